@@ -1,0 +1,154 @@
+/** Spark's settings that shape adaptive execution, with their defaults by version. */
+import { GIB, MIB } from './byte-size.js';
+import { BOOLEAN, BYTES, defineSetting, NUMBER, POSITIVE_INTEGER, type Setting } from './settings.js';
+import { isAtLeast } from './version.js';
+
+const AQE = 'spark.sql.adaptive';
+const COALESCE = `${AQE}.coalescePartitions`;
+
+export const SHUFFLE_PARTITIONS = defineSetting('spark.sql.shuffle.partitions', POSITIVE_INTEGER, '1.1', 200);
+export const DEFAULT_PARALLELISM = defineSetting<number | undefined>(
+  'spark.default.parallelism',
+  POSITIVE_INTEGER,
+  '1.0',
+  undefined,
+);
+export const MAX_RESULT_SIZE = defineSetting('spark.driver.maxResultSize', BYTES, '1.2', GIB);
+
+export const AQE_ENABLED = defineSetting(`${AQE}.enabled`, BOOLEAN, '3.0', ({ version }) =>
+  isAtLeast(version, '3.2'),
+);
+export const LEGACY_ADVISORY_SIZE = defineSetting(
+  `${AQE}.shuffle.targetPostShuffleInputSize`,
+  BYTES,
+  '1.6',
+  64 * MIB,
+);
+export const ADVISORY_SIZE = defineSetting(`${AQE}.advisoryPartitionSizeInBytes`, BYTES, '3.0', (settings) =>
+  settings.get(LEGACY_ADVISORY_SIZE),
+);
+
+export const COALESCE_ENABLED = defineSetting(`${COALESCE}.enabled`, BOOLEAN, '3.0', true);
+export const INITIAL_PARTITION_NUM = defineSetting(
+  `${COALESCE}.initialPartitionNum`,
+  POSITIVE_INTEGER,
+  '3.0',
+  (settings) => settings.get(SHUFFLE_PARTITIONS),
+);
+export const MIN_PARTITION_NUM = defineSetting<number | undefined>(
+  `${COALESCE}.minPartitionNum`,
+  POSITIVE_INTEGER,
+  '3.0',
+  undefined,
+);
+// Releases without these two keys behave as if parallelism came first and there were no floor.
+export const PARALLELISM_FIRST = defineSetting(`${COALESCE}.parallelismFirst`, BOOLEAN, '3.2', true);
+export const MIN_PARTITION_SIZE = defineSetting(
+  `${COALESCE}.minPartitionSize`,
+  BYTES,
+  '3.2',
+  ({ version }) => (isAtLeast(version, '3.2') ? MIB : 0),
+);
+
+export const SKEW_JOIN_ENABLED = defineSetting(`${AQE}.skewJoin.enabled`, BOOLEAN, '3.0', true);
+export const SKEW_FACTOR = defineSetting(`${AQE}.skewJoin.skewedPartitionFactor`, NUMBER, '3.0', 5);
+export const SKEW_THRESHOLD = defineSetting(
+  `${AQE}.skewJoin.skewedPartitionThresholdInBytes`,
+  BYTES,
+  '3.0',
+  256 * MIB,
+);
+export const FORCE_SKEW_JOIN = defineSetting(`${AQE}.forceOptimizeSkewedJoin`, BOOLEAN, '3.3', false);
+export const REBALANCE_SKEW_ENABLED = defineSetting(
+  `${AQE}.optimizeSkewsInRebalancePartitions.enabled`,
+  BOOLEAN,
+  '3.2',
+  true,
+);
+export const REBALANCE_SMALL_FACTOR = defineSetting(
+  `${AQE}.rebalancePartitionsSmallPartitionFactor`,
+  NUMBER,
+  '3.3',
+  0.2,
+);
+
+export const BROADCAST_THRESHOLD = defineSetting(
+  'spark.sql.autoBroadcastJoinThreshold',
+  BYTES,
+  '1.1',
+  10 * MIB,
+);
+export const ADAPTIVE_BROADCAST_THRESHOLD = defineSetting(
+  `${AQE}.autoBroadcastJoinThreshold`,
+  BYTES,
+  '3.2',
+  (settings) => settings.get(BROADCAST_THRESHOLD),
+);
+export const NON_EMPTY_RATIO = defineSetting(
+  `${AQE}.nonEmptyPartitionRatioForBroadcastJoin`,
+  NUMBER,
+  '3.0',
+  0.2,
+);
+export const LOCAL_READER_ENABLED = defineSetting(`${AQE}.localShuffleReader.enabled`, BOOLEAN, '3.0', true);
+export const SHUFFLED_HASH_THRESHOLD = defineSetting(
+  `${AQE}.maxShuffledHashJoinLocalMapThreshold`,
+  BYTES,
+  '3.2',
+  0,
+);
+
+export const CHANGE_CACHED_PARTITIONING = defineSetting(
+  'spark.sql.optimizer.canChangeCachedPlanOutputPartitioning',
+  BOOLEAN,
+  '3.2',
+  ({ version }) => version.major === 3 && version.minor === 5,
+);
+
+export const HIGHLY_COMPRESSED_ABOVE = defineSetting(
+  'spark.shuffle.minNumPartitionsToHighlyCompress',
+  POSITIVE_INTEGER,
+  '2.4',
+  2000,
+);
+export const ACCURATE_BLOCK_THRESHOLD = defineSetting(
+  'spark.shuffle.accurateBlockThreshold',
+  BYTES,
+  '2.2',
+  100 * MIB,
+);
+export const ACCURATE_BLOCK_SKEW_FACTOR = defineSetting(
+  'spark.shuffle.accurateBlockSkewedFactor',
+  NUMBER,
+  '3.3',
+  -1,
+);
+
+export const KNOWN_SETTINGS: readonly Setting<unknown>[] = [
+  SHUFFLE_PARTITIONS,
+  DEFAULT_PARALLELISM,
+  MAX_RESULT_SIZE,
+  AQE_ENABLED,
+  LEGACY_ADVISORY_SIZE,
+  ADVISORY_SIZE,
+  COALESCE_ENABLED,
+  INITIAL_PARTITION_NUM,
+  MIN_PARTITION_NUM,
+  PARALLELISM_FIRST,
+  MIN_PARTITION_SIZE,
+  SKEW_JOIN_ENABLED,
+  SKEW_FACTOR,
+  SKEW_THRESHOLD,
+  FORCE_SKEW_JOIN,
+  REBALANCE_SKEW_ENABLED,
+  REBALANCE_SMALL_FACTOR,
+  BROADCAST_THRESHOLD,
+  ADAPTIVE_BROADCAST_THRESHOLD,
+  NON_EMPTY_RATIO,
+  LOCAL_READER_ENABLED,
+  SHUFFLED_HASH_THRESHOLD,
+  CHANGE_CACHED_PARTITIONING,
+  HIGHLY_COMPRESSED_ABOVE,
+  ACCURATE_BLOCK_THRESHOLD,
+  ACCURATE_BLOCK_SKEW_FACTOR,
+];

@@ -1,0 +1,30 @@
+/** Any listener event as it is written: a JSON object that names its kind. */
+export interface ListenerEvent {
+  readonly Event: string;
+  readonly [field: string]: unknown;
+}
+
+const SQL = 'org.apache.spark.sql.execution.ui';
+
+export const EVENT = {
+  logStart: 'SparkListenerLogStart',
+  /** Databricks writes this in place of `logStart`. */
+  databricksLogStart: 'DBCEventLoggingListenerMetadata',
+  environmentUpdate: 'SparkListenerEnvironmentUpdate',
+  applicationStart: 'SparkListenerApplicationStart',
+  applicationEnd: 'SparkListenerApplicationEnd',
+  executorAdded: 'SparkListenerExecutorAdded',
+  executorRemoved: 'SparkListenerExecutorRemoved',
+  jobStart: 'SparkListenerJobStart',
+  jobEnd: 'SparkListenerJobEnd',
+  stageSubmitted: 'SparkListenerStageSubmitted',
+  stageCompleted: 'SparkListenerStageCompleted',
+  taskStart: 'SparkListenerTaskStart',
+  taskEnd: 'SparkListenerTaskEnd',
+  queryStart: `${SQL}.SparkListenerSQLExecutionStart`,
+  planUpdate: `${SQL}.SparkListenerSQLAdaptiveExecutionUpdate`,
+  driverMetrics: `${SQL}.SparkListenerDriverAccumUpdates`,
+  queryEnd: `${SQL}.SparkListenerSQLExecutionEnd`,
+  /** Ours: closes one read of an event log, and lists what that read had to skip. */
+  logRead: 'shufflewatch.LogRead',
+} as const;
