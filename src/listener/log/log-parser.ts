@@ -1,0 +1,135 @@
+import { basename } from 'node:path';
+import { UserError } from '../../model/user-error.js';
+import { MIB } from '../../spark/byte-size.js';
+import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
+import { MalformedEvent, parseEvent, type Envelope } from '../envelope.js';
+import { RunStamper } from '../run-stamper.js';
+import type { EventLog } from './layouts.js';
+import { MAX_LINE_BYTES, type Line } from './line-splitter.js';
+import { Problems } from './problems.js';
+import { isUnreadKind } from './unread-kinds.js';
+
+const SPARK_EVENT_NAME = /SparkListener|^DBCEventLogging/;
+/** A log may open with damage, but a file with no Spark event in this many lines is something else. */
+const LINES_TO_RECOGNIZE = 100;
+
+/** How a file's bytes ended. */
+export type Ending = 'clean' | 'cut' | { readonly fault: string };
+
+/** Turns the lines of one log into envelopes, and keeps account of what it had to skip. */
+export class LogParser {
+  readonly #stamper: RunStamper;
+  readonly #problems: Problems;
+  #ready: Envelope[] = [];
+  #file = '';
+  #lineNumber = 0;
+  #events = 0;
+  #recognized = false;
+  #foreignLines = 0;
+  #application: string | undefined;
+  #nextRollover = 0;
+  /** The file has run on into another application's log, and the rest is ignored. */
+  #overran = false;
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly knownOnly: boolean,
+  ) {
+    this.#stamper = new RunStamper(log.name);
+    this.#problems = new Problems(log.problems);
+  }
+
+  startPart(path: string): void {
+    // A log of one file reads the same under any name.
+    this.#file = this.log.parts.length > 1 ? basename(path) : 'the log';
+    this.#lineNumber = 0;
+  }
+
+  push(line: Line): void {
+    this.#lineNumber++;
+    if (this.#overran) return;
+    if (this.knownOnly && this.#recognized && line !== 'too-long' && isUnreadKind(line)) {
+      this.#events++;
+      return;
+    }
+    const fault = this.#accept(line);
+    if (fault) this.#problems.skipLine(this.#place(), fault);
+    if (!this.#recognized && this.#foreignLines >= LINES_TO_RECOGNIZE) throw this.#notALog();
+  }
+
+  /** @param rest What follows the last line break, which may be a whole event. */
+  endPart(rest: Line, ending: Ending): void {
+    this.#lineNumber++;
+    if (this.#overran) return;
+    const restIsBroken = this.#accept(rest) !== undefined;
+    if (typeof ending === 'object')
+      this.#problems.add(`Reading stopped at ${this.#place()}: ${ending.fault}.`);
+    else if (ending === 'cut' || restIsBroken)
+      this.#problems.add(`Reading stopped at ${this.#place()}: the file is cut off, or still being written.`);
+  }
+
+  /** The envelopes made since the last call. */
+  take(): Envelope[] {
+    return this.#ready.splice(0);
+  }
+
+  /** The remaining envelopes, closed by the account of this read. */
+  finish(): Envelope[] {
+    if (!this.#recognized) throw this.#notALog();
+    if (this.#application === undefined) this.#problems.add("The application's start is not in the log.");
+    const account = { Event: EVENT.logRead, events: this.#events, problems: this.#problems.sentences() };
+    return [...this.take(), ...this.#stamper.flush(), ...this.#stamper.push(account)];
+  }
+
+  /** Returns why the line could not be used, if so. */
+  #accept(line: Line): string | undefined {
+    if (line === 'too-long') return `it is longer than ${MAX_LINE_BYTES / MIB} MiB`;
+    // Trimming also removes a carriage return and a byte order mark.
+    const text = line.toString().trim();
+    if (text === '') return undefined;
+    if (!this.#recognized) this.#foreignLines++;
+    try {
+      this.#stamp(parseEvent(text), text);
+      return undefined;
+    } catch (error) {
+      if (error instanceof MalformedEvent) return error.message;
+      throw error;
+    }
+  }
+
+  #stamp(event: ListenerEvent, text: string): void {
+    this.#recognized ||= SPARK_EVENT_NAME.test(event.Event);
+    const envelopes = this.#stamper.push(event, text);
+    if (event.Event === EVENT.databricksLogStart) this.#checkRollover(event);
+    if (event.Event === EVENT.applicationStart) this.#checkApplication(event);
+    if (this.#overran) return;
+    this.#ready.push(...envelopes);
+    this.#events++;
+  }
+
+  /** Databricks names its parts by date, so only their first events can show that one is missing. */
+  #checkRollover({ 'Rollover Number': rollover }: ListenerEvent): void {
+    if (typeof rollover !== 'number') return;
+    if (rollover > this.#nextRollover) this.#problems.add(`Events are missing before ${this.#place()}.`);
+    this.#nextRollover = rollover + 1;
+  }
+
+  /** Task and stage ids start again in every application, so two logs in one file must not be merged. */
+  #checkApplication(start: ListenerEvent): void {
+    const application = JSON.stringify([start['App ID'], start['App Attempt ID'], start.Timestamp]);
+    this.#application ??= application;
+    if (application === this.#application) return;
+    this.#overran = true;
+    this.#problems.add(`Reading stopped at ${this.#place()}: another application starts there.`);
+  }
+
+  #place(): string {
+    return `line ${this.#lineNumber} of ${this.#file}`;
+  }
+
+  #notALog(): UserError {
+    const detail =
+      this.#problems.sentences()[0] ?? (this.#events > 0 ? "Its events are not Spark's." : 'It is empty.');
+    return new UserError(`${this.log.path} is not a Spark event log. ${detail}`);
+  }
+}

@@ -1,0 +1,86 @@
+/**
+ * Takes secrets out of an event. Fields are judged by name wherever they occur, so the events of
+ * vendors and of future Spark releases are covered too. What needs no change is returned as it is.
+ */
+import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
+import { MAX_PLAN_DEPTH } from '../../spark/plan-info.js';
+import { isAllowedSetting } from './allowed-settings.js';
+import { MASK, scrubText, SECRET_NAME } from './scrub-text.js';
+
+type Fields = Readonly<Record<string, unknown>>;
+
+const SETTINGS_FIELD =
+  /(?:properties|props|conf|configs?|configurations?|settings|options|parameters|params|attributes|env|environment|headers|classpath entries|log urls|driver logs)$/i;
+const ACCUMULATORS_FIELD = /^(?:Accumulables|Accumulator Updates)$/;
+
+/** A plan level is an object and an array. Nothing real is deeper, and the stack has room for this. */
+const MAX_DEPTH = 2 * MAX_PLAN_DEPTH + 16;
+
+export function redact(event: ListenerEvent): ListenerEvent {
+  if (event.Event !== EVENT.taskEnd) return redactValue(event, 0) as ListenerEvent;
+  // Most of a log is task ends, and most of a task end is numbers, which need no visit.
+  return mapFields(event, (name, value) =>
+    name === 'Task Metrics' || name === 'Task Executor Metrics' ? value : redactField(name, value, 1),
+  ) as ListenerEvent;
+}
+
+function redactValue(value: unknown, depth: number): unknown {
+  if (typeof value === 'string') return scrubText(value);
+  if (!isObject(value)) return value;
+  if (depth > MAX_DEPTH) return MASK;
+  if (Array.isArray(value)) return mapItems(value, (item) => redactValue(item, depth + 1));
+  return mapFields(value, (name, field) => redactField(name, field, depth + 1));
+}
+
+function redactField(name: string, value: unknown, depth: number): unknown {
+  if (typeof value !== 'string' && !isObject(value)) return value;
+  if (SECRET_NAME.test(name)) return MASK;
+  if (typeof value === 'string') return scrubText(value);
+  if (SETTINGS_FIELD.test(name)) return keepAllowedSettings(value);
+  if (ACCUMULATORS_FIELD.test(name) && Array.isArray(value)) return mapItems(value, redactAccumulator);
+  return redactValue(value, depth);
+}
+
+/** The section stays even when nothing is left in it, because Spark's History Server expects it. */
+function keepAllowedSettings(settings: Fields): unknown {
+  if (Array.isArray(settings)) return settings.length > 0 ? [] : settings;
+  const entries = Object.entries(settings);
+  const allowed = entries.filter(([key, value]) => isAllowedSetting(key) && !isObject(value));
+  const kept = allowed.length === entries.length ? settings : Object.fromEntries(allowed);
+  return mapFields(kept, (key, value) => redactField(key, value, 0));
+}
+
+/** A job's own accumulators can collect anything, rows included. Only their counts are kept. */
+function redactAccumulator(accumulator: unknown): unknown {
+  if (!isObject(accumulator) || accumulator.Metadata === 'sql' || accumulator.Internal === true)
+    return accumulator;
+  return mapFields(accumulator, (name, value) =>
+    (name === 'Value' || name === 'Update') && !isCount(value) ? MASK : value,
+  );
+}
+
+function isCount(value: unknown): boolean {
+  return typeof value === 'number' || (typeof value === 'string' && Number.isFinite(Number(value)));
+}
+
+function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null;
+}
+
+function mapFields(fields: Fields, change: (name: string, value: unknown) => unknown): Fields {
+  let copy: Record<string, unknown> | undefined;
+  for (const name in fields) {
+    const value = change(name, fields[name]);
+    if (value !== fields[name]) (copy ??= { ...fields })[name] = value;
+  }
+  return copy ?? fields;
+}
+
+function mapItems(items: readonly unknown[], change: (item: unknown) => unknown): readonly unknown[] {
+  let copy: unknown[] | undefined;
+  for (let index = 0; index < items.length; index++) {
+    const item = change(items[index]);
+    if (item !== items[index]) (copy ??= [...items])[index] = item;
+  }
+  return copy ?? items;
+}
