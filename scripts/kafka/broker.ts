@@ -1,0 +1,142 @@
+/** A real single-node Apache Kafka in KRaft mode, on loopback. */
+import { execFile, spawn, spawnSync } from 'node:child_process';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { messageOf, UserError } from '../../src/model/user-error.js';
+import { jarsAreCached, kafkaClassPath } from './jars.js';
+import { freePorts, LOOPBACK } from './ports.js';
+
+export interface BrokerOptions {
+  /** By default, any free port. */
+  readonly port?: number;
+  /** By default, a temporary folder that is removed on stopping. */
+  readonly dataDir?: string;
+}
+
+export interface Broker {
+  readonly address: string;
+  /** Resolves with the end of the broker's log when it exits, for whatever reason. */
+  readonly exited: Promise<string>;
+  stop(): Promise<void>;
+}
+
+const JAVA_RELEASE = 17;
+/** Any 16 bytes in base64. A fixed id lets a data folder be used again. */
+const CLUSTER_ID = Buffer.from('shufflewatch-dev').toString('base64url');
+const LOG_TAIL_CHARACTERS = 4000;
+
+/** A sentence that says what to install, if the broker cannot run here. */
+export function missingPrerequisite(): string | undefined {
+  const java = spawnSync('java', ['-version'], { encoding: 'utf8' });
+  const release = java.error ? undefined : /version "(?:1\.)?(\d+)/.exec(java.stderr)?.[1];
+  if (Number(release ?? 0) < JAVA_RELEASE) {
+    const found = release ? `Java ${release} is` : 'none is';
+    return `The local Kafka broker needs Java ${JAVA_RELEASE} or later, and ${found} on the PATH. Install OpenJDK ${JAVA_RELEASE}.`;
+  }
+  if (!jarsAreCached() && spawnSync('mvn', ['--version']).status !== 0)
+    return 'The local Kafka broker is fetched with Maven, and mvn is not on the PATH. Install Maven 3.6.3 or later.';
+  return undefined;
+}
+
+export async function startBroker(options: BrokerOptions = {}): Promise<Broker> {
+  const missing = missingPrerequisite();
+  if (missing) throw new UserError(missing);
+  const classPath = await kafkaClassPath();
+  const [port, controllerPort] = await freePorts(options.port ?? 0, 0);
+
+  const dir = options.dataDir ?? (await mkdtemp(join(tmpdir(), 'shufflewatch-kafka-')));
+  const isTemporary = options.dataDir === undefined;
+  const cleanUp = async (): Promise<void> => {
+    if (isTemporary) await rm(dir, { recursive: true, force: true });
+  };
+
+  try {
+    const config = join(dir, 'server.properties');
+    await mkdir(dir, { recursive: true });
+    await writeFile(config, serverProperties(port, controllerPort, resolve(dir, 'logs')));
+    await formatStorage(classPath, config);
+    const { exited, kill } = await launch(classPath, config);
+    return {
+      address: `${LOOPBACK}:${port}`,
+      exited,
+      async stop() {
+        // Data that is about to be removed needs no orderly shutdown.
+        kill(isTemporary ? 'SIGKILL' : 'SIGTERM');
+        await exited;
+        await cleanUp();
+      },
+    };
+  } catch (error) {
+    await cleanUp();
+    throw new UserError(`The local Kafka broker did not start.\n${messageOf(error)}`);
+  }
+}
+
+function serverProperties(port: number, controllerPort: number, logDir: string): string {
+  return `process.roles=broker,controller
+node.id=1
+controller.quorum.voters=1@${LOOPBACK}:${controllerPort}
+controller.listener.names=CONTROLLER
+listeners=PLAINTEXT://${LOOPBACK}:${port},CONTROLLER://${LOOPBACK}:${controllerPort}
+advertised.listeners=PLAINTEXT://${LOOPBACK}:${port}
+listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT
+log.dirs=${escapeProperty(logDir)}
+auto.create.topics.enable=false
+offsets.topic.replication.factor=1
+offsets.topic.num.partitions=1
+transaction.state.log.replication.factor=1
+transaction.state.log.min.isr=1
+group.initial.rebalance.delay.ms=0
+log.cleaner.dedupe.buffer.size=8388608
+`;
+}
+
+/** Java reads a properties file as Latin-1, with backslash escapes. */
+function escapeProperty(value: string): string {
+  return value.replace(/[^ -~]|\\/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+async function formatStorage(classPath: string, config: string): Promise<void> {
+  const format = ['format', '--cluster-id', CLUSTER_ID, '--config', config, '--ignore-formatted'];
+  await promisify(execFile)('java', [
+    '-XX:TieredStopAtLevel=1',
+    '-cp',
+    classPath,
+    'kafka.tools.StorageTool',
+    ...format,
+  ]);
+}
+
+/** Resolves when the broker serves requests. */
+function launch(
+  classPath: string,
+  config: string,
+): Promise<{ exited: Promise<string>; kill: (signal: NodeJS.Signals) => void }> {
+  const java = spawn('java', ['-Xmx512m', '-XX:+UseSerialGC', '-cp', classPath, 'kafka.Kafka', config], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  const kill = (signal: NodeJS.Signals): void => void java.kill(signal);
+  const killWithUs = (): void => void java.kill('SIGKILL');
+  process.once('exit', killWithUs);
+
+  let log = '';
+  const exited = new Promise<string>((resolveExit) => {
+    java.once('close', () => {
+      process.off('exit', killWithUs);
+      resolveExit(log);
+    });
+  });
+
+  return new Promise((resolveStart, reject) => {
+    java.once('error', reject);
+    java.stderr.setEncoding('utf8').on('data', (text: string) => {
+      if ((log + text).includes('Kafka Server started')) resolveStart({ exited, kill });
+      log = (log + text).slice(-LOG_TAIL_CHARACTERS);
+    });
+    void exited.then((lastWords) => {
+      reject(new Error(lastWords));
+    });
+  });
+}

@@ -1,0 +1,22 @@
+/** Starts the one real broker that all Kafka tests share. */
+import type { TestProject } from 'vitest/node';
+import { missingPrerequisite, startBroker } from '../../scripts/kafka/broker.js';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    /** Absent where the broker cannot run. */
+    kafkaBroker?: string;
+  }
+}
+
+export default async function setUp(project: TestProject): Promise<(() => Promise<void>) | undefined> {
+  const missing = missingPrerequisite();
+  if (missing) {
+    if (process.env.CI === 'true') throw new Error(`The Kafka tests must run in CI. ${missing}`);
+    console.warn(`Skipping the Kafka tests. ${missing}`);
+    return undefined;
+  }
+  const broker = await startBroker();
+  project.provide('kafkaBroker', broker.address);
+  return () => broker.stop();
+}
