@@ -1,0 +1,63 @@
+import { createRequire } from 'node:module';
+import kafkajs, { type Kafka } from 'kafkajs';
+import { messageOf, UserError } from '../../model/user-error.js';
+
+export interface KafkaOptions {
+  readonly brokers: string[];
+  readonly topic: string;
+}
+
+export function createClient({ brokers, topic }: KafkaOptions): Kafka {
+  const misspelt = brokers.length === 0 ? '' : brokers.find((broker) => !/^[\w.-]+:\d{1,5}$/.test(broker));
+  if (misspelt !== undefined)
+    throw new UserError(
+      `"${misspelt}" is not a Kafka broker's address. Write HOST:PORT, as in localhost:9092.`,
+    );
+  if (!/^[\w.-]{1,249}$/.test(topic))
+    throw new UserError(`"${topic}" is not a Kafka topic name. Use letters, digits, ".", "_" and "-".`);
+
+  return new kafkajs.Kafka({
+    clientId: 'shufflewatch',
+    brokers,
+    connectionTimeout: 2000,
+    // Each attempt tries the next broker. There are few, so that a broker that is down is reported soon.
+    retry: { retries: Math.max(2, brokers.length), initialRetryTime: 200, maxRetryTime: 2000 },
+    // Whatever matters also arrives as an error, and is reported once, in our words.
+    logLevel: kafkajs.logLevel.NOTHING,
+  });
+}
+
+/** Whether the same request may succeed later, as when a broker restarts. */
+export function isTransient(error: unknown): boolean {
+  const cause = rootCause(error);
+  if (!(cause instanceof kafkajs.KafkaJSError)) return false;
+  return cause.retriable || /Coordinator|NoBroker|LockTimeout/.test(cause.name);
+}
+
+/** @param action Completes "Cannot ... Kafka", as "publish to" does. */
+export function kafkaFailure(action: string, { brokers }: KafkaOptions, error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  const cause = messageOf(rootCause(error)).replace(/[:.\s]+$/, '');
+  return new UserError(`Cannot ${action} Kafka at ${brokers.join(',')}: ${cause}.`, { cause: error });
+}
+
+/** kafkajs wraps an error once for every layer that retried it. */
+function rootCause(error: unknown): unknown {
+  if (error instanceof kafkajs.KafkaJSAggregateError) return rootCause(error.errors[0]);
+  return error instanceof Error && error.cause ? rootCause(error.cause) : error;
+}
+
+interface RequestQueue {
+  readonly pending: readonly unknown[];
+  scheduleCheckPendingRequests: (this: RequestQueue) => void;
+}
+
+// kafkajs 2.2.4 re-arms a timer without delay on every idle connection, which costs 4% of a core each.
+// This reaches into its private code, which is why package.json pins the exact version.
+const { prototype: queue } = createRequire(import.meta.url)('kafkajs/src/network/requestQueue') as {
+  prototype: RequestQueue;
+};
+const scheduleCheck = queue.scheduleCheckPendingRequests;
+queue.scheduleCheckPendingRequests = function () {
+  if (this.pending.length > 0) scheduleCheck.call(this);
+};

@@ -1,0 +1,90 @@
+import kafkajs, { type Producer } from 'kafkajs';
+import type { Envelope } from '../envelope.js';
+import { ensureTopic, withAdmin } from './admin.js';
+import { createClient, kafkaFailure, type KafkaOptions } from './client.js';
+import { recordsOf, type OutgoingRecord } from './record.js';
+
+/** A broker's default limit of 1 MiB applies to a whole batch, and kafkajs neither checks nor splits. */
+const MAX_BATCH_BYTES = 900 * 1024;
+/** More than a record's headers and framing take. */
+const RECORD_OVERHEAD_BYTES = 192;
+
+/** Publishes envelopes at least once and in order. A repeat does no harm, as events are stored by their own ids. */
+export class EventProducer {
+  #lastSend: Promise<void> = Promise.resolve();
+
+  private constructor(
+    private readonly producer: Producer,
+    private readonly options: KafkaOptions,
+  ) {}
+
+  /** Creates the topic if it is missing. */
+  static async connect(options: KafkaOptions): Promise<EventProducer> {
+    await withAdmin(options, (admin) => ensureTopic(admin, options.topic));
+    const producer = createClient(options).producer({
+      allowAutoTopicCreation: false,
+      // The one that Java clients use, so an application keeps its partition whoever sends its events.
+      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+      retry: { retries: 5 },
+    });
+    try {
+      await producer.connect();
+    } catch (error) {
+      await producer.disconnect();
+      throw kafkaFailure('reach', options, error);
+    }
+    return new EventProducer(producer, options);
+  }
+
+  /**
+   * Resolves once Kafka has stored the envelopes. Calls may overlap. When one fails, those waiting
+   * behind it fail too rather than leave a hole, and a later call tries afresh.
+   */
+  send(envelopes: readonly Envelope[], { backfill }: { backfill: boolean }): Promise<void> {
+    // One request at a time, because kafkajs's retries reorder concurrent ones.
+    const sent = this.#lastSend.then(() => this.#publish(envelopes, backfill));
+    this.#lastSend = sent;
+    sent.catch(() => {
+      if (this.#lastSend === sent) this.#lastSend = Promise.resolve();
+    });
+    return sent;
+  }
+
+  /** Waits for what is being sent. Its failure is for the caller of `send` to hear. */
+  async close(): Promise<void> {
+    await this.#lastSend.catch(() => undefined);
+    await this.producer.disconnect();
+  }
+
+  async #publish(envelopes: readonly Envelope[], backfill: boolean): Promise<void> {
+    for (const messages of batchesOf(envelopes, backfill)) {
+      try {
+        await this.producer.send({
+          topic: this.options.topic,
+          messages,
+          compression: kafkajs.CompressionTypes.GZIP,
+        });
+      } catch (error) {
+        throw kafkaFailure('publish to', this.options, error);
+      }
+    }
+  }
+}
+
+function* batchesOf(envelopes: readonly Envelope[], backfill: boolean): Generator<OutgoingRecord[]> {
+  let batch: OutgoingRecord[] = [];
+  let batchBytes = 0;
+  for (const envelope of envelopes) {
+    for (const record of recordsOf(envelope, backfill)) {
+      const bytes = Buffer.byteLength(record.key) + record.value.length + RECORD_OVERHEAD_BYTES;
+      if (batch.length > 0 && batchBytes + bytes > MAX_BATCH_BYTES) {
+        yield batch;
+        batch = [];
+        batchBytes = 0;
+      }
+      batch.push(record);
+      batchBytes += bytes;
+    }
+  }
+  if (batch.length > 0) yield batch;
+}

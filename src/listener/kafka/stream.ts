@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import { UserError } from '../../model/user-error.js';
+import { topicExists, withAdmin } from './admin.js';
+import type { KafkaOptions } from './client.js';
+import { consume, type Received } from './consumer.js';
+
+export interface StreamOptions extends KafkaOptions {
+  /** Wait for new events, rather than stop at the present end. */
+  readonly follow: boolean;
+  readonly signal?: AbortSignal;
+  /** Hears of lost connections and deleted records. */
+  readonly log?: (message: string) => void;
+}
+
+/** The topic from its beginning. Nothing more is fetched until the last batch has been taken. */
+export async function* readStream(options: StreamOptions): AsyncGenerator<Received> {
+  const { topic, follow } = options;
+  if (!follow && !(await withAdmin(options, (admin) => topicExists(admin, topic))))
+    throw new UserError(`Kafka at ${options.brokers.join(',')} has no topic ${topic}.`);
+
+  const group = `shufflewatch-reader-${randomUUID()}`;
+  const stop = new AbortController();
+  const signal = options.signal ? AbortSignal.any([stop.signal, options.signal]) : stop.signal;
+  const offsets = new Map<number, string>();
+  // With no room in between, each write waits for the read of its batch.
+  const { readable, writable } = new TransformStream<Received[], Received[]>();
+  const writer = writable.getWriter();
+
+  const consuming = consume({
+    ...options,
+    group,
+    signal,
+    until: follow ? 'aborted' : 'caught-up',
+    log: options.log ?? (() => undefined),
+    storedOffset: (partition) => offsets.get(partition),
+    onBatch({ partition, records, nextOffset }) {
+      offsets.set(partition, nextOffset);
+      return writer.write(records);
+    },
+  })
+    .then(
+      () => writer.close(),
+      (error: unknown) => writer.abort(error),
+    )
+    // Both fail only when the reader has already left.
+    .catch(() => undefined);
+
+  try {
+    for await (const records of readable) yield* records;
+  } finally {
+    stop.abort();
+    await consuming;
+    // Only tidiness: in time the broker removes an empty group itself.
+    await withAdmin(options, (admin) => admin.deleteGroups([group])).catch(() => undefined);
+  }
+}
