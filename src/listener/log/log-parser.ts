@@ -26,6 +26,7 @@ export class LogParser {
   #events = 0;
   #recognized = false;
   #foreignLines = 0;
+  #fault: string | undefined;
   #application: string | undefined;
   #nextRollover = 0;
   /** The file has run on into another application's log, and the rest is ignored. */
@@ -62,10 +63,10 @@ export class LogParser {
     this.#lineNumber++;
     if (this.#overran) return;
     const restIsBroken = this.#accept(rest) !== undefined;
-    if (typeof ending === 'object')
-      this.#problems.add(`Reading stopped at ${this.#place()}: ${ending.fault}.`);
-    else if (ending === 'cut' || restIsBroken)
-      this.#problems.add(`Reading stopped at ${this.#place()}: the file is cut off, or still being written.`);
+    if (ending === 'clean' && !restIsBroken) return;
+    if (typeof ending === 'object') this.#fault = ending.fault;
+    const cause = typeof ending === 'object' ? ending.fault : 'the file is cut off, or still being written';
+    this.#problems.add(`Reading stopped at ${this.#place()}: ${cause}.`);
   }
 
   /** The envelopes made since the last call. */
@@ -128,8 +129,8 @@ export class LogParser {
   }
 
   #notALog(): UserError {
-    const detail =
-      this.#problems.sentences()[0] ?? (this.#events > 0 ? "Its events are not Spark's." : 'It is empty.');
-    return new UserError(`${this.log.path} is not a Spark event log. ${detail}`);
+    const cause =
+      this.#fault ?? (this.#foreignLines > 0 ? 'it does not start with whole Spark events' : 'it is empty');
+    return new UserError(`${this.log.path} is not a Spark event log: ${cause}.`);
   }
 }

@@ -26,7 +26,7 @@ const NAMED_SECRET = new RegExp(
 const URL_PASSWORD =
   /(:\/\/[^\s/:@]{0,256}:(?!\d{1,5}[/,;?\]]))[^\s'"]{1,512}@|(https?:\/\/)[^\s/:@'"]{1,512}@|(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)[^\s@]{1,256}@/g;
 
-const SET_STATEMENT = /(?:^|;|\*\/)[ \t]{0,64}SET\s{1,64}`?([\w.:-]{1,256})`?\s{0,64}=/gim;
+const SET_STATEMENT = /(?:^|;|\*\/)[ \t]{0,64}SET\s{1,64}`?([\w.:-]{1,256})`?\s{0,64}= ?/gim;
 /** How the plan of a SET statement prints it. */
 const SET_ARGUMENTS = /\(([\w.:-]{1,256}),Some\(/g;
 
