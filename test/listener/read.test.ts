@@ -50,11 +50,16 @@ describe('reading a whole log', () => {
     expect(lines[1] === line).toBe(true);
   });
 
-  it('counts the kinds that it does not read when told to leave them out', async () => {
-    const { envelopes, count } = await readAll(fileOf(PLAIN), { knownOnly: true });
-    expect(envelopes.map(({ event }) => event)).toEqual(clean.envelopes.flatMap(({ event }) => event ?? []));
-    expect(count).toBe(119);
-  });
+  it.each(['\n', '\r\n'])(
+    'counts unread kinds when told to leave them out, with lines ending in %j',
+    async (end) => {
+      const { envelopes, count } = await readAll(fileOf(LINES.join(end)), { knownOnly: true });
+      expect(envelopes.map(({ event }) => event)).toEqual(
+        clean.envelopes.flatMap(({ event }) => event ?? []),
+      );
+      expect(count).toBe(119);
+    },
+  );
 });
 
 describe('reading a damaged log', () => {

@@ -7,7 +7,7 @@ import { RunStamper } from '../run-stamper.js';
 import type { EventLog } from './layouts.js';
 import { MAX_LINE_BYTES, type Line } from './line-splitter.js';
 import { Problems } from './problems.js';
-import { isUnreadKind } from './unread-kinds.js';
+import { isUnreadKind, looksUnread } from './unread-kinds.js';
 
 const SPARK_EVENT_NAME = /SparkListener|^DBCEventLogging/;
 /** A log may open with damage, but a file with no Spark event in this many lines is something else. */
@@ -49,7 +49,7 @@ export class LogParser {
   push(line: Line): void {
     this.#lineNumber++;
     if (this.#overran) return;
-    if (this.knownOnly && this.#recognized && line !== 'too-long' && isUnreadKind(line)) {
+    if (this.knownOnly && this.#recognized && line !== 'too-long' && looksUnread(line)) {
       this.#events++;
       return;
     }
@@ -100,7 +100,7 @@ export class LogParser {
 
   #stamp(event: ListenerEvent, text: string): void {
     this.#recognized ||= SPARK_EVENT_NAME.test(event.Event);
-    const envelopes = this.#stamper.push(event, text);
+    const envelopes = this.knownOnly && isUnreadKind(event.Event) ? [] : this.#stamper.push(event, text);
     if (event.Event === EVENT.databricksLogStart) this.#checkRollover(event);
     if (event.Event === EVENT.applicationStart) this.#checkApplication(event);
     if (this.#overran) return;
