@@ -1,0 +1,125 @@
+import type { DataType, Value } from '../data-type.js';
+import { SqlError } from '../sql-error.js';
+import {
+  allocate,
+  allValid,
+  type Batch,
+  type Column,
+  copyBytes,
+  isValid,
+  setNull,
+  type Values,
+} from './column.js';
+
+/** Arrow's offsets are 32-bit. */
+const MAX_COLUMN_BYTES = 2 ** 31 - 1;
+
+/** A longer copy of a typed array. */
+export function grown<T extends Values>(values: T, length: number): T {
+  const larger =
+    values instanceof Buffer
+      ? Buffer.alloc(length)
+      : new (values.constructor as new (length: number) => T)(length);
+  larger.set(values as never);
+  return larger as T;
+}
+
+/** A column that grows. It can be read as a column while it does. */
+export class ColumnBuilder implements Column {
+  length = 0;
+  validity?: Uint8Array;
+  values: Values;
+  offsets?: Int32Array;
+  readonly elements?: ColumnBuilder;
+
+  constructor(
+    readonly type: DataType,
+    private capacity = 16,
+  ) {
+    this.values = allocate(type, capacity);
+    if (type.kind === 'string' || type.kind === 'array') this.offsets = new Int32Array(capacity + 1);
+    if (type.kind === 'array') this.elements = new ColumnBuilder(type.element);
+  }
+
+  push(value: Value): void {
+    const row = this.addRow();
+    if (value === null) this.markNull(row);
+    // A typed array stores a boolean as 0 or 1, and the column's type has settled the rest.
+    else if (!this.offsets) this.values[row] = value as never;
+    else if (typeof value === 'string')
+      this.reserve(row, Buffer.byteLength(value)).write(value, this.offsets[row]!);
+    else {
+      for (const item of value as readonly Value[]) this.elements!.push(item);
+      this.offsets[row + 1] = this.elements!.length;
+    }
+  }
+
+  pushBytes(bytes: Uint8Array, start: number, end: number): void {
+    const row = this.addRow();
+    copyBytes(bytes, start, end, this.reserve(row, end - start), this.offsets![row]!);
+  }
+
+  /** Appends a row of another column without decoding it. Row -1 is NULL. */
+  pushFrom(source: Column, from: number): void {
+    if (from < 0 || !isValid(source, from)) this.markNull(this.addRow());
+    else if (source.offsets && !source.elements)
+      this.pushBytes(source.values as Uint8Array, source.offsets[from]!, source.offsets[from + 1]!);
+    else {
+      const row = this.addRow();
+      if (!source.offsets) this.values[row] = source.values[from]!;
+      else {
+        for (let i = source.offsets[from]!; i < source.offsets[from + 1]!; i++)
+          this.elements!.pushFrom(source.elements!, i);
+        this.offsets![row + 1] = this.elements!.length;
+      }
+    }
+  }
+
+  finish(): Column {
+    const { type, length, validity, offsets } = this;
+    const values = this.values.subarray(0, offsets ? offsets[length] : length);
+    return {
+      type,
+      length,
+      validity,
+      values,
+      offsets: offsets?.subarray(0, length + 1),
+      elements: this.elements?.finish(),
+    };
+  }
+
+  private addRow(): number {
+    if (this.length === this.capacity) {
+      this.capacity = 2 * this.capacity + 16;
+      if (this.offsets) this.offsets = grown(this.offsets, this.capacity + 1);
+      else this.values = grown(this.values, this.capacity);
+      if (this.validity)
+        this.validity = grown(this.validity, (this.capacity + 7) >> 3).fill(0xff, this.validity.length);
+    }
+    return this.length++;
+  }
+
+  private markNull(row: number): void {
+    setNull((this.validity ??= allValid(this.capacity)), row);
+    if (this.offsets) this.offsets[row + 1] = this.offsets[row]!;
+  }
+
+  /** Makes room for the bytes of `row`, and gives the buffer to write them to. */
+  private reserve(row: number, bytes: number): Buffer {
+    const end = this.offsets![row]! + bytes;
+    if (end > MAX_COLUMN_BYTES)
+      throw new SqlError('One task holds over 2 GiB of a string column; use more partitions');
+    if (end > this.values.length) this.values = grown(this.values, Math.min(2 * end, MAX_COLUMN_BYTES));
+    this.offsets![row + 1] = end;
+    return this.values as Buffer;
+  }
+}
+
+export function batchOf(types: readonly DataType[], rows: readonly (readonly Value[])[]): Batch {
+  const columns = types.map((type, i) => {
+    const builder = new ColumnBuilder(type, rows.length);
+    for (const row of rows) builder.push(row[i]!);
+    return builder.finish();
+  });
+  return { length: rows.length, columns };
+}

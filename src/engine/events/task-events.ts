@@ -1,0 +1,113 @@
+import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
+import { type MetricName, metricName } from '../metrics.js';
+import { total } from '../shuffle/map-output.js';
+import type { TaskOutcome, TaskReport } from '../worker.js';
+import { EXECUTOR } from './application-events.js';
+import { accumulable, type StageRun } from './job-events.js';
+
+export interface TaskRun {
+  readonly id: number;
+  readonly stage: StageRun;
+  readonly index: number;
+  readonly writesShuffle: boolean;
+  readonly launched: number;
+}
+
+export type TaskFate =
+  TaskOutcome | { readonly kind: 'killed' } | { readonly kind: 'crashed'; readonly error: Error };
+
+function taskInfo({ id, stage, index, launched }: TaskRun, fate?: TaskFate): object {
+  const updates = fate?.kind === 'done' ? [...fate.accumulators] : [];
+  return {
+    'Task ID': id,
+    Index: index,
+    Attempt: 0,
+    'Partition ID': index,
+    'Launch Time': launched,
+    ...EXECUTOR,
+    Locality: 'PROCESS_LOCAL',
+    Speculative: false,
+    'Getting Result Time': 0,
+    'Finish Time': fate ? Date.now() : 0,
+    Failed: fate?.kind === 'failed' || fate?.kind === 'crashed',
+    Killed: fate?.kind === 'killed',
+    Accumulables: updates.map(([accumulator, update]) =>
+      accumulable(accumulator, stage.totals.get(accumulator)!, update),
+    ),
+  };
+}
+
+export function taskStart(task: TaskRun): ListenerEvent {
+  return {
+    Event: EVENT.taskStart,
+    'Stage ID': task.stage.id,
+    'Stage Attempt ID': 0,
+    'Task Info': taskInfo(task),
+  };
+}
+
+export function taskEnd(task: TaskRun, fate: TaskFate): ListenerEvent {
+  return {
+    Event: EVENT.taskEnd,
+    'Stage ID': task.stage.id,
+    'Stage Attempt ID': 0,
+    'Task Type': task.writesShuffle ? 'ShuffleMapTask' : 'ResultTask',
+    'Task End Reason': endReason(fate),
+    'Task Info': taskInfo(task, fate),
+    ...(fate.kind === 'done' && { 'Task Metrics': taskMetrics(task, fate) }),
+  };
+}
+
+function endReason(fate: TaskFate): object {
+  if (fate.kind === 'done') return { Reason: 'Success' };
+  if (fate.kind === 'killed')
+    return { Reason: 'TaskKilled', 'Kill Reason': 'Stage cancelled', 'Accumulator Updates': [] };
+  const { name, message } =
+    fate.kind === 'crashed' ? fate.error : { name: 'SqlError', message: fate.message };
+  return {
+    Reason: 'ExceptionFailure',
+    'Class Name': name,
+    Description: message,
+    'Stack Trace': [],
+    'Full Stack Trace': `${name}: ${message}`,
+    'Accumulator Updates': [],
+  };
+}
+
+/** Spark's readers expect every field, so what the engine does not measure is 0. */
+function taskMetrics(
+  { writesShuffle }: TaskRun,
+  { accumulators, output, inputRecords, runMillis }: TaskReport,
+): object {
+  const sum = (name: MetricName): number =>
+    total([...accumulators].flatMap(([id, value]) => (metricName(id) === name ? value : [])));
+  return {
+    'Executor Deserialize Time': 0,
+    'Executor Deserialize CPU Time': 0,
+    'Executor Run Time': runMillis,
+    'Executor CPU Time': 0,
+    'Peak Execution Memory': 0,
+    'Result Size': writesShuffle ? 0 : total(output.blockSizes),
+    'JVM GC Time': 0,
+    'Result Serialization Time': 0,
+    'Memory Bytes Spilled': 0,
+    'Disk Bytes Spilled': 0,
+    'Shuffle Read Metrics': {
+      'Remote Blocks Fetched': 0,
+      'Local Blocks Fetched': sum('local blocks read'),
+      'Fetch Wait Time': 0,
+      'Remote Bytes Read': 0,
+      'Remote Bytes Read To Disk': 0,
+      'Local Bytes Read': sum('local bytes read'),
+      'Total Records Read': sum('records read'),
+    },
+    'Shuffle Write Metrics': {
+      'Shuffle Bytes Written': sum('shuffle bytes written'),
+      'Shuffle Write Time': sum('shuffle write time'),
+      'Shuffle Records Written': sum('shuffle records written'),
+    },
+    'Input Metrics': { 'Bytes Read': 0, 'Records Read': inputRecords },
+    'Output Metrics': { 'Bytes Written': 0, 'Records Written': 0 },
+    'Updated Blocks': [],
+  };
+}

@@ -1,0 +1,47 @@
+import { availableParallelism } from 'node:os';
+import {
+  AQE_ENABLED,
+  COALESCE_ENABLED,
+  DEFAULT_PARALLELISM,
+  INITIAL_PARTITION_NUM,
+  KNOWN_SETTINGS,
+  SHUFFLE_PARTITIONS,
+} from '../spark/conf.js';
+import type { Properties, Settings } from '../spark/settings.js';
+import { type Position, SqlError, unsupported } from './sql-error.js';
+
+/** The driver keeps a size for every pair of map task and reducer. */
+export const MAX_PARTITIONS = 100_000;
+
+const PARTITION_COUNTS = [SHUFFLE_PARTITIONS.key, INITIAL_PARTITION_NUM.key, DEFAULT_PARALLELISM.key];
+
+/** Another value of these would change results in ways that the engine does not implement. */
+const FIXED_SETTINGS = new Map([
+  ['spark.sql.ansi.enabled', 'true'],
+  ['spark.sql.caseSensitive', 'false'],
+  ['spark.sql.groupByOrdinal', 'true'],
+  ['spark.sql.orderByOrdinal', 'true'],
+]);
+
+/** Unknown keys pass, as in Spark. */
+export function checkSettings(properties: Properties, position?: Position): void {
+  for (const [key, text] of Object.entries(properties)) {
+    const value = text.trim();
+    const type = KNOWN_SETTINGS.find((setting) => setting.key === key)?.type;
+    if (type && type.parse(value) === undefined)
+      throw new SqlError(`${key} must be ${type.expected}, not '${value}'`, position);
+    if (PARTITION_COUNTS.includes(key) && Number(value) > MAX_PARTITIONS)
+      throw new SqlError(`${key} must be at most ${MAX_PARTITIONS}`, position);
+    if (FIXED_SETTINGS.has(key) && FIXED_SETTINGS.get(key) !== value.toLowerCase())
+      throw unsupported(`${key}=${value}`, position);
+  }
+}
+
+export function defaultParallelism(settings: Settings): number {
+  return settings.get(DEFAULT_PARALLELISM) ?? availableParallelism();
+}
+
+export function shufflePartitions(settings: Settings): number {
+  const willCoalesce = settings.get(AQE_ENABLED) && settings.get(COALESCE_ENABLED);
+  return settings.get(willCoalesce ? INITIAL_PARTITION_NUM : SHUFFLE_PARTITIONS);
+}
