@@ -139,6 +139,9 @@ function columnTypes(
 function resolveValues(syntax: readonly Syntax[][], position: Position): Relation {
   const cells = syntax.map((row) => row.map((cell) => resolveScalar(cell, [], 'VALUES')));
   const types = columnTypes(cells, 'VALUES', position);
+  // Unlike UNION, VALUES does not turn a string into a number.
+  if (cells.some((row) => row.some(({ type }, i) => type.kind === 'string' && types[i]!.kind !== 'string')))
+    throw new SqlError('A column of VALUES mixes strings with other types', position);
   const rows = cells.map((row) => row.map((cell, i) => evaluateConstant(castTo(types[i]!, cell))));
   const columns = types.map((type, i) =>
     newAttribute(

@@ -1,10 +1,10 @@
 import { BOOLEAN, commonType } from '../data-type.js';
 import { call, castTo, conjunction, type Expression, passThrough } from '../expressions/expression.js';
+import { joinKeys } from '../logical/join-keys.js';
 import { isExistenceJoin } from '../logical/join-type.js';
 import { type LogicalPlan, named, outputOf, project } from '../logical/plan.js';
 import type { Source } from '../sql/ast.js';
 import { SqlError, unsupported } from '../sql-error.js';
-import { joinKeys } from '../logical/join-keys.js';
 import { asCondition, resolveScalar } from './resolve-expression.js';
 import { type Field, fieldOf, type Relation, requireField } from './scope.js';
 

@@ -69,7 +69,7 @@ export function resolveSelect(
     named('havingCondition', asCondition(resolveExpression(having, names.inHaving(groupBy)), having));
   if (kept) columns.push(kept);
   const order = orderBy.map((item): SortKey => {
-    const value = asColumn(names.byOrdinal(item.value) ?? names.resolveSortKey(item.value));
+    const value = asColumn(names.byOrdinal(item.value) ?? resolveExpression(item.value, names.inOrderBy));
     if (readsOnly(value, attributesOf(columns)) && !hasAggregate(value)) return { ...item, value };
     throw new SqlError('With DISTINCT, ORDER BY can use only the selected columns', item.value.position);
   });
@@ -86,17 +86,24 @@ export function resolveSelect(
   return { plan: project(plan, output.map(passThrough)), fields: output.map(fieldOf), hint: source.hint };
 }
 
+/** An item may use the alias of an earlier one. */
 function selectList(items: readonly SelectItem[], fields: readonly Field[]): Named[] {
-  return items.flatMap(({ value: syntax, alias }) => {
+  const selected: Named[] = [];
+  const names = new SelectNames(fields, selected);
+  for (const { value: syntax, alias } of items) {
     if (syntax.kind === 'star') {
       const chosen = visibleFields(fields, syntax.qualifier);
       if (chosen.length === 0)
         throw new SqlError(`${syntax.qualifier ?? 'The query'} has no columns for *`, syntax.position);
-      return chosen.map(({ name, attribute }) => selectAs(name, attribute));
+      selected.push(...chosen.map(({ name, attribute }) => selectAs(name, attribute)));
+    } else {
+      const value = resolveExpression(syntax, names.inputFirst);
+      selected.push(
+        selectAs(alias ?? (syntax.kind === 'name' ? syntax.name : display(value, 'name')), value),
+      );
     }
-    const value = resolveExpression(syntax, lookupIn(fields));
-    return selectAs(alias ?? (syntax.kind === 'name' ? syntax.name : display(value, 'name')), value);
-  });
+  }
+  return selected;
 }
 
 function selectAs(name: string, value: Expression): Named {
@@ -107,7 +114,7 @@ function overSelected(value: Expression, selected: readonly Named[]): Expression
   return rewrite(value, (node) => selected.find((column) => equivalent(column.value, node))?.attribute);
 }
 
-/** The clauses after the select list see its aliases as well as the input, each with its own preference. */
+/** A name may be an alias of the select list or a column of the input. Each clause has its own preference. */
 class SelectNames {
   constructor(
     private readonly input: readonly Field[],
@@ -131,11 +138,11 @@ class SelectNames {
     };
   }
 
-  resolveSortKey(syntax: Syntax): Expression {
-    return resolveExpression(syntax, (name) =>
-      name.isAggregated ? this.inputFirst(name) : this.aliasFirst(name),
-    );
-  }
+  readonly inOrderBy: Lookup = (name) => {
+    const value = this.aliasFirst(name);
+    if (!name.isAggregated || value.kind === 'attribute') return value;
+    throw new SqlError(`In ORDER BY, an aggregate function cannot use the alias ${name.name}`, name.position);
+  };
 
   private aliasFirst(name: Name): Expression {
     const matches = this.selected.filter(

@@ -4,15 +4,23 @@ import { allValid, type Batch, type Column, setNull } from './column.js';
 
 /** Wraps a batch's buffers as an Arrow table. Only booleans are copied. */
 export function toArrowTable(names: readonly string[], { length, columns }: Batch): Arrow.Table {
-  // Loading Arrow takes longer than a small query, so only callers of this function pay for it.
-  const arrow = createRequire(import.meta.url)('apache-arrow') as typeof Arrow;
+  const arrow = loadArrow();
   const children = columns.map((column) => toData(arrow, column));
   const fields = children.map(({ type }, i) => new arrow.Field(names[i]!, type, true));
   const data = arrow.makeData({ type: new arrow.Struct(fields), length, children });
   return new arrow.Table(new arrow.RecordBatch(new arrow.Schema(fields), data));
 }
 
-function toData(arrow: typeof Arrow, column: Column): Arrow.Data<Arrow.DataType> {
+/**
+ * Loading Arrow takes longer than a small query, so only those who ask for a table pay for it. It must
+ * be the ES module, as a table made by the CommonJS copy is foreign to the classes that a caller imports.
+ */
+function loadArrow(): typeof Arrow {
+  const require = createRequire(import.meta.url);
+  return require(require.resolve('apache-arrow').replace(/\.js$/, '.mjs')) as typeof Arrow;
+}
+
+function toData(arrow: typeof Arrow, column: Column): Arrow.Data {
   const { length, values, validity: nullBitmap, offsets: valueOffsets } = column;
   const common = { length, nullBitmap };
   switch (column.type.kind) {

@@ -10,8 +10,6 @@ export function collapseProjects(root: LogicalPlan): LogicalPlan {
 }
 
 function collapse(plan: LogicalPlan): LogicalPlan {
-  if (plan.kind === 'aggregate' && plan.child.kind === 'project' && plan.child.columns.every(isPassedThrough))
-    return { ...plan, child: plan.child.child };
   if (plan.kind !== 'project') return plan;
 
   const { child } = plan;

@@ -11,7 +11,6 @@ import {
   inline,
   type Named,
   readsOnly,
-  references,
   sizeOf,
   withoutDuplicates,
 } from '../expressions/expression.js';
@@ -123,7 +122,7 @@ function withoutUselessPadding(
 /** The attributes that cannot be NULL in a row for which the condition is true. */
 function nullRejected(condition: Expression): Attribute[] {
   const propagating = (node: Expression): Attribute[] => {
-    if (node.kind === 'attribute') return references(node);
+    if (node.kind === 'attribute') return [node];
     return node.kind === 'call' && propagatesNull(node.name) ? node.args.flatMap(propagating) : [];
   };
   return propagating(

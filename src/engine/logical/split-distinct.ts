@@ -2,6 +2,7 @@
  * Rewrites an aggregate with DISTINCT as two. The first groups by the distinct argument as well, which
  * removes its duplicates, and folds the ordinary aggregates. The second merges those and computes the rest.
  */
+import type { DataType } from '../data-type.js';
 import { finish, foldsOf, foldType, mergeOf } from '../expressions/aggregates.js';
 import {
   type AggregateCall,
@@ -12,7 +13,6 @@ import {
   rewrite,
   valuesOf,
 } from '../expressions/expression.js';
-import type { DataType } from '../data-type.js';
 import { type LogicalPlan, named, outputOf, project, transformUp } from './plan.js';
 
 function aggregateCall(name: string, type: DataType, argument: Expression): AggregateCall {

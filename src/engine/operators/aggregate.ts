@@ -1,4 +1,4 @@
-import { type Batch, rowRange } from '../columns/column.js';
+import { type Batch, type Column, rowRange } from '../columns/column.js';
 import { takeInBatches } from '../columns/gather.js';
 import { evaluate, evaluateAll } from '../expressions/kernel.js';
 import { startFold } from './folds.js';
@@ -19,6 +19,14 @@ export function* aggregate(
     const groups = grouped ? table.lookUp(evaluateAll(keys, batch), true) : new Int32Array(batch.length);
     for (const [i, fold] of folds.entries()) states[i]!.update(evaluate(fold.input, batch), groups, size());
   }
-  const columns = [...table.keys.map((key) => key.finish()), ...states.map((state) => state.finish(size()))];
+  const columns = [
+    ...table.keys.map((key) => withoutNegativeZero(key.finish())),
+    ...states.map((state) => state.finish(size())),
+  ];
   yield* takeInBatches({ length: size(), columns }, rowRange(0, size()));
+}
+
+/** The two zeros are one group, which Spark calls 0.0 whichever came first. */
+function withoutNegativeZero(key: Column): Column {
+  return key.values instanceof Float64Array ? { ...key, values: key.values.map((value) => value + 0) } : key;
 }

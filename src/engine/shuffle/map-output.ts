@@ -9,6 +9,8 @@ import { decodeRows, encodeRows, LENGTH_PREFIX, rowSizes } from './unsafe-row.js
 export interface MapOutput {
   readonly path: string;
   readonly blockSizes: readonly number[];
+  /** Where each block starts in the file. */
+  readonly offsets: readonly number[];
   readonly records: number;
   /** The bytes of its rows before compression. */
   readonly dataSize: number;
@@ -46,7 +48,10 @@ export function writeMapOutput(
   const blocks = pieces.map((block) => compressBlock(Buffer.concat(block)));
   writeFileSync(path, Buffer.concat(blocks));
   const writeNanos = Number(process.hrtime.bigint() - started);
-  return { path, blockSizes: blocks.map(({ length }) => length), records, dataSize, writeNanos };
+  const blockSizes = blocks.map(({ length }) => length);
+  let end = 0;
+  const offsets = blockSizes.map((size) => (end += size) - size);
+  return { path, blockSizes, offsets, records, dataSize, writeNanos };
 }
 
 /** Encodes a batch with each reducer's records together, hands each its piece, and gives the bytes. */
@@ -71,10 +76,10 @@ function scatter(batch: Batch, reducers: Int32Array, pieces: Buffer[][]): number
 
 /** Where the reducers from `start` up to but excluding `end` lie in these outputs. By default, all. */
 export function segmentsOf(outputs: readonly MapOutput[], start = 0, end = Infinity): Segment[] {
-  return outputs.flatMap(({ path, blockSizes }) => {
+  return outputs.flatMap(({ path, blockSizes, offsets }) => {
     const sizes = blockSizes.slice(start, end).filter((size) => size > 0);
     if (sizes.length === 0) return [];
-    return { path, offset: total(blockSizes.slice(0, start)), bytes: total(sizes), blocks: sizes.length };
+    return { path, offset: offsets[start]!, bytes: total(sizes), blocks: sizes.length };
   });
 }
 

@@ -27,8 +27,10 @@ function call(name: string, position: Position, ...args: Syntax[]): Syntax {
 export function parseExpression(cursor: Cursor, floor = 0): Syntax {
   return cursor.nested(() => {
     let left = parsePrefix(cursor);
-    for (let power; (power = INFIX.get(cursor.keyword) ?? 0) > floor; cursor.deepen())
+    for (let power; (power = INFIX.get(cursor.keyword) ?? 0) > floor;) {
       left = power === POWER.predicate ? parsePredicate(cursor, left) : parseInfix(cursor, left, power);
+      cursor.deepen();
+    }
     return left;
   });
 }
@@ -133,7 +135,8 @@ function parseCase(cursor: Cursor, position: Position): Syntax {
 
 function parseNamed(cursor: Cursor): Syntax {
   const { position, keyword } = cursor;
-  if (cursor.sees('SELECT', 0) && cursor.sees('(', -1)) throw unsupported('subquery expressions', position);
+  if (['SELECT', 'WITH'].includes(keyword) && cursor.sees('(', -1))
+    throw unsupported('subquery expressions', position);
   if (!cursor.seesName() || CLAUSE_WORDS.has(keyword)) throw cursor.unexpected('an expression');
   cursor.refuse('INTERVAL', 'TRY_CAST', 'EXTRACT (');
   const name = cursor.name();

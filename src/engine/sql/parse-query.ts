@@ -130,7 +130,8 @@ function parseHints(cursor: Cursor): Hint[] {
 
 function parseFrom(cursor: Cursor): Source {
   let source = parseJoins(cursor);
-  for (; ; cursor.deepen()) {
+  for (;;) {
+    cursor.deepen();
     const { position } = cursor;
     if (cursor.accept(','))
       source = { kind: 'join', type: 'Inner', left: source, right: parseJoins(cursor), position };
@@ -153,7 +154,8 @@ function parseFrom(cursor: Cursor): Source {
 
 function parseJoins(cursor: Cursor): Source {
   let left = parseAliasedSource(cursor);
-  for (; ; cursor.deepen()) {
+  for (;;) {
+    cursor.deepen();
     const { position } = cursor;
     cursor.refuse('NATURAL', 'PIVOT', 'UNPIVOT', 'TABLESAMPLE');
     const type = JOINS.find(([, ...phrases]) => phrases.some((phrase) => cursor.accept(phrase)))?.[0];

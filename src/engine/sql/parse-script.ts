@@ -25,7 +25,8 @@ function seesStatementEnd(cursor: Cursor): boolean {
 }
 
 function parseCommand(cursor: Cursor): Command {
-  cursor.refuse(...OTHER_STATEMENTS.split(' '));
+  if (OTHER_STATEMENTS.split(' ').includes(cursor.keyword))
+    throw unsupported(`${cursor.keyword} statements`, cursor.position);
   if (cursor.sees('SET')) return parseSet(cursor);
   if (cursor.sees('CREATE')) return parseCreateView(cursor);
   return { kind: 'query', query: parseQuery(cursor) };
