@@ -1,6 +1,6 @@
 /** Spark's settings that shape adaptive execution, with their defaults by version. */
 import { GIB, MIB } from './byte-size.js';
-import { BOOLEAN, BYTES, defineSetting, NUMBER, POSITIVE_INTEGER, type Setting } from './settings.js';
+import { BOOLEAN, BYTES, defineSetting, MEMORY, NUMBER, POSITIVE_INTEGER, type Setting } from './settings.js';
 import { isAtLeast } from './version.js';
 
 const AQE = 'spark.sql.adaptive';
@@ -14,6 +14,9 @@ export const DEFAULT_PARALLELISM = defineSetting<number | undefined>(
   undefined,
 );
 export const MAX_RESULT_SIZE = defineSetting('spark.driver.maxResultSize', BYTES, '1.2', GIB);
+
+export const DRIVER_MEMORY = defineSetting('spark.driver.memory', MEMORY, '1.1', GIB);
+export const EXECUTOR_MEMORY = defineSetting('spark.executor.memory', MEMORY, '1.0', GIB);
 
 export const AQE_ENABLED = defineSetting(`${AQE}.enabled`, BOOLEAN, '3.0', ({ version }) =>
   isAtLeast(version, '3.2'),
@@ -128,6 +131,8 @@ export const KNOWN_SETTINGS: readonly Setting<unknown>[] = [
   SHUFFLE_PARTITIONS,
   DEFAULT_PARALLELISM,
   MAX_RESULT_SIZE,
+  DRIVER_MEMORY,
+  EXECUTOR_MEMORY,
   AQE_ENABLED,
   LEGACY_ADVISORY_SIZE,
   ADVISORY_SIZE,

@@ -8,8 +8,9 @@ import { planFault, type PlanInfo } from './plan-info.js';
 
 const id = z.int();
 /** Milliseconds since 1970, within the range of `Date`. */
-const time = z.number().min(-8.64e15).max(8.64e15);
-const count = z.number().default(0);
+const time = z.int().min(-8.64e15).max(8.64e15);
+/** Rounded and bounded, so that whatever a foreign producer sends fits an integer column. */
+const count = z.number().min(-9e18).max(9e18).overwrite(Math.round).default(0);
 const text = z.string().nullish();
 const properties = z.record(z.string(), z.string()).nullish();
 

@@ -31,6 +31,11 @@ export const NUMBER: ValueType<number> = {
   parse: (text) => (text !== '' && Number.isFinite(Number(text)) ? Number(text) : undefined),
 };
 export const BYTES: ValueType<number> = { expected: 'a size such as 1048576 or 64m', parse: parseByteSize };
+/** A heap size, where a bare number means mebibytes. */
+export const MEMORY: ValueType<number> = {
+  expected: 'a size such as 4g',
+  parse: (text) => parseByteSize(/^\d+$/.test(text) ? `${text}m` : text),
+};
 export const TEXT: ValueType<string> = { expected: 'text', parse: (text) => text };
 
 export function defineSetting<T extends boolean | number | string | undefined>(

@@ -1,0 +1,44 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import type { Database } from 'better-sqlite3';
+
+const FOLDER = new URL('../../migrations/', import.meta.url);
+
+/** "SHFW", in the header field that SQLite keeps for telling whose file it is. */
+const APPLICATION_ID = 0x53484657;
+
+const header = (database: Database, field: string): number =>
+  database.pragma(field, { simple: true }) as number;
+
+/** The files not yet applied, in order. The database's `user_version` is the number of the last one that was. */
+export function pendingMigrations(database: Database): string[] {
+  const files = readdirSync(FOLDER)
+    .filter((name) => /^\d+-.+\.sql$/.test(name))
+    .sort();
+  // One snapshot, as another process may be creating the same file.
+  return database.transaction(() => {
+    const version = header(database, 'user_version');
+    const isEmpty = database.prepare('SELECT 1 FROM sqlite_schema').get() === undefined;
+    if (!isEmpty && header(database, 'application_id') !== APPLICATION_ID) {
+      throw new Error("it is another program's database");
+    }
+    if (version > files.length) {
+      throw new Error(
+        `it has format ${version} and this shufflewatch knows only ${files.length}. Upgrade shufflewatch.`,
+      );
+    }
+    return files.slice(version);
+  })();
+}
+
+/** All or nothing. What is pending is decided under the write lock, so two processes may race here. */
+export function migrate(database: Database): void {
+  database
+    .transaction(() => {
+      for (const file of pendingMigrations(database)) {
+        database.exec(readFileSync(new URL(file, FOLDER), 'utf8'));
+        database.pragma(`user_version = ${parseInt(file, 10)}`);
+      }
+      database.pragma(`application_id = ${APPLICATION_ID}`);
+    })
+    .immediate();
+}

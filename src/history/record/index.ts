@@ -1,0 +1,71 @@
+import type { RunEvents, RunRef } from '../../model/run.js';
+import { EVENT } from '../../spark/event-names.js';
+import type { SparkEvent } from '../../spark/events.js';
+import type { RunRows } from '../scope.js';
+import type { Store } from '../store.js';
+import * as application from './application.js';
+import * as jobs from './jobs.js';
+import * as queries from './queries.js';
+import * as stages from './stages.js';
+import { TaskRecorder } from './tasks.js';
+
+/** Stores events, inside the caller's transaction. Storing one again changes nothing. */
+export function recordEvents(store: Store, { events, ...ref }: Omit<RunEvents, 'backfill'>): RunRows {
+  const rows = rowsOfRun(store, ref);
+  const tasks = new TaskRecorder(rows);
+  for (const event of events) record(rows, tasks, event);
+  tasks.finish();
+  return rows;
+}
+
+export function rowsOfRun(store: Store, { runId, appId }: RunRef): RunRows {
+  const known = store.get<{ run: number }>('SELECT run FROM sw_runs WHERE run_id = ?', runId);
+  if (known) return { store, run: known.run };
+  store.run(
+    'INSERT INTO sw_runs (run_id, app_id, name, job) VALUES (?, ?, ?, ?)',
+    runId,
+    appId,
+    appId,
+    appId,
+  );
+  return rowsOfRun(store, { runId, appId });
+}
+
+/* eslint-disable @typescript-eslint/no-confusing-void-expression -- one line for each kind of event */
+function record(rows: RunRows, tasks: TaskRecorder, event: SparkEvent): void {
+  switch (event.Event) {
+    case EVENT.taskEnd:
+      return tasks.record(event);
+    case EVENT.logStart:
+    case EVENT.databricksLogStart:
+      return application.recordVersion(rows, event['Spark Version']);
+    case EVENT.environmentUpdate:
+      return application.recordEnvironment(rows, event);
+    case EVENT.applicationStart:
+      return application.recordStart(rows, event);
+    case EVENT.applicationEnd:
+      return application.recordEnd(rows, event);
+    case EVENT.executorAdded:
+      return application.recordExecutorAdded(rows, event);
+    case EVENT.executorRemoved:
+      return application.recordExecutorRemoved(rows, event);
+    case EVENT.logRead:
+      return application.recordLogRead(rows, event);
+    case EVENT.jobStart:
+      return jobs.recordStart(rows, event);
+    case EVENT.jobEnd:
+      return jobs.recordEnd(rows, event);
+    case EVENT.stageSubmitted:
+      return stages.recordSubmitted(rows, event);
+    case EVENT.stageCompleted:
+      return stages.recordCompleted(rows, event);
+    case EVENT.queryStart:
+      return queries.recordStart(rows, event);
+    case EVENT.planUpdate:
+      return queries.recordPlan(rows, event);
+    case EVENT.driverMetrics:
+      return queries.recordDriverMetrics(rows, event);
+    case EVENT.queryEnd:
+      return queries.recordEnd(rows, event);
+  }
+}

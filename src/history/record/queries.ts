@@ -1,0 +1,56 @@
+import { shorten } from '../../model/format.js';
+import { groupBy } from '../../model/statistics.js';
+import type { EventOf } from '../../spark/events.js';
+import { storePlan } from '../plans.js';
+import { markStale, type RunRows } from '../scope.js';
+import { errorText } from './error-text.js';
+
+const MAX_DESCRIPTION_LENGTH = 10_000;
+
+export function recordStart(rows: RunRows, event: EventOf<'queryStart'>): void {
+  recordPlan(rows, event);
+  rows.store.run(
+    `UPDATE sw_queries SET root_query_id = ?, description = ?, started_at = ?, settings = coalesce(?, settings)
+     WHERE run = ? AND query_id = ?`,
+    event.rootExecutionId,
+    event.description && shorten(event.description, MAX_DESCRIPTION_LENGTH),
+    event.time,
+    event.modifiedConfigs && JSON.stringify(event.modifiedConfigs),
+    rows.run,
+    event.executionId,
+  );
+}
+
+export function recordPlan(rows: RunRows, event: EventOf<'queryStart' | 'planUpdate'>): void {
+  rows.store.run(
+    'INSERT OR IGNORE INTO sw_queries (run, query_id) VALUES (?, ?)',
+    rows.run,
+    event.executionId,
+  );
+  storePlan(rows, event.executionId, event.sparkPlanInfo);
+}
+
+export function recordDriverMetrics({ store, run }: RunRows, event: EventOf<'driverMetrics'>): void {
+  for (const [accumulator, updates] of groupBy(event.accumUpdates, ([id]) => id)) {
+    const readings = JSON.stringify(updates.map(([, value]) => value));
+    store.run(
+      'INSERT OR REPLACE INTO sw_driver_metrics VALUES (?, ?, ?, ?)',
+      run,
+      event.executionId,
+      accumulator,
+      readings,
+    );
+  }
+}
+
+export function recordEnd(rows: RunRows, event: EventOf<'queryEnd'>): void {
+  rows.store.run(
+    `INSERT INTO sw_queries (run, query_id, ended_at, error) VALUES (?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET ended_at = excluded.ended_at, error = excluded.error`,
+    rows.run,
+    event.executionId,
+    event.time,
+    errorText(event.errorMessage),
+  );
+  markStale(rows, event.executionId);
+}

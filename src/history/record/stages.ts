@@ -1,0 +1,45 @@
+import { sqlMetrics, type EventOf } from '../../spark/events.js';
+import { markStale, queryOfProperties, type RunRows } from '../scope.js';
+import { errorText } from './error-text.js';
+
+type StageInfo = EventOf<'stageCompleted'>['Stage Info'];
+
+export function recordSubmitted(rows: RunRows, event: EventOf<'stageSubmitted'>): void {
+  describe(rows, event['Stage Info'], queryOfProperties(event.Properties));
+}
+
+export function recordCompleted(rows: RunRows, { 'Stage Info': info }: EventOf<'stageCompleted'>): void {
+  describe(rows, info, undefined);
+  const stage = rows.store.get<{ scope: number | null }>(
+    `UPDATE sw_stages AS s SET ended_at = coalesce(?, started_at, 0), error = ?, metrics = ?,
+       plan_version = coalesce(plan_version, (SELECT max(version) FROM sw_plans WHERE run = s.run AND query_id = s.scope))
+     WHERE run = ? AND stage_id = ? AND attempt = ? RETURNING scope`,
+    info['Completion Time'],
+    errorText(info['Failure Reason']),
+    JSON.stringify(sqlMetrics(info.Accumulables, 'Value')),
+    rows.run,
+    info['Stage ID'],
+    info['Stage Attempt ID'],
+  );
+  if (stage && stage.scope !== null) markStale(rows, stage.scope);
+}
+
+/** Either event can be the first to tell of a stage, since a busy listener bus drops events. */
+function describe({ store, run }: RunRows, info: StageInfo, query: number | undefined): void {
+  store.run(
+    `INSERT INTO sw_stages (run, stage_id, attempt, name, planned_tasks, started_at, scope)
+     VALUES (?, ?, ?, ?, ?, ?, coalesce(?,
+       (SELECT scope FROM sw_stage_jobs JOIN sw_jobs USING (run, job_id) WHERE run = ? AND stage_id = ?)))
+     ON CONFLICT DO UPDATE SET name = excluded.name, planned_tasks = excluded.planned_tasks,
+       started_at = coalesce(excluded.started_at, started_at), scope = coalesce(scope, excluded.scope)`,
+    run,
+    info['Stage ID'],
+    info['Stage Attempt ID'],
+    info['Stage Name'],
+    info['Number of Tasks'],
+    info['Submission Time'],
+    query,
+    run,
+    info['Stage ID'],
+  );
+}

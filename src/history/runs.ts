@@ -1,0 +1,68 @@
+import { listOf, plural } from '../model/format.js';
+import type { RunSummary } from '../model/run.js';
+import { groupBy } from '../model/statistics.js';
+import { UserError } from '../model/user-error.js';
+import { openFindings } from './findings.js';
+import type { RunRows } from './scope.js';
+import type { Store } from './store.js';
+
+type SummaryRow = Omit<RunSummary, 'complete' | 'warnings' | 'findings'> & { complete: number; gaps: string };
+
+export function summarizeRun(rows: RunRows): RunSummary {
+  const row = rows.store.get<SummaryRow>(
+    `SELECT run_id AS runId, a.app_id AS id, a.attempt, a.name, a.job, a.user, a.spark_version AS sparkVersion,
+       a.started_at AS startedAt, duration_ms AS durationMs, complete, tasks, stages, queries, gaps
+     FROM sw_runs JOIN applications a USING (run_id) WHERE run = ?`,
+    rows.run,
+  );
+  if (!row) throw new Error(`Run ${rows.run} is not in the history`);
+  const { gaps, ...summary } = row;
+  return {
+    ...summary,
+    complete: row.complete === 1,
+    warnings: [...(JSON.parse(gaps) as string[]), ...uncheckedWarnings(rows)],
+    findings: openFindings(rows),
+  };
+}
+
+/** Newest first. */
+export function recentRuns(store: Store, limit: number): RunSummary[] {
+  return store
+    .all<{ run: number }>('SELECT run FROM sw_runs ORDER BY started_at DESC, run DESC LIMIT ?', limit)
+    .map(({ run }) => summarizeRun({ store, run }));
+}
+
+/** By run id, or by an application id that has only one run. */
+export function findRun(store: Store, reference: string): RunSummary {
+  const matches = store.all<{ run: number; runId: string }>(
+    'SELECT run, run_id AS runId FROM sw_runs WHERE run_id = ? OR app_id = ? ORDER BY started_at',
+    reference,
+    reference,
+  );
+  const [match, another] = matches;
+  if (!match)
+    throw new UserError(`The history has no run or application ${reference}. "history" lists those it has.`);
+  if (another) {
+    throw new UserError(
+      `${reference} has several runs. Name one: ${matches.map(({ runId }) => runId).join(', ')}.`,
+    );
+  }
+  return summarizeRun({ store, run: match.run });
+}
+
+export function jobOfRun({ store, run }: RunRows): string {
+  return store.get<{ job: string }>('SELECT job FROM sw_runs WHERE run = ?', run)?.job ?? '';
+}
+
+function uncheckedWarnings({ store, run }: RunRows): string[] {
+  const unchecked = store.all<{ scope: number; rule: string; reason: string }>(
+    `SELECT scope, value ->> 'rule' AS rule, value ->> 'reason' AS reason
+     FROM sw_scopes, json_each(unchecked) WHERE run = ? ORDER BY scope, key`,
+    run,
+  );
+  return [...groupBy(unchecked, (entry) => entry.reason)].map(([reason, entries]) => {
+    const rules = [...new Set(entries.map((entry) => entry.rule))];
+    const queries = new Set(entries.map((entry) => entry.scope)).size;
+    return `Could not check ${listOf(rules, Infinity)} in ${plural(queries, 'query', 'queries')}: ${reason}.`;
+  });
+}

@@ -1,0 +1,99 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import Database from 'better-sqlite3';
+import { messageOf, UserError } from '../model/user-error.js';
+import { migrate, pendingMigrations } from './migrate.js';
+
+type Parameter = string | number | Buffer | null | undefined;
+
+/** How long a write waits for another process's transaction. */
+const BUSY_TIMEOUT_MS = 30_000;
+
+/** An open history database. Row types are the caller's word for what its SQL selects. */
+export class Store {
+  readonly #statements = new Map<string, Database.Statement<Parameter[]>>();
+
+  private constructor(readonly database: Database.Database) {}
+
+  /** Creates the file if need be, and brings it up to date. */
+  static open(path: string): Store {
+    return Store.#connect(path, {}, (database) => {
+      // Checked first, so that a file that is not ours, or is too new, stays untouched.
+      const pending = pendingMigrations(database);
+      database.pragma('journal_mode = WAL');
+      database.pragma('synchronous = NORMAL');
+      if (pending.length > 0) migrate(database);
+    });
+  }
+
+  /** Nothing done through this connection can change the history. An older file is upgraded first. */
+  static reading<T>(path: string, read: (store: Store) => T): T {
+    if (!existsSync(path)) {
+      throw new UserError(
+        `There is no history at ${path}. Run "demo", "run" or "analyze" first, or name the file with --db.`,
+      );
+    }
+    const store = Store.#connect(path, { readonly: true }, (database) => {
+      if (pendingMigrations(database).length > 0) Store.open(path).close();
+    });
+    try {
+      return read(store);
+    } finally {
+      store.close();
+    }
+  }
+
+  static #connect(
+    path: string,
+    options: Database.Options,
+    prepare: (database: Database.Database) => void,
+  ): Store {
+    let database: Database.Database | undefined;
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      database = new Database(path, { ...options, timeout: BUSY_TIMEOUT_MS });
+      prepare(database);
+      return new Store(database);
+    } catch (error) {
+      database?.close();
+      throw new UserError(`Cannot open the history ${path}: ${messageOf(error)}`, { cause: error });
+    }
+  }
+
+  /** Returns the number of rows changed. */
+  run(sql: string, ...parameters: Parameter[]): number {
+    return this.#prepare(sql).run(...parameters).changes;
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters
+  get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
+    return this.#prepare(sql).get(...parameters) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.#prepare(sql).all(...parameters) as Row[];
+  }
+
+  /** Takes the write lock at once: a transaction that upgrades later fails instead of waiting. */
+  transaction<T>(work: () => T): T {
+    return this.database.transaction(work).immediate();
+  }
+
+  close(): void {
+    this.database.close();
+  }
+
+  #prepare(sql: string): Database.Statement<Parameter[]> {
+    let statement = this.#statements.get(sql);
+    if (!statement) this.#statements.set(sql, (statement = this.database.prepare(sql)));
+    return statement;
+  }
+}
+
+/** True for a full disk, a locked file and the like, which are the machine's faults and not ours. */
+export function isStorageFault(error: unknown): boolean {
+  return (
+    error instanceof Database.SqliteError &&
+    /^SQLITE_(BUSY|FULL|IOERR|READONLY|CORRUPT|CANTOPEN)/.test(error.code)
+  );
+}

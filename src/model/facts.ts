@@ -1,0 +1,61 @@
+/** What the history knows about one query, as the rules see it. */
+import type { Fragment } from '../spark/plan-fragments.js';
+import type { EquiJoin } from '../spark/plan-joins.js';
+import type { PlanNode } from '../spark/plan.js';
+import type { Settings } from '../spark/settings.js';
+import type { StageProfile } from './stage-profile.js';
+
+/** Accumulator values by id. */
+export type MetricValues = Readonly<Record<number, number>>;
+
+export interface QueryFacts {
+  /** The identity of the application that lasts across runs. */
+  readonly job: string;
+  /** Spark's execution id. Null for a job outside SQL, which is judged like a query without a plan. */
+  readonly id: number | null;
+  readonly description: string | null;
+  readonly ended: boolean;
+  /** From its start to its end, or to the last thing heard of it. */
+  readonly ms: number;
+  readonly error: string | null;
+  readonly settings: Settings;
+  /** The cores of the executors that lived during the query. */
+  readonly cores: number;
+  /** The newest plan. */
+  readonly plan: PlanNode | undefined;
+  readonly planVersions: readonly PlanVersion[];
+  readonly jobs: readonly JobFacts[];
+  /** The stages that ended, in order of id, each with the attempt that did most of its work. */
+  readonly stages: readonly StageFacts[];
+  /** A SQL metric's total, whether tasks or the driver reported it. */
+  readonly metric: (node: PlanNode, name: string) => number | undefined;
+}
+
+export interface PlanVersion {
+  readonly nodes: number;
+  readonly bytes: number;
+  readonly joins: readonly EquiJoin[];
+}
+
+export interface JobFacts {
+  readonly id: number;
+  readonly startedAt: number | null;
+  readonly endedAt: number | null;
+  readonly error: string | null;
+  /** It computed the rows of a broadcast. */
+  readonly broadcast: boolean;
+}
+
+export interface StageFacts {
+  readonly id: number;
+  /** Spark's call site, such as `save at etl.py:42`. */
+  readonly name: string;
+  readonly ms: number;
+  /** Why its last attempt failed. */
+  readonly error: string | null;
+  readonly profile: StageProfile;
+  /** Unknown when none of the stage's accumulators is in a plan. */
+  readonly fragment: Fragment | undefined;
+  /** The SQL metrics of the task that read most from shuffles. They tell which input made it heavy. */
+  readonly heaviestRead: MetricValues;
+}

@@ -1,0 +1,81 @@
+import type { Bucket } from './stage-profile.js';
+
+export const SEVERITIES = ['info', 'warning', 'critical'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export function reaches(severity: Severity, floor: Severity): boolean {
+  return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(floor);
+}
+
+export type Unit = 'bytes' | 'ms' | 'count' | 'ratio' | 'share';
+
+export interface Figure {
+  readonly label: string;
+  readonly value: number;
+  readonly unit: Unit;
+  readonly basis: 'measured' | 'estimated' | 'setting';
+}
+
+/** Where in the job to look. Names only: no literal and no expression id. */
+export interface Place {
+  readonly node: string | null;
+  readonly keys: readonly string[];
+  readonly tables: readonly string[];
+  readonly callSite: string | null;
+}
+
+/** The time at stake. Always an estimate. */
+export interface Cost {
+  readonly wallMs: number;
+  readonly coreMs: number;
+  /** A fix saves this much at best. */
+  readonly upperBound: boolean;
+}
+
+export interface Remedy {
+  readonly text: string;
+  /** Complete and consistent: apply them all. Empty where no setting helps. */
+  readonly settings: Readonly<Record<string, string>>;
+  /** A sketch of the change, with the job's own keys and tables. */
+  readonly code: string | null;
+  readonly prediction: string | null;
+}
+
+export interface Finding {
+  readonly rule: string;
+  readonly cause: string | null;
+  readonly severity: Severity;
+  /** The same for the same problem in the job's next run. */
+  readonly fingerprint: string;
+  readonly query: number | null;
+  readonly stage: number | null;
+  readonly summary: string;
+  readonly place: Place;
+  /** Null where the finding is a risk or a failure, and no saving can be claimed. */
+  readonly cost: Cost | null;
+  readonly evidence: Readonly<Record<string, Figure>>;
+  /** The stage's tasks by size. */
+  readonly histogram: readonly Bucket[];
+  readonly remedy: Remedy;
+}
+
+/** A rule lacked the evidence to say either "healthy" or "not healthy". */
+export interface Unchecked {
+  readonly rule: string;
+  readonly reason: string;
+}
+
+/** All that the rules have to say about one query. */
+export interface Verdict {
+  readonly findings: readonly Finding[];
+  readonly unchecked: readonly Unchecked[];
+}
+
+export function worstFirst(a: Finding, b: Finding): number {
+  return (
+    SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity) ||
+    (b.cost?.wallMs ?? 0) - (a.cost?.wallMs ?? 0) ||
+    (a.query ?? -1) - (b.query ?? -1) ||
+    a.fingerprint.localeCompare(b.fingerprint)
+  );
+}

@@ -1,0 +1,105 @@
+/** A stage's tasks boiled down to what the rules ask about, so that a rule's cost does not grow with them. */
+import { groupBy, median, sum } from './statistics.js';
+
+/** One task that succeeded. */
+export interface Task {
+  readonly id: number;
+  readonly host: string | null;
+  /** From launch to finish, as the driver saw it. */
+  readonly ms: number;
+  readonly runMs: number;
+  readonly cpuMs: number;
+  readonly gcMs: number;
+  readonly fetchWaitMs: number;
+  readonly inputBytes: number;
+  readonly inputRecords: number;
+  readonly shuffleReadBytes: number;
+  readonly shuffleReadRecords: number;
+  readonly shuffleWriteBytes: number;
+  readonly shuffleWriteRecords: number;
+  readonly outputBytes: number;
+  readonly outputRecords: number;
+  readonly spillMemoryBytes: number;
+  readonly spillDiskBytes: number;
+}
+
+/** The ways in which data enters and leaves a task, in the order it passes them. */
+export const FLOWS = ['input', 'shuffleRead', 'shuffleWrite', 'output'] as const;
+export type FlowName = (typeof FLOWS)[number];
+
+export interface Load {
+  readonly bytes: number;
+  readonly records: number;
+  readonly ms: number;
+}
+
+export interface Bucket {
+  /** Tasks of at most this size, and above the previous bucket's. */
+  readonly upToBytes: number;
+  readonly tasks: number;
+}
+
+/** Covers only the tasks that moved records this way: under a union, the others belong to another branch. */
+export interface Flow {
+  readonly tasks: number;
+  readonly bytes: number;
+  readonly records: number;
+  readonly heaviest: Load & { readonly task: number };
+  /** Medians over the other tasks. Leaving the heaviest out keeps a stage of two or three tasks judgeable. */
+  readonly typical: Load & { readonly bytesPerRecord: number };
+  readonly histogram: readonly Bucket[];
+}
+
+export interface StageProfile {
+  readonly tasks: number;
+  /** The sum of the tasks' durations. */
+  readonly coreMs: number;
+  readonly medianMs: number;
+  readonly flows: Partial<Record<FlowName, Flow>>;
+  readonly spill: { readonly tasks: number; readonly memoryBytes: number; readonly diskBytes: number };
+}
+
+export function profileOf(tasks: readonly Task[]): StageProfile {
+  const durations = tasks.map((task) => task.ms);
+  return {
+    tasks: tasks.length,
+    coreMs: sum(durations),
+    medianMs: median(durations),
+    flows: Object.fromEntries(FLOWS.map((name) => [name, flowOf(tasks, name)])),
+    spill: {
+      tasks: tasks.filter((task) => task.spillDiskBytes > 0).length,
+      memoryBytes: sum(tasks.map((task) => task.spillMemoryBytes)),
+      diskBytes: sum(tasks.map((task) => task.spillDiskBytes)),
+    },
+  };
+}
+
+function flowOf(tasks: readonly Task[], name: FlowName): Flow | undefined {
+  const [bytes, records] = [`${name}Bytes`, `${name}Records`] as const;
+  const loads = tasks
+    .filter((task) => task[records] > 0)
+    .map((task) => ({ task: task.id, bytes: task[bytes], records: task[records], ms: task.ms }))
+    .sort((a, b) => b.bytes - a.bytes || a.task - b.task);
+  const [heaviest] = loads;
+  if (!heaviest) return undefined;
+  const others = loads.length > 1 ? loads.slice(1) : loads;
+  return {
+    tasks: loads.length,
+    bytes: sum(loads.map((load) => load.bytes)),
+    records: sum(loads.map((load) => load.records)),
+    heaviest,
+    typical: {
+      bytes: median(others.map((load) => load.bytes)),
+      records: median(others.map((load) => load.records)),
+      ms: median(others.map((load) => load.ms)),
+      bytesPerRecord: median(others.map((load) => load.bytes / load.records)),
+    },
+    histogram: histogramOf(loads.toReversed()),
+  };
+}
+
+/** Each bucket is four times as wide as the last. Empty ones are left out. */
+function histogramOf(ascending: readonly Load[]): Bucket[] {
+  const buckets = groupBy(ascending, ({ bytes }) => 4 ** Math.ceil(Math.log2(Math.max(bytes, 1)) / 2));
+  return [...buckets].map(([upToBytes, loads]) => ({ upToBytes, tasks: loads.length }));
+}
