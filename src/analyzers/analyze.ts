@@ -1,0 +1,82 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import type { QueryFacts } from '../model/facts.js';
+import { worstFirst, type Finding, type Unchecked, type Verdict } from '../model/finding.js';
+import { withoutRunMarks } from '../model/job-identity.js';
+import { groupBy } from '../model/statistics.js';
+import { messageOf } from '../model/user-error.js';
+import { isForeign } from '../spark/plan-nodes.js';
+import { nodesOf } from '../spark/plan.js';
+import type { Diagnosis, Outcome, Rule } from './rule.js';
+import { RULES } from './rules/index.js';
+import { severityOf } from './severity.js';
+
+const DEFAULTS = new Map(RULES.map((rule) => [rule, z.object(rule.thresholds).parse({})]));
+
+export function analyzeQuery(query: QueryFacts): Verdict {
+  const findings: Finding[] = [];
+  const unchecked: Unchecked[] = [];
+  if (query.jobs.length === 0 && query.stages.length === 0 && query.error === null)
+    return { findings, unchecked };
+
+  const blindness = blindnessOf(query);
+  for (const [rule, thresholds] of DEFAULTS) {
+    const outcomes =
+      rule.needsSparkPlan && blindness ? [{ because: blindness }] : check(rule, query, thresholds);
+    for (const outcome of outcomes) {
+      if ('because' in outcome) unchecked.push({ rule: rule.name, reason: outcome.because });
+      else findings.push(toFinding(rule, query, outcome));
+    }
+  }
+  const worstOfEach = [...groupBy(findings.sort(worstFirst), (finding) => finding.fingerprint).values()];
+  return { findings: worstOfEach.map(([worst]) => worst), unchecked };
+}
+
+/** A rule that trips on one odd query must not stop the stream that carried it, nor the other rules. */
+function check(rule: Rule, query: QueryFacts, thresholds: Record<string, unknown>): Outcome[] {
+  try {
+    return rule.check(query, thresholds);
+  } catch (error) {
+    return [{ because: `the rule failed, which is a bug in shufflewatch (${messageOf(error)})` }];
+  }
+}
+
+function blindnessOf({ id, plan }: QueryFacts): string | undefined {
+  if (!plan) return id === null ? undefined : 'the plan is missing';
+  const foreign = nodesOf(plan).find(isForeign);
+  return foreign && `the plan has operators that are not Spark's own, such as ${foreign.name}`;
+}
+
+function toFinding(rule: Rule, query: QueryFacts, diagnosis: Diagnosis): Finding {
+  const { cause, stage, summary, place, impact, evidence, histogram = [], remedy } = diagnosis;
+  const cost = impact.kind === 'waste' ? impact.cost : null;
+  return {
+    rule: rule.name,
+    cause,
+    severity: severityOf(impact, query.ms),
+    fingerprint: fingerprintOf(rule, query, diagnosis),
+    query: query.id,
+    stage,
+    summary,
+    place,
+    cost: cost && { ...cost, wallMs: Math.round(cost.wallMs), coreMs: Math.round(cost.coreMs) },
+    evidence,
+    histogram,
+    remedy: {
+      text: remedy.text,
+      settings: remedy.settings ?? {},
+      code: remedy.code ?? null,
+      prediction: remedy.prediction ?? null,
+    },
+  };
+}
+
+/** Leaves out what moves between runs of one job: sizes, ids, dates, line numbers, and the join strategy. */
+function fingerprintOf(rule: Rule, query: QueryFacts, { identity, place }: Diagnosis): string {
+  const names = [...place.keys, ...place.tables.toSorted()];
+  const parts = identity ?? (names.length > 0 ? names : [place.callSite?.replace(/:\d+$/, '') ?? '']);
+  return createHash('sha256')
+    .update(JSON.stringify([query.job, rule.name, ...parts.map(withoutRunMarks)]))
+    .digest('hex')
+    .slice(0, 12);
+}

@@ -1,0 +1,52 @@
+import type { QueryFacts, StageFacts } from '../model/facts.js';
+import type { Place } from '../model/finding.js';
+import { withoutRunMarks } from '../model/job-identity.js';
+import { isCacheScan, isSubquery, sourceOf } from '../spark/plan-nodes.js';
+import { columnsIn, listAfter, withoutIds } from '../spark/plan-text.js';
+import { nodesOf, type PlanNode } from '../spark/plan.js';
+
+const CALL_SITE = /^[\w$<>]+ at [^\s:]+:\d+$/;
+/** Stages that AQE or PySpark start are named after the JVM's own plumbing. */
+const PLUMBING =
+  /^\$anonfun|(MethodAccessorImpl|DirectMethodHandleAccessor|CompletableFuture|FutureTask|ThreadPoolExecutor)\.java|<unknown>/;
+
+export function placeOf(
+  query: QueryFacts,
+  stage: StageFacts | undefined,
+  node: PlanNode | undefined,
+  keys: readonly string[] = [],
+): Place {
+  const callSite = [query.description, stage?.name].find(
+    (text) => text && CALL_SITE.test(text) && !PLUMBING.test(text),
+  );
+  return {
+    node: node?.name.replace('(skew=true)', '') ?? null,
+    keys: node ? keyNames(node, keys) : [],
+    tables: node ? tablesUnder(node) : [],
+    callSite: callSite ?? null,
+  };
+}
+
+export function tablesUnder(node: PlanNode): string[] {
+  const sources = nodesOf(node, (below) => !isSubquery(below) && !(isCacheScan(below) && sourceOf(below)));
+  return [...new Set(sources.flatMap((source) => sourceOf(source) ?? []))];
+}
+
+/** The table to name in a rewrite, or `fallback` where the rows come from several, or from none. */
+export function tableName(node: PlanNode | undefined, fallback: string): string {
+  const [table, another] = node ? tablesUnder(node) : [];
+  const isName = table !== undefined && /^[\w.]+$/.test(table) && withoutRunMarks(table) !== '';
+  return isName && another === undefined ? table : fallback;
+}
+
+/** The columns behind key expressions. Literals stay out, and Spark's own aliases give way to the user's names. */
+export function keyNames(node: PlanNode, keys: readonly string[]): string[] {
+  const names = keys.flatMap(columnsIn).flatMap((column) => {
+    if (!/^_(groupingexpression|w\d)/.test(column)) return [column];
+    const definition = nodesOf(node)
+      .flatMap((below) => (below.name === 'Project' ? listAfter(below.text, '[') : []))
+      .find((item) => item.endsWith(` AS ${column}`));
+    return definition ? columnsIn(definition).filter((name) => name !== column) : [column];
+  });
+  return [...new Set(names.map(withoutIds))];
+}

@@ -1,0 +1,82 @@
+import type { QueryFacts } from '../../model/facts.js';
+import { formatBytes } from '../../model/format.js';
+import { MIB } from '../../spark/byte-size.js';
+import {
+  ADAPTIVE_BROADCAST_THRESHOLD,
+  BROADCAST_THRESHOLD,
+  DRIVER_MEMORY,
+  EXECUTOR_MEMORY,
+  MAX_RESULT_SIZE,
+  NON_EMPTY_RATIO,
+} from '../../spark/conf.js';
+import { isFileScan } from '../../spark/plan-nodes.js';
+import { nodesOf, type PlanNode } from '../../spark/plan.js';
+import { tableName } from '../place.js';
+import type { Advice } from '../rule.js';
+import { changesTo, powerOfTwoAbove } from './changes.js';
+
+/** Beyond this a broadcast loads the network and every executor, however large the driver. */
+const LARGEST_ADVISED = 256 * MIB;
+
+/** A hash table takes several times its rows' size, and the driver holds rows, table and blocks at once. */
+const MEMORY_PER_BYTE = 16;
+
+export function smallestHeap({ settings }: QueryFacts): number {
+  const driver = settings.get(DRIVER_MEMORY);
+  const isLocal = settings.properties['spark.master']?.startsWith('local') ?? false;
+  return isLocal ? driver : Math.min(driver, settings.get(EXECUTOR_MEMORY));
+}
+
+/** Takes the uncompressed size. */
+export function fitsInBroadcast(query: QueryFacts, bytes: number): boolean {
+  const resultLimit = query.settings.get(MAX_RESULT_SIZE) || Infinity;
+  return bytes <= Math.min(LARGEST_ADVISED, smallestHeap(query) / MEMORY_PER_BYTE, resultLimit / 2);
+}
+
+export function raiseBroadcastThreshold({ settings }: QueryFacts, bytes: number): Advice {
+  const threshold = powerOfTwoAbove(Math.max(bytes * 1.5, MIB));
+  const setting = settings.supports(ADAPTIVE_BROADCAST_THRESHOLD)
+    ? ADAPTIVE_BROADCAST_THRESHOLD
+    : BROADCAST_THRESHOLD;
+  return {
+    text: `This side is small enough to broadcast safely. Raise the threshold to ${formatBytes(threshold)}, which leaves it room to grow.`,
+    settings: changesTo(settings, [[setting, threshold]]),
+    prediction: 'The join runs as a BroadcastHashJoin, and its larger side is no longer sorted.',
+  };
+}
+
+/** `bytes` is undefined where the size does not explain the demotion. */
+export function broadcastOrPlanForShuffle(
+  query: QueryFacts,
+  build: PlanNode | undefined,
+  bytes: number | undefined,
+): Advice {
+  if (bytes !== undefined && fitsInBroadcast(query, bytes)) return raiseBroadcastThreshold(query, bytes);
+  return {
+    text:
+      'Do not force the broadcast: the demotion protected the query. The fault is the estimate that planned it, ' +
+      'and Spark cannot always take a broadcast back. Correct the estimate, or ask for the shuffle join.',
+    code: planForShuffle(build),
+  };
+}
+
+export function planForShuffle(build: PlanNode | undefined): string {
+  const table = tableName(build, '<build_side>');
+  const inCatalog = build && table.includes('.') && nodesOf(build).some(isFileScan);
+  const analyze = [
+    `-- Or give the planner real sizes (it uses them with spark.sql.cbo.enabled=true):`,
+    `ANALYZE TABLE ${table} COMPUTE STATISTICS FOR ALL COLUMNS;`,
+  ];
+  return [`SELECT /*+ MERGE(${table}) */ ...;`, ...(inCatalog ? analyze : [])].join('\n');
+}
+
+export function allowSparseBroadcast({ settings }: QueryFacts, build: PlanNode | undefined): Advice {
+  return {
+    text:
+      'Spark does this on purpose, as a shuffle join can skip empty partitions. If the join is slow, lift that rule. ' +
+      'A broadcast hint does better still, as it also spares the shuffle of the larger side.',
+    settings: changesTo(settings, [[NON_EMPTY_RATIO, 0]]),
+    code: `SELECT /*+ BROADCAST(${tableName(build, '<small_side>')}) */ ...;`,
+    prediction: 'The join runs as a BroadcastHashJoin, and its larger side is no longer sorted.',
+  };
+}

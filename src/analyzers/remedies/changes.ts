@@ -1,0 +1,20 @@
+import { toByteSizeSetting } from '../../spark/byte-size.js';
+import { BYTES, type Properties, type Setting, type Settings } from '../../spark/settings.js';
+
+export type Change = readonly [Setting<unknown>, boolean | number];
+
+/** The changes as properties, without those already in effect and those that this Spark does not know. */
+export function changesTo(settings: Settings, changes: readonly (Change | false)[]): Properties {
+  return Object.fromEntries(
+    changes
+      .filter((change) => change !== false)
+      .filter(([setting, value]) => settings.supports(setting) && settings.get(setting) !== value)
+      .map(([setting, value]) => [
+        setting.key,
+        setting.type === BYTES ? toByteSizeSetting(Number(value)) : String(value),
+      ]),
+  );
+}
+
+export const powerOfTwoAbove = (value: number): number => 2 ** Math.ceil(Math.log2(Math.max(value, 1)));
+export const powerOfTwoBelow = (value: number): number => 2 ** Math.floor(Math.log2(Math.max(value, 1)));

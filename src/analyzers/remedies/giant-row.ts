@@ -1,0 +1,76 @@
+import type { StageFacts } from '../../model/facts.js';
+import { listOf } from '../../model/format.js';
+import { aggregationOf, isAggregate, isFileScan, isShuffle, shuffleOf } from '../../spark/plan-nodes.js';
+import { columnsIn, listAfter, withoutIds } from '../../spark/plan-text.js';
+import type { PlanNode } from '../../spark/plan.js';
+import { collectingAggregateOf } from '../heavy-task.js';
+import { keyNames, tableName } from '../place.js';
+import type { Advice } from '../rule.js';
+import { identifiers } from './sql-text.js';
+
+const NO_SETTING = 'No setting helps: more partitions, more memory and salting all leave the row whole.';
+
+export function giantRowRemedy(stage: StageFacts | undefined, carrier: PlanNode | undefined): Advice {
+  const collecting = stage && collectingAggregateOf(stage);
+  if (collecting) return boundTheList(collecting);
+
+  const keys = carrier && isShuffle(carrier) ? shuffleOf(carrier).keys : [];
+  const suspects = carrier ? wideColumnsOf(carrier).filter((column) => !keys.includes(column)) : [];
+  const names = suspects.map(withoutIds);
+  const column = names.length > 0 ? identifiers(names.slice(0, 1)) : '<column>';
+  const kept = carrier && keys.length > 0 ? identifiers(keyNames(carrier, keys)) : '<key>';
+  const table = tableName(carrier, '<source>');
+  const suspect =
+    names.length === 1
+      ? `The wide column is ${names.join()}. `
+      : names.length > 1
+        ? `The wide column is one of ${listOf(names, 6)}. `
+        : '';
+  return {
+    text:
+      `${suspect}Reduce it to what the query needs before it is shuffled or stored, ` +
+      `or move it to a table of its own with one row for each element. ${NO_SETTING}`,
+    code: [
+      '-- Find the rows (for an array or a map, use size):',
+      `SELECT ${kept}, length(${column}) AS n FROM ${table} ORDER BY n DESC LIMIT 10;`,
+      '-- Then carry only what is used, for example:',
+      `SELECT ${kept}, substring(${column}, 1, 10000) AS ${column} FROM ${table};`,
+    ].join('\n'),
+  };
+}
+
+export function boundTheList(aggregate: PlanNode): Advice {
+  const { keys, functions } = aggregationOf(aggregate);
+  const [collected = '<column>'] = keyNames(
+    aggregate,
+    functions.filter((call) => call.includes('collect_')),
+  );
+  const group = identifiers(keyNames(aggregate, keys)) || '<key>';
+  const column = identifiers([collected]);
+  return {
+    text:
+      `Collecting ${collected} puts all the rows of a hot key into one. Aggregate the values directly, ` +
+      `or cut each list into chunks. ${NO_SETTING}`,
+    code: [
+      `SELECT ${group}, pmod(hash(${column}), 64) AS chunk, collect_list(${column}) AS items`,
+      `FROM ${tableName(aggregate, '<source>')} GROUP BY ${group}, chunk;`,
+    ].join('\n'),
+  };
+}
+
+/** The columns leaving a node that could hold much. Plan text marks a BIGINT with an L, and a scan gives all types. */
+function wideColumnsOf(node: PlanNode): string[] {
+  if (isAggregate(node)) return [];
+  if (node.name !== 'Project' && !isFileScan(node)) return node.children.flatMap(wideColumnsOf);
+  const schema = node.metadata.ReadSchema;
+  return listAfter(node.text, '[')
+    .flatMap((item) => columnsIn(item.slice(item.lastIndexOf(' ') + 1)))
+    .filter((column) => !column.endsWith('L'))
+    .filter(
+      (column) =>
+        !schema ||
+        ['string', 'binary', 'array', 'map', 'struct', 'variant'].some((type) =>
+          schema.includes(`${withoutIds(column)}:${type}`),
+        ),
+    );
+}

@@ -1,0 +1,177 @@
+import type { QueryFacts, StageFacts } from '../../model/facts.js';
+import type { Figure } from '../../model/finding.js';
+import { formatBytes, formatShare } from '../../model/format.js';
+import { sum } from '../../model/statistics.js';
+import { ADAPTIVE_BROADCAST_THRESHOLD, NON_EMPTY_RATIO } from '../../spark/conf.js';
+import {
+  canBroadcast,
+  childOn,
+  joinIdentity,
+  joinOf,
+  keysOn,
+  otherSide,
+  SIDES,
+  type EquiJoin,
+  type Side,
+} from '../../spark/plan-joins.js';
+import { shuffleOf } from '../../spark/plan-nodes.js';
+import { distinctNodesOf, type PlanNode } from '../../spark/plan.js';
+import { ranAdaptively } from '../aqe-state.js';
+import { configured, estimated, measured } from '../figures.js';
+import { placeOf } from '../place.js';
+import { allowSparseBroadcast, broadcastOrPlanForShuffle, fitsInBroadcast } from '../remedies/broadcast.js';
+import { defineRule, type Diagnosis } from '../rule.js';
+import type { Impact } from '../severity.js';
+import { directShuffle, nearestShuffle, readerOf, stageRunning, stageWriting } from '../stage-graph.js';
+
+/** A shuffle join that has run. */
+export interface ShuffleJoin {
+  readonly node: PlanNode;
+  readonly join: EquiJoin;
+  readonly stage: StageFacts;
+}
+
+/** A broadcast join, planned or due, ran as a shuffle join. */
+export const broadcastDemotion = defineRule({
+  name: 'broadcast-demotion',
+  needsSparkPlan: true,
+  thresholds: {},
+  check(query) {
+    if (!ranAdaptively(query)) return [];
+    return shuffleJoinsOf(query).flatMap((ran) => demotionOf(query, ran) ?? []);
+  },
+});
+
+/** Until its stage has run, the next re-plan can still change a join. */
+export function shuffleJoinsOf(query: QueryFacts): ShuffleJoin[] {
+  return (query.plan ? distinctNodesOf(query.plan) : []).flatMap((node) => {
+    const join = joinOf(node);
+    const stage = join && join.strategy !== 'BroadcastHashJoin' && stageRunning(query, node);
+    return stage ? [{ node, join, stage }] : [];
+  });
+}
+
+export function demotionOf(query: QueryFacts, ran: ShuffleJoin): Diagnosis | undefined {
+  const plannedSide = plannedBuildSide(query, ran.join);
+  if (!plannedSide && hasShuffleHint(query)) return undefined;
+  const sides = plannedSide ? [plannedSide] : SIDES.toReversed();
+  const sparse = sides.map((side) => forEmptyPartitions(query, ran, side)).find(Boolean);
+  return sparse ?? (plannedSide && forSize(query, ran, plannedSide));
+}
+
+/** Any version counts: a join can go from sort-merge to broadcast and back. */
+function plannedBuildSide(query: QueryFacts, join: EquiJoin): Side | undefined {
+  const identity = joinIdentity(join);
+  const broadcastsIn = (version: QueryFacts['planVersions'][number] | undefined): EquiJoin[] =>
+    version?.joins.filter(
+      (other) => other.strategy === 'BroadcastHashJoin' && joinIdentity(other) === identity,
+    ) ?? [];
+  // Two joins can share their keys, as under a union. One was demoted only if fewer are broadcasts now.
+  const remaining = broadcastsIn(query.planVersions.at(-1)).length;
+  return (
+    query.planVersions.map(broadcastsIn).findLast((joins) => joins.length > remaining)?.[0]?.buildSide ??
+    undefined
+  );
+}
+
+/** Plans do not show hints. The description does, where it is the query's text. */
+export function hasShuffleHint({ description }: QueryFacts): boolean {
+  return /\/\*\+[^*]{0,1000}\b(MERGE|MERGEJOIN|SHUFFLE_MERGE|SHUFFLE_HASH)\s*\(/i.test(description ?? '');
+}
+
+function forSize(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagnosis {
+  const build = childOn(ran.node, side);
+  const shuffle = nearestShuffle(build);
+  // Uncompressed, as AQE judges it. Bytes on disk can be a hundred times fewer.
+  const bytes = shuffle && query.metric(shuffle, 'data size');
+  const limit = query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD);
+  const outgrew = bytes !== undefined && bytes > limit;
+  const limitText = limit < 0 ? 'is switched off' : `is ${formatBytes(limit)}`;
+  return diagnosis(query, ran, side, {
+    cause: outgrew || limit < 0 ? 'size' : 'unknown',
+    why: outgrew
+      ? `its ${side} side measured ${formatBytes(bytes)}, and the run-time broadcast threshold ${limitText}`
+      : 'the sizes in the log do not show why',
+    // Where the side is too large to broadcast, the demotion saved the query.
+    impact:
+      outgrew && fitsInBroadcast(query, bytes)
+        ? joinExposure(query, ran)
+        : { kind: 'rated', severity: 'info' },
+    evidence: bytes === undefined ? {} : { buildBytes: measured('Build side, uncompressed', bytes, 'bytes') },
+    remedy: broadcastOrPlanForShuffle(query, build, outgrew ? bytes : undefined),
+  });
+}
+
+function forEmptyPartitions(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagnosis | undefined {
+  const shuffle = directShuffle(childOn(ran.node, side));
+  const bytes = shuffle && query.metric(shuffle, 'data size');
+  if (
+    !bytes ||
+    !canBroadcast(ran.join.type, side) ||
+    bytes > query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD)
+  )
+    return undefined;
+
+  // A shuffle join skips partitions whose preserved side is empty, so for these types AQE looks at that side.
+  const judgedSide = /^(LeftOuter|RightOuter|LeftAnti)$/.test(ran.join.type) ? otherSide(side) : side;
+  const filled = filledShare(query, directShuffle(childOn(ran.node, judgedSide)));
+  const least = query.settings.get(NON_EMPTY_RATIO);
+  if (!filled || filled.value >= least) return undefined;
+
+  return diagnosis(query, ran, side, {
+    cause: 'empty-partitions',
+    why:
+      `its ${side} side is only ${formatBytes(bytes)}, but the ${judgedSide} side fills at most ${formatShare(filled.value)} ` +
+      `of the partitions, and under ${formatShare(least)} AQE declines to broadcast`,
+    impact: joinExposure(query, ran),
+    evidence: { buildBytes: measured('Build side, uncompressed', bytes, 'bytes'), nonEmptyShare: filled },
+    remedy: allowSparseBroadcast(query, childOn(ran.node, side)),
+  });
+}
+
+function filledShare(query: QueryFacts, shuffle: PlanNode | undefined): Figure | undefined {
+  if (!shuffle) return undefined;
+  const label = 'Partitions with rows';
+  const { partitions } = shuffleOf(shuffle);
+  const reader = readerOf(shuffle);
+  const empty = reader && query.metric(reader, 'number of empty partitions');
+  if (empty) return measured(label, 1 - empty / partitions, 'share');
+  // Spark before 4.1 does not count them, but a row fills one partition at most.
+  const records = query.metric(shuffle, 'shuffle records written');
+  return records ? estimated(label, Math.min(records / partitions, 1), 'share') : undefined;
+}
+
+/** The join's stage, and the stages that shuffled its two sides. */
+export function joinExposure(query: QueryFacts, { node, stage }: ShuffleJoin): Impact & { ms: number } {
+  const writers = node.children.flatMap((child) => {
+    const shuffle = nearestShuffle(child);
+    return (shuffle && stageWriting(query, shuffle))?.ms ?? 0;
+  });
+  return { kind: 'exposure', ms: sum([stage.ms, Math.max(0, ...writers)]) };
+}
+
+function diagnosis(
+  query: QueryFacts,
+  { node, join, stage }: ShuffleJoin,
+  side: Side,
+  { why, evidence, ...rest }: Pick<Diagnosis, 'cause' | 'impact' | 'evidence' | 'remedy'> & { why: string },
+): Diagnosis {
+  const place = placeOf(query, stage, node, keysOn(join, side));
+  const was = rest.cause === 'empty-partitions' ? 'could have been' : 'was planned as';
+  return {
+    ...rest,
+    stage: stage.id,
+    summary: `The join on ${place.keys.join(', ')} ${was} a broadcast and ran as a ${join.strategy}: ${why}.`,
+    place,
+    evidence: {
+      ...evidence,
+      thresholdBytes: configured(
+        'Run-time threshold',
+        query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD),
+        'bytes',
+      ),
+      joinStageMs: measured("The join's stage", stage.ms, 'ms'),
+      queryMs: measured('Whole query', query.ms, 'ms'),
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import type { QueryFacts, StageFacts } from '../../model/facts.js';
+import { formatBytes, formatRatio, listOf } from '../../model/format.js';
+import { FLOWS, type FlowName } from '../../model/stage-profile.js';
+import { groupBy } from '../../model/statistics.js';
+import { MIB } from '../../spark/byte-size.js';
+import { isCacheScan, isFileScan, isUnion, shuffleOf } from '../../spark/plan-nodes.js';
+import type { PlanNode } from '../../spark/plan.js';
+import { estimated, measured } from '../figures.js';
+import {
+  heavyTaskEvidence,
+  heavyTaskOf,
+  skewImpact,
+  type HeavyTask,
+  type HeavyThresholds,
+} from '../heavy-task.js';
+import { placeOf } from '../place.js';
+import { giantRowRemedy } from '../remedies/giant-row.js';
+import { defineRule, sizeThreshold, threshold, type Diagnosis } from '../rule.js';
+import { operatorsOf, stageWriting } from '../stage-graph.js';
+
+const VERBS: Record<FlowName, string> = {
+  input: 'scanned',
+  shuffleRead: 'read',
+  shuffleWrite: 'shuffled',
+  output: 'wrote',
+};
+
+/** A few giant rows make a task heavy: its bytes rise and its records do not. */
+export const rowSkew = defineRule({
+  name: 'row-skew',
+  needsSparkPlan: true,
+  thresholds: {
+    bytesFactor: threshold(3, 'Healthy stages keep their heaviest task within twice the median.'),
+    minBytes: sizeThreshold(8 * MIB, 'A one-row file is mostly footer, and looks wide on a few kilobytes.'),
+  },
+  check(query, thresholds) {
+    const sightings = query.stages.flatMap((stage) => giantRowsIn(query, stage, thresholds));
+    const byOrigin = groupBy(sightings, (sighting) => originOf(query, sighting, sightings));
+    return [...byOrigin].map(([origin, trail]) => diagnose(query, origin, trail));
+  },
+});
+
+export function giantRowsIn(query: QueryFacts, stage: StageFacts, thresholds: HeavyThresholds): HeavyTask[] {
+  return FLOWS.filter((flow) => rowsAreComparable(query, stage, flow))
+    .flatMap((flow) => heavyTaskOf(query, stage, flow, thresholds) ?? [])
+    .filter((task) => task.kind === 'giant-rows');
+}
+
+function rowsAreComparable(query: QueryFacts, stage: StageFacts, flow: FlowName): boolean {
+  const operators = operatorsOf(stage);
+  // Each branch of a union has rows of its own width. A shuffle read is compared within its own shuffle.
+  if (operators.some(isUnion)) return flow === 'shuffleRead';
+  // A cache counts a batch as one record, and outside SQL a record can be anything, such as a whole file.
+  return flow !== 'input' || (query.id !== null && !operators.some(isCacheScan));
+}
+
+/** Follows a giant row back through the stages that it passed, as they are all one problem. */
+function originOf(query: QueryFacts, sighting: HeavyTask, sightings: readonly HeavyTask[]): HeavyTask {
+  const first = sightings.find((other) => other.stage === sighting.stage) ?? sighting;
+  const writer = first.input && stageWriting(query, first.input);
+  const upstream = writer && writer.id < first.stage.id && sightings.find((other) => other.stage === writer);
+  return upstream ? originOf(query, upstream, sightings) : first;
+}
+
+function diagnose(query: QueryFacts, origin: HeavyTask, trail: readonly HeavyTask[]): Diagnosis {
+  const { stage, flow } = origin;
+  const node = carrierOf(origin);
+  const later = [...new Set(trail.map((sighting) => sighting.stage.id))].filter((id) => id !== stage.id);
+  const giantBytes = flow.heaviest.bytes - flow.heaviest.records * flow.typical.bytesPerRecord;
+  return {
+    cause: null,
+    stage: stage.id,
+    summary:
+      `One task of stage ${stage.id} ${VERBS[origin.flowName]} ${formatBytes(flow.heaviest.bytes)}, ` +
+      `${formatRatio(origin.bytesRatio)} the median, with ${formatRatio(origin.recordsRatio)} the median's records. ` +
+      `A few giant rows are the likely cause, and AQE cannot split a row.` +
+      (later.length > 0 ? ` The same rows weigh on stage ${listOf(later)}.` : ''),
+    place: placeOf(query, stage, node, node?.name === 'Exchange' ? shuffleOf(node).keys : []),
+    impact: skewImpact(trail),
+    evidence: {
+      ...heavyTaskEvidence(origin),
+      widthRatio: measured('Its bytes a record, to the median', origin.widthRatio, 'ratio'),
+      // Spark reports totals for each task, never the size of one row.
+      giantBytes: estimated('In giant rows', giantBytes, 'bytes'),
+    },
+    histogram: flow.histogram,
+    remedy: giantRowRemedy(stage, node),
+  };
+}
+
+/** The plan node through which the giant rows pass. */
+function carrierOf({ stage, flowName, input }: HeavyTask): PlanNode | undefined {
+  switch (flowName) {
+    case 'input':
+      return operatorsOf(stage).find(isFileScan);
+    case 'shuffleRead':
+      return input;
+    case 'shuffleWrite':
+      return stage.fragment?.output;
+    case 'output':
+      return operatorsOf(stage)[0];
+  }
+}

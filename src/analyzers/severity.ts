@@ -1,0 +1,31 @@
+import type { Cost, Severity } from '../model/finding.js';
+
+export type Impact =
+  /** Time that a fix could win back. */
+  | { readonly kind: 'waste'; readonly cost: Cost; readonly stageMs: number; readonly shareOfWork: number }
+  /** Time spent in the affected part of the query, of which no saving is claimed. */
+  | { readonly kind: 'exposure'; readonly ms: number }
+  | { readonly kind: 'rated'; readonly severity: Severity };
+
+export const FAILURE: Impact = { kind: 'rated', severity: 'critical' };
+
+const MINUTE = 60_000;
+
+/** docs/rules/README.md gives the reasons for these figures. */
+export function severityOf(impact: Impact, queryMs: number): Severity {
+  switch (impact.kind) {
+    case 'rated':
+      return impact.severity;
+    case 'exposure':
+      return impact.ms / queryMs >= 0.25 ? 'warning' : 'info';
+    case 'waste': {
+      const { wallMs, coreMs } = impact.cost;
+      const share = wallMs / queryMs;
+      if (share >= 0.5 && wallMs >= 10 * MINUTE) return 'critical';
+      // Short tasks are timed too noisily to go by the clock alone, so bytes or task counts can dominate too.
+      const dominates = share >= 0.25 || (impact.shareOfWork >= 0.25 && impact.stageMs / queryMs >= 0.1);
+      const costly = share >= 0.05 && (wallMs >= MINUTE || coreMs >= 10 * MINUTE);
+      return dominates || costly ? 'warning' : 'info';
+    }
+  }
+}
