@@ -1,0 +1,101 @@
+import { Outbox, type Alert, type MessageRef } from '../history/outbox.js';
+import type { Store } from '../history/store.js';
+import { DeliveryError, type Channel } from './channel.js';
+import { SYSTEM_CLOCK, type Clock } from './clock.js';
+
+/** Longer than a search and a post can take together, after which the claimant is taken for dead. */
+const CLAIM_MS = 90_000;
+const FIRST_BACKOFF_MS = 1000;
+const LONGEST_BACKOFF_MS = 300_000;
+const BLOCKED_PAUSE_MS = 60_000;
+const POLL_MS = 200;
+/** How long a command that is meant to finish keeps trying without a delivery. */
+const PATIENCE_MS = 20_000;
+
+/** Carries alerts from the outbox to one channel, and owns every retry. */
+export class Courier {
+  readonly #outbox: Outbox;
+  #pausedUntil = 0;
+
+  constructor(
+    store: Store,
+    private readonly channel: Channel,
+    private readonly clock: Clock = SYSTEM_CLOCK,
+  ) {
+    this.#outbox = new Outbox(store, channel.name);
+  }
+
+  /** Delivers what is waiting, and returns the error that kept anything back. */
+  async drain(): Promise<DeliveryError | undefined> {
+    let deadline = this.clock.now() + PATIENCE_MS;
+    let rejection: DeliveryError | undefined;
+    let setback: DeliveryError | undefined;
+    for (let wait = this.#wait(); wait !== undefined; wait = this.#wait()) {
+      if (this.clock.now() + wait > deadline) return setback ?? rejection;
+      await this.clock.sleep(wait);
+      setback = await this.#deliverNext();
+      if (setback?.trouble.kind === 'rejected') rejection = setback;
+      if (!setback) deadline = this.clock.now() + PATIENCE_MS;
+    }
+    return rejection;
+  }
+
+  /** Delivers alerts as they come, until the signal. A delivery under way is finished first. */
+  async run(signal: AbortSignal, onError: (error: DeliveryError) => void): Promise<void> {
+    while (!signal.aborted) {
+      const wait = this.#wait() ?? POLL_MS;
+      if (wait > 0) {
+        await this.clock.sleep(Math.min(wait, POLL_MS), signal);
+        continue;
+      }
+      const error = await this.#deliverNext();
+      if (error) onError(error);
+    }
+  }
+
+  #wait(): number | undefined {
+    const due = this.#outbox.nextDue();
+    return due === undefined ? undefined : Math.max(0, Math.max(due, this.#pausedUntil) - this.clock.now());
+  }
+
+  async #deliverNext(): Promise<DeliveryError | undefined> {
+    const alert = this.#outbox.claim(this.clock.now(), this.clock.now() + CLAIM_MS);
+    if (!alert) return undefined;
+    try {
+      const message = await this.#send(alert);
+      this.#outbox.delivered(alert, message, this.clock.now());
+      this.#pausedUntil = this.clock.now() + this.channel.spacingMs;
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof DeliveryError)) throw error;
+      this.#recordSetback(alert, error);
+      return error;
+    }
+  }
+
+  async #send({ report, message, inDoubtSince }: Alert): Promise<MessageRef> {
+    // Slack has no idempotent post, so after an unknown outcome we look before we post again.
+    const existing =
+      message ??
+      (inDoubtSince === null
+        ? undefined
+        : await this.channel.find(report, inDoubtSince, this.#outbox.knownChannelId()));
+    return existing ? this.channel.update(existing, report) : this.channel.post(report);
+  }
+
+  #recordSetback(alert: Alert, { message: reason, trouble }: DeliveryError): void {
+    const now = this.clock.now();
+    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** alert.failures, LONGEST_BACKOFF_MS);
+    const told = trouble.kind === 'busy' ? trouble.retryAfterMs : undefined;
+    // A blocked alert stays due, so that a restart with a mended token posts it at once.
+    const retryAt = {
+      busy: now + (told ?? backoff),
+      'in-doubt': now + backoff,
+      blocked: now,
+      rejected: undefined,
+    }[trouble.kind];
+    this.#outbox.undelivered(alert, { reason, mayHaveArrived: trouble.kind === 'in-doubt', retryAt });
+    this.#pausedUntil =
+      now + (trouble.kind === 'blocked' ? BLOCKED_PAUSE_MS : (told ?? this.channel.spacingMs));
+  }
+}

@@ -1,0 +1,40 @@
+import { plural, shorten } from '../model/format.js';
+import { oneLine, styled } from './style.js';
+
+const MAX_CELL_LENGTH = 200;
+const SHOWN_ROWS = 20;
+
+/** Columns under a ruled heading. A column of numbers is aligned to the right. */
+export function renderTable(columns: readonly string[], rows: readonly (readonly unknown[])[]): string {
+  const cells = [columns, ...rows].map((row) => row.map(cellText));
+  const layout = columns.map((_, i) => ({
+    width: cells.reduce((widest, row) => Math.max(widest, row[i]?.length ?? 0), 0),
+    numeric: rows.length > 0 && rows.every((row) => typeof row[i] === 'number' || row[i] === null),
+  }));
+  const [heading = '', ...body] = cells.map((row) =>
+    layout
+      .map(({ width, numeric }, i) => (numeric ? row[i]?.padStart(width) : row[i]?.padEnd(width)))
+      .join('  ')
+      .trimEnd(),
+  );
+  const rule = layout.map(({ width }) => '─'.repeat(width)).join('  ');
+  return [styled('bold', heading), styled('dim', rule), ...body].join('\n');
+}
+
+/** The top of a query's result. */
+export function renderResult({
+  columns,
+  rows,
+}: {
+  columns: readonly string[];
+  rows: readonly (readonly unknown[])[];
+}): string {
+  const rest =
+    rows.length > SHOWN_ROWS ? `, of which the first ${SHOWN_ROWS} are shown (--json prints all)` : '';
+  return `${renderTable(columns, rows.slice(0, SHOWN_ROWS))}\n${styled('dim', plural(rows.length, 'row') + rest)}`;
+}
+
+function cellText(value: unknown): string {
+  if (value === null) return 'NULL';
+  return oneLine(shorten(typeof value === 'string' ? value : JSON.stringify(value), MAX_CELL_LENGTH));
+}
