@@ -1,0 +1,32 @@
+import { channelFrom } from '../../app/channels.js';
+import type { Severity } from '../../model/finding.js';
+import { renderRun } from '../../report/terminal.js';
+import { command, failOnOption, type CommonOptions } from '../options.js';
+import { fail, print, printJson } from '../output.js';
+import { alreadyPrinted, applyFailOn, deliverAlerts, withPipeline } from '../steps.js';
+
+export const analyzeCommand = command(
+  'analyze',
+  'Read Spark event logs, store them and report what AQE could not fix',
+  'analyze /var/log/spark/events --fail-on critical',
+)
+  .argument('<log...>', 'event logs, or folders of them')
+  .option('--notify', 'post the reports to Slack as well')
+  .addOption(failOnOption())
+  .action(async (paths: string[], options: CommonOptions & { notify?: true; failOn?: Severity }) => {
+    const { analyzeLogs } = await import('../../app/analyze-logs.js');
+    const notify = options.notify ?? false;
+    const channel = await channelFrom(notify ? process.env : {}, alreadyPrinted);
+    await withPipeline(options, channel, async (pipeline) => {
+      const applications = await analyzeLogs(pipeline, paths, {
+        notify,
+        onUnreadable: (error) => {
+          fail(error.message);
+        },
+      });
+      if (options.json) printJson({ applications });
+      else if (applications.length > 0) print(applications.map((run) => renderRun(run)).join('\n\n'));
+      if (notify) await deliverAlerts(pipeline);
+      applyFailOn(applications, options.failOn);
+    });
+  });

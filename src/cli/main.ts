@@ -1,0 +1,58 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { isStorageFault } from '../history/store.js';
+import { messageOf, UserError } from '../model/user-error.js';
+import { analyzeCommand } from './commands/analyze.js';
+import { demoCommand } from './commands/demo.js';
+import { eventsCommand } from './commands/events.js';
+import { historyCommand } from './commands/history.js';
+import { runCommand } from './commands/run.js';
+import { shipCommand } from './commands/ship.js';
+import { sqlCommand } from './commands/sql.js';
+import { watchCommand } from './commands/watch.js';
+import { EXIT, fail } from './output.js';
+
+const { version, description } = JSON.parse(
+  readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
+) as {
+  version: string;
+  description: string;
+};
+
+const program = new Command('shufflewatch')
+  .description(`${description}.`)
+  .version(version)
+  .addHelpText(
+    'after',
+    '\nExit status: 0 done, 1 a query failed or --fail-on matched, 2 bad usage or unreadable input.',
+  )
+  .exitOverride();
+for (const command of [
+  demoCommand,
+  runCommand,
+  analyzeCommand,
+  shipCommand,
+  watchCommand,
+  eventsCommand,
+  historyCommand,
+  sqlCommand,
+]) {
+  program.addCommand(command.exitOverride());
+}
+
+// A reader such as `head` may close the pipe once it has seen enough.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  else if (error instanceof UserError) fail(error.message);
+  else if (isStorageFault(error))
+    fail(`Cannot use the history: ${messageOf(error)}. What it held before is intact.`);
+  else throw error;
+}
