@@ -1,0 +1,168 @@
+import { describe, expect, test } from 'vitest';
+import { Courier } from '../../src/alerts/courier.js';
+import { SlackChannel } from '../../src/alerts/slack/slack-channel.js';
+import { batchesOf } from '../../src/app/pipeline.js';
+import { EVENT } from '../../src/spark/event-names.js';
+import { withLongerQueries } from '../support/changes.js';
+import { analyzeEvents, envelopesOf, eventsOf, newPipeline } from '../support/corpus.js';
+import { CHANNEL, startSlack, TOKEN } from '../support/slack-stand-in.js';
+
+async function setUp({ token = TOKEN, channel = CHANNEL, canReadHistory = true } = {}) {
+  let time = 1_800_000_000_000;
+  const clock = { now: () => time, sleep: async (ms) => void (time += ms) };
+  const slack = await startSlack({ now: clock.now, canReadHistory });
+  const channelWith = (options) => new SlackChannel({ token, channel, apiUrl: slack.apiUrl, ...options });
+  const pipeline = newPipeline(channelWith({}));
+  const drain = (options = {}) => new Courier(pipeline.store, channelWith(options), clock).drain();
+  const alerts = () => pipeline.store.all('SELECT status, reason FROM alerts');
+  const methods = () => slack.calls.map((call) => call.method);
+  return { clock, slack, pipeline, drain, alerts, methods };
+}
+
+const skewed = await eventsOf('row-giant-string');
+
+describe('what is posted', () => {
+  test('a warning is posted once, however often its events are read', async () => {
+    const { slack, pipeline, drain, alerts, methods } = await setUp();
+    for (let read = 0; read < 3; read++) {
+      analyzeEvents(skewed, pipeline);
+      expect(await drain()).toBeUndefined();
+    }
+    expect(methods()).toEqual(['chat.postMessage']);
+    expect(slack.messages[0].text).toContain('giant rows');
+    expect(JSON.stringify(slack.messages[0].blocks)).toContain('The wide column is body');
+    expect(alerts()).toEqual([{ status: 'sent', reason: null }]);
+  });
+
+  test('a healthy run leaves no alert', async () => {
+    const { pipeline, drain, alerts, methods } = await setUp();
+    analyzeEvents(await eventsOf('lab-coalesce'), pipeline);
+    await drain();
+    expect([methods(), alerts()]).toEqual([[], []]);
+  });
+
+  test('a finding below warning is held, with the reason', async () => {
+    const { pipeline, drain, alerts, methods } = await setUp();
+    analyzeEvents(withLongerQueries(3_600_000)(await eventsOf('lab-aqe-off')), pipeline);
+    await drain();
+    expect([methods(), alerts()]).toEqual([[], [{ status: 'held', reason: 'below-severity' }]]);
+  });
+
+  test('a backfill is held until the same run is read as news', async () => {
+    const { slack, pipeline, drain, alerts } = await setUp();
+    pipeline.ingest(batchesOf(envelopesOf(skewed), true));
+    await drain();
+    expect(alerts()).toEqual([{ status: 'held', reason: 'backfill' }]);
+    analyzeEvents(skewed, pipeline);
+    await drain();
+    expect(slack.messages).toHaveLength(1);
+  });
+
+  test('a report goes out while the query runs, and later stages update that message', async () => {
+    const { slack, pipeline, drain, methods } = await setUp();
+    const giantStageEnd = skewed.findIndex(
+      (event) => event.Event === EVENT.stageCompleted && event['Stage Info']['Stage ID'] === 0,
+    );
+    analyzeEvents(skewed.slice(0, giantStageEnd + 1), pipeline);
+    await drain();
+    expect(slack.messages[0].text).not.toContain('weigh on stage 4');
+    analyzeEvents(skewed, pipeline);
+    await drain();
+    expect(methods()).toEqual(['chat.postMessage', 'chat.update']);
+    expect(slack.messages[0].text).toContain('weigh on stage 4');
+  });
+
+  test('a posted finding that turns out harmless is taken back in its message', async () => {
+    const { slack, pipeline, drain } = await setUp();
+    const events = withLongerQueries(3_600_000)(await eventsOf('lab-aqe-off'));
+    analyzeEvents(
+      events.slice(
+        0,
+        events.findLastIndex((event) => event.Event === EVENT.queryEnd),
+      ),
+      pipeline,
+    );
+    await drain();
+    analyzeEvents(events, pipeline);
+    await drain();
+    expect(slack.messages.map((message) => message.text)).toEqual(['lab-aqe-off: nothing to fix']);
+  });
+
+  test('reports of several runs keep to one message a second', async () => {
+    const { slack, pipeline, drain } = await setUp();
+    for (const name of ['lab-aqe-off', 'lab-no-coalesce', 'lab-tiny-advisory'])
+      analyzeEvents(await eventsOf(name), pipeline);
+    await drain();
+    expect(slack.calls.map((call) => call.error)).toEqual([undefined, undefined, undefined]);
+  });
+});
+
+describe('when Slack fails', () => {
+  test('a rate limit is waited out for as long as Slack asks', async () => {
+    const { slack, pipeline, drain } = await setUp();
+    slack.faults.push({ status: 429, retryAfter: 7 });
+    analyzeEvents(skewed, pipeline);
+    expect(await drain()).toBeUndefined();
+    expect(slack.calls[1].at - slack.calls[0].at).toBe(7000);
+    expect(slack.messages).toHaveLength(1);
+  });
+
+  test.each([
+    ['HTTP 500 before the post took effect', { status: 500 }],
+    ['HTTP 500 after it did', { status: 500, accept: true }],
+    ['fatal_error after it did', { error: 'fatal_error', accept: true }],
+    ['no answer after it did', { hang: true, accept: true }],
+    ['a 429 without Retry-After', { status: 429 }],
+  ])('%s ends in one message', async (_, fault) => {
+    const { slack, pipeline, drain, alerts } = await setUp();
+    slack.faults.push(fault);
+    analyzeEvents(skewed, pipeline);
+    expect(await drain({ timeoutMs: 1500 })).toBeUndefined();
+    expect(slack.messages).toHaveLength(1);
+    expect(alerts()).toEqual([{ status: 'sent', reason: null }]);
+  });
+
+  test('an app that may not read the channel posts again rather than lose the report', async () => {
+    const { slack, pipeline, drain } = await setUp({ canReadHistory: false });
+    slack.faults.push({ status: 500 });
+    analyzeEvents(skewed, pipeline);
+    await drain();
+    expect(slack.messages).toHaveLength(1);
+  });
+
+  test('a bad token is named, and the report is kept for a good one', async () => {
+    const { slack, pipeline, drain, alerts } = await setUp();
+    analyzeEvents(skewed, pipeline);
+    const message = 'Slack refused the report: invalid_auth. Check SLACK_BOT_TOKEN.';
+    expect(await drain({ token: 'xoxb-wrong' })).toMatchObject({ message });
+    expect(alerts()).toEqual([{ status: 'pending', reason: message }]);
+    expect(await drain()).toBeUndefined();
+    expect(slack.messages).toHaveLength(1);
+  });
+
+  test('an unknown channel is named', async () => {
+    const { pipeline, drain } = await setUp({ channel: 'C0NOWHERE' });
+    analyzeEvents(skewed, pipeline);
+    expect((await drain()).message).toContain('channel_not_found. Check SLACK_CHANNEL');
+  });
+
+  test('a message that Slack will never take does not hold up the next', async () => {
+    const { slack, pipeline, drain, alerts } = await setUp();
+    slack.faults.push({ error: 'invalid_blocks' });
+    analyzeEvents(skewed, pipeline);
+    analyzeEvents(await eventsOf('lab-aqe-off'), pipeline);
+    expect((await drain()).message).toContain('invalid_blocks');
+    expect(
+      alerts()
+        .map((alert) => alert.status)
+        .sort(),
+    ).toEqual(['failed', 'sent']);
+  });
+
+  test('two processes on one history post a report once between them', async () => {
+    const { slack, pipeline, drain } = await setUp();
+    analyzeEvents(skewed, pipeline);
+    await Promise.all([drain(), drain()]);
+    expect(slack.messages).toHaveLength(1);
+  });
+});

@@ -1,0 +1,86 @@
+import { describe, expect, test } from 'vitest';
+import { editingTasks, scaledBy, withCores, withSettings, withVersion } from '../support/changes.js';
+import { findingsOf } from '../support/corpus.js';
+
+const tinyTasksIn = (name: string, options?) => findingsOf('coalesce-ineffective', name, options);
+const AQE = 'spark.sql.adaptive';
+const COALESCE = `${AQE}.coalescePartitions`;
+
+describe('the remedy', () => {
+  test.each([
+    ['coalesce-aqe-disabled', { [`${AQE}.enabled`]: 'true' }, '200 tasks become 1.'],
+    ['coalesce-disabled', { [`${COALESCE}.enabled`]: 'true' }, '200 tasks become 1.'],
+    [
+      'coalesce-tiny-advisory',
+      { [`${AQE}.advisoryPartitionSizeInBytes`]: '64m', [`${COALESCE}.minPartitionSize`]: '1m' },
+      '101 tasks become 1.',
+    ],
+    [
+      'coalesce-min-partition-num',
+      { [`${COALESCE}.minPartitionNum`]: '2', [`${COALESCE}.minPartitionSize`]: '1m' },
+      '199 tasks become 1.',
+    ],
+  ])('for %s is a set of settings, with its effect', async (name, settings, prediction) => {
+    const [{ remedy }] = await tinyTasksIn(name);
+    expect([remedy.settings, remedy.prediction]).toEqual([settings, prediction]);
+  });
+
+  test('mends every setting in the way, not just the first', async () => {
+    const [{ remedy }] = await tinyTasksIn('coalesce-aqe-disabled', {
+      changes: [withSettings({ [`${COALESCE}.enabled`]: 'false' })],
+    });
+    expect(remedy.settings).toEqual({ [`${AQE}.enabled`]: 'true', [`${COALESCE}.enabled`]: 'true' });
+  });
+
+  test('for a fixed repartition count is code, with the key', async () => {
+    const [{ remedy }] = await tinyTasksIn('coalesce-repartition');
+    expect(remedy).toMatchObject({ settings: {}, code: expect.stringContaining('/*+ REPARTITION(k) */') });
+  });
+
+  test('for a cached plan is the setting on Spark 4, and a hint on 3.5, where the setting does not work', async () => {
+    const [[on41], [on35]] = [
+      await tinyTasksIn('coalesce-cached'),
+      await tinyTasksIn('coalesce-cached', { spark: '3.5' }),
+    ];
+    expect(on41.remedy.settings).toEqual({
+      'spark.sql.optimizer.canChangeCachedPlanOutputPartitioning': 'true',
+    });
+    expect([on35.remedy.settings, on35.remedy.code]).toEqual([{}, expect.stringContaining('REPARTITION(1)')]);
+  });
+
+  test('for a stateful stream warns that the state is lost', async () => {
+    const [{ remedy }] = await tinyTasksIn('streaming-aggregate');
+    expect(remedy).toMatchObject({
+      text: expect.stringContaining('empty state'),
+      settings: { 'spark.sql.shuffle.partitions': '2' },
+    });
+  });
+
+  test('on Spark 2 is a partition count, as there is no AQE to turn on', async () => {
+    const [{ remedy }] = await tinyTasksIn('coalesce-aqe-disabled', { changes: [withVersion('2.4.8')] });
+    expect(remedy.settings).toEqual({ 'spark.sql.shuffle.partitions': '2' });
+  });
+});
+
+describe('is silent', () => {
+  test('where tasks are slow on their few bytes', async () => {
+    const slow = editingTasks(1, (_, info) => (info['Finish Time'] += 30_000));
+    expect(await tinyTasksIn('coalesce-aqe-disabled', { changes: [slow] })).toEqual([]);
+  });
+
+  test('where the same tasks are of a fair size', async () => {
+    expect(await tinyTasksIn('coalesce-aqe-disabled', { changes: [scaledBy(10_000)] })).toEqual([]);
+  });
+
+  test('where AQE would keep a task for each core anyway', async () => {
+    expect(await tinyTasksIn('coalesce-aqe-disabled', { changes: [scaledBy(1000), withCores(400)] })).toEqual(
+      [],
+    );
+  });
+});
+
+test('it fires at a thousand times the size', async () => {
+  expect(await tinyTasksIn('coalesce-aqe-disabled', { changes: [scaledBy(1000)] })).toMatchObject([
+    { cause: 'aqe-disabled' },
+  ]);
+});

@@ -1,0 +1,80 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { examplePath, newCli } from '../support/cli.js';
+import { corpusPath } from '../support/corpus.js';
+import { startSlack } from '../support/slack-stand-in.js';
+
+function cliWithJob(sql: string | Buffer) {
+  const cli = newCli();
+  writeFileSync(join(cli.folder, 'job.sql'), sql);
+  return cli;
+}
+
+test.each([
+  ['lab-aqe-off', 40, ['aqe-disabled']],
+  ['lab-no-coalesce', 40, ['coalesce-disabled']],
+  ['lab-coalesce', 9, []],
+  ['lab-tiny-advisory', 40, ['advisory-too-small']],
+  ['lab-changed-input', 9, []],
+])('%s takes %i tasks, as on Spark, and has the same findings', async (job, tasks, causes) => {
+  const { applications, results } = await newCli().json(['run', corpusPath(`jobs/${job}.sql`)]);
+  expect(applications).toMatchObject([{ name: job, complete: true, tasks }]);
+  expect(applications[0].findings.map((finding) => finding.cause)).toEqual(causes);
+  expect(results).toMatchObject([{ columns: ['k', 'n', 'total'], rows: { length: 1000 } }]);
+});
+
+test('the saved event log gives the same run as the job did', async () => {
+  const cli = newCli();
+  const { applications } = await cli.json(['run', examplePath('demoted-join.sql'), '--event-log', 'events']);
+  expect(await cli.json(['analyze', 'events', '--db', 'other.db'])).toEqual({ applications });
+});
+
+test('run posts its report when Slack is set up', async () => {
+  const slack = await startSlack();
+  await newCli(slack.env).json(['run', examplePath('tiny-tasks.sql')]);
+  expect(slack.messages.map((message) => message.text)).toEqual([expect.stringContaining('fixed count')]);
+});
+
+test('a SQL error gives its line and column, and exit status 1', async () => {
+  const cli = cliWithJob('SELECT 1 AS one;\nSELECT id,\n  nope FROM range(3);\nSELECT 2;');
+  const { status, stdout, stderr } = await cli.run(['run', 'job.sql', '--json']);
+  expect(status).toBe(1);
+  expect(JSON.parse(stdout).results).toMatchObject([
+    { rows: [[1]] },
+    { error: expect.stringContaining('nope') },
+  ]);
+  expect(stderr).toMatch(/^shufflewatch: job\.sql: .*line 3, column 3.*\n$/s);
+});
+
+test('a job saved on Windows runs like any other', async () => {
+  const { results } = await cliWithJob(
+    '\ufeff-- totals\r\nSET spark.sql.shuffle.partitions=2;\r\nSELECT sum(id) AS s\r\nFROM range(5)\r\n',
+  ).json(['run', 'job.sql']);
+  expect(results).toMatchObject([{ columns: ['s'], rows: [[10]] }]);
+});
+
+test.each([
+  [['run', 'missing.sql'], 'SELECT 1', 'Cannot read missing.sql'],
+  [['run', 'job.sql'], Buffer.from('\ufeffSELECT 1', 'utf16le'), 'not UTF-8'],
+  [['run', 'job.sql', '--conf', 'oops'], 'SELECT 1', 'KEY=VALUE'],
+  [['run', 'job.sql', '--conf', 'spark.sql.shuffle.partitions=many'], 'SELECT 1', 'a positive integer'],
+])('%j is refused with exit status 2', async (args, sql, message) => {
+  expect(await cliWithJob(sql).run(args)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(message),
+  });
+});
+
+test('the demo shows each core rule on its own job, and silence on the healthy one, and posts nothing', async () => {
+  const slack = await startSlack();
+  const { applications } = await newCli(slack.env).json(['demo']);
+  expect(applications.map((run) => run.findings.map(({ severity, rule }) => `${severity} ${rule}`))).toEqual([
+    ['warning row-skew'],
+    ['warning coalesce-ineffective'],
+    ['warning broadcast-demotion'],
+    ['warning replan-overhead'],
+    [],
+  ]);
+  expect(slack.calls).toEqual([]);
+});

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { renderTable } from '../../src/report/table.js';
+import { renderRun } from '../../src/report/terminal.js';
+import { editing } from '../support/changes.js';
+import { analyzeEvents, eventsOf } from '../support/corpus.js';
+
+test("escape sequences in a job's name do not reach the terminal", async () => {
+  const renamed = editing(
+    'applicationStart',
+    (event) => (event['App Name'] = 'a\u001b[2Jb\r\nWARNING c\u202e'),
+  );
+  expect(renderRun(analyzeEvents(renamed(await eventsOf('lab-coalesce'))))).toMatch(
+    /^━━ a�\[2Jb WARNING c� {2}run /,
+  );
+});
+
+test('one root cause in several queries is reported once, with their count', async () => {
+  const text = renderRun(analyzeEvents(await eventsOf('streaming-aggregate')));
+  expect(text.match(/coalesce-ineffective \(streaming\)/g)).toHaveLength(1);
+  expect(text).toMatch(/query \d+ and \d more/);
+});
+
+test('a table aligns numbers right and text left', () => {
+  expect(
+    renderTable(
+      ['job', 'tasks'],
+      [
+        ['etl', 7],
+        ['reporting', null],
+      ],
+    ),
+  ).toBe(['job        tasks', '─────────  ─────', 'etl            7', 'reporting   NULL'].join('\n'));
+});

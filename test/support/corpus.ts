@@ -1,0 +1,48 @@
+/** Recordings of real Spark, and a way to put them, changed or not, through the pipeline. */
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { terminalChannel } from '../../src/app/channels.js';
+import { batchesOf, Pipeline } from '../../src/app/pipeline.js';
+import { Store } from '../../src/history/store.js';
+import { findLogs } from '../../src/listener/log/find.js';
+import { readLog } from '../../src/listener/log/read.js';
+import { RunStamper } from '../../src/listener/run-stamper.js';
+import { EVENT } from '../../src/spark/event-names.js';
+
+export const corpusPath = (file: string) =>
+  fileURLToPath(new URL(`../fixtures/corpus/${file}`, import.meta.url));
+export const logPath = (name: string, spark = '4.1') => corpusPath(`spark-${spark}/${name}.zstd`);
+export const LABELS = JSON.parse(readFileSync(corpusPath('labels.json'), 'utf8'));
+
+/** A recording's events, free to be changed. */
+export async function eventsOf(name: string, spark = '4.1') {
+  const [log] = await findLogs(logPath(name, spark));
+  const events = [];
+  for await (const batch of readLog(log, { knownOnly: true }))
+    events.push(...batch.map((envelope) => JSON.parse(envelope.json())));
+  return events.filter((event) => event.Event !== EVENT.logRead);
+}
+
+export function newPipeline(channel = terminalChannel(() => {})) {
+  return new Pipeline(Store.open(':memory:'), channel);
+}
+
+export function envelopesOf(events) {
+  const stamper = new RunStamper('test');
+  return [...events.flatMap((event) => stamper.push(event)), ...stamper.flush()];
+}
+
+export function analyzeEvents(events, pipeline = newPipeline()) {
+  const envelopes = envelopesOf(events);
+  pipeline.ingest(batchesOf(envelopes, false));
+  return pipeline.summaryOf(envelopes[0]);
+}
+
+/** The findings of one rule in a recording, after any changes to its events. */
+export async function findingsOf(rule: string, name: string, { spark = '4.1', changes = [] } = {}) {
+  const events = changes.reduce((changed, change) => change(changed), await eventsOf(name, spark));
+  const run = analyzeEvents(events);
+  const crash = run.warnings.find((warning) => warning.includes('the rule failed'));
+  if (crash) throw new Error(crash);
+  return run.findings.filter((finding) => finding.rule === rule);
+}
