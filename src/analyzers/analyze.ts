@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
 import type { QueryFacts } from '../model/facts.js';
 import { worstFirst, type Finding, type Unchecked, type Verdict } from '../model/finding.js';
 import { withoutRunMarks } from '../model/job-identity.js';
@@ -7,20 +6,18 @@ import { groupBy } from '../model/statistics.js';
 import { messageOf } from '../model/user-error.js';
 import { isForeign } from '../spark/plan-nodes.js';
 import { nodesOf } from '../spark/plan.js';
+import { rulesFor, type RuleConfig } from './rule-config.js';
 import type { Diagnosis, Outcome, Rule } from './rule.js';
-import { RULES } from './rules/index.js';
 import { severityOf } from './severity.js';
 
-const DEFAULTS = new Map(RULES.map((rule) => [rule, z.object(rule.thresholds).parse({})]));
-
-export function analyzeQuery(query: QueryFacts): Verdict {
+export function analyzeQuery(query: QueryFacts, config: RuleConfig): Verdict {
   const findings: Finding[] = [];
   const unchecked: Unchecked[] = [];
   if (query.jobs.length === 0 && query.stages.length === 0 && query.error === null)
     return { findings, unchecked };
 
   const blindness = blindnessOf(query);
-  for (const [rule, thresholds] of DEFAULTS) {
+  for (const [rule, thresholds] of rulesFor(query.job, config)) {
     const outcomes =
       rule.needsSparkPlan && blindness ? [{ because: blindness }] : check(rule, query, thresholds);
     for (const outcome of outcomes) {
@@ -33,7 +30,7 @@ export function analyzeQuery(query: QueryFacts): Verdict {
 }
 
 /** A rule that trips on one odd query must not stop the stream that carried it, nor the other rules. */
-function check(rule: Rule, query: QueryFacts, thresholds: Record<string, unknown>): Outcome[] {
+function check(rule: Rule, query: QueryFacts, thresholds: Record<string, number>): Outcome[] {
   try {
     return rule.check(query, thresholds);
   } catch (error) {

@@ -24,7 +24,10 @@ export interface CouldNotCheck {
 
 export type Outcome = Diagnosis | CouldNotCheck;
 
-export interface Rule<Shape extends z.ZodRawShape = z.ZodRawShape> {
+type Threshold = z.ZodDefault<z.ZodType<number>>;
+type ThresholdSchemas = Readonly<Record<string, Threshold>>;
+
+export interface Rule<Shape extends ThresholdSchemas = ThresholdSchemas> {
   readonly name: string;
   /** It reasons from Spark's own operators, so a vendor's leave it blind. */
   readonly needsSparkPlan: boolean;
@@ -34,15 +37,15 @@ export interface Rule<Shape extends z.ZodRawShape = z.ZodRawShape> {
   check(query: QueryFacts, thresholds: Thresholds<Shape>): Outcome[];
 }
 
-export type Thresholds<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+export type Thresholds<Shape extends ThresholdSchemas> = z.output<z.ZodObject<Shape>>;
 
-export const defineRule = <Shape extends z.ZodRawShape>(rule: Rule<Shape>): Rule<Shape> => rule;
+export const defineRule = <Shape extends ThresholdSchemas>(rule: Rule<Shape>): Rule<Shape> => rule;
 
-export const threshold = (value: number, reason: string): z.ZodType<number> =>
+export const threshold = (value: number, reason: string): Threshold =>
   z.number().nonnegative().default(value).describe(reason);
 
 /** Also takes a size as Spark's settings spell it, such as `64m`. */
-export const sizeThreshold = (bytes: number, reason: string): z.ZodType<number> =>
+export const sizeThreshold = (bytes: number, reason: string): Threshold =>
   z
     .preprocess(
       (value) => (typeof value === 'string' ? (parseByteSize(value) ?? value) : value),

@@ -12,12 +12,14 @@ import type { Store } from '../history/store.js';
 import type { Envelope } from '../listener/envelope.js';
 import type { RunEvents, RunRef, RunSummary } from '../model/run.js';
 import { groupBy } from '../model/statistics.js';
+import { DEFAULT_CONFIG, type Config } from './config.js';
 
 /** History, analyzers and outbox: the part that files, the engine and Kafka all share. */
 export class Pipeline {
   constructor(
     readonly store: Store,
     readonly channel: Channel,
+    readonly config: Config = DEFAULT_CONFIG,
   ) {}
 
   /** Events, the findings that follow from them, their alerts and whatever `alongside` writes commit together. */
@@ -43,7 +45,7 @@ export class Pipeline {
     profileEndedStages(rows);
     assessCompleteness(rows);
     const scopes = staleScopes(rows);
-    for (const scope of scopes) storeVerdict(rows, scope, analyzeQuery(readFacts(rows, scope)));
+    for (const scope of scopes) storeVerdict(rows, scope, analyzeQuery(readFacts(rows, scope), this.config));
     if (scopes.length > 0) decideAlert(rows, this.channel, { runId, appId, backfill, now: Date.now() });
   }
 }

@@ -1,12 +1,11 @@
-import { readFile } from 'node:fs/promises';
 import { parse } from 'node:path';
 import { Session, SqlError, type QueryResult } from '../engine/index.js';
-import { causeOf, isFileError } from '../listener/log/file-error.js';
 import { RunStamper } from '../listener/run-stamper.js';
 import type { RunRef } from '../model/run.js';
 import { UserError } from '../model/user-error.js';
 import type { Properties } from '../spark/settings.js';
 import type { EventSink } from './event-sinks.js';
+import { readTextFile } from './text-file.js';
 
 export interface Job {
   readonly name: string;
@@ -29,18 +28,7 @@ export interface JobOutcome {
 }
 
 export async function readJob(path: string): Promise<Job> {
-  try {
-    return {
-      name: parse(path).name,
-      sql: new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path)),
-    };
-  } catch (error) {
-    const isText = (error as NodeJS.ErrnoException).code !== 'ERR_ENCODING_INVALID_ENCODED_DATA';
-    if (isText && !isFileError(error)) throw error;
-    throw new UserError(
-      `Cannot read ${path}: ${isText && isFileError(error) ? causeOf(error) : 'it is not UTF-8 text'}.`,
-    );
-  }
+  return { name: parse(path).name, sql: await readTextFile(path) };
 }
 
 /** Runs a job on the bundled engine. The sinks stay open. */

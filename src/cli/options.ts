@@ -7,6 +7,7 @@ export interface CommonOptions {
   readonly db: string;
   readonly brokers?: string[];
   readonly topic: string;
+  readonly config?: string;
   readonly json?: true;
 }
 
@@ -30,6 +31,7 @@ export function command(name: string, summary: string, example: string): Command
         .argParser(parseBrokers),
     )
     .option('--topic <name>', 'the Kafka topic', parseTopic, 'shufflewatch.events')
+    .addOption(new Option('--config <file>', 'a YAML or JSON config file').env('SHUFFLEWATCH_CONFIG'))
     .option('--json', 'print JSON')
     .optionsGroup('Options:')
     .addHelpText('after', `\nExample:\n  shufflewatch ${example}`);

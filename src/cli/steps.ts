@@ -1,6 +1,7 @@
 /** The steps that the commands which write to the history have in common. */
 import type { Channel } from '../alerts/channel.js';
 import { Courier } from '../alerts/courier.js';
+import { loadConfig } from '../app/config.js';
 import { Pipeline } from '../app/pipeline.js';
 import { Store } from '../history/store.js';
 import { reaches, type Severity } from '../model/finding.js';
@@ -10,13 +11,14 @@ import { EXIT, fail } from './output.js';
 import type { CommonOptions } from './options.js';
 
 export async function withPipeline<T>(
-  { db }: CommonOptions,
+  options: CommonOptions,
   channel: Channel,
   use: (pipeline: Pipeline) => Promise<T>,
 ): Promise<T> {
-  const store = Store.open(db);
+  const config = await loadConfig(options.config);
+  const store = Store.open(options.db);
   try {
-    return await use(new Pipeline(store, channel));
+    return await use(new Pipeline(store, channel, config));
   } finally {
     store.close();
   }

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { RULE_CONFIG } from '../analyzers/rule-config.js';
+import { UserError } from '../model/user-error.js';
+import { readTextFile } from './text-file.js';
+
+/** Each layer brings the schema of its own sections. */
+const CONFIG = z.strictObject({ ...RULE_CONFIG });
+
+export type Config = z.output<typeof CONFIG>;
+
+export const DEFAULT_CONFIG: Config = CONFIG.parse({});
+
+/** Reads YAML, and so JSON too. No error quotes the file, in which someone may have put a secret. */
+export async function loadConfig(path: string | undefined): Promise<Config> {
+  if (!path) return DEFAULT_CONFIG;
+  const result = CONFIG.safeParse((await parseYaml(path)) ?? {});
+  if (result.success) return result.data;
+  throw new UserError(
+    [`${path} is not a valid config file:`, ...result.error.issues.flatMap(faultsOf)].join('\n  '),
+  );
+}
+
+async function parseYaml(path: string): Promise<unknown> {
+  const text = await readTextFile(path);
+  const { parse, YAMLError } = await import('yaml');
+  try {
+    return parse(text, { logLevel: 'error' });
+  } catch (error) {
+    const position = error instanceof YAMLError ? error.linePos?.[0] : undefined;
+    const place = position ? ` at line ${position.line}, column ${position.col}` : '';
+    const cause = error instanceof YAMLError ? error.code.toLowerCase().replaceAll('_', ' ') : 'bad alias';
+    throw new UserError(
+      `${path} is not valid YAML${place}: ${cause}. A value that starts with * or # needs quotes.`,
+    );
+  }
+}
+
+function faultsOf(issue: z.core.$ZodIssue): string[] {
+  if (issue.code !== 'unrecognized_keys')
+    return [`${z.core.toDotPath(issue.path) || 'the file'}: ${issue.message}`];
+  return issue.keys.map((key) => `${z.core.toDotPath([...issue.path, key])}: there is no such key`);
+}
