@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { ALERT_CONFIG } from '../alerts/alert-config.js';
 import { RULE_CONFIG } from '../analyzers/rule-config.js';
 import { UserError } from '../model/user-error.js';
+import { SERVICE_CONFIG } from './service-config.js';
 import { readTextFile } from './text-file.js';
 
 /** Each layer brings the schema of its own sections. */
-const CONFIG = z.strictObject({ ...RULE_CONFIG });
+const CONFIG = z.strictObject({ ...RULE_CONFIG, ...ALERT_CONFIG, ...SERVICE_CONFIG });
 
 export type Config = z.output<typeof CONFIG>;
 

@@ -1,5 +1,5 @@
+import { Alerting } from '../alerts/alerting.js';
 import type { Channel } from '../alerts/channel.js';
-import { decideAlert } from '../alerts/decide.js';
 import { analyzeQuery } from '../analyzers/analyze.js';
 import { assessCompleteness } from '../history/completeness.js';
 import { readFacts } from '../history/facts.js';
@@ -16,11 +16,15 @@ import { DEFAULT_CONFIG, type Config } from './config.js';
 
 /** History, analyzers and outbox: the part that files, the engine and Kafka all share. */
 export class Pipeline {
+  readonly alerts: Alerting;
+
   constructor(
     readonly store: Store,
-    readonly channel: Channel,
+    channel: Channel,
     readonly config: Config = DEFAULT_CONFIG,
-  ) {}
+  ) {
+    this.alerts = new Alerting(store, channel);
+  }
 
   /** Events, the findings that follow from them, their alerts and whatever `alongside` writes commit together. */
   ingest(batches: readonly RunEvents[], alongside?: () => void): void {
@@ -46,7 +50,7 @@ export class Pipeline {
     assessCompleteness(rows);
     const scopes = staleScopes(rows);
     for (const scope of scopes) storeVerdict(rows, scope, analyzeQuery(readFacts(rows, scope), this.config));
-    if (scopes.length > 0) decideAlert(rows, this.channel, { runId, appId, backfill, now: Date.now() });
+    if (scopes.length > 0) this.alerts.decide(rows, { runId, appId, backfill, now: Date.now() });
   }
 }
 

@@ -1,4 +1,3 @@
-import { Courier } from '../alerts/courier.js';
 import { consumerGroupOf, quarantine, storedOffset, storeOffset } from '../history/stream-position.js';
 import type { KafkaOptions } from '../listener/kafka/client.js';
 import { consume, type ReceivedBatch } from '../listener/kafka/consumer.js';
@@ -13,7 +12,7 @@ export interface WatchOptions extends KafkaOptions {
 
 /** Kafka to SQLite to Slack. The two halves meet only in the outbox, so a slow Slack holds up no event. */
 export async function watch(pipeline: Pipeline, options: WatchOptions): Promise<void> {
-  const { store, channel } = pipeline;
+  const { store, alerts } = pipeline;
   const { topic, log } = options;
   const stop = new AbortController();
   const signal = AbortSignal.any([options.signal, stop.signal]);
@@ -27,10 +26,10 @@ export async function watch(pipeline: Pipeline, options: WatchOptions): Promise<
       ingestBatch(pipeline, options, batch);
     },
     onReady: () => {
-      log(`Watching ${topic}. Reports go to ${channel.name}.`);
+      log(`Watching ${topic}. Reports go to ${alerts.destination}.`);
     },
   });
-  const delivering = new Courier(store, channel).run(signal, (error) => {
+  const delivering = alerts.run(signal, (error) => {
     log(
       error.trouble.kind === 'rejected'
         ? error.message

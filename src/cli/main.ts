@@ -3,14 +3,13 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { isStorageFault } from '../history/store.js';
 import { messageOf, UserError } from '../model/user-error.js';
+import { ALERT_COMMANDS } from './commands/alert-commands.js';
 import { analyzeCommand } from './commands/analyze.js';
 import { demoCommand } from './commands/demo.js';
-import { eventsCommand } from './commands/events.js';
 import { historyCommand } from './commands/history.js';
 import { runCommand } from './commands/run.js';
-import { shipCommand } from './commands/ship.js';
+import { SERVICE_COMMANDS } from './commands/service-commands.js';
 import { sqlCommand } from './commands/sql.js';
-import { watchCommand } from './commands/watch.js';
 import { EXIT, fail } from './output.js';
 
 const { version, description } = JSON.parse(
@@ -28,17 +27,14 @@ const program = new Command('shufflewatch')
     '\nExit status: 0 done, 1 a query failed or --fail-on matched, 2 bad usage or unreadable input.',
   )
   .exitOverride();
-for (const command of [
-  demoCommand,
-  runCommand,
-  analyzeCommand,
-  shipCommand,
-  watchCommand,
-  eventsCommand,
-  historyCommand,
-  sqlCommand,
-]) {
-  program.addCommand(command.exitOverride());
+const GROUPS = {
+  'Analyze:': [demoCommand, runCommand, analyzeCommand],
+  'Look back:': [historyCommand, sqlCommand],
+  'Run as a service:': SERVICE_COMMANDS,
+  'Alerts:': ALERT_COMMANDS,
+};
+for (const [group, commands] of Object.entries(GROUPS)) {
+  for (const command of commands) program.addCommand(command.helpGroup(group).exitOverride());
 }
 
 // A reader such as `head` may close the pipe once it has seen enough.

@@ -1,21 +1,29 @@
 /** The steps that the commands which write to the history have in common. */
-import type { Channel } from '../alerts/channel.js';
-import { Courier } from '../alerts/courier.js';
+import { channelFrom } from '../app/channels.js';
 import { loadConfig } from '../app/config.js';
 import { Pipeline } from '../app/pipeline.js';
 import { Store } from '../history/store.js';
 import { reaches, type Severity } from '../model/finding.js';
 import { plural } from '../model/format.js';
+import type { Report } from '../model/report.js';
 import type { RunSummary } from '../model/run.js';
 import { EXIT, fail } from './output.js';
 import type { CommonOptions } from './options.js';
 
+export interface Audience {
+  /** Whether to use Slack, if it is set up. */
+  readonly slack: boolean;
+  /** Shows a report where Slack is not used. A command that prints its runs in full needs none. */
+  readonly print?: (report: Report) => void;
+}
+
 export async function withPipeline<T>(
   options: CommonOptions,
-  channel: Channel,
+  { slack, print = () => undefined }: Audience,
   use: (pipeline: Pipeline) => Promise<T>,
 ): Promise<T> {
   const config = await loadConfig(options.config);
+  const channel = await channelFrom(slack ? process.env : {}, print);
   const store = Store.open(options.db);
   try {
     return await use(new Pipeline(store, channel, config));
@@ -24,8 +32,8 @@ export async function withPipeline<T>(
   }
 }
 
-export async function deliverAlerts({ store, channel }: Pipeline): Promise<void> {
-  const error = await new Courier(store, channel).drain();
+export async function deliverAlerts({ alerts }: Pipeline): Promise<void> {
+  const error = await alerts.drain();
   if (!error) return;
   const kept = ' The report is kept: the next "run", "watch" or "analyze --notify" on this history posts it.';
   fail(error.message + (error.trouble.kind === 'rejected' ? '' : kept));
@@ -38,6 +46,3 @@ export function applyFailOn(runs: readonly RunSummary[], floor: Severity | undef
   if (matches.length > 0)
     fail(`${plural(matches.length, 'finding')} of severity ${floor ?? ''} or worse.`, EXIT.failed);
 }
-
-/** For a command that prints its runs in full anyway. */
-export const alreadyPrinted = (): void => undefined;

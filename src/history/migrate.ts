@@ -6,6 +6,8 @@ const FOLDER = new URL('../../migrations/', import.meta.url);
 /** "SHFW", in the header field that SQLite keeps for telling whose file it is. */
 const APPLICATION_ID = 0x53484657;
 
+const numberOf = (file: string): number => parseInt(file, 10);
+
 const header = (database: Database, field: string): number =>
   database.pragma(field, { simple: true }) as number;
 
@@ -14,6 +16,7 @@ export function pendingMigrations(database: Database): string[] {
   const files = readdirSync(FOLDER)
     .filter((name) => /^\d+-.+\.sql$/.test(name))
     .sort();
+  const latest = numberOf(files.at(-1) ?? '0');
   // One snapshot, as another process may be creating the same file.
   return database.transaction(() => {
     const version = header(database, 'user_version');
@@ -21,12 +24,12 @@ export function pendingMigrations(database: Database): string[] {
     if (!isEmpty && header(database, 'application_id') !== APPLICATION_ID) {
       throw new Error("it is another program's database");
     }
-    if (version > files.length) {
+    if (version > latest) {
       throw new Error(
-        `it has format ${version} and this shufflewatch knows only ${files.length}. Upgrade shufflewatch.`,
+        `it has format ${version} and this shufflewatch knows only ${latest}. Upgrade shufflewatch.`,
       );
     }
-    return files.slice(version);
+    return files.filter((file) => numberOf(file) > version);
   })();
 }
 
@@ -36,7 +39,7 @@ export function migrate(database: Database): void {
     .transaction(() => {
       for (const file of pendingMigrations(database)) {
         database.exec(readFileSync(new URL(file, FOLDER), 'utf8'));
-        database.pragma(`user_version = ${parseInt(file, 10)}`);
+        database.pragma(`user_version = ${numberOf(file)}`);
       }
       database.pragma(`application_id = ${APPLICATION_ID}`);
     })

@@ -1,9 +1,8 @@
-import { channelFrom } from '../../app/channels.js';
 import type { Severity } from '../../model/finding.js';
 import { renderRun } from '../../report/terminal.js';
 import { command, failOnOption, type CommonOptions } from '../options.js';
 import { fail, print, printJson } from '../output.js';
-import { alreadyPrinted, applyFailOn, deliverAlerts, withPipeline } from '../steps.js';
+import { applyFailOn, deliverAlerts, withPipeline } from '../steps.js';
 
 export const analyzeCommand = command(
   'analyze',
@@ -16,8 +15,7 @@ export const analyzeCommand = command(
   .action(async (paths: string[], options: CommonOptions & { notify?: true; failOn?: Severity }) => {
     const { analyzeLogs } = await import('../../app/analyze-logs.js');
     const notify = options.notify ?? false;
-    const channel = await channelFrom(notify ? process.env : {}, alreadyPrinted);
-    await withPipeline(options, channel, async (pipeline) => {
+    await withPipeline(options, { slack: notify }, async (pipeline) => {
       const applications = await analyzeLogs(pipeline, paths, {
         notify,
         onUnreadable: (error) => {

@@ -1,11 +1,10 @@
 import { relative } from 'node:path';
-import { terminalChannel } from '../../app/channels.js';
 import type { RunSummary } from '../../model/run.js';
 import { styled } from '../../report/style.js';
 import { renderRun } from '../../report/terminal.js';
 import { command, type CommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
-import { alreadyPrinted, deliverAlerts, withPipeline } from '../steps.js';
+import { deliverAlerts, withPipeline } from '../steps.js';
 
 export const demoCommand = command(
   'demo',
@@ -15,7 +14,7 @@ export const demoCommand = command(
   const { EXAMPLES, playExample } = await import('../../app/examples.js');
   const applications: RunSummary[] = [];
   // Examples are nobody's alerts, so they print even where Slack is set up.
-  await withPipeline(options, terminalChannel(alreadyPrinted), async (pipeline) => {
+  await withPipeline(options, { slack: false }, async (pipeline) => {
     for (const [i, example] of EXAMPLES.entries()) {
       const heading = styled('bold', `[${i + 1}/${EXAMPLES.length}] ${example.story}`);
       const source =

@@ -1,6 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { channelFrom } from '../../app/channels.js';
-import { historySink, kafkaSink, type EventSink } from '../../app/event-sinks.js';
+import { historySink, type EventSink } from '../../app/event-sinks.js';
 import type { JobOutcome } from '../../app/run-job.js';
 import { EventLogWriter } from '../../listener/log/writer.js';
 import type { Severity } from '../../model/finding.js';
@@ -9,9 +8,10 @@ import { UserError } from '../../model/user-error.js';
 import { renderResult } from '../../report/table.js';
 import { renderRun } from '../../report/terminal.js';
 import type { Properties } from '../../spark/settings.js';
-import { command, failOnOption, kafkaIfSet, type CommonOptions } from '../options.js';
+import { command, failOnOption, type CommonOptions } from '../options.js';
 import { EXIT, fail, log, print, printJson } from '../output.js';
-import { alreadyPrinted, applyFailOn, deliverAlerts, withPipeline } from '../steps.js';
+import { publishingSink } from '../publishing.js';
+import { applyFailOn, deliverAlerts, withPipeline } from '../steps.js';
 
 interface RunOptions extends CommonOptions {
   readonly conf?: Properties;
@@ -41,20 +41,18 @@ export const runCommand = command(
       }
     };
 
-    const kafka = kafkaIfSet(options);
+    if (options.failOn && options.brokers?.length)
+      throw new UserError('--fail-on needs the findings, and with brokers set "watch" makes those.');
+    const kafka = await publishingSink(options);
     if (kafka) {
-      if (options.failOn)
-        throw new UserError('--fail-on needs the findings, and with brokers set "watch" makes those.');
-      const sink = await kafkaSink(kafka);
       try {
-        show(path, await execute(sink), [], options);
+        show(path, await execute(kafka), [], options);
       } finally {
-        await sink.close();
+        await kafka.close();
       }
-      log(`Published the job's events to ${kafka.topic}. "watch" analyzes them.`);
       return;
     }
-    await withPipeline(options, await channelFrom(process.env, alreadyPrinted), async (pipeline) => {
+    await withPipeline(options, { slack: true }, async (pipeline) => {
       const sink = historySink(pipeline);
       const outcome = await execute(sink).finally(() => sink.close());
       const applications = outcome.run ? [pipeline.summaryOf(outcome.run)] : [];

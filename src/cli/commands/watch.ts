@@ -1,4 +1,4 @@
-import { channelFrom } from '../../app/channels.js';
+import type { Report } from '../../model/report.js';
 import { renderReport } from '../../report/terminal.js';
 import { interruptSignal } from '../interrupt.js';
 import { command, kafkaOf, type CommonOptions } from '../options.js';
@@ -16,10 +16,10 @@ export const watchCommand = command(
     const kafka = kafkaOf(options);
     const signal = interruptSignal();
     const { watch } = await import('../../app/watch.js');
-    const channel = await channelFrom(process.env, (report) => {
+    const show = (report: Report): void => {
       print(options.json ? JSON.stringify(report) : `${renderReport(report)}\n`);
-    });
-    await withPipeline(options, channel, async (pipeline) => {
+    };
+    await withPipeline(options, { slack: true, print: show }, async (pipeline) => {
       await watch(pipeline, {
         ...kafka,
         group: options.group,

@@ -1,0 +1,2 @@
+/** The config file's sections on alerts. */
+export const ALERT_CONFIG = {};
