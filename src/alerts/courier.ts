@@ -3,8 +3,9 @@ import type { Store } from '../history/store.js';
 import { DeliveryError, type Channel } from './channel.js';
 import { SYSTEM_CLOCK, type Clock } from './clock.js';
 
-/** Longer than a search and a post can take together, after which the claimant is taken for dead. */
-const CLAIM_MS = 90_000;
+/** A claimant that has not renewed its lease for this long is taken for dead. */
+const LEASE_MS = 5000;
+const RENEWAL_MS = 1000;
 const FIRST_BACKOFF_MS = 1000;
 const LONGEST_BACKOFF_MS = 300_000;
 const BLOCKED_PAUSE_MS = 60_000;
@@ -33,6 +34,8 @@ export class Courier {
     for (let wait = this.#wait(); wait !== undefined; wait = this.#wait()) {
       if (this.clock.now() + wait > deadline) return setback ?? rejection;
       await this.clock.sleep(wait);
+      // Whoever holds the alert has renewed the lease meanwhile.
+      if (this.#wait() !== 0) continue;
       setback = await this.#deliverNext();
       if (setback?.trouble.kind === 'rejected') rejection = setback;
       if (!setback) deadline = this.clock.now() + PATIENCE_MS;
@@ -59,8 +62,11 @@ export class Courier {
   }
 
   async #deliverNext(): Promise<DeliveryError | undefined> {
-    const alert = this.#outbox.claim(this.clock.now(), this.clock.now() + CLAIM_MS);
+    const alert = this.#outbox.claim(this.clock.now(), this.clock.now() + LEASE_MS);
     if (!alert) return undefined;
+    const stopRenewing = this.clock.every(RENEWAL_MS, () => {
+      this.#outbox.renew(alert, this.clock.now() + LEASE_MS);
+    });
     try {
       const message = await this.#send(alert);
       this.#outbox.delivered(alert, message, this.clock.now());
@@ -70,6 +76,8 @@ export class Courier {
       if (!(error instanceof DeliveryError)) throw error;
       this.#recordSetback(alert, error);
       return error;
+    } finally {
+      stopRenewing();
     }
   }
 

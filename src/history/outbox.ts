@@ -98,6 +98,10 @@ export class Outbox {
     });
   }
 
+  renew(alert: Alert, until: number): void {
+    this.store.run('UPDATE sw_alerts SET due_at = ? WHERE alert = ?', until, alert.id);
+  }
+
   /** It stays pending if the report changed while it was on its way. */
   delivered(alert: Alert, message: MessageRef, now: number): void {
     this.store.run(

@@ -6,10 +6,10 @@ import { EVENT } from '../../src/spark/event-names.js';
 import { withLongerQueries } from '../support/changes.js';
 import { analyzeEvents, envelopesOf, eventsOf, newPipeline } from '../support/corpus.js';
 import { CHANNEL, startSlack, TOKEN } from '../support/slack-stand-in.js';
+import { fakeClock } from './fake-clock.js';
 
 async function setUp({ token = TOKEN, channel = CHANNEL, canReadHistory = true } = {}) {
-  let time = 1_800_000_000_000;
-  const clock = { now: () => time, sleep: async (ms) => void (time += ms) };
+  const clock = fakeClock();
   const slack = await startSlack({ now: clock.now, canReadHistory });
   const channelWith = (options) => new SlackChannel({ token, channel, apiUrl: slack.apiUrl, ...options });
   const pipeline = newPipeline(channelWith({}));
