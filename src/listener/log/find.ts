@@ -3,34 +3,40 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../model/user-error.js';
 import { causeOf, isFileError } from './file-error.js';
-import { logsAmong, singleFileLog, type EventLog } from './layouts.js';
+import { isIgnored, logsAmong, singleFileLog, type EventLog, type Layout } from './layouts.js';
+import { DISK } from './storage.js';
 
 export type { EventLog };
 
-/** Hidden files, and the checksums and markers that Hadoop's file systems leave beside data. */
-const IGNORED = /^\.|\.crc$|^_SUCCESS$|_\$folder\$$/;
+export const isInS3 = (path: string): boolean => /^s3a?:\/\//.test(path);
 
 /** The logs at or under a path, in a stable order. Whether a file really is a log shows when it is read. */
 export async function findLogs(path: string): Promise<EventLog[]> {
-  let logs: EventLog[];
-  try {
-    logs = (await stat(path)).isDirectory() ? await search(path, new Set()) : [singleFileLog(path)];
-  } catch (error) {
-    throw isFileError(error) ? new UserError(`Cannot read ${path}: ${causeOf(error)}.`) : error;
-  }
+  const logs = await listLogs(path);
   if (logs.length === 0) throw new UserError(`There are no event logs in ${path}.`);
   return logs;
 }
 
-async function search(folder: string, visited: Set<string>): Promise<EventLog[]> {
+/** As `findLogs`, for a caller who can wait for the first log to appear. */
+export async function listLogs(path: string): Promise<EventLog[]> {
+  if (isInS3(path)) return (await import('./s3.js')).logsInS3(path);
+  try {
+    const layouts = (await stat(path)).isDirectory() ? await search(path, new Set()) : [singleFileLog(path)];
+    return layouts.map((layout) => ({ ...layout, storage: DISK }));
+  } catch (error) {
+    throw isFileError(error) ? new UserError(`Cannot read ${path}: ${causeOf(error)}.`) : error;
+  }
+}
+
+async function search(folder: string, visited: Set<string>): Promise<Layout[]> {
   // Symbolic links can lead in a circle.
   const realFolder = await realpath(folder);
   if (visited.has(realFolder)) return [];
   visited.add(realFolder);
 
-  const entries = (await readdir(folder, { withFileTypes: true })).filter(({ name }) => !IGNORED.test(name));
+  const entries = (await readdir(folder, { withFileTypes: true })).filter(({ name }) => !isIgnored(name));
   const files: string[] = [];
-  const nested: EventLog[][] = [];
+  const nested: Layout[][] = [];
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = join(folder, entry.name);
     try {
@@ -45,5 +51,5 @@ async function search(folder: string, visited: Set<string>): Promise<EventLog[]>
       files.push(entry.name);
     }
   }
-  return [...logsAmong(folder, files), ...nested.flat()];
+  return [...logsAmong(folder, files, (file) => join(folder, file)), ...nested.flat()];
 }

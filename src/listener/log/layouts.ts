@@ -1,8 +1,13 @@
 /** How the files of one folder make up logs. Only names are looked at. */
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
+import type { Storage } from './storage.js';
 
 /** The log of one application attempt. */
-export interface EventLog {
+export interface EventLog extends Layout {
+  readonly storage: Storage;
+}
+
+export interface Layout {
   /** What to call it in messages: its file, or the folder of its parts. */
   readonly path: string;
   /** Stands in for the application id where the events give none. */
@@ -13,6 +18,8 @@ export interface EventLog {
   readonly problems: readonly string[];
 }
 
+/** Hidden files, and the checksums and markers that Hadoop's file systems leave beside data. */
+const IGNORED = /^\.|\.crc$|^_SUCCESS$|_\$folder\$$/;
 const SUFFIXES = /(?:\.(?:gz|zstd?|lz4|snappy|lzf|inprogress|compact))+$/;
 const ROLLING_PART = /^events_(\d+)_(.+)$/;
 const ROLLING_STATUS = /^appstatus_/;
@@ -23,32 +30,36 @@ interface RollingPart {
   readonly index: number;
 }
 
-export function singleFileLog(path: string): EventLog {
+type PathOf = (file: string) => string;
+
+export const isIgnored = (name: string): boolean => IGNORED.test(name);
+
+export function singleFileLog(path: string): Layout {
   return { path, name: stem(basename(path)), parts: [path], problems: [] };
 }
 
-export function logsAmong(folder: string, files: readonly string[]): EventLog[] {
+export function logsAmong(folder: string, files: readonly string[], pathOf: PathOf): Layout[] {
   const rolling = new Map<string, RollingPart[]>();
   const databricks: string[] = [];
-  const logs: EventLog[] = [];
+  const logs: Layout[] = [];
 
   for (const file of files) {
     const [, index, id] = ROLLING_PART.exec(stem(file)) ?? [];
     if (id) rolling.set(id, [...(rolling.get(id) ?? []), { file, index: Number(index) }]);
     else if (DATABRICKS_PART.test(stem(file))) databricks.push(file);
-    else if (!ROLLING_STATUS.test(file)) logs.push(singleFileLog(join(folder, file)));
+    else if (!ROLLING_STATUS.test(file)) logs.push(singleFileLog(pathOf(file)));
   }
 
   for (const [id, parts] of rolling) {
-    const log = rollingLog(folder, id, parts);
+    const log = rollingLog(folder, id, parts, pathOf);
     // Parts of several applications get copied into one folder, which then names none of them.
     logs.push(rolling.size === 1 ? log : { ...log, path: log.parts[0] ?? folder });
   }
-  if (databricks.length > 0) logs.push(databricksLog(folder, databricks));
+  if (databricks.length > 0) logs.push(databricksLog(folder, databricks, pathOf));
   return logs;
 }
 
-function rollingLog(folder: string, id: string, found: readonly RollingPart[]): EventLog {
+function rollingLog(folder: string, id: string, found: readonly RollingPart[], pathOf: PathOf): Layout {
   const ordered = found.toSorted((a, b) => a.index - b.index);
   // A compacted part replaces every part up to its own number.
   const compacted = ordered.findLast(({ file }) => file.endsWith('.compact'));
@@ -64,15 +75,19 @@ function rollingLog(folder: string, id: string, found: readonly RollingPart[]): 
   }
   if (missing.length > 0) problems.push(`Parts of this rolling log are missing: ${missing.join(', ')}.`);
 
-  return { path: folder, name: id, parts: parts.map(({ file }) => join(folder, file)), problems };
+  return { path: folder, name: id, parts: parts.map(({ file }) => pathOf(file)), problems };
 }
 
 /** The dated parts are the older ones. The undated `eventlog` is the one being written. */
-function databricksLog(folder: string, files: readonly string[]): EventLog {
+function databricksLog(folder: string, files: readonly string[], pathOf: PathOf): Layout {
   const isNewest = (file: string): boolean => stem(file) === 'eventlog';
   const ordered = [...files.filter((file) => !isNewest(file)).sort(), ...files.filter(isNewest)];
-  const parts = ordered.map((file) => join(folder, file));
-  return { path: folder, name: basename(resolve(folder)), parts, problems: [] };
+  return { path: folder, name: basename(resolve(folder)), parts: ordered.map(pathOf), problems: [] };
+}
+
+/** Stays the same while a log grows, rolls over, and loses its `.inprogress`. */
+export function identityOf({ name, parts: [first = ''] }: Layout): string {
+  return `${dirname(first)}/${name}`;
 }
 
 function stem(file: string): string {

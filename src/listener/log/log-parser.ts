@@ -16,6 +16,11 @@ const LINES_TO_RECOGNIZE = 100;
 /** How a file's bytes ended. */
 export type Ending = 'clean' | 'cut' | { readonly fault: string };
 
+/** Whether this is the account of a read that reached the application's end. */
+export function closesWholeLog(envelope: Envelope): boolean {
+  return envelope.name === EVENT.logRead && parseEvent(envelope.json()).ended === true;
+}
+
 /** Turns the lines of one log into envelopes, and keeps account of what it had to skip. */
 export class LogParser {
   readonly #stamper: RunStamper;
@@ -31,6 +36,7 @@ export class LogParser {
   #nextRollover = 0;
   /** The file has run on into another application's log, and the rest is ignored. */
   #overran = false;
+  #ended = false;
 
   constructor(
     private readonly log: EventLog,
@@ -38,6 +44,11 @@ export class LogParser {
   ) {
     this.#stamper = new RunStamper(log.name);
     this.#problems = new Problems(log.problems);
+  }
+
+  /** The application's end has been read. */
+  get ended(): boolean {
+    return this.#ended;
   }
 
   startPart(path: string): void {
@@ -78,7 +89,12 @@ export class LogParser {
   finish(): Envelope[] {
     if (!this.#recognized) throw this.#notALog();
     if (this.#application === undefined) this.#problems.add("The application's start is not in the log.");
-    const account = { Event: EVENT.logRead, events: this.#events, problems: this.#problems.sentences() };
+    const account = {
+      Event: EVENT.logRead,
+      events: this.#events,
+      ended: this.#ended,
+      problems: this.#problems.sentences(),
+    };
     return [...this.take(), ...this.#stamper.flush(), ...this.#stamper.push(account)];
   }
 
@@ -104,6 +120,7 @@ export class LogParser {
     if (event.Event === EVENT.databricksLogStart) this.#checkRollover(event);
     if (event.Event === EVENT.applicationStart) this.#checkApplication(event);
     if (this.#overran) return;
+    this.#ended ||= event.Event === EVENT.applicationEnd;
     this.#ready.push(...envelopes);
     this.#events++;
   }

@@ -1,13 +1,9 @@
-import { createReadStream } from 'node:fs';
-import { messageOf, UserError } from '../../model/user-error.js';
 import { MIB } from '../../spark/byte-size.js';
 import type { Envelope } from '../envelope.js';
-import { CutShort } from './codecs/codec.js';
-import { decompress } from './codecs/decompress.js';
-import { causeOf, isFileError } from './file-error.js';
 import type { EventLog } from './layouts.js';
 import { LineSplitter } from './line-splitter.js';
-import { LogParser, type Ending } from './log-parser.js';
+import { LogParser } from './log-parser.js';
+import { PartReader } from './part-reader.js';
 
 export interface ReadOptions {
   /** Count the kinds of event that we do not read, but neither parse nor yield them. */
@@ -22,47 +18,77 @@ const BATCH_BYTES = MIB;
  * closing `shufflewatch.LogRead` event.
  * @throws UserError before the first batch, if this is no event log or cannot be opened.
  */
-export async function* readLog(log: EventLog, options: ReadOptions = {}): AsyncGenerator<Envelope[]> {
-  const parser = new LogParser(log, options.knownOnly ?? false);
-  const lines = new LineSplitter();
-  let batchBytes = 0;
-
-  for (const part of log.parts) {
-    parser.startPart(part);
-    for await (const piece of plainBytes(part, log)) {
-      if (!Buffer.isBuffer(piece)) {
-        parser.endPart(lines.rest(), piece);
-        break;
-      }
-      for (const line of lines.push(piece)) parser.push(line);
-      batchBytes += piece.length;
-      if (batchBytes < BATCH_BYTES) continue;
-      batchBytes = 0;
-      const batch = parser.take();
-      if (batch.length > 0) yield batch;
-    }
-  }
-  yield parser.finish();
+export function readLog(log: EventLog, options: ReadOptions = {}): AsyncGenerator<Envelope[]> {
+  return new LogReader(log, options).finish(log);
 }
 
-/** A file's decompressed bytes, and then how they ended. */
-async function* plainBytes(path: string, log: EventLog): AsyncGenerator<Buffer | Ending> {
-  const file = createReadStream(path, { highWaterMark: MIB / 4 });
-  let decoding = false;
-  try {
-    const bytes = await decompress(file[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>);
-    decoding = true;
-    yield* bytes;
-    yield 'clean';
-  } catch (error) {
-    if (isFileError(error)) {
-      if (!decoding && log.parts.length === 1) throw new UserError(`Cannot read ${path}: ${causeOf(error)}.`);
-      yield { fault: causeOf(error) };
-    } else if (error instanceof CutShort) yield 'cut';
-    else if (decoding) yield { fault: `the compressed data is corrupt (${messageOf(error)})` };
-    // A codec that fails to load is a fault of the installation, not of the log.
-    else throw error;
-  } finally {
-    file.destroy();
+/** Reads a log in as many sittings as it takes to be written. Each is given the log's files as they are then. */
+export class LogReader {
+  readonly #parser: LogParser;
+  readonly #lines = new LineSplitter();
+  #partsDone = 0;
+  #part: PartReader | undefined;
+
+  constructor(
+    private log: EventLog,
+    options: ReadOptions = {},
+  ) {
+    this.#parser = new LogParser(log, options.knownOnly ?? false);
+  }
+
+  /** The application's end has been read. */
+  get ended(): boolean {
+    return this.#parser.ended;
+  }
+
+  /**
+   * Whether the log has only grown since the last sitting. Compaction rewrites it, and so does Databricks' rollover.
+   * @param sizes Of each part.
+   */
+  canContinue(log: EventLog, sizes: readonly number[]): boolean {
+    const finalName = (part = ''): string => part.replace(/\.inprogress$/, '');
+    return (
+      this.log.parts.every((part, index) => finalName(part) === finalName(log.parts[index])) &&
+      this.log.problems.join() === log.problems.join() &&
+      (sizes[this.#partsDone] ?? 0) >= (this.#part?.position ?? 0)
+    );
+  }
+
+  /** The whole events that have been written since the last sitting. */
+  async *readOn(log: EventLog): AsyncGenerator<Envelope[]> {
+    yield* this.#read(log, false);
+    const rest = this.#parser.take();
+    if (rest.length > 0) yield rest;
+  }
+
+  /** The remaining events, and the account of the whole read. */
+  async *finish(log: EventLog): AsyncGenerator<Envelope[]> {
+    yield* this.#read(log, true);
+    yield this.#parser.finish();
+  }
+
+  async *#read(log: EventLog, isLastSitting: boolean): AsyncGenerator<Envelope[]> {
+    const { parts, storage } = (this.log = log);
+    let batchBytes = 0;
+    for (const path of parts.slice(this.#partsDone)) {
+      const view = { path, storage, isFinal: isLastSitting || path !== parts.at(-1) };
+      if (!this.#part) this.#parser.startPart(path);
+      this.#part ??= new PartReader(view, parts.length === 1);
+
+      for await (const piece of this.#part.read(view)) {
+        if (!Buffer.isBuffer(piece)) {
+          this.#parser.endPart(this.#lines.rest(), piece);
+          this.#partsDone++;
+          this.#part = undefined;
+          break;
+        }
+        for (const line of this.#lines.push(piece)) this.#parser.push(line);
+        batchBytes += piece.length;
+        if (batchBytes < BATCH_BYTES) continue;
+        batchBytes = 0;
+        const batch = this.#parser.take();
+        if (batch.length > 0) yield batch;
+      }
+    }
   }
 }

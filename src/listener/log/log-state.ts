@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto';
+import { UserError } from '../../model/user-error.js';
+import { causeOf, isFileError } from './file-error.js';
+import type { EventLog } from './layouts.js';
+
+export interface LogState {
+  /** Of each part. */
+  readonly sizes: readonly number[];
+  readonly modifiedAt: number;
+  /** Changes when any part does. */
+  readonly version: string;
+}
+
+/** What can be told of a log without reading it. */
+export async function stateOf({ path, parts, storage }: EventLog): Promise<LogState> {
+  const states = await Promise.all(parts.map((part) => storage.stateOf(part))).catch((error: unknown) => {
+    throw isFileError(error)
+      ? new UserError(`Cannot read ${path}: ${causeOf(error)}.`, { cause: error })
+      : error;
+  });
+  return {
+    sizes: states.map(({ size }) => size),
+    modifiedAt: Math.max(...states.map(({ modifiedAt }) => modifiedAt)),
+    version: createHash('sha1')
+      .update(states.map(({ version }) => version).join())
+      .digest('base64'),
+  };
+}
