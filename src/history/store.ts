@@ -9,6 +9,9 @@ type Parameter = string | number | Buffer | null | undefined;
 /** How long a write waits for another process's transaction. */
 const BUSY_TIMEOUT_MS = 30_000;
 
+/** A long reader makes the write-ahead log grow. Afterwards it is cut back to this. */
+const IDLE_WAL_BYTES = 64 * 1024 * 1024;
+
 /** An open history database. Row types are the caller's word for what its SQL selects. */
 export class Store {
   readonly #statements = new Map<string, Database.Statement<Parameter[]>>();
@@ -20,7 +23,10 @@ export class Store {
     return Store.#connect(path, {}, (database) => {
       // Checked first, so that a file that is not ours, or is too new, stays untouched.
       const pending = pendingMigrations(database);
+      // Lets retention shrink the file. It can be chosen only before the first table is made.
+      if (database.pragma('page_count', { simple: true }) === 0) database.pragma('auto_vacuum = INCREMENTAL');
       database.pragma('journal_mode = WAL');
+      database.pragma(`journal_size_limit = ${IDLE_WAL_BYTES}`);
       database.pragma('synchronous = NORMAL');
       if (pending.length > 0) migrate(database);
     });
@@ -74,13 +80,32 @@ export class Store {
     return this.#prepare(sql).all(...parameters) as Row[];
   }
 
-  /** Takes the write lock at once: a transaction that upgrades later fails instead of waiting. */
+  /**
+   * Takes the write lock at once: a transaction that upgrades later fails instead of waiting.
+   * Inside another transaction, the work simply becomes part of it.
+   */
   transaction<T>(work: () => T): T {
-    return this.database.transaction(work).immediate();
+    return this.database.inTransaction ? work() : this.database.transaction(work).immediate();
+  }
+
+  /** The file's size, less the pages that are free to be used again. */
+  get bytesInUse(): number {
+    return (this.#header('page_count') - this.#header('freelist_count')) * this.#header('page_size');
+  }
+
+  /** Gives free pages back to the file system, and tells whether there were any to give. */
+  releaseFreePages(most: number): boolean {
+    const before = this.#header('page_count');
+    this.database.exec(`PRAGMA incremental_vacuum(${most})`);
+    return this.#header('page_count') < before;
   }
 
   close(): void {
     this.database.close();
+  }
+
+  #header(field: string): number {
+    return this.database.pragma(field, { simple: true }) as number;
   }
 
   #prepare(sql: string): Database.Statement<Parameter[]> {

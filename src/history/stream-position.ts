@@ -15,14 +15,9 @@ export function storeOffset(store: Store, { topic, partition }: Partition, next:
   store.run('INSERT OR REPLACE INTO sw_offsets VALUES (?, ?, ?)', topic, partition, next);
 }
 
-/** Notes where a record is and why it was refused. Its value could hold anything, so it stays in Kafka. */
-export function quarantine(
-  store: Store,
-  { topic, partition }: Partition,
-  offset: string,
-  reason: string,
-): void {
-  store.run('INSERT OR REPLACE INTO sw_quarantine VALUES (?, ?, ?, ?)', topic, partition, offset, reason);
+/** Makes the next reader of the topic start at its beginning. */
+export function forgetOffsets(store: Store, topic: string): void {
+  store.run('DELETE FROM sw_offsets WHERE topic = ?', topic);
 }
 
 export function consumerGroupOf(store: Store): string {

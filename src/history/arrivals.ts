@@ -1,0 +1,76 @@
+/** When each run was last heard from on Kafka, and which of its events came. */
+import type { RunRef } from '../model/run.js';
+import { firstHole, withRanges, type Range } from './number-ranges.js';
+import { markStale, type RunRows } from './scope.js';
+import type { Store } from './store.js';
+
+export interface Arrival {
+  readonly sequenceNumbers: readonly number[];
+  readonly backfill: boolean;
+  readonly now: number;
+}
+
+export function noteArrival(rows: RunRows, { sequenceNumbers, backfill, now }: Arrival): void {
+  const received = withRanges(
+    receivedOf(rows),
+    sequenceNumbers.map((seq) => [seq, seq]),
+  );
+  rows.store.run(
+    "UPDATE sw_arrivals SET heard_at = ?, state = 'open', backfill = ?, received = ? WHERE run = ?",
+    now,
+    Number(backfill),
+    JSON.stringify(received),
+    rows.run,
+  );
+}
+
+/** Whether every event up to this number has come. */
+export function hasReceivedUpTo(rows: RunRows, seq: number): boolean {
+  return (firstHole(receivedOf(rows)) ?? Infinity) > seq;
+}
+
+/** A log that was read to the application's end fills every hole, however another producer numbered it. */
+export function noteWholeLog({ store, run }: RunRows): void {
+  const everything: Range[] = [[0, Number.MAX_SAFE_INTEGER]];
+  store.run('UPDATE sw_arrivals SET received = ? WHERE run = ?', JSON.stringify(everything), run);
+}
+
+/**
+ * Stops waiting for up to `limit` runs that were last heard from before `since`. Returns those that never
+ * ended, with their unfinished queries marked for the rules. A later event opens a run again.
+ */
+export function closeQuietRuns(
+  store: Store,
+  since: number,
+  limit: number,
+): (RunRef & { backfill: boolean })[] {
+  const quiet = `SELECT run FROM sw_arrivals INDEXED BY sw_open_arrivals WHERE state = 'open' AND heard_at < ?`;
+  store.run(
+    `UPDATE sw_arrivals SET state = 'stored'
+     WHERE run IN (SELECT run FROM (${quiet}) JOIN sw_runs USING (run) WHERE ended_at IS NOT NULL)`,
+    since,
+  );
+  const silent = store.all<RunRef & { run: number; backfill: number }>(
+    `SELECT run, run_id AS runId, app_id AS appId, backfill
+     FROM (${quiet} LIMIT ?) JOIN sw_runs USING (run) JOIN sw_arrivals USING (run)`,
+    since,
+    limit,
+  );
+  return silent.map(({ run, runId, appId, backfill }) => {
+    store.run("UPDATE sw_arrivals SET state = 'silent' WHERE run = ?", run);
+    const sql = 'SELECT query_id AS scope FROM sw_queries WHERE run = ? AND ended_at IS NULL';
+    for (const { scope } of store.all<{ scope: number }>(sql, run)) markStale({ store, run }, scope);
+    return { runId, appId, backfill: backfill === 1 };
+  });
+}
+
+export function countOpenRuns(store: Store): number {
+  const sql = `SELECT count(*) AS count FROM sw_arrivals INDEXED BY sw_open_arrivals JOIN sw_runs USING (run)
+    WHERE state = 'open' AND ended_at IS NULL`;
+  return store.get<{ count: number }>(sql)?.count ?? 0;
+}
+
+function receivedOf({ store, run }: RunRows): Range[] {
+  const row = store.get<{ received: string }>('SELECT received FROM sw_arrivals WHERE run = ?', run);
+  return JSON.parse(row?.received ?? '[]') as Range[];
+}

@@ -1,0 +1,87 @@
+/** Task rows are most of a history and the rules never read them twice, so they go first. Whole runs go last. */
+import { pruneQuarantine } from './quarantine.js';
+import type { Store } from './store.js';
+
+export interface Retention {
+  readonly taskDays: number;
+  readonly runDays: number;
+  /** In bytes. */
+  readonly maxSize: number;
+}
+
+export interface Pruned {
+  readonly tasks: number;
+  readonly runs: number;
+}
+
+const DAY_MS = 86_400_000;
+/** About how many task rows one transaction deletes. */
+const TASKS_PER_STEP = 10_000;
+const STAGES_PER_STEP = 200;
+const PAGES_PER_STEP = 2000;
+
+/** Prunes in short transactions and yields after each, so that a service can go on working in between. */
+export function* pruneSteps(store: Store, retention: Retention, now: number): Generator<Pruned> {
+  const isTooBig = (): boolean => store.bytesInUse > retention.maxSize;
+  const runCutoff = now - retention.runDays * DAY_MS;
+  const steps = [
+    () => pruneTasks(store, now - retention.taskDays * DAY_MS),
+    () => pruneRun(store, runCutoff),
+    () => (isTooBig() ? (pruneTasks(store, Infinity) ?? pruneRun(store, Infinity)) : undefined),
+    () => (store.releaseFreePages(PAGES_PER_STEP) ? { tasks: 0, runs: 0 } : undefined),
+  ];
+  pruneQuarantine(store, runCutoff);
+  for (const step of steps) {
+    for (let pruned = store.transaction(step); pruned; pruned = store.transaction(step)) yield pruned;
+  }
+}
+
+/** Oldest first. A stage that may yet end keeps its tasks, as its profile is still to be made from them. */
+function pruneTasks(store: Store, before: number): Pruned | undefined {
+  const stages = store.all<{ run: number; stage: number; attempt: number }>(
+    `SELECT run, stage_id AS stage, attempt
+     FROM sw_task_detail INDEXED BY sw_kept_task_detail
+       CROSS JOIN sw_stages USING (run, stage_id, attempt) CROSS JOIN sw_arrivals USING (run)
+     WHERE pruned_tasks IS NULL AND stored_at < ? AND (profile IS NOT NULL OR (state != 'open' AND ended_at IS NULL))
+     ORDER BY stored_at LIMIT ?`,
+    before,
+    STAGES_PER_STEP,
+  );
+  if (stages.length === 0) return undefined;
+
+  let tasks = 0;
+  for (const { run, stage, attempt } of stages) {
+    const key = [run, stage, attempt];
+    const count = store.run(
+      'DELETE FROM sw_tasks WHERE run = ? AND stage_id = ? AND stage_attempt = ?',
+      ...key,
+    );
+    store.run(
+      'UPDATE sw_task_detail SET pruned_tasks = ? WHERE run = ? AND stage_id = ? AND attempt = ?',
+      count,
+      ...key,
+    );
+    if ((tasks += count) >= TASKS_PER_STEP) break;
+  }
+  return { tasks, runs: 0 };
+}
+
+/** The run that was stored first, unless it is still running or somebody has yet to be told of it. */
+function pruneRun(store: Store, before: number): Pruned | undefined {
+  const oldest = store.get<{ run: number }>(
+    `SELECT run FROM sw_arrivals JOIN sw_runs USING (run)
+     WHERE heard_at < ? AND (state != 'open' OR ended_at IS NOT NULL)
+       AND run_id NOT IN (SELECT run_id FROM alerts WHERE status = 'pending' AND run_id IS NOT NULL)
+     ORDER BY run LIMIT 1`,
+    before,
+  );
+  if (!oldest) return undefined;
+
+  const tasks = store.run('DELETE FROM sw_tasks WHERE run = ?', oldest.run);
+  // Asked of the schema, so that a table added later cannot be forgotten here.
+  const tables = store.all<{ name: string }>(
+    `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'run'`,
+  );
+  for (const { name } of tables) store.run(`DELETE FROM "${name}" WHERE run = ?`, oldest.run);
+  return { tasks, runs: 1 };
+}
