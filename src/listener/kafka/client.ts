@@ -1,13 +1,21 @@
 import { createRequire } from 'node:module';
-import kafkajs, { type Kafka } from 'kafkajs';
+import { connect, isIP } from 'node:net';
+import { connect as connectSecurely } from 'node:tls';
+import kafkajs, { type ISocketFactory, type Kafka } from 'kafkajs';
 import { messageOf, UserError } from '../../model/user-error.js';
+import type { Security } from './security.js';
 
-export interface KafkaOptions {
+export interface KafkaOptions extends Security {
   readonly brokers: string[];
   readonly topic: string;
+  /** Cuts every connection, for a caller that cannot wait for a broker that hangs. */
+  readonly hangUp?: AbortSignal;
 }
 
-export function createClient({ brokers, topic }: KafkaOptions): Kafka {
+const KEEP_ALIVE_MS = 60_000;
+
+export function createClient(options: KafkaOptions): Kafka {
+  const { brokers, topic, sasl } = options;
   const misspelt = brokers.length === 0 ? '' : brokers.find((broker) => !/^[\w.-]+:\d{1,5}$/.test(broker));
   if (misspelt !== undefined)
     throw new UserError(
@@ -19,12 +27,24 @@ export function createClient({ brokers, topic }: KafkaOptions): Kafka {
   return new kafkajs.Kafka({
     clientId: 'shufflewatch',
     brokers,
-    connectionTimeout: 2000,
+    sasl,
+    socketFactory: socketFactoryOf(options),
+    connectionTimeout: 5000,
     // Each attempt tries the next broker. There are few, so that a broker that is down is reported soon.
     retry: { retries: Math.max(2, brokers.length), initialRetryTime: 200, maxRetryTime: 2000 },
     // Whatever matters also arrives as an error, and is reported once, in our words.
     logLevel: kafkajs.logLevel.NOTHING,
   });
+}
+
+function socketFactoryOf({ tls, hangUp: signal }: KafkaOptions): ISocketFactory {
+  return ({ host, port, onConnect }) => {
+    const target = { host, port, signal };
+    const socket = tls
+      ? connectSecurely({ ...tls, ...target, servername: isIP(host) ? undefined : host }, onConnect)
+      : connect(target, onConnect);
+    return socket.setKeepAlive(true, KEEP_ALIVE_MS).setNoDelay(true);
+  };
 }
 
 /** Whether the same request may succeed later, as when a broker restarts. */

@@ -8,6 +8,8 @@ export interface ReceivedBatch {
   readonly records: Received[];
   /** Where to resume after this batch. Store it as text and hand it back unchanged: it is no plain number. */
   readonly nextOffset: string;
+  /** The `nextOffset` that this batch follows on from. */
+  readonly previousOffset: string | undefined;
 }
 
 export interface PartitionControls {
@@ -31,7 +33,7 @@ export class PartitionReader {
 
   constructor(
     private readonly partition: number,
-    stored: string | undefined,
+    private stored: string | undefined,
     private readonly controls: PartitionControls,
   ) {
     this.#unconfirmed = parseBookmark(stored);
@@ -43,6 +45,11 @@ export class PartitionReader {
   /** The offset of the next record to read. */
   get position(): number {
     return this.#position;
+  }
+
+  /** How many records before `end` have yet to be handed over. */
+  lagBehind(end: number): number {
+    return Math.max(0, end - Math.max(this.#position, this.#handedOver));
   }
 
   /** Catches a bookmark outside the partition, where there may be no record to compare it with. */
@@ -78,7 +85,9 @@ export class PartitionReader {
     if (this.#position >= end) this.#waitingAfter = last;
     if (this.#position <= this.#handedOver) return undefined;
     const nextOffset = formatBookmark(this.#position, this.#joiner.oldest ?? last);
-    return { partition: this.partition, records: received, nextOffset };
+    const previousOffset = this.stored;
+    this.stored = nextOffset;
+    return { partition: this.partition, records: received, nextOffset, previousOffset };
   }
 
   #resultsOf(record: IncomingRecord): Received[] {

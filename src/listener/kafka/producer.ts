@@ -41,8 +41,13 @@ export class EventProducer {
    * behind it fail too rather than leave a hole, and a later call tries afresh.
    */
   send(envelopes: readonly Envelope[], { backfill }: { backfill: boolean }): Promise<void> {
+    return this.sendRecords(envelopes.flatMap((envelope) => recordsOf(envelope, backfill)));
+  }
+
+  /** As `send`, for records that are already made. */
+  sendRecords(records: readonly OutgoingRecord[]): Promise<void> {
     // One request at a time, because kafkajs's retries reorder concurrent ones.
-    const sent = this.#lastSend.then(() => this.#publish(envelopes, backfill));
+    const sent = this.#lastSend.then(() => this.#publish(records));
     this.#lastSend = sent;
     sent.catch(() => {
       if (this.#lastSend === sent) this.#lastSend = Promise.resolve();
@@ -56,8 +61,8 @@ export class EventProducer {
     await this.producer.disconnect();
   }
 
-  async #publish(envelopes: readonly Envelope[], backfill: boolean): Promise<void> {
-    for (const messages of batchesOf(envelopes, backfill)) {
+  async #publish(records: readonly OutgoingRecord[]): Promise<void> {
+    for (const messages of batchesOf(records)) {
       try {
         await this.producer.send({
           topic: this.options.topic,
@@ -71,20 +76,18 @@ export class EventProducer {
   }
 }
 
-function* batchesOf(envelopes: readonly Envelope[], backfill: boolean): Generator<OutgoingRecord[]> {
+function* batchesOf(records: readonly OutgoingRecord[]): Generator<OutgoingRecord[]> {
   let batch: OutgoingRecord[] = [];
   let batchBytes = 0;
-  for (const envelope of envelopes) {
-    for (const record of recordsOf(envelope, backfill)) {
-      const bytes = Buffer.byteLength(record.key) + record.value.length + RECORD_OVERHEAD_BYTES;
-      if (batch.length > 0 && batchBytes + bytes > MAX_BATCH_BYTES) {
-        yield batch;
-        batch = [];
-        batchBytes = 0;
-      }
-      batch.push(record);
-      batchBytes += bytes;
+  for (const record of records) {
+    const bytes = Buffer.byteLength(record.key) + record.value.length + RECORD_OVERHEAD_BYTES;
+    if (batch.length > 0 && batchBytes + bytes > MAX_BATCH_BYTES) {
+      yield batch;
+      batch = [];
+      batchBytes = 0;
     }
+    batch.push(record);
+    batchBytes += bytes;
   }
   if (batch.length > 0) yield batch;
 }

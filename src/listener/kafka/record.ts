@@ -3,7 +3,7 @@ import type { KafkaMessage } from 'kafkajs';
 import type { RunRef } from '../../model/run.js';
 import { contentsOf, enclose, MalformedEvent, parseEvent, type Envelope } from '../envelope.js';
 
-const VERSION = '1';
+export const VERSION = '1';
 /** Half of a broker's default limit. */
 export const MAX_VALUE_BYTES = 512 * 1024;
 /** Twice what the longest line of an event log needs. */

@@ -6,9 +6,14 @@ export interface SessionOptions extends KafkaOptions {
   readonly group: string;
   /** The `nextOffset` of the partition's last stored batch. Asked on every join. */
   readonly storedOffset: (partition: number) => string | undefined;
-  /** The next batch waits for a returned promise. A throw ends consuming with that error. */
+  /**
+   * The next batch waits for a returned promise. A throw ends consuming with that error.
+   * After `false`, the partition is read on from its `storedOffset`.
+   */
   readonly onBatch: (batch: ReceivedBatch) => unknown;
   readonly onReady?: () => void;
+  /** Hears how many records wait in each of this member's partitions, or undefined while it is no member. */
+  readonly onLag?: (lag: ReadonlyMap<number, number> | undefined) => void;
   /** `caught-up` stops at the end that the partitions had on joining. The signal stops either. */
   readonly until: 'caught-up' | 'aborted';
   readonly signal: AbortSignal;
@@ -28,6 +33,7 @@ export class Session {
   #readers = new Map<number, PartitionReader>();
   /** Where each partition that holds any record ended, once known for this assignment. */
   #ends: Map<number, number> | undefined;
+  readonly #lag = new Map<number, number>();
   #end: (outcome: Outcome) => void = () => undefined;
   #ended = false;
 
@@ -44,6 +50,7 @@ export class Session {
       maxWaitTimeInMs: 250,
       // This counts compressed bytes, and events shrink some twentyfold.
       maxBytesPerPartition: 256 * 1024,
+      maxBytes: 512 * 1024,
       // kafkajs restarts after some crashes and not others. `consume` does it for all.
       retry: { restartOnFailure: () => Promise.resolve(false) },
     });
@@ -66,6 +73,7 @@ export class Session {
       return await outcome;
     } finally {
       this.options.signal.removeEventListener('abort', finish);
+      this.options.onLag?.(undefined);
       await this.#consumer.disconnect();
     }
   }
@@ -82,6 +90,7 @@ export class Session {
     consumer.on(consumer.events.END_BATCH_PROCESS, ({ payload }) => {
       if (payload.batchSize === 0)
         this.#readers.get(payload.partition)?.advanceTo(Number(payload.lastOffset) + 1);
+      this.#noteLag(payload.partition, Number(payload.highWatermark));
       this.#endIfCaughtUp();
     });
     await consumer.connect();
@@ -102,10 +111,14 @@ export class Session {
     const ranges = await this.#guard('kafka-failed', () => this.admin.fetchTopicOffsets(this.options.topic));
     if (!ranges || this.#readers !== readers) return;
     this.#ends = new Map();
+    this.#lag.clear();
     for (const { partition, low, high } of ranges) {
       readers.get(partition)?.checkRange(Number(low), Number(high));
       if (low !== high) this.#ends.set(partition, Number(high));
+      const lag = readers.get(partition)?.lagBehind(Number(high));
+      if (lag !== undefined) this.#lag.set(partition, Math.min(lag, Number(high) - Number(low)));
     }
+    this.options.onLag?.(this.#lag);
     this.options.onReady?.();
     this.#endIfCaughtUp();
   }
@@ -126,10 +139,17 @@ export class Session {
     // kafkajs has no heartbeat timer. A failure here shows again in the heartbeat that follows each batch.
     const heartbeats = setInterval(() => void payload.heartbeat().catch(() => undefined), HEARTBEAT_MS);
     try {
-      await this.options.onBatch(batch);
+      if ((await this.options.onBatch(batch)) === false)
+        this.#readers.set(partition, this.#readerOf(partition));
     } finally {
       clearInterval(heartbeats);
     }
+  }
+
+  #noteLag(partition: number, end: number): void {
+    const reader = this.#readers.get(partition);
+    if (!reader || !this.#ends || this.#ended) return;
+    this.options.onLag?.(this.#lag.set(partition, reader.lagBehind(end)));
   }
 
   #endIfCaughtUp(): void {
