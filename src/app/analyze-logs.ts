@@ -1,3 +1,10 @@
+import { noteWholeLog } from '../history/arrivals.js';
+import { fetchedRun, markAllStale, noteFetched } from '../history/log-progress.js';
+import { rowsOfRun } from '../history/record/index.js';
+import type { EventLog } from '../listener/log/find.js';
+import { identityOf } from '../listener/log/layouts.js';
+import { closesWholeLog } from '../listener/log/log-parser.js';
+import { stateOf } from '../listener/log/log-state.js';
 import { readLog } from '../listener/log/read.js';
 import type { RunRef, RunSummary } from '../model/run.js';
 import type { UserError } from '../model/user-error.js';
@@ -20,11 +27,7 @@ export async function analyzeLogs(
   await forEachLog(
     paths,
     async (log) => {
-      let run: RunRef | undefined;
-      for await (const envelopes of readLog(log, { knownOnly: true })) {
-        run ??= envelopes[0] && { runId: envelopes[0].runId, appId: envelopes[0].appId };
-        pipeline.record(batchesOf(envelopes, !notify));
-      }
+      const run = await (log.storage.isRemote ? recordIfNew : record)(pipeline, log, !notify);
       if (!run) return;
       // Each query is analyzed once, with all that the log knows of it.
       pipeline.ingest([{ ...run, events: [], backfill: !notify }]);
@@ -33,4 +36,32 @@ export async function analyzeLogs(
     onUnreadable,
   );
   return [...runs.values()].map((run) => pipeline.summaryOf(run));
+}
+
+async function record(pipeline: Pipeline, log: EventLog, backfill: boolean): Promise<RunRef | undefined> {
+  let run: RunRef | undefined;
+  for await (const envelopes of readLog(log, { knownOnly: true })) {
+    run ??= envelopes[0] && { runId: envelopes[0].runId, appId: envelopes[0].appId };
+    pipeline.record(batchesOf(envelopes, backfill));
+    if (run && envelopes.some(closesWholeLog)) noteWholeLog(rowsOfRun(pipeline.store, run));
+  }
+  return run;
+}
+
+/** A log that has not changed since it was stored is judged again from the history. */
+async function recordIfNew(
+  pipeline: Pipeline,
+  log: EventLog,
+  backfill: boolean,
+): Promise<RunRef | undefined> {
+  const { store } = pipeline;
+  const copy = { log: identityOf(log), version: (await stateOf(log)).version };
+  const known = fetchedRun(store, copy);
+  if (known) {
+    markAllStale(rowsOfRun(store, known));
+    return known;
+  }
+  const run = await record(pipeline, log, backfill);
+  if (run) noteFetched(rowsOfRun(store, run), copy);
+  return run;
 }

@@ -1,6 +1,5 @@
 /** Where the bundled engine's events go. */
 import type { Envelope } from '../listener/envelope.js';
-import type { KafkaOptions } from '../listener/kafka/client.js';
 import { EVENT } from '../spark/event-names.js';
 import { batchesOf, type Pipeline } from './pipeline.js';
 
@@ -30,25 +29,5 @@ export function historySink(pipeline: Pipeline, backfill = false): EventSink {
       if (due || waiting.length >= MAX_WAITING_EVENTS) flush();
     },
     close: flush,
-  };
-}
-
-/** What arrives during one request goes in the next, so the job never waits for Kafka. */
-export async function kafkaSink(options: KafkaOptions): Promise<EventSink> {
-  const { EventProducer } = await import('../listener/kafka/producer.js');
-  const producer = await EventProducer.connect(options);
-  const waiting: Envelope[] = [];
-  let sent = Promise.resolve();
-  let failed = false;
-  return {
-    write(envelopes) {
-      if (failed) return;
-      if (waiting.length === 0) {
-        sent = sent.then(() => producer.send(waiting.splice(0), { backfill: false }));
-        sent.catch(() => (failed = true));
-      }
-      waiting.push(...envelopes);
-    },
-    close: () => sent.finally(() => producer.close()),
   };
 }

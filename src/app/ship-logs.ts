@@ -1,9 +1,13 @@
+import type { ShippingLedger } from '../history/log-progress.js';
 import type { KafkaOptions } from '../listener/kafka/client.js';
 import { EventProducer } from '../listener/kafka/producer.js';
+import { identityOf, type EventLog } from '../listener/log/layouts.js';
+import { stateOf } from '../listener/log/log-state.js';
 import { readLog } from '../listener/log/read.js';
 import { messageOf } from '../model/user-error.js';
 import type { LogOptions } from './analyze-logs.js';
 import { FatalError, forEachLog } from './each-log.js';
+import { LogShipment, type Send } from './log-shipment.js';
 
 export interface Shipment {
   readonly log: string;
@@ -12,37 +16,44 @@ export interface Shipment {
   readonly events: number;
 }
 
+export interface ShipOptions extends LogOptions {
+  /** Remembers the remote logs. A local one is always sent whole. */
+  readonly ledger?: ShippingLedger;
+}
+
 export async function shipLogs(
   kafka: KafkaOptions,
   paths: readonly string[],
-  { notify, onUnreadable }: LogOptions,
+  options: ShipOptions,
 ): Promise<Shipment[]> {
   const producer = await EventProducer.connect(kafka);
+  const send: Send = (records) =>
+    producer.sendRecords(records).catch((error: unknown) => {
+      throw new FatalError(messageOf(error), { cause: error });
+    });
   const shipments: Shipment[] = [];
   try {
     await forEachLog(
       paths,
       async (log) => {
-        let shipment: Shipment | undefined;
-        for await (const envelopes of readLog(log)) {
-          await producer.send(envelopes, { backfill: !notify }).catch((error: unknown) => {
-            throw new FatalError(messageOf(error), { cause: error });
-          });
-          const [first] = envelopes;
-          if (first)
-            shipment = {
-              log: log.path,
-              runId: first.runId,
-              id: first.appId,
-              events: (shipment?.events ?? 0) + envelopes.length,
-            };
-        }
-        if (shipment) shipments.push(shipment);
+        const { run, events } = (await shipLog(log, send, options)) ?? { events: 0 };
+        if (run) shipments.push({ log: log.path, runId: run.runId, id: run.appId, events });
       },
-      onUnreadable,
+      options.onUnreadable,
     );
   } finally {
     await producer.close();
   }
   return shipments;
+}
+
+async function shipLog(log: EventLog, send: Send, options: ShipOptions): Promise<LogShipment | undefined> {
+  const ledger = log.storage.isRemote ? options.ledger : undefined;
+  const version = ledger && (await stateOf(log)).version;
+  if (ledger && ledger.get(identityOf(log))?.version === version) return undefined;
+
+  const shipment = new LogShipment(log, send, ledger);
+  for await (const envelopes of readLog(log)) await shipment.ship(envelopes, !options.notify);
+  if (version) shipment.finish(version);
+  return shipment;
 }

@@ -1,71 +1,154 @@
-import { consumerGroupOf, quarantine, storedOffset, storeOffset } from '../history/stream-position.js';
+import { consumerGroupOf, forgetOffsets, storedOffset } from '../history/stream-position.js';
 import type { KafkaOptions } from '../listener/kafka/client.js';
 import { consume, type ReceivedBatch } from '../listener/kafka/consumer.js';
-import { batchesOf, type Pipeline } from './pipeline.js';
+import { groupBy } from '../model/statistics.js';
+import { ingestBatch } from './ingest-batch.js';
+import { pause } from './pause.js';
+import type { Pipeline } from './pipeline.js';
+import { publishFindings } from './publish-findings.js';
+import type { ServiceLog } from './service-log.js';
+import type { StatusServer } from './status-server.js';
+import { StreamStatus } from './stream-status.js';
+import { closeSilentRuns, prune } from './upkeep.js';
 
-export interface WatchOptions extends KafkaOptions {
+export interface WatchOptions {
+  readonly kafka: KafkaOptions;
   readonly group?: string;
-  readonly until: 'caught-up' | 'aborted';
+  /** Where to serve health and metrics, in place of the config file's port. */
+  readonly port?: number;
+  /** Stop at the present end of the topic. */
+  readonly once?: boolean;
+  /** Start at the beginning of the topic. */
+  readonly replay?: boolean;
+  /** Take every event for an old one, of which nobody is told. */
+  readonly backfill?: boolean;
+  /** Leave alone all that a real service on the same topic and config uses. */
+  readonly dryRun?: boolean;
   readonly signal: AbortSignal;
-  readonly log: (message: string) => void;
+  readonly log: ServiceLog;
 }
 
-/** Kafka to SQLite to Slack. The two halves meet only in the outbox, so a slow Slack holds up no event. */
+type Loop = (signal: AbortSignal) => Promise<void>;
+
+const UPKEEP_MS = 60_000;
+const JOIN_POLL_MS = 100;
+
+/** Kafka to SQLite to Slack. The loops meet only in the history, so none that is slow holds up another. */
 export async function watch(pipeline: Pipeline, options: WatchOptions): Promise<void> {
-  const { store, alerts } = pipeline;
-  const { topic, log } = options;
+  const { store, config } = pipeline;
+  const { kafka, log, dryRun } = options;
+  const status = new StreamStatus();
+  const loops: Loop[] = [
+    (signal) => readTopic(pipeline, status, { ...options, signal }),
+    (signal) => deliverAlerts(pipeline, log, signal),
+  ];
+  if (!dryRun) loops.push((signal) => keepUp(pipeline, status, log, signal));
+  if (!dryRun && config.kafka.publishFindings) {
+    loops.push(async (signal) => {
+      // A broker that is down at the start is the reader's to report.
+      while (!status.hasJoined && !signal.aborted) await pause(JOIN_POLL_MS, signal);
+      if (status.hasJoined) await publishFindings(store, kafka, log, signal);
+    });
+  }
+
+  const server = await startServer(pipeline, status, options);
+  try {
+    await runTogether(loops, options.signal);
+  } finally {
+    server?.close();
+  }
+}
+
+/** Whichever loop ends first, the others finish their step before the store can be closed. */
+async function runTogether(loops: readonly Loop[], interrupt: AbortSignal): Promise<void> {
   const stop = new AbortController();
-  const signal = AbortSignal.any([options.signal, stop.signal]);
-
-  const consuming = consume({
-    ...options,
-    signal,
-    group: options.group ?? consumerGroupOf(store),
-    storedOffset: (partition) => storedOffset(store, { topic, partition }),
-    onBatch: (batch) => {
-      ingestBatch(pipeline, options, batch);
-    },
-    onReady: () => {
-      log(`Watching ${topic}. Reports go to ${alerts.destination}.`);
-    },
-  });
-  const delivering = alerts.run(signal, (error) => {
-    log(
-      error.trouble.kind === 'rejected'
-        ? error.message
-        : `${error.message} The report is kept, and will be tried again.`,
-    );
-  });
-
-  // Whichever half ends first, the other finishes its step before the store can be closed.
-  const halves = [consuming, delivering].map((half) =>
-    half.finally(() => {
+  const signal = AbortSignal.any([interrupt, stop.signal]);
+  const running = loops.map((loop) =>
+    loop(signal).finally(() => {
       stop.abort();
     }),
   );
-  await Promise.allSettled(halves);
-  await Promise.all(halves);
+  await Promise.allSettled(running);
+  await Promise.all(running);
 }
 
-function ingestBatch(
-  pipeline: Pipeline,
-  { topic, log }: WatchOptions,
-  { partition, records, nextOffset }: ReceivedBatch,
-): void {
-  const events = records.filter((record) => record.kind === 'event');
-  const rejects = records.filter((record) => record.kind === 'rejected');
-  // A log shipped while its application still ran is a backfill first and news afterwards.
-  const batches = [true, false].flatMap((backfill) =>
-    batchesOf(
-      events.filter((event) => event.backfill === backfill).map((event) => event.envelope),
-      backfill,
-    ),
-  );
-  pipeline.ingest(batches, () => {
-    for (const { offset, reason } of rejects)
-      quarantine(pipeline.store, { topic, partition }, offset, reason);
-    storeOffset(pipeline.store, { topic, partition }, nextOffset);
+async function readTopic(pipeline: Pipeline, status: StreamStatus, options: WatchOptions): Promise<void> {
+  const { store, alerts } = pipeline;
+  const { kafka, log, signal, backfill = false } = options;
+  const { topic } = kafka;
+  const group = (options.group ?? consumerGroupOf(store)) + (options.dryRun ? '-dry-run' : '');
+  if (options.replay) forgetOffsets(store, topic);
+
+  await consume({
+    ...kafka,
+    group,
+    signal,
+    until: options.once ? 'caught-up' : 'aborted',
+    log: log.warn,
+    storedOffset: (partition) => storedOffset(store, { topic, partition }),
+    onBatch(batch) {
+      if (!ingestBatch(pipeline, { topic, backfill }, batch)) return false;
+      status.count(batch);
+      logQuarantined(batch, log);
+      return true;
+    },
+    onLag(lag) {
+      status.lag = lag;
+    },
+    onReady() {
+      status.hasJoined = true;
+      log.info(`Watching ${topic}. Reports go to ${alerts.destination}.`, { topic, group });
+    },
   });
-  for (const { offset, reason } of rejects)
-    log(`Quarantined offset ${offset} of partition ${partition}: ${reason}.`);
+  if (options.once && !signal.aborted && !options.dryRun) await closeSilentRuns(pipeline, log, Date.now());
+}
+
+/** One line for each reason, as a producer on the wrong topic sends thousands of records alike. */
+function logQuarantined({ partition, records }: ReceivedBatch, log: ServiceLog): void {
+  const rejects = records.filter((record) => record.kind === 'rejected');
+  for (const [reason, alike] of groupBy(rejects, (reject) => reject.reason)) {
+    const { offset } = alike[0];
+    const more = alike.length > 1 ? ` and ${alike.length - 1} more` : '';
+    log.warn(`Quarantined offset ${offset} of partition ${partition}${more}: ${reason}.`, {
+      partition,
+      offset,
+      records: alike.length,
+    });
+  }
+}
+
+function deliverAlerts({ alerts }: Pipeline, log: ServiceLog, signal: AbortSignal): Promise<void> {
+  return alerts.run(signal, ({ message, trouble }) => {
+    log.warn(
+      trouble.kind === 'rejected' ? message : `${message} The report is kept, and will be tried again.`,
+    );
+  });
+}
+
+async function keepUp(
+  pipeline: Pipeline,
+  status: StreamStatus,
+  log: ServiceLog,
+  signal: AbortSignal,
+): Promise<void> {
+  const { store, config } = pipeline;
+  const interval = Math.min(UPKEEP_MS, config.service.silentAfterMinutes * 60_000);
+  while (!signal.aborted) {
+    // Only what has been read can show a silence. While we are away or behind, the silence may be ours.
+    if (status.caughtUpAt !== undefined) await closeSilentRuns(pipeline, log, status.caughtUpAt);
+    await prune(store, config.retention, log, signal);
+    await pause(interval, signal);
+  }
+}
+
+async function startServer(
+  { store, config }: Pipeline,
+  status: StreamStatus,
+  { dryRun, log, port = dryRun ? undefined : config.service.port }: WatchOptions,
+): Promise<StatusServer | undefined> {
+  if (port === undefined) return undefined;
+  const { serveStatus } = await import('./status-server.js');
+  const server = await serveStatus(store, status, { host: config.service.host, port });
+  log.info(`Serving /healthz, /readyz and /metrics at ${server.url}.`, { url: server.url });
+  return server;
 }

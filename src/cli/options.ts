@@ -1,5 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Config } from '../app/config.js';
 import type { KafkaOptions } from '../listener/kafka/client.js';
+import { securityOf } from '../listener/kafka/security.js';
 import { SEVERITIES } from '../model/finding.js';
 import { UserError } from '../model/user-error.js';
 
@@ -43,15 +45,10 @@ export function failOnOption(): Option {
   );
 }
 
-export function kafkaIfSet({ brokers = [], topic }: CommonOptions): KafkaOptions | undefined {
-  return brokers.length > 0 ? { brokers, topic } : undefined;
-}
-
-export function kafkaOf(options: CommonOptions): KafkaOptions {
-  const kafka = kafkaIfSet(options);
-  if (!kafka)
+export function kafkaOf({ brokers = [], topic }: CommonOptions, config: Config): KafkaOptions {
+  if (brokers.length === 0)
     throw new UserError('No Kafka brokers are set. Pass --brokers host:port, or set KAFKA_BROKERS.');
-  return kafka;
+  return { brokers, topic, ...securityOf(config.kafka, process.env) };
 }
 
 export function parseCount(text: string): number {

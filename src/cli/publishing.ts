@@ -1,17 +1,36 @@
-import { kafkaSink, type EventSink } from '../app/event-sinks.js';
-import { kafkaIfSet, type CommonOptions } from './options.js';
+import { loadConfig } from '../app/config.js';
+import type { EventSink } from '../app/event-sinks.js';
+import { SafetyCopy } from '../app/safety-copy.js';
+import { kafkaOf, type CommonOptions } from './options.js';
 import { log } from './output.js';
 
-/** Where `run` sends its events when brokers are set. */
+/** Where `run` sends its events when brokers are set. Whatever Kafka does, the job goes on. */
 export async function publishingSink(options: CommonOptions): Promise<EventSink | undefined> {
-  const kafka = kafkaIfSet(options);
-  if (!kafka) return undefined;
-  const sink = await kafkaSink(kafka);
+  if (!options.brokers?.length) return undefined;
+  const config = await loadConfig(options.config);
+  const { KafkaSink } = await import('../app/kafka-sink.js');
+  const kafka = new KafkaSink(kafkaOf(options, config));
+  const copy = new SafetyCopy();
+  let hasEvents = false;
   return {
-    ...sink,
+    write(envelopes) {
+      hasEvents = true;
+      copy.write(envelopes);
+      kafka.write(envelopes);
+    },
     async close() {
-      await sink.close();
-      log(`Published the job's events to ${kafka.topic}. "watch" analyzes them.`);
+      const failure = await kafka.close();
+      if (failure === undefined) {
+        copy.discard();
+        if (hasEvents) log(`Published the job's events to ${options.topic}. "watch" analyzes them.`);
+        return;
+      }
+      const kept = copy.keepIn(config.kafka.unsentDir);
+      log(
+        'path' in kept
+          ? `Warning: ${failure} The job's events are saved. Send them later with: shufflewatch ship --notify ${kept.path}`
+          : `Warning: ${failure} The job's events could not be saved either: ${kept.fault}`,
+      );
     },
   };
 }

@@ -87,7 +87,7 @@ describeWithKafka('the whole path', (kafka) => {
   });
 });
 
-test.each([['watch'], ['events'], ['ship', logPath('lab-coalesce')], ['run', examplePath('healthy.sql')]])(
+test.each([['watch'], ['events'], ['ship', logPath('lab-coalesce')]])(
   '%s names a broker that is down',
   async (...args) => {
     const address = await addressOfNoBroker();

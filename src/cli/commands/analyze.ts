@@ -9,7 +9,7 @@ export const analyzeCommand = command(
   'Read Spark event logs, store them and report what AQE could not fix',
   'analyze /var/log/spark/events --fail-on critical',
 )
-  .argument('<log...>', 'event logs, or folders of them')
+  .argument('<log...>', 'event logs, folders of them, or s3:// prefixes')
   .option('--notify', 'post the reports to Slack as well')
   .addOption(failOnOption())
   .action(async (paths: string[], options: CommonOptions & { notify?: true; failOn?: Severity }) => {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { loadConfig } from '../../app/config.js';
 import { interruptSignal } from '../interrupt.js';
 import { command, kafkaOf, type CommonOptions } from '../options.js';
 import { log } from '../output.js';
@@ -10,7 +11,7 @@ export const eventsCommand = command(
 )
   .option('--follow', 'keep waiting for new events')
   .action(async (options: CommonOptions & { follow?: true }) => {
-    const kafka = kafkaOf(options);
+    const kafka = kafkaOf(options, await loadConfig(options.config));
     const { readStream } = await import('../../listener/kafka/stream.js');
     for await (const record of readStream({
       ...kafka,

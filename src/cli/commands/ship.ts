@@ -1,26 +1,50 @@
+import { loadConfig } from '../../app/config.js';
+import type { Shipment } from '../../app/ship-logs.js';
+import { ShippingLedger } from '../../history/log-progress.js';
+import { Store } from '../../history/store.js';
+import { isInS3 } from '../../listener/log/find.js';
 import { plural } from '../../model/format.js';
 import { oneLine } from '../../report/style.js';
+import { interruptSignal } from '../interrupt.js';
+import { serviceLogOf } from '../logging.js';
 import { command, kafkaOf, type CommonOptions } from '../options.js';
-import { fail, print, printJson } from '../output.js';
+import { fail, log, print, printJson } from '../output.js';
 
 export const shipCommand = command(
   'ship',
   'Publish Spark event logs to Kafka',
-  'ship /var/log/spark/events --brokers 127.0.0.1:9092',
+  'ship /var/log/spark/events --follow --brokers 127.0.0.1:9092',
 )
-  .argument('<log...>', 'event logs, or folders of them')
-  .option('--notify', 'have "watch" post their reports, instead of marking them as a backfill')
-  .action(async (paths: string[], options: CommonOptions & { notify?: true }) => {
-    const kafka = kafkaOf(options);
-    const { shipLogs } = await import('../../app/ship-logs.js');
-    const shipped = await shipLogs(kafka, paths, {
-      notify: options.notify ?? false,
-      onUnreadable: (error) => {
-        fail(error.message);
-      },
-    });
-    if (options.json) printJson({ shipped });
-    else
-      for (const { log, events, runId } of shipped)
-        print(oneLine(`${log}: ${plural(events, 'event')} of run ${runId}`));
+  .argument('<log...>', 'event logs, folders of them, or s3:// prefixes')
+  .option('--follow', 'keep shipping logs as they are written, and note in the history how far')
+  .option('--notify', 'have "watch" post the reports of old logs, instead of marking them as a backfill')
+  .action(async (paths: string[], options: CommonOptions & { follow?: true; notify?: true }) => {
+    const config = await loadConfig(options.config);
+    const kafka = kafkaOf(options, config);
+    const notify = options.notify ?? false;
+    const store = options.follow || paths.some(isInS3) ? Store.open(options.db) : undefined;
+    const ledger = store && new ShippingLedger(store, kafka.topic);
+    try {
+      if (options.follow && ledger) {
+        const signal = interruptSignal();
+        const { followLogs } = await import('../../app/follow-logs.js');
+        await followLogs(kafka, paths, { ledger, notify, signal, log: await serviceLogOf(config) });
+        return;
+      }
+      const { shipLogs } = await import('../../app/ship-logs.js');
+      const onUnreadable = ({ message }: Error): void => {
+        fail(message);
+      };
+      show(await shipLogs(kafka, paths, { ledger, notify, onUnreadable }), options);
+    } finally {
+      store?.close();
+    }
   });
+
+function show(shipped: readonly Shipment[], { json }: CommonOptions): void {
+  if (json) printJson({ shipped });
+  else if (shipped.length === 0 && !process.exitCode) log('Nothing is new.');
+  else
+    for (const { log: path, events, runId } of shipped)
+      print(oneLine(`${path}: ${plural(events, 'event')} of run ${runId}`));
+}

@@ -1,32 +1,44 @@
+import { InvalidArgumentError } from 'commander';
+import { loadConfig } from '../../app/config.js';
+import type { WatchOptions } from '../../app/watch.js';
 import type { Report } from '../../model/report.js';
 import { renderReport } from '../../report/terminal.js';
 import { interruptSignal } from '../interrupt.js';
+import { serviceLogOf } from '../logging.js';
 import { command, kafkaOf, type CommonOptions } from '../options.js';
-import { log, print } from '../output.js';
+import { print } from '../output.js';
 import { deliverAlerts, withPipeline } from '../steps.js';
+
+type Flags = Omit<WatchOptions, 'kafka' | 'signal' | 'log'>;
 
 export const watchCommand = command(
   'watch',
   'Consume events from Kafka, store and analyze them, and post reports',
-  'watch --brokers 127.0.0.1:9092 --db history.db',
+  'watch --brokers 127.0.0.1:9092 --db history.db --port 9464',
 )
   .option('--once', 'stop once everything now in the topic is handled')
+  .option('--dry-run', 'show what each channel would get, and post nothing')
+  .option('--replay', 'read the topic again from its beginning')
+  .option('--backfill', 'store and analyze the events, and post no new report for them')
+  .option('--port <port>', 'serve /healthz, /readyz and /metrics there', parsePort)
   .option('--group <id>', 'the consumer group (default: one that belongs to the history)')
-  .action(async (options: CommonOptions & { once?: true; group?: string }) => {
-    const kafka = kafkaOf(options);
+  .action(async (options: CommonOptions & Flags) => {
     const signal = interruptSignal();
+    const config = await loadConfig(options.config);
+    const kafka = kafkaOf(options, config);
+    const log = await serviceLogOf(config);
     const { watch } = await import('../../app/watch.js');
     const show = (report: Report): void => {
       print(options.json ? JSON.stringify(report) : `${renderReport(report)}\n`);
     };
     await withPipeline(options, { slack: true, print: show }, async (pipeline) => {
-      await watch(pipeline, {
-        ...kafka,
-        group: options.group,
-        until: options.once ? 'caught-up' : 'aborted',
-        signal,
-        log,
-      });
+      await watch(pipeline, { ...options, kafka, signal, log });
       if (!signal.aborted) await deliverAlerts(pipeline);
     });
   });
+
+function parsePort(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('It must be a port number, or 0 for any free one.');
+  return Number(text);
+}

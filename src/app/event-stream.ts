@@ -1,0 +1,65 @@
+import type { z } from 'zod';
+import { securityOf } from '../listener/kafka/security.js';
+import type { ListenerEvent } from '../spark/event-names.js';
+import type { SparkEvent } from '../spark/events.js';
+import { UserError } from '../model/user-error.js';
+import { KAFKA_CONFIG } from './service-config.js';
+
+export interface EventStreamOptions {
+  /** Each as `host:port`. */
+  readonly brokers: readonly string[];
+  /** By default `shufflewatch.events`. */
+  readonly topic?: string;
+  /** Wait for new events, rather than stop at the present end. */
+  readonly follow?: boolean;
+  /** As in the config file's `kafka` section. */
+  readonly tls?:
+    boolean | { readonly caFile?: string; readonly certFile?: string; readonly keyFile?: string };
+  /** As in the config file's `kafka` section. */
+  readonly sasl?: z.input<typeof KAFKA_CONFIG>['sasl'];
+  /** Ends the iteration without an error. */
+  readonly signal?: AbortSignal;
+  /** Hears of records that are no events, of lost connections and of deleted records. */
+  readonly onWarning?: (message: string) => void;
+}
+
+export interface StreamedEvent {
+  readonly runId: string;
+  readonly appId: string;
+  /** Counts from 0 within one run, as one producer sent it. */
+  readonly seq: number;
+  readonly backfill: boolean;
+  /** The event's checked fields, to be narrowed by `Event`. Undefined for a kind that shufflewatch does not read. */
+  readonly event: SparkEvent | undefined;
+  /** The whole event with every field, parsed on each call. */
+  raw(): ListenerEvent;
+}
+
+/**
+ * The topic's events from its beginning: redacted, joined from their parts, and in order within each
+ * application. An event may come twice. Leaving the loop closes the connection.
+ */
+export async function* streamEvents(options: EventStreamOptions): AsyncGenerator<StreamedEvent, void> {
+  const { topic = 'shufflewatch.events', follow = false, tls, sasl, signal, onWarning: log } = options;
+  const config = KAFKA_CONFIG.safeParse({ tls, sasl });
+  if (!config.success)
+    throw new UserError(`The tls or sasl option is not valid: ${config.error.issues[0]?.message ?? ''}.`);
+  const kafka = { brokers: [...options.brokers], topic, ...securityOf(config.data, process.env) };
+
+  const { readStream } = await import('../listener/kafka/stream.js');
+  for await (const record of readStream({ ...kafka, follow, signal, log })) {
+    if (record.kind === 'rejected') {
+      log?.(`Skipped offset ${record.offset}: ${record.reason}.`);
+      continue;
+    }
+    const { runId, appId, seq, event, json } = record.envelope;
+    yield {
+      runId,
+      appId,
+      seq,
+      backfill: record.backfill,
+      event,
+      raw: () => JSON.parse(json()) as ListenerEvent,
+    };
+  }
+}

@@ -1,0 +1,51 @@
+import { hasReceivedUpTo, noteArrival, noteWholeLog } from '../history/arrivals.js';
+import { quarantine } from '../history/quarantine.js';
+import { rowsOfRun } from '../history/record/index.js';
+import type { Store } from '../history/store.js';
+import { storedOffset, storeOffset } from '../history/stream-position.js';
+import type { Envelope } from '../listener/envelope.js';
+import type { ReceivedBatch } from '../listener/kafka/consumer.js';
+import { closesWholeLog } from '../listener/log/log-parser.js';
+import { groupBy } from '../model/statistics.js';
+import { batchesOf, type Pipeline } from './pipeline.js';
+
+export interface Source {
+  readonly topic: string;
+  /** Takes every event for a backfill, whatever its record says. */
+  readonly backfill: boolean;
+}
+
+/**
+ * Commits a batch's events, all that follows from them, and the offset after them.
+ * Returns false, and commits nothing, where another process has moved the partition's offset meanwhile.
+ */
+export function ingestBatch(pipeline: Pipeline, source: Source, batch: ReceivedBatch): boolean {
+  const { store } = pipeline;
+  const place = { topic: source.topic, partition: batch.partition };
+  const events = batch.records.filter((record) => record.kind === 'event');
+  const byAge = groupBy(events, (event) => source.backfill || event.backfill);
+  const now = Date.now();
+
+  return store.transaction(() => {
+    // A member that has lost a partition learns of it only at its next heartbeat.
+    if (storedOffset(store, place) !== batch.previousOffset) return false;
+    // A log shipped while its application still ran is a backfill first and news afterwards.
+    for (const backfill of [true, false]) {
+      const envelopes = byAge.get(backfill)?.map((event) => event.envelope) ?? [];
+      for (const ofRun of groupBy(envelopes, (envelope) => envelope.runId).values())
+        noteRun(store, ofRun, backfill, now);
+      pipeline.ingest(batchesOf(envelopes, backfill));
+    }
+    for (const record of batch.records) if (record.kind === 'rejected') quarantine(store, place, record, now);
+    storeOffset(store, place, batch.nextOffset);
+    return true;
+  });
+}
+
+/** Comes before the events are stored, so that the rules and the alert already know of a hole. */
+function noteRun(store: Store, envelopes: [Envelope, ...Envelope[]], backfill: boolean, now: number): void {
+  const rows = rowsOfRun(store, envelopes[0]);
+  noteArrival(rows, { sequenceNumbers: envelopes.map(({ seq }) => seq), backfill, now });
+  if (envelopes.some((envelope) => closesWholeLog(envelope) && hasReceivedUpTo(rows, envelope.seq)))
+    noteWholeLog(rows);
+}

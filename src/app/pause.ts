@@ -1,0 +1,14 @@
+import { setTimeout } from 'node:timers/promises';
+
+const FIRST_BACKOFF_MS = 500;
+const LONGEST_BACKOFF_MS = 30_000;
+
+/** Ends early, without an error, when the signal is aborted. */
+export function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return setTimeout(ms, undefined, { signal }).catch(() => undefined);
+}
+
+/** @param failures How many attempts in a row have failed, from 1. */
+export function backOff(failures: number, signal: AbortSignal): Promise<void> {
+  return pause(Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), LONGEST_BACKOFF_MS), signal);
+}
