@@ -84,6 +84,9 @@ describe('scrubText', () => {
     '403 for https://a.example/f?sv=1&sig=§&se=2',
     '{"client_secret":"§","id":1}',
     'Authorization: §',
+    '-- update keys\nSET my.pem=§',
+    'UPDATE t; SET my.pem=§',
+    'token = §',
   ])('masks the secret in %j, and has nothing more to do after that', (template) => {
     const masked = template.replaceAll('§', MASK);
     expect(scrubText(template.replaceAll('§', 'hunter2'))).toBe(masked);
@@ -109,6 +112,9 @@ describe('scrubText', () => {
     'SET spark.sql.adaptive.enabled=false',
     "SELECT * FROM t WHERE kind = 'token' AND mail = 'a@b.example'",
     'abfss://container@account.dfs.example/path',
+    'MERGE INTO t USING s ON t.id = s.id\nWHEN MATCHED THEN UPDATE\nSET t.a = s.a\nWHEN NOT MATCHED THEN INSERT *',
+    'UPDATE db.orders AS o\n  SET state = 2 WHERE id = 7',
+    'SELECT * FROM a JOIN b ON a.token_id = b.token_id WHERE (signature_count = 5) AND has_token = true',
     'hdfs://namenode:8020/user/a@b/part-0',
     '{"id":"7","name":"Scan parquet db.tokens "}',
   ])('leaves %j alone', (text) => {

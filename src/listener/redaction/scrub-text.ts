@@ -16,9 +16,12 @@ const ASSIGN = String.raw`\s{0,16}(?:=>?|->)\s{0,16}|: {1,16}`;
 const QUOTED = String.raw`'[^'\\]*(?:(?:\\[^]|'')[^'\\]*){0,999}'?|"[^"\\]*(?:\\[^][^"\\]*){0,999}"`;
 const BARE = String.raw`\{[^}]{0,999}\}|(?:(?:Basic|Bearer) )?[^\s;&"]*[^\s;&",)\]']`;
 
+/** What SQL compares a column such as `token_id` with: `= b.token_id`, `= 5`, `= true`. */
+const OPERAND = String.raw` = (?:[a-z_]\w{0,31}\.[a-z_]\w{0,63}|\d{1,3}|true|false|null)(?:[\s,;)]|$)`;
+
 /** `password 'x'`, `"token":"x"`, `secret -> x`, `;pwd={x}`, `&sig=x` */
 const NAMED_SECRET = new RegExp(
-  String.raw`(${NAME})(?:(${ASSIGN}|:|\s{1,16})(${QUOTED})|(${ASSIGN})(?!\*{9})(?:${BARE}))`,
+  String.raw`(${NAME})(?:(${ASSIGN}|:|\s{1,16})(${QUOTED})|(?!${OPERAND})(${ASSIGN})(?!\*{9})(?:${BARE}))`,
   'gi',
 );
 
@@ -27,6 +30,8 @@ const URL_PASSWORD =
   /(:\/\/[^\s/:@]{0,256}:(?!\d{1,5}[/,;?\]]))[^\s'"]{1,512}@|(https?:\/\/)[^\s/:@'"]{1,512}@|(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)[^\s@]{1,256}@/g;
 
 const SET_STATEMENT = /(?:^|;|\*\/)[ \t]{0,64}SET\s{1,64}`?([\w.:-]{1,256})`?\s{0,64}= ?/gim;
+/** The SET that follows this is a clause of UPDATE or MERGE, unless the word stands in a comment. */
+const UPDATE_HEAD = /(?:^|\n)[^-*\n]*\bUPDATE(?:\s+[\w.`]+){0,3}\s*$/i;
 /** How the plan of a SET statement prints it. */
 const SET_ARGUMENTS = /\(([\w.:-]{1,256}),Some\(/g;
 
@@ -44,9 +49,16 @@ export function scrubText(text: string): string {
 /** SET takes the whole rest of its statement as the value, line breaks included. */
 function maskSetValue(text: string, pattern: RegExp): string {
   for (const { 0: head, 1: key = '', index } of text.matchAll(pattern)) {
-    if (!isAllowedSetting(key)) return text.slice(0, index + head.length) + MASK;
+    const isClause = /^\s*SET/i.test(head) && UPDATE_HEAD.test(linesBefore(text, index));
+    if (!isClause && !isAllowedSetting(key)) return text.slice(0, index + head.length) + MASK;
   }
   return text;
+}
+
+/** Whole lines only, so that a comment is seen from its start. */
+function linesBefore(text: string, end: number): string {
+  const reach = 256;
+  return end <= reach ? text.slice(0, end) : text.slice(end - reach, end).replace(/^.*/, '');
 }
 
 function maskNamedSecret(_: string, name: string, beforeQuoted = '', quoted = '', beforeBare = ''): string {
