@@ -1,5 +1,5 @@
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
-import { formatBytes, listOf, plural } from '../../model/format.js';
+import { formatBytes, formatCount, listOf, plural } from '../../model/format.js';
 import type { Flow } from '../../model/stage-profile.js';
 import { groupBy, maxBy, sum } from '../../model/statistics.js';
 import { KIB } from '../../spark/byte-size.js';
@@ -126,11 +126,15 @@ function diagnose(query: QueryFacts, stages: readonly [TinyStage, ...TinyStage[]
     inputsOf(stage).find((input) => shuffleOf(input).origin === 'REPARTITION_BY_NUM') ?? inputsOf(stage)[0];
   const place = placeOf(query, stage, shuffle, shuffle ? shuffleOf(shuffle).keys : []);
   const inCode = cause === 'explicit-repartition' || cause === 'cached-plan';
+  const empty = tasks - read.tasks;
+  const each = `read about ${formatBytes(read.typical.bytes)} each`;
+  const whatTheyRead =
+    empty > 0 ? `, of which ${formatCount(empty)} read nothing and the others ${each}` : ` that ${each}`;
   return {
     cause,
     stage: stage.id,
     summary:
-      `Stage ${stage.id} ran ${plural(tasks, 'task')} that read about ${formatBytes(read.typical.bytes)} each: ${WHY[cause]}.` +
+      `Stage ${stage.id} ran ${plural(tasks, 'task')}${whatTheyRead}: ${WHY[cause]}.` +
       (others.length > 0 ? ` The same goes for stage ${listOf(others)}.` : ''),
     place,
     // A setting is one root cause for the whole job, whichever shuffles it strikes.
@@ -153,13 +157,14 @@ function diagnose(query: QueryFacts, stages: readonly [TinyStage, ...TinyStage[]
     },
     evidence: {
       tasks: measured('Tasks', tasks, 'count'),
+      emptyTasks: measured('Tasks without data', empty, 'count'),
       totalBytes: measured('Read by all', read.bytes, 'bytes'),
-      medianBytes: measured('Median task', read.typical.bytes, 'bytes'),
+      medianBytes: measured('Median task with data', read.typical.bytes, 'bytes'),
       medianMs: measured('Median duration', stage.profile.medianMs, 'ms'),
       advisoryBytes: configured('Advisory size', query.settings.get(ADVISORY_SIZE), 'bytes'),
       cores: measured('Cores', query.cores, 'count'),
     },
-    histogram: read.histogram,
+    histogram: empty > 0 ? [{ upToBytes: 0, tasks: empty }, ...read.histogram] : read.histogram,
     remedy: { ...fix.advice, prediction: `${plural(tasks, 'task')} become ${fix.tasks}.` },
   };
 }
