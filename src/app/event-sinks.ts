@@ -15,18 +15,26 @@ const MAX_WAITING_EVENTS = 5000;
 
 export function historySink(pipeline: Pipeline, backfill = false): EventSink {
   const waiting: Envelope[] = [];
-  let reviewedAt = Date.now();
+  let review: NodeJS.Timeout | undefined;
   const flush = (): void => {
-    pipeline.ingest(batchesOf(waiting.splice(0), backfill));
-    reviewedAt = Date.now();
+    clearTimeout(review);
+    review = undefined;
+    pipeline.ingest(batchesOf(waiting, backfill));
+    waiting.length = 0;
+  };
+  const flushOnTime = (): void => {
+    try {
+      flush();
+    } catch {
+      // A timer has nobody to tell. The events still wait, and `close` meets the fault again if it lasts.
+    }
   };
   return {
     write(envelopes) {
       waiting.push(...envelopes);
-      const due =
-        envelopes.some(({ name }) => WORTH_A_REVIEW.has(name)) &&
-        Date.now() - reviewedAt >= REVIEW_SPACING_MS;
-      if (due || waiting.length >= MAX_WAITING_EVENTS) flush();
+      if (waiting.length >= MAX_WAITING_EVENTS) flush();
+      else if (envelopes.some(({ name }) => WORTH_A_REVIEW.has(name)))
+        review ??= setTimeout(flushOnTime, REVIEW_SPACING_MS);
     },
     close: flush,
   };

@@ -31,11 +31,12 @@ export async function readJob(path: string): Promise<Job> {
   return { name: parse(path).name, sql: await readTextFile(path) };
 }
 
-/** Runs a job on the bundled engine. The sinks stay open. */
+/** Runs a job on the bundled engine. The signal cancels it, and the run still ends in order. The sinks stay open. */
 export async function runJob(
   job: Job,
   settings: Properties,
   sinks: readonly EventSink[],
+  signal?: AbortSignal,
 ): Promise<JobOutcome> {
   const stamper = new RunStamper(job.name);
   let run: RunRef | undefined;
@@ -49,6 +50,8 @@ export async function runJob(
     },
   });
 
+  signal?.addEventListener('abort', () => void session.stop());
+
   const results: JobResult[] = [];
   try {
     for await (const result of session.script(job.sql)) {
@@ -56,7 +59,7 @@ export async function runJob(
     }
   } catch (error) {
     if (!(error instanceof SqlError)) throw error;
-    results.push({ error: error.message });
+    results.push({ error: signal?.aborted ? 'The job was interrupted' : error.message });
   } finally {
     await session.stop();
   }

@@ -10,7 +10,7 @@ import { historyCommand } from './commands/history.js';
 import { runCommand } from './commands/run.js';
 import { SERVICE_COMMANDS } from './commands/service-commands.js';
 import { sqlCommand } from './commands/sql.js';
-import { EXIT, fail } from './output.js';
+import { EXIT, fail, isClosedPipe } from './output.js';
 
 const { version, description } = JSON.parse(
   readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
@@ -37,10 +37,9 @@ for (const [group, commands] of Object.entries(GROUPS)) {
   for (const command of commands) program.addCommand(command.helpGroup(group).exitOverride());
 }
 
-// A reader such as `head` may close the pipe once it has seen enough.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-  process.exit();
+// A reader such as `head` may close the pipe early. Alerts and the exit status must not depend on that.
+process.stdout.on('error', (error) => {
+  if (!isClosedPipe(error)) throw error;
 });
 
 try {
@@ -50,5 +49,5 @@ try {
   else if (error instanceof UserError) fail(error.message);
   else if (isStorageFault(error))
     fail(`Cannot use the history: ${messageOf(error)}. What it held before is intact.`);
-  else throw error;
+  else if (!isClosedPipe(error)) throw error;
 }

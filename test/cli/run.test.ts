@@ -1,6 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { examplePath, newCli } from '../support/cli.js';
 import { corpusPath } from '../support/corpus.js';
 import { startSlack } from '../support/slack-stand-in.js';
@@ -45,6 +45,36 @@ test('a SQL error gives its line and column, and exit status 1', async () => {
     { error: expect.stringContaining('nope') },
   ]);
   expect(stderr).toMatch(/^shufflewatch: job\.sql: .*line 3, column 3.*\n$/s);
+});
+
+test.each(['SIGINT', 'SIGTERM'])('%s cancels the job, keeps its run and leaves no files', async (signal) => {
+  const cli = cliWithJob('SELECT id % 7 AS k, count(*) FROM range(0, 9000000000000, 1, 2) GROUP BY k');
+  const TMPDIR = join(cli.folder, 'tmp');
+  mkdirSync(TMPDIR);
+  const { child, ended } = cli.start(['run', 'job.sql'], { TMPDIR });
+  await vi.waitUntil(() => readdirSync(TMPDIR).length > 0, { timeout: 30_000 });
+  child.kill(signal);
+  expect(await ended).toMatchObject({ status: 1, stderr: expect.stringContaining('interrupted') });
+  expect(readdirSync(TMPDIR)).toEqual([]);
+  expect(await cli.sql('SELECT status FROM queries')).toEqual([{ status: 'failed' }]);
+});
+
+test('a reader that closes the pipe changes neither the alert nor the exit status', async () => {
+  const slack = await startSlack();
+  const job = examplePath('tiny-tasks.sql');
+  const { child, ended } = newCli(slack.env).start(['run', job, '--fail-on', 'warning']);
+  child.stdout.destroy();
+  expect((await ended).status).toBe(1);
+  expect(slack.messages).toHaveLength(1);
+});
+
+test('tasks that read nothing are told apart from tasks that read little', async () => {
+  const { applications } = await cliWithJob(
+    'SET spark.sql.adaptive.enabled=false; SELECT id % 7 AS k, count(*) FROM range(1000) GROUP BY k',
+  ).json(['run', 'job.sql']);
+  const [finding] = applications[0].findings;
+  expect(finding.summary).toContain('200 tasks, of which 193 read nothing');
+  expect(finding.histogram[0]).toEqual({ upToBytes: 0, tasks: 193 });
 });
 
 test('a job saved on Windows runs like any other', async () => {

@@ -8,6 +8,7 @@ import { UserError } from '../../model/user-error.js';
 import { renderResult } from '../../report/table.js';
 import { renderRun } from '../../report/terminal.js';
 import type { Properties } from '../../spark/settings.js';
+import { interruptSignal } from '../interrupt.js';
 import { command, failOnOption, type CommonOptions } from '../options.js';
 import { EXIT, fail, log, print, printJson } from '../output.js';
 import { publishingSink } from '../publishing.js';
@@ -34,7 +35,7 @@ export const runCommand = command(
     const writer = options.eventLog === undefined ? undefined : new EventLogWriter(options.eventLog);
     const execute = async (sink: EventSink): Promise<JobOutcome> => {
       try {
-        return await runJob(job, options.conf ?? {}, writer ? [writer, sink] : [sink]);
+        return await runJob(job, options.conf ?? {}, writer ? [writer, sink] : [sink], interruptSignal());
       } finally {
         const saved = writer?.close();
         if (saved) log(`Saved the event log as ${saved}`);
