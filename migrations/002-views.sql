@@ -6,6 +6,7 @@ SELECT
   strftime('%Y-%m-%dT%H:%M:%fZ', started_at / 1000.0, 'unixepoch') AS started_at,
   ended_at - started_at AS duration_ms,
   gaps = '[]' AS complete,
+  (SELECT count(*) FROM sw_scopes WHERE run = r.run AND unchecked != '[]') AS unchecked,
   (SELECT count(*) FROM sw_queries WHERE run = r.run) AS queries,
   (SELECT count(DISTINCT stage_id) FROM sw_stages WHERE run = r.run) AS stages,
   (SELECT count(*) FROM sw_tasks WHERE run = r.run) AS tasks,

@@ -11,7 +11,7 @@ type SummaryRow = Omit<RunSummary, 'complete' | 'warnings' | 'findings'> & { com
 export function summarizeRun(rows: RunRows): RunSummary {
   const row = rows.store.get<SummaryRow>(
     `SELECT run_id AS runId, a.app_id AS id, a.attempt, a.name, a.job, a.user, a.spark_version AS sparkVersion,
-       a.started_at AS startedAt, duration_ms AS durationMs, complete, tasks, stages, queries, gaps
+       a.started_at AS startedAt, duration_ms AS durationMs, complete, unchecked, tasks, stages, queries, gaps
      FROM sw_runs JOIN applications a USING (run_id) WHERE run = ?`,
     rows.run,
   );

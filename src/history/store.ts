@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
 import { messageOf, UserError } from '../model/user-error.js';
@@ -56,6 +56,8 @@ export class Store {
   ): Store {
     let database: Database.Database | undefined;
     try {
+      if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
+        throw new Error('it is a folder, not a file');
       mkdirSync(dirname(path), { recursive: true });
       database = new Database(path, { ...options, timeout: BUSY_TIMEOUT_MS });
       prepare(database);

@@ -15,7 +15,7 @@ export function runUserQuery({ database }: Store, sql: string): Table {
     if (!statement.reader || !statement.readonly)
       throw new Error('the history is read-only, so only SELECT works');
     return {
-      columns: statement.columns().map((column) => column.name),
+      columns: distinctNames(statement.columns().map((column) => column.name)),
       rows: statement
         .raw()
         .safeIntegers()
@@ -30,6 +30,17 @@ export function runUserQuery({ database }: Store, sql: string): Table {
     const hint = messageOf(error).startsWith('no such table') ? ` The views are: ${views.join(', ')}.` : '';
     throw new UserError(`The query failed: ${messageOf(error)}.${hint}`, { cause: error });
   }
+}
+
+/** A join repeats names such as `run_id`, and a row's JSON object would keep only the last of them. */
+function distinctNames(names: readonly string[]): string[] {
+  const taken = new Set<string>();
+  return names.map((name) => {
+    let distinct = name;
+    for (let n = 2; taken.has(distinct); n++) distinct = `${name}:${n}`;
+    taken.add(distinct);
+    return distinct;
+  });
 }
 
 function toCell(value: unknown): Cell {

@@ -37,6 +37,8 @@ export interface RunSummary {
   readonly durationMs: number | null;
   /** The application ended and none of its events is known to be missing. */
   readonly complete: boolean;
+  /** How many queries a rule could not check. */
+  readonly unchecked: number;
   readonly tasks: number;
   readonly stages: number;
   readonly queries: number;

@@ -41,7 +41,7 @@ export function renderReport({ job, runId, appId, problems }: Report): string {
 
 export function renderRunList(runs: readonly RunSummary[]): string {
   const rows = runs.flatMap((run) => {
-    const [worst = run.complete ? 'none' : 'none so far', ...others] = problemsOf(run.findings).map(
+    const [worst = withoutFindings(run), ...others] = problemsOf(run.findings).map(
       ({ severity, title }) => `${severity} ${title}`,
     );
     const started = run.startedAt?.slice(0, 19).replace('T', ' ') ?? '';
@@ -50,6 +50,11 @@ export function renderRunList(runs: readonly RunSummary[]): string {
     return [first.map(String), ...others.map((title) => ['', '', '', '', '', '', title])];
   });
   return renderTable(['run', 'started (UTC)', 'job', 'took', 'tasks', 'complete', 'findings'], rows);
+}
+
+function withoutFindings({ unchecked, complete }: RunSummary): string {
+  if (unchecked > 0) return `could not check ${plural(unchecked, 'query', 'queries')}`;
+  return complete ? 'none' : 'none so far';
 }
 
 function heading(name: string, runId: string, facts: readonly string[]): string {

@@ -125,3 +125,16 @@ describe('bad input', () => {
     });
   });
 });
+
+test('sql keeps every column of a row when their names repeat', async () => {
+  const cli = newCli();
+  await cli.json(['analyze', logPath('lab-coalesce')]);
+  expect(await cli.sql('SELECT 1 AS n, 2 AS n, 3 AS n')).toEqual([{ n: 1, 'n:2': 2, 'n:3': 3 }]);
+});
+
+test('a folder given as the history is refused as such', async () => {
+  expect(await newCli().run(['history', '--db', '.'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('it is a folder'),
+  });
+});

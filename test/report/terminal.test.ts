@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { renderTable } from '../../src/report/table.js';
-import { renderRun } from '../../src/report/terminal.js';
-import { editing } from '../support/changes.js';
+import { renderRun, renderRunList } from '../../src/report/terminal.js';
+import { editing, replacingText } from '../support/changes.js';
 import { analyzeEvents, eventsOf } from '../support/corpus.js';
 
 test("escape sequences in a job's name do not reach the terminal", async () => {
@@ -18,6 +18,13 @@ test('one root cause in several queries is reported once, with their count', asy
   const text = renderRun(analyzeEvents(await eventsOf('streaming-aggregate')));
   expect(text.match(/coalesce-ineffective \(streaming\)/g)).toHaveLength(1);
   expect(text).toMatch(/query \d+ and \d more/);
+});
+
+test('the list of runs does not call a run clean that could not be checked', async () => {
+  const photon = replacingText('"nodeName":"Exchange"', '"nodeName":"PhotonShuffleExchangeSink"');
+  expect(renderRunList([analyzeEvents(photon(await eventsOf('lab-coalesce')))])).toContain(
+    'could not check 1 query',
+  );
 });
 
 test('a table aligns numbers right and text left', () => {
