@@ -19,7 +19,46 @@ export function withoutRunMarks(name: string): string {
         .join('-');
 }
 
+export interface Application {
+  readonly id: string;
+  readonly name: string;
+  readonly user: string | null;
+  readonly properties: Properties;
+}
+
+const NAMING = {
+  job: 'spark.shufflewatch.job',
+  owner: 'spark.shufflewatch.owner',
+  platformJob: 'spark.databricks.job.id',
+  notebook: 'spark.databricks.notebook.path',
+} as const;
+
+/** The settings that say whose work an application is. */
+export const NAMING_SETTINGS: readonly string[] = Object.values(NAMING);
+
+/** What shells and platforms call an application whose author did not name it. */
+const STOCK_NAME =
+  /^(Databricks Shell|Spark shell|PySparkShell|pyspark-shell|SparkR|sparklyr|Zeppelin|(arrow|airflow)-spark|Spark Connect server|Thrift JDBC\/ODBC Server|SparkSQL::.*|livy-session-\d+|(main|__main__|app|job|script)\.py)$/i;
+const SHARED_ACCOUNT = /^(root|hadoop|spark|yarn|hdfs|hive|livy|zeppelin|airflow|unknown|\d*)$/;
+
 /** The identity that lasts across runs: the job's own word, else the platform's, else its name. */
-export function jobOf(name: string, properties: Properties): string {
-  return properties['spark.shufflewatch.job'] || withoutRunMarks(name) || name;
+export function jobOf(application: Application): string {
+  const { id, name, properties } = application;
+  const [own, platformJob, notebook] = [NAMING.job, NAMING.platformJob, NAMING.notebook].map(
+    (key) => properties[key],
+  );
+  if (own) return own;
+  if (platformJob) return `databricks-job-${platformJob}`;
+  if (notebook) return withoutRunMarks(notebook) || notebook;
+  // Two jobs taken for one would mute each other's reports, which is worse than one job taken for two.
+  if (STOCK_NAME.test(name)) return `${name} (${ownerOf(application) ?? id})`;
+  return withoutRunMarks(name) || name;
+}
+
+/** The job's own word, else the user whose notebook it is, else the account it ran as, unless all jobs share that. */
+export function ownerOf({ user, properties }: Application): string | null {
+  const author = /^(?:\/Workspace)?\/(?:Users|Repos)\/([^/@]+@[^/]+)\//.exec(
+    properties[NAMING.notebook] ?? '',
+  )?.[1];
+  return properties[NAMING.owner] || author || (SHARED_ACCOUNT.test(user ?? '') ? null : user);
 }

@@ -1,4 +1,4 @@
-import { jobOf } from '../../model/job-identity.js';
+import { jobOf, NAMING_SETTINGS, ownerOf, type Application } from '../../model/job-identity.js';
 import type { EventOf } from '../../spark/events.js';
 import type { Properties } from '../../spark/settings.js';
 import type { RunRows } from '../scope.js';
@@ -30,17 +30,29 @@ export function recordStart(rows: RunRows, event: EventOf<'applicationStart'>): 
   identifyJob(rows);
 }
 
+/** Databricks tells whose work it is only in the properties of jobs. Of each setting, the first value stands. */
+export function recordNaming(rows: RunRows, properties: Properties): void {
+  const naming = NAMING_SETTINGS.filter((key) => properties[key]).map((key) => [key, properties[key]]);
+  if (naming.length === 0) return;
+  rows.store.run(
+    'UPDATE sw_runs SET naming = json_patch(?, naming) WHERE run = ?',
+    JSON.stringify(Object.fromEntries(naming)),
+    rows.run,
+  );
+  identifyJob(rows);
+}
+
 function identifyJob({ store, run }: RunRows): void {
-  const row = store.get<{ name: string; settings: string }>(
-    'SELECT name, settings FROM sw_runs WHERE run = ?',
+  const row = store.get<Omit<Application, 'properties'> & { job: string; settings: string }>(
+    'SELECT app_id AS id, name, user, job, json_patch(naming, settings) AS settings FROM sw_runs WHERE run = ?',
     run,
   );
   if (!row) return;
-  store.run(
-    'UPDATE sw_runs SET job = ? WHERE run = ?',
-    jobOf(row.name, JSON.parse(row.settings) as Properties),
-    run,
-  );
+  const application = { ...row, properties: JSON.parse(row.settings) as Properties };
+  const job = jobOf(application);
+  store.run('UPDATE sw_runs SET job = ?, owner = ? WHERE run = ?', job, ownerOf(application), run);
+  // Thresholds and fingerprints depend on the job, so what was judged under another name is judged again.
+  if (job !== row.job) store.run('UPDATE sw_scopes SET stale = 1 WHERE run = ?', run);
 }
 
 export function recordEnd({ store, run }: RunRows, event: EventOf<'applicationEnd'>): void {

@@ -1,8 +1,10 @@
 import type { EventOf } from '../../spark/events.js';
 import { markStale, queryOfProperties, scopeOfPlainJob, type RunRows } from '../scope.js';
+import { recordNaming } from './application.js';
 import { errorText } from './error-text.js';
 
-export function recordStart({ store, run }: RunRows, event: EventOf<'jobStart'>): void {
+export function recordStart(rows: RunRows, event: EventOf<'jobStart'>): void {
+  const { store, run } = rows;
   const jobId = event['Job ID'];
   const properties = event.Properties ?? {};
   const query = queryOfProperties(properties);
@@ -11,6 +13,7 @@ export function recordStart({ store, run }: RunRows, event: EventOf<'jobStart'>)
     properties[key]?.includes('broadcast exchange (runId'),
   );
 
+  recordNaming(rows, properties);
   store.run(
     'INSERT OR IGNORE INTO sw_jobs (run, job_id, scope, broadcast, started_at) VALUES (?, ?, ?, ?, ?)',
     run,
