@@ -1,2 +1,62 @@
 /** The config file's sections on alerts. */
-export const ALERT_CONFIG = {};
+import { z } from 'zod';
+import { SEVERITIES } from '../model/finding.js';
+
+const pattern = z.string().min(1).optional();
+const url = z
+  .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
+  .max(500)
+  .optional();
+
+const route = z
+  .strictObject({
+    match: z
+      .strictObject({
+        job: pattern,
+        owner: pattern,
+        user: pattern,
+        queue: pattern,
+        rule: pattern,
+        severity: z.enum(SEVERITIES).optional(),
+        minCoreMinutes: z.number().nonnegative().optional(),
+      })
+      .default({}),
+    channel: z
+      .string()
+      .regex(/^#?[^\s:#]+$/, 'expected a channel id, such as C0123456789')
+      .optional(),
+    webhook: z
+      .string()
+      .regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable, as the URL itself is a secret')
+      .optional(),
+    mention: z
+      .array(
+        z
+          .string()
+          .regex(/^([UWS][A-Z\d]{2,20}|here|channel)$/, "expected a user's or group's id, here or channel"),
+      )
+      .max(10)
+      .default([]),
+    floorCoreMinutes: z.number().nonnegative().optional(),
+    includeQueryText: z.boolean().default(false),
+  })
+  .refine(({ channel, webhook }) => !(channel && webhook), 'a route has a channel or a webhook, not both');
+
+export const ALERT_CONFIG = {
+  alerts: z
+    .strictObject({
+      /** A day's waste below this is not worth an interruption. */
+      floorCoreMinutes: z.number().nonnegative().default(10),
+      remindAfterHours: z.number().positive().default(24),
+      /** More than this in one channel is an incident, and nobody reads them one by one. */
+      maxReportsPerHour: z.int().positive().default(30),
+      links: z.strictObject({ rules: url, report: url, historyServer: url }).default({}),
+    })
+    .prefault({}),
+  routes: z.array(route).default([]),
+};
+
+export type AlertOptions = z.output<typeof ALERT_CONFIG.alerts>;
+export type Route = z.output<typeof route>;
+
+export const DEFAULT_ROUTE: Route = route.parse({});

@@ -1,33 +1,133 @@
+import { readRunFacts, takeChange } from '../history/alert-facts.js';
+import type { DigestKind } from '../history/decisions.js';
+import { openFindings } from '../history/findings.js';
 import type { RunRows } from '../history/scope.js';
 import type { Store } from '../history/store.js';
-import type { Channel, DeliveryError } from './channel.js';
+import { listOf } from '../model/format.js';
+import { MINUTE_MS } from '../model/time-spans.js';
+import type { AlertOptions } from './alert-config.js';
+import { casesOf } from './cases.js';
+import { DeliveryError } from './channel.js';
+import type { Clock } from './clock.js';
 import { Courier } from './courier.js';
-import { decideAlert, type Occasion } from './decide.js';
+import { decideReport } from './decide.js';
+import { Desk, digestOf } from './desk.js';
+import { queueDigests } from './digests.js';
+import { readMutes } from './mutes.js';
+import { resolveIncidents } from './resolve.js';
+import type { Router } from './router.js';
 
-/** All that the rest of the program knows of alerts. */
+export interface AlertingSetup {
+  readonly router: Router;
+  readonly options: AlertOptions;
+  readonly clock: Clock;
+  /** A rule that is switched off finds nothing, which is no cure. */
+  readonly isChecked: (job: string, rule: string) => boolean;
+}
+
+/** All that the rest of the program knows of alerts. Each channel has loops of its own, so none waits for another. */
 export class Alerting {
+  readonly #desks: readonly Desk[];
+  readonly #policy: string;
+
   constructor(
     private readonly store: Store,
-    private readonly channel: Channel,
-  ) {}
+    private readonly setup: AlertingSetup,
+  ) {
+    const { router, options } = setup;
+    this.#desks = router.channels.map((channel) => new Desk(store, channel));
+    this.#policy = digestOf([this.destination, router.routes, options]);
+  }
 
   /** Where reports go, for a log line. */
   get destination(): string {
-    return this.channel.name;
+    return listOf(
+      this.#desks.map(({ channel }) => channel.name),
+      Infinity,
+    );
   }
 
-  /** Call it inside the transaction that changed the run or its findings. */
-  decide(rows: RunRows, occasion: Occasion): void {
-    decideAlert(rows, this.channel, occasion);
+  /** Call it inside the transaction that changed the run. `judged`: the rules have looked at it again. */
+  decide(rows: RunRows, { judged, backfill }: { judged: boolean; backfill: boolean }): void {
+    if (!takeChange(rows, judged, `${this.#policy} ${backfill}`)) return;
+
+    const { router, options, clock, isChecked } = this.setup;
+    const run = readRunFacts(rows);
+    const cases = casesOf(openFindings(rows)).map((found) => ({
+      ...found,
+      route: router.routeOf(run, found),
+    }));
+    const review = { rows, run, cases, backfill, options, now: clock.now() };
+    for (const desk of this.#desks) {
+      decideReport(desk, review, ({ route }) => router.channelOf(route) === desk.channel);
+      if (run.complete && !backfill) resolveIncidents(desk, review, (rule) => isChecked(run.job, rule));
+    }
   }
 
-  /** Delivers what is waiting, and returns the error that kept anything back. */
-  drain(): Promise<DeliveryError | undefined> {
-    return new Courier(this.store, this.channel).drain();
+  /**
+   * Delivers what is waiting, and returns an error that kept anything back.
+   * The caller is about to exit, so it cannot wait for a flood to gather.
+   */
+  async drain(early: readonly DigestKind[] = ['flood']): Promise<DeliveryError | undefined> {
+    const errors = await allEnded(
+      this.#desks.map(async (desk) => {
+        if (desk.outbox.hasPending('reminder')) await this.#readMutes(desk);
+        queueDigests(desk, this.setup.clock.now(), early);
+        return this.#named(desk, await this.#courier(desk).drain());
+      }),
+    );
+    return errors.find((error) => error !== undefined);
   }
 
   /** Delivers alerts as they come, until the signal. */
-  run(signal: AbortSignal, onError: (error: DeliveryError) => void): Promise<void> {
-    return new Courier(this.store, this.channel).run(signal, onError);
+  async run(interrupt: AbortSignal, onError: (error: DeliveryError) => void): Promise<void> {
+    const stop = new AbortController();
+    const signal = AbortSignal.any([interrupt, stop.signal]);
+    const loops = this.#desks.flatMap((desk) => [
+      this.#courier(desk).run(signal, (error) => {
+        onError(this.#named(desk, error));
+      }),
+      this.#keepUp(desk, signal),
+    ]);
+    await allEnded(
+      loops.map((loop) =>
+        loop.finally(() => {
+          stop.abort();
+        }),
+      ),
+    );
   }
+
+  async #keepUp(desk: Desk, signal: AbortSignal): Promise<void> {
+    const { clock } = this.setup;
+    for (;;) {
+      queueDigests(desk, clock.now());
+      await clock.sleep(MINUTE_MS, signal);
+      if (signal.aborted) return;
+      await this.#readMutes(desk);
+    }
+  }
+
+  /** Reactions stay where they are until the next look, and a channel's troubles are the courier's to report. */
+  async #readMutes(desk: Desk): Promise<void> {
+    await readMutes(desk, this.setup.clock.now()).catch((error: unknown) => {
+      if (!(error instanceof DeliveryError)) throw error;
+    });
+  }
+
+  #courier({ channel }: Desk): Courier {
+    return new Courier(this.store, channel, this.setup.clock);
+  }
+
+  #named<E extends DeliveryError | undefined>({ channel }: Desk, error: E): E | DeliveryError {
+    return error && this.#desks.length > 1
+      ? new DeliveryError(`${channel.name}: ${error.message}`, error.trouble)
+      : error;
+  }
+}
+
+/** Fails only once all have ended, so that none outlives the store. */
+async function allEnded<T>(tasks: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(tasks);
+  return Promise.all(tasks);
 }

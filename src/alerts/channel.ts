@@ -1,18 +1,33 @@
 import type { MessageRef } from '../history/outbox.js';
-import type { Report } from '../model/report.js';
+import type { Message } from '../model/message.js';
 
-/** Somewhere that reports go. Its methods throw `DeliveryError`, and never retry. */
+/** Somewhere that messages go. Its methods throw `DeliveryError`, and never retry. */
 export interface Channel {
   readonly name: string;
   /** The least time between two deliveries. */
   readonly spacingMs: number;
-  /** The part of a report whose change is worth another delivery here. */
-  essenceOf(report: Report): unknown;
-  post(report: Report): Promise<MessageRef>;
-  /** Returns where the report now is, which is elsewhere if the old message can no longer be changed. */
-  update(message: MessageRef, report: Report): Promise<MessageRef>;
-  /** Looks for a post of this report that was made after `since`. */
-  find(report: Report, since: number, knownChannelId: string | undefined): Promise<MessageRef | undefined>;
+  /** The part of a message whose change is worth another delivery here. */
+  essenceOf(message: Message): unknown;
+  post(message: Message, thread?: MessageRef): Promise<MessageRef>;
+  /** Returns where the message now is, which is elsewhere if the old one can no longer be changed. */
+  update(posted: MessageRef, message: Message): Promise<MessageRef>;
+  /** What was posted after `since`, newest first. Empty where the channel cannot be read. */
+  read(since: number, knownChannelId: string | undefined): Promise<Posted[]>;
+}
+
+/** One of our messages, as the channel has it. */
+export interface Posted {
+  readonly key: string;
+  readonly ref: MessageRef;
+  /** Who reacted to it with :mute:. */
+  readonly mutedBy: readonly string[];
+}
+
+/** Where a message cannot be amended, only a new problem or severity is worth sending it all again. */
+export function headlinesOf(message: Message): unknown {
+  return message.kind === 'report'
+    ? message.problems.map(({ fingerprint, severity }) => `${fingerprint} ${severity}`).sort()
+    : message.key;
 }
 
 export type Trouble =

@@ -1,7 +1,9 @@
-import { Outbox, type Alert, type MessageRef } from '../history/outbox.js';
-import type { Store } from '../history/store.js';
+import { Outbox, type Claim, type MessageRef } from '../history/outbox.js';
+import { Silences } from '../history/silences.js';
+import { isStorageFault, type Store } from '../history/store.js';
+import { subjectsOf } from '../model/message.js';
 import { DeliveryError, type Channel } from './channel.js';
-import { SYSTEM_CLOCK, type Clock } from './clock.js';
+import type { Clock } from './clock.js';
 
 /** A claimant that has not renewed its lease for this long is taken for dead. */
 const LEASE_MS = 5000;
@@ -16,14 +18,16 @@ const PATIENCE_MS = 20_000;
 /** Carries alerts from the outbox to one channel, and owns every retry. */
 export class Courier {
   readonly #outbox: Outbox;
+  readonly #silences: Silences;
   #pausedUntil = 0;
 
   constructor(
     store: Store,
     private readonly channel: Channel,
-    private readonly clock: Clock = SYSTEM_CLOCK,
+    private readonly clock: Clock,
   ) {
     this.#outbox = new Outbox(store, channel.name);
+    this.#silences = new Silences(store);
   }
 
   /** Delivers what is waiting, and returns the error that kept anything back. */
@@ -64,12 +68,14 @@ export class Courier {
   async #deliverNext(): Promise<DeliveryError | undefined> {
     const alert = this.#outbox.claim(this.clock.now(), this.clock.now() + LEASE_MS);
     if (!alert) return undefined;
-    const stopRenewing = this.clock.every(RENEWAL_MS, () => {
-      this.#outbox.renew(alert, this.clock.now() + LEASE_MS);
-    });
+    if (this.#wasSilenced(alert)) {
+      this.#outbox.undelivered(alert, { status: 'held', reason: 'silenced' });
+      return undefined;
+    }
+    const stopRenewing = this.clock.every(RENEWAL_MS, () => this.#renew(alert));
     try {
-      const message = await this.#send(alert);
-      this.#outbox.delivered(alert, message, this.clock.now());
+      const posted = await this.#send(alert);
+      if (posted) this.#outbox.delivered(alert, posted, this.clock.now());
       this.#pausedUntil = this.clock.now() + this.channel.spacingMs;
       return undefined;
     } catch (error) {
@@ -81,28 +87,49 @@ export class Courier {
     }
   }
 
-  async #send({ report, message, inDoubtSince }: Alert): Promise<MessageRef> {
-    // Slack has no idempotent post, so after an unknown outcome we look before we post again.
-    const existing =
-      message ??
-      (inDoubtSince === null
-        ? undefined
-        : await this.channel.find(report, inDoubtSince, this.#outbox.knownChannelId()));
-    return existing ? this.channel.update(existing, report) : this.channel.post(report);
+  /** A silence can come while a message waits. */
+  #wasSilenced({ content, posted, inDoubtSince }: Claim): boolean {
+    const subjects = subjectsOf(content);
+    if (posted || inDoubtSince !== null || subjects.length === 0) return false;
+    return subjects.every(this.#silences.at(this.clock.now()));
   }
 
-  #recordSetback(alert: Alert, { message: reason, trouble }: DeliveryError): void {
+  /** Runs on a timer, where nobody could catch an error. A lease that cannot be written is as good as lost. */
+  #renew(alert: Claim): boolean {
+    try {
+      return this.#outbox.renew(alert, this.clock.now() + LEASE_MS);
+    } catch (error) {
+      if (isStorageFault(error)) return false;
+      throw error;
+    }
+  }
+
+  /** Undefined if another process has taken the alert over meanwhile. */
+  async #send(alert: Claim): Promise<MessageRef | undefined> {
+    const { content, posted, thread, inDoubtSince } = alert;
+    if (posted) return this.channel.update(posted, content);
+    if (inDoubtSince === null) return this.channel.post(content, thread);
+
+    // Slack has no idempotent post, so after an unknown outcome we look before we post again.
+    const recent = await this.channel.read(inDoubtSince, this.#outbox.knownChannelId());
+    const found = recent.find(({ key }) => key === content.key)?.ref;
+    if (!this.#renew(alert)) return undefined;
+    if (!found) return this.channel.post(content, thread);
+    // Only a report can have changed since.
+    return content.kind === 'report' ? this.channel.update(found, content) : found;
+  }
+
+  #recordSetback(alert: Claim, { message: reason, trouble }: DeliveryError): void {
     const now = this.clock.now();
     const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** alert.failures, LONGEST_BACKOFF_MS);
     const told = trouble.kind === 'busy' ? trouble.retryAfterMs : undefined;
-    // A blocked alert stays due, so that a restart with a mended token posts it at once.
-    const retryAt = {
-      busy: now + (told ?? backoff),
-      'in-doubt': now + backoff,
-      blocked: now,
-      rejected: undefined,
-    }[trouble.kind];
-    this.#outbox.undelivered(alert, { reason, mayHaveArrived: trouble.kind === 'in-doubt', retryAt });
+    this.#outbox.undelivered(alert, {
+      status: trouble.kind === 'rejected' ? 'failed' : 'pending',
+      reason,
+      mayHaveArrived: trouble.kind === 'in-doubt',
+      // A blocked alert stays due, so that a restart with a mended token posts it at once.
+      retryAt: trouble.kind === 'busy' || trouble.kind === 'in-doubt' ? now + (told ?? backoff) : now,
+    });
     this.#pausedUntil =
       now + (trouble.kind === 'blocked' ? BLOCKED_PAUSE_MS : (told ?? this.channel.spacingMs));
   }

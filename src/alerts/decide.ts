@@ -1,44 +1,125 @@
-import { createHash } from 'node:crypto';
-import { openFindings } from '../history/findings.js';
-import { Outbox } from '../history/outbox.js';
-import { jobOfRun } from '../history/runs.js';
+import { dailyCoreMs, type RunFacts } from '../history/alert-facts.js';
+import type { Decision, DigestKind, HoldReason, Incident } from '../history/decisions.js';
 import type { RunRows } from '../history/scope.js';
+import { Silences } from '../history/silences.js';
 import { reaches } from '../model/finding.js';
-import { problemsOf, type Report } from '../model/report.js';
-import type { RunRef } from '../model/run.js';
-import type { Channel } from './channel.js';
+import { HOUR_MS } from '../model/time-spans.js';
+import type { AlertOptions } from './alert-config.js';
+import type { RoutedCase } from './cases.js';
+import { composeReport } from './compose.js';
+import { reportKey, type Desk } from './desk.js';
+import { countRepeat } from './repeats.js';
+import { reasonToHold } from './stages.js';
 
-export interface Occasion extends RunRef {
+/** A run whose findings have changed. */
+export interface Review {
+  readonly rows: RunRows;
+  readonly run: RunFacts;
+  readonly cases: readonly RoutedCase[];
   readonly backfill: boolean;
+  readonly options: AlertOptions;
   readonly now: number;
 }
 
-/** Brings the run's alert in line with its findings, inside the transaction that changed them. */
-export function decideAlert(
-  rows: RunRows,
-  channel: Channel,
-  { runId, appId, backfill, now }: Occasion,
-): void {
-  const outbox = new Outbox(rows.store, channel.name);
-  const state = outbox.stateOf(rows);
-  const findings = openFindings(rows);
-  if (findings.length === 0 && state === 'unknown') return;
-
-  const problems = problemsOf(findings.filter((finding) => reaches(finding.severity, 'warning')));
-  const report: Report = { runId, appId, job: jobOfRun(rows), problems };
-  const edition = createHash('sha1')
-    .update(JSON.stringify(channel.essenceOf(report)))
-    .digest('base64');
-  outbox.put(rows, report, edition, now, reasonToHold(report, state, backfill));
+interface Ruling extends RoutedCase {
+  readonly reason: HoldReason | null;
+  /** Still open, from another run. */
+  readonly incident: Incident | undefined;
+  readonly repeatOf: number | undefined;
 }
 
-function reasonToHold(
-  report: Report,
-  state: ReturnType<Outbox['stateOf']>,
-  backfill: boolean,
-): string | undefined {
-  // A message that people have seen is kept true, whatever brought the news.
-  if (state === 'out') return undefined;
-  if (report.problems.length === 0) return 'below-severity';
-  return backfill && state !== 'queued' ? 'backfill' : undefined;
+const DIGESTS: Partial<Record<HoldReason, DigestKind>> = { 'below-cost-floor': 'weekly', flood: 'flood' };
+
+/** Brings the run's report in one channel in line with its findings. */
+export function decideReport(desk: Desk, review: Review, leadsHere: (routed: RoutedCase) => boolean): void {
+  const { rows, run, options, now } = review;
+  const earlier = desk.outbox.entry(reportKey(run.runId));
+  if (!earlier && !review.cases.some(leadsHere)) return;
+  const hasReport = earlier !== undefined && earlier.state !== 'held';
+  if (review.backfill && !hasReport && wasNews(desk, run)) return;
+
+  const rulings = ruleOn(desk, review, leadsHere, hasReport);
+  desk.decisions.record(run.run, rulings.map(decisionOf), now);
+  for (const { reason, incident, ...routed } of rulings) {
+    if (incident && reason === 'repeat') countRepeat(desk, incident, routed, review);
+    if (incident && reason === null) desk.decisions.mark(incident, 'closed', now);
+  }
+
+  const told = rulings.filter(({ reason }) => reason === null);
+  // A message that people have seen is kept true, even when nothing is left of it.
+  const isHeld = told.length === 0 && earlier?.state !== 'out';
+  desk.put(
+    {
+      run: run.run,
+      content: composeReport(rows, run, told, options.links, earlier?.content),
+      heldBecause: isHeld ? (rulings[0]?.reason ?? 'withdrawn') : undefined,
+    },
+    now,
+  );
+}
+
+/** Reading a run again as a backfill does not take back what was decided when it was news. */
+function wasNews({ decisions }: Desk, { run }: RunFacts): boolean {
+  return [...decisions.reasonsOf(run).values()].some(
+    (reason) => reason !== 'backfill' && reason !== 'below-severity',
+  );
+}
+
+function ruleOn(
+  { store, outbox, decisions }: Desk,
+  { rows, run, cases, backfill, options, now }: Review,
+  leadsHere: (routed: RoutedCase) => boolean,
+  hasReport: boolean,
+): Ruling[] {
+  const before = decisions.reasonsOf(run.run);
+  const isTold = ({ problem }: RoutedCase): boolean => hasReport && before.get(problem.fingerprint) === null;
+  const isSilenced = new Silences(store).at(now);
+
+  return cases
+    .filter((routed) => leadsHere(routed) || isTold(routed))
+    .map((routed) => {
+      const { rule, fingerprint } = routed.problem;
+      // An old run that is read again must not reopen what a later one has resolved.
+      const closed = decisions.countedOnClosed(run.run, fingerprint);
+      const settled = closed && reaches(closed.severity, routed.problem.severity) ? closed : undefined;
+      const incident = settled || isTold(routed) ? undefined : decisions.incident(fingerprint);
+      const reported = settled ?? incident;
+      // Another channel's route has no say in who is mentioned here, or in what is quoted.
+      const route = leadsHere(routed)
+        ? routed.route
+        : { ...routed.route, mention: [], includeQueryText: false };
+      const reason = reasonToHold({
+        ...routed,
+        run,
+        options,
+        reported,
+        hasReport,
+        isTold: isTold(routed),
+        isBackfill: backfill && !hasReport,
+        isSilenced: isSilenced({ job: run.job, rule, fingerprint }),
+        dailyCoreMs: () => dailyCoreMs(rows, run, fingerprint),
+        reportsInLastHour: () => outbox.reportsQueuedSince(now - HOUR_MS),
+      });
+      return {
+        ...routed,
+        route,
+        reason,
+        incident,
+        repeatOf: reason === 'repeat' ? reported?.run : undefined,
+      };
+    });
+}
+
+function decisionOf({ problem, coreMs, reason, repeatOf }: Ruling): Decision {
+  const { fingerprint, rule, severity, summary } = problem;
+  return {
+    fingerprint,
+    reason,
+    rule,
+    severity,
+    summary,
+    coreMs,
+    repeatOf,
+    awaits: reason === null ? undefined : DIGESTS[reason],
+  };
 }

@@ -1,13 +1,30 @@
-import type { Channel } from '../alerts/channel.js';
+import type { Route } from '../alerts/alert-config.js';
+import { headlinesOf, type Channel } from '../alerts/channel.js';
+import type { Message } from '../model/message.js';
 import { UserError } from '../model/user-error.js';
-import type { Report } from '../model/report.js';
 
 export const TERMINAL = 'terminal';
 
-/** Slack where the environment has a token, and otherwise the terminal, through `print`. */
-export async function channelFrom(env: NodeJS.ProcessEnv, print: (report: Report) => void): Promise<Channel> {
+/** Given the `channel` when it stands in for another than the terminal. */
+export type Printer = (message: Message, channel?: string) => void;
+
+export interface Channels {
+  /** Takes what no route sends elsewhere. */
+  readonly fallback: Channel;
+  readonly routed: readonly Channel[];
+}
+
+/** Without a token, all that does not go to a webhook goes to the terminal, through `print`. */
+export async function channelsFrom(
+  env: NodeJS.ProcessEnv,
+  routes: readonly Route[],
+  print: Printer,
+): Promise<Channels> {
+  const webhooks = await Promise.all(
+    routes.flatMap(({ webhook }) => (webhook === undefined ? [] : webhookFrom(env, webhook))),
+  );
   const token = env.SLACK_BOT_TOKEN?.trim();
-  if (!token) return terminalChannel(print);
+  if (!token) return { fallback: terminalChannel(print), routed: webhooks };
 
   const channel = env.SLACK_CHANNEL?.trim();
   const apiUrl = env.SLACK_API_URL?.trim() || undefined;
@@ -18,26 +35,40 @@ export async function channelFrom(env: NodeJS.ProcessEnv, print: (report: Report
   // The HTTP client would quote a malformed token in its error.
   if (!/^[!-~]+$/.test(token))
     throw new UserError('SLACK_BOT_TOKEN holds spaces or other characters that no token has.');
-  if (apiUrl && !(/^https?:\/\/[^@]+$/.test(apiUrl) && URL.canParse(apiUrl))) {
-    throw new UserError('SLACK_API_URL must be an http or https URL without credentials.');
-  }
+  if (apiUrl) checkUrl('SLACK_API_URL', apiUrl);
   const { SlackChannel } = await import('../alerts/slack/slack-channel.js');
-  return new SlackChannel({ token, channel, apiUrl });
+  const slack = (name: string): Channel => new SlackChannel({ token, channel: name, apiUrl });
+  return {
+    fallback: slack(channel),
+    routed: [...routes.flatMap((route) => route.channel ?? []).map(slack), ...webhooks],
+  };
 }
 
-export function terminalChannel(print: (report: Report) => void): Channel {
-  const post: Channel['post'] = (report) => {
-    print(report);
-    return Promise.resolve({ channel: TERMINAL, id: report.runId });
+async function webhookFrom(env: NodeJS.ProcessEnv, variable: string): Promise<Channel> {
+  const url = env[variable]?.trim();
+  if (!url) throw new UserError(`A route takes its webhook's URL from ${variable}, which is not set.`);
+  checkUrl(variable, url);
+  const { WebhookChannel } = await import('../alerts/slack/webhook-channel.js');
+  return new WebhookChannel(variable, url);
+}
+
+function checkUrl(variable: string, url: string): void {
+  if (!(/^https?:\/\/[^@]+$/.test(url) && URL.canParse(url)))
+    throw new UserError(`${variable} must be an http or https URL without credentials.`);
+}
+
+/** With a `name`, it prints what that channel would get. */
+export function terminalChannel(print: Printer, name?: string): Channel {
+  const post: Channel['post'] = (message) => {
+    print(message, name);
+    return Promise.resolve({ channel: name ?? TERMINAL, id: message.key });
   };
   return {
-    name: TERMINAL,
+    name: name ?? TERMINAL,
     spacingMs: 0,
-    // Printed text cannot be amended, so only a new problem or severity is worth printing it all again.
-    essenceOf: (report) =>
-      report.problems.map(({ fingerprint, severity }) => `${fingerprint} ${severity}`).sort(),
+    essenceOf: headlinesOf,
     post,
-    update: (_, report) => post(report),
-    find: () => Promise.resolve(undefined),
+    update: (_, message) => post(message),
+    read: () => Promise.resolve([]),
   };
 }

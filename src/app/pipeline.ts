@@ -1,6 +1,9 @@
 import { Alerting } from '../alerts/alerting.js';
 import type { Channel } from '../alerts/channel.js';
+import { SYSTEM_CLOCK, type Clock } from '../alerts/clock.js';
+import { Router } from '../alerts/router.js';
 import { analyzeQuery } from '../analyzers/analyze.js';
+import { rulesFor } from '../analyzers/rule-config.js';
 import { assessCompleteness } from '../history/completeness.js';
 import { readFacts } from '../history/facts.js';
 import { storeVerdict } from '../history/findings.js';
@@ -22,8 +25,16 @@ export class Pipeline {
     readonly store: Store,
     channel: Channel,
     readonly config: Config = DEFAULT_CONFIG,
+    /** The channels that the config's routes name. Without its channel, a route leads to the default one. */
+    routed: readonly Channel[] = [],
+    clock: Clock = SYSTEM_CLOCK,
   ) {
-    this.alerts = new Alerting(store, channel);
+    this.alerts = new Alerting(store, {
+      router: new Router(config.routes, channel, routed),
+      options: config.alerts,
+      clock,
+      isChecked: (job, rule) => rulesFor(job, config).some(([{ name }]) => name === rule),
+    });
   }
 
   /** Events, the findings that follow from them, their alerts and whatever `alongside` writes commit together. */
@@ -45,12 +56,12 @@ export class Pipeline {
     return summarizeRun(rowsOfRun(this.store, run));
   }
 
-  #review(rows: RunRows, { runId, appId, backfill }: RunEvents): void {
+  #review(rows: RunRows, { backfill }: RunEvents): void {
     profileEndedStages(rows);
     assessCompleteness(rows);
     const scopes = staleScopes(rows);
     for (const scope of scopes) storeVerdict(rows, scope, analyzeQuery(readFacts(rows, scope), this.config));
-    if (scopes.length > 0) this.alerts.decide(rows, { runId, appId, backfill, now: Date.now() });
+    this.alerts.decide(rows, { judged: scopes.length > 0, backfill });
   }
 }
 

@@ -1,13 +1,14 @@
 /** The steps that the commands which write to the history have in common. */
-import { channelFrom } from '../app/channels.js';
+import { channelsFrom, terminalChannel, type Printer } from '../app/channels.js';
 import { loadConfig } from '../app/config.js';
 import { Pipeline } from '../app/pipeline.js';
 import { Store } from '../history/store.js';
 import { reaches, type Severity } from '../model/finding.js';
-import { plural } from '../model/format.js';
+import { listOf, plural } from '../model/format.js';
 import type { Report } from '../model/report.js';
 import type { RunSummary } from '../model/run.js';
-import { EXIT, fail } from './output.js';
+import { oneLine } from '../report/style.js';
+import { EXIT, fail, log, print } from './output.js';
 import type { CommonOptions } from './options.js';
 
 export interface Audience {
@@ -18,18 +19,40 @@ export interface Audience {
 }
 
 export async function withPipeline<T>(
-  options: CommonOptions,
-  { slack, print = () => undefined }: Audience,
+  options: CommonOptions & { readonly dryRun?: boolean },
+  audience: Audience,
   use: (pipeline: Pipeline) => Promise<T>,
 ): Promise<T> {
   const config = await loadConfig(options.config);
-  const channel = await channelFrom(slack ? process.env : {}, print);
+  const show = printerFor(options, audience);
+  if (options.dryRun) {
+    const { dryRun } = await import('../app/dry-run.js');
+    return dryRun({ db: options.db, config, env: process.env, show, log }, use);
+  }
+  const { fallback, routed } = audience.slack
+    ? await channelsFrom(process.env, config.routes, show)
+    : { fallback: terminalChannel(show), routed: [] };
   const store = Store.open(options.db);
   try {
-    return await use(new Pipeline(store, channel, config));
+    return await use(new Pipeline(store, fallback, config, routed));
   } finally {
     store.close();
   }
+}
+
+function printerFor({ json }: CommonOptions, audience: Audience): Printer {
+  return (message, channel) => {
+    if (!audience.print) return;
+    if (channel !== undefined && !json) {
+      const mentions =
+        message.mentions.length > 0 ? `, mentioning ${listOf(message.mentions, Infinity)}` : '';
+      print(oneLine(`To ${channel}${mentions}:`));
+    }
+    const addressed = { ...message, channel };
+    if (addressed.kind === 'report') audience.print(addressed);
+    else if (json) print(JSON.stringify(addressed));
+    else print(`${[`━━ ${addressed.title}`, ...addressed.lines].map(oneLine).join('\n')}\n`);
+  };
 }
 
 export async function deliverAlerts({ alerts }: Pipeline): Promise<void> {

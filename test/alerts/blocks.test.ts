@@ -4,6 +4,11 @@ import { slackMessage } from '../../src/alerts/slack/blocks.js';
 import { faultOfMessage } from '../support/slack-limits.js';
 
 const reportOf = (text: string, problems: number) => ({
+  kind: 'report' as const,
+  key: 'report-1',
+  owner: text,
+  mentions: ['U0ADA', 'S0DATA', 'here'],
+  links: [{ label: 'History Server', url: `https://spark.example/${'a'.repeat(text.length)}` }],
   runId: '0123456789abcdef',
   appId: text,
   job: text,
@@ -19,8 +24,14 @@ const reportOf = (text: string, problems: number) => ({
     histogram: ['≤ 4 MiB ██ 15'],
     fix: text,
     prediction: null,
+    page: { label: 'More about row-skew', url: 'https://docs.example/row-skew.md' },
+    quotes: [
+      { label: 'Query', text },
+      { label: 'Error', text },
+    ],
     snippets: [
       { label: 'Settings', text },
+      { label: 'spark-submit', text },
       { label: 'Rewrite', text },
     ],
   })),
@@ -40,6 +51,15 @@ test('no text and no number of problems breaks a limit of Slack', () => {
         expect(
           faultOfMessage('chat.update', slackMessage(reportOf(text.repeat(repeats), problems))),
         ).toBeUndefined();
+        const long = text.repeat(repeats);
+        const digest = {
+          kind: 'digest',
+          key: 'k',
+          mentions: [],
+          title: long,
+          lines: Array(problems).fill(long),
+        };
+        expect(faultOfMessage('chat.update', slackMessage(digest))).toBeUndefined();
       },
     ),
     { seed: 1, numRuns: 200 },
@@ -55,4 +75,10 @@ test('mentions and links in a name reach only elements that Slack does not parse
 
 test('problems that do not fit are counted', () => {
   expect(JSON.stringify(slackMessage(reportOf('short', 30)).blocks)).toMatch(/And 2\d more/);
+});
+
+test('the fix of the worst problem is there even when every text is too long', () => {
+  const blocks = JSON.stringify(slackMessage(reportOf('"'.repeat(50_000), 3)).blocks);
+  expect(blocks).toContain('Fix: ');
+  expect(blocks).toContain('Rewrite');
 });

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Courier } from '../../src/alerts/courier.js';
 import { SlackChannel } from '../../src/alerts/slack/slack-channel.js';
 import { batchesOf } from '../../src/app/pipeline.js';
+import { Outbox } from '../../src/history/outbox.js';
 import { EVENT } from '../../src/spark/event-names.js';
 import { withLongerQueries } from '../support/changes.js';
 import { analyzeEvents, envelopesOf, eventsOf, newPipeline } from '../support/corpus.js';
@@ -16,7 +17,7 @@ async function setUp({ token = TOKEN, channel = CHANNEL, canReadHistory = true }
   const drain = (options = {}) => new Courier(pipeline.store, channelWith(options), clock).drain();
   const alerts = () => pipeline.store.all('SELECT status, reason FROM alerts');
   const methods = () => slack.calls.map((call) => call.method);
-  return { clock, slack, pipeline, drain, alerts, methods };
+  return { clock, slack, pipeline, drain, alerts, methods, channelWith };
 }
 
 const skewed = await eventsOf('row-giant-string');
@@ -157,6 +158,32 @@ describe('when Slack fails', () => {
         .map((alert) => alert.status)
         .sort(),
     ).toEqual(['failed', 'sent']);
+  });
+
+  test('an alert whose claimant died after posting is taken over within seconds, and not posted again', async () => {
+    const { clock, slack, pipeline, drain, alerts, channelWith } = await setUp();
+    analyzeEvents(skewed, pipeline);
+    const diedAt = clock.now();
+    const claim = new Outbox(pipeline.store, CHANNEL).claim(diedAt, diedAt + 5000);
+    await channelWith({}).post(claim.content);
+    await drain();
+    expect([slack.messages.length, clock.now() - diedAt]).toEqual([1, 5000]);
+    expect(alerts()).toEqual([{ status: 'sent', reason: null }]);
+  });
+
+  test('a claimant that stalled past its lease leaves the post to the one that took over', async () => {
+    const { clock, slack, pipeline, drain, channelWith } = await setUp();
+    analyzeEvents(skewed, pipeline);
+    new Outbox(pipeline.store, CHANNEL).claim(clock.now(), clock.now());
+    const stalled = Object.assign(channelWith({}), {
+      async read() {
+        await clock.sleep(6000);
+        await drain();
+        return [];
+      },
+    });
+    await new Courier(pipeline.store, stalled, { ...clock, every: () => () => {} }).drain();
+    expect(slack.messages).toHaveLength(1);
   });
 
   test('two processes on one history post a report once between them', async () => {

@@ -18,6 +18,21 @@ const isText = (object, limit: number, types = ['plain_text', 'mrkdwn']) =>
 const isList = (list, most: number, isItem) =>
   Array.isArray(list) && list.length >= 1 && list.length <= most && list.every(isItem);
 
+function isInline(element): boolean {
+  switch (element.type) {
+    case 'link':
+      return URL.canParse(element.url) && element.url.length <= 3000;
+    case 'user':
+      return /^[UW]\w+$/.test(element.user_id);
+    case 'usergroup':
+      return /^S\w+$/.test(element.usergroup_id);
+    case 'broadcast':
+      return ['here', 'channel', 'everyone'].includes(element.range);
+    default:
+      return isText(element, Infinity, ['text']);
+  }
+}
+
 function isBlock(block): boolean {
   if (block.block_id?.length > 255) return false;
   switch (block.type) {
@@ -39,7 +54,7 @@ function isBlock(block): boolean {
         Infinity,
         ({ type, elements }) =>
           ['rich_text_section', 'rich_text_preformatted'].includes(type) &&
-          isList(elements, Infinity, (element) => isText(element, Infinity, ['text'])),
+          isList(elements, Infinity, isInline),
       );
     default:
       return false;

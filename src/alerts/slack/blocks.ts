@@ -1,99 +1,140 @@
-/**
- * A report in Block Kit. Whatever comes from a job goes into plain_text or rich_text elements,
- * which Slack never parses, so a name cannot mention, link or format anything.
- */
-import type { KnownBlock as Block, PlainTextElement, RichTextText } from '@slack/web-api';
+/** Lays a message out in Block Kit, within Slack's limits whatever it holds. */
+import type { KnownBlock as Block } from '@slack/web-api';
 import type { Severity } from '../../model/finding.js';
 import { plural, shorten } from '../../model/format.js';
-import type { Problem, Report } from '../../model/report.js';
+import type { Message, Notice, ReportedProblem, RunReport } from '../../model/message.js';
+import {
+  bold,
+  context,
+  fields,
+  header,
+  link,
+  literal,
+  mention,
+  paragraph,
+  preformatted,
+  row,
+  section,
+} from './elements.js';
 
-const LIMITS = { header: 150, section: 3000, field: 2000, fields: 10, blocks: 50, fallback: 300 };
+const MAX_BLOCKS = 50;
 /** Slack does not document its limit on all blocks together. It has refused about 13,000 characters. */
-const MESSAGE_BUDGET = 11_000;
-/** Lets the worst problem fit the budget whatever its text holds. */
-const PART_LENGTH = 1000;
+const MAX_LENGTH = 12_000;
+/** Each text of the worst problem is cut to the first of these with which the problem fits. */
+const PART_LENGTHS = [3000, 1000, 400, 100] as const;
+const REST_LENGTH = 400;
+const FALLBACK_LENGTH = 300;
+const MAX_MENTIONS = 20;
 
 const MARKS: Record<Severity, string> = { critical: '🔴', warning: '🟠', info: '🔵' };
+const NOTICE_MARKS: Record<Notice['kind'], string> = {
+  reminder: '🔁',
+  resolved: '✅',
+  digest: '📋',
+  test: '👋',
+};
+const AQE = "AQE is Adaptive Query Execution: Spark's re-planning of a query while it runs.";
 
-export function slackMessage(report: Report): { text: string; blocks: Block[] } {
-  const [worst] = report.problems;
-  const headline = worst
-    ? `${report.job}: ${plural(report.problems.length, 'problem')}`
-    : `${report.job}: nothing to fix`;
-  const blocks: Block[] = [{ type: 'header', text: plain(headline, LIMITS.header) }];
-  if (!worst)
-    blocks.push(section('Later events of this run showed that what was reported here is harmless.'));
-
-  let shown = 0;
-  for (const problem of report.problems) {
-    const more = problemBlocks(problem);
-    const fits =
-      blocks.length + more.length < LIMITS.blocks - 2 &&
-      JSON.stringify([blocks, more]).length <= MESSAGE_BUDGET;
-    if (!fits && shown > 0) break;
-    blocks.push(...more);
-    shown++;
-  }
-  const rest = report.problems.slice(shown).map((problem) => `${MARKS[problem.severity]} ${problem.title}`);
-  if (rest.length > 0) blocks.push(section(`And ${rest.length} more:\n${rest.join('\n')}`, 600));
-  blocks.push(context(`${shorten(report.appId, 100)} · In full: shufflewatch history ${report.runId}`));
-
+export function slackMessage(
+  message: Message,
+  { readsReactions = true } = {},
+): { text: string; blocks: Block[] } {
+  const mentions = row(message.mentions.slice(0, MAX_MENTIONS).map(mention), ' ');
+  const blocks =
+    message.kind === 'report'
+      ? reportBlocks(message, mentions, readsReactions)
+      : noticeBlocks(message, mentions);
   // Slack does parse this one, which notifications show.
-  const text = escape(
-    shorten(worst ? `${shorten(report.job, 100)}: ${worst.summary}` : headline, LIMITS.fallback),
-  );
-  return { text, blocks };
+  return { text: escape(shorten(fallbackOf(message), FALLBACK_LENGTH)), blocks };
 }
 
-function problemBlocks(problem: Problem): Block[] {
-  const fields = problem.evidence
-    .slice(0, LIMITS.fields)
-    .map(({ label, value }) => plain(`${label}: ${value}`, LIMITS.field));
+function fallbackOf(message: Message): string {
+  if (message.kind !== 'report') return message.title;
+  return `${shorten(message.job, 100)}: ${message.problems[0]?.summary ?? 'nothing to fix'}`;
+}
+
+const fits = (...parts: Block[][]): boolean =>
+  parts.flat().length <= MAX_BLOCKS && JSON.stringify(parts).length <= MAX_LENGTH;
+
+function noticeBlocks({ kind, title, lines }: Notice, mentions: Block[]): Block[] {
+  const blocks = [header(`${NOTICE_MARKS[kind]} ${title}`), ...mentions];
+  for (const line of lines) {
+    const more = section(line, PART_LENGTHS[1]);
+    if (!fits(blocks, [more])) break;
+    blocks.push(more);
+  }
+  return blocks;
+}
+
+function reportBlocks(report: RunReport, mentions: Block[], readsReactions: boolean): Block[] {
+  const { job, problems } = report;
+  const [worst, ...others] = problems;
+  const count = worst ? plural(problems.length, 'problem') : 'nothing to fix';
+  const head = [header(`${shorten(job, 120)}: ${count}`), ...mentions];
+  const foot = footBlocks(report, readsReactions);
+  if (!worst)
+    return [
+      ...head,
+      context('Later events of this run showed that what was reported here is harmless.'),
+      ...foot,
+    ];
+
+  const tailFrom = (shown: number): Block[] => [...restBlocks(problems.slice(shown)), ...foot];
+  const layouts = PART_LENGTHS.map((length) => problemBlocks(worst, length));
+  const body = layouts.find((layout) => fits(head, layout, tailFrom(1))) ?? [headline(worst, REST_LENGTH)];
+  let shown = 1;
+  for (const problem of others) {
+    const more = problemBlocks(problem, PART_LENGTHS[0]);
+    if (!fits(head, body, more, tailFrom(shown + 1))) break;
+    body.push(...more);
+    shown++;
+  }
+  return [...head, ...body, ...tailFrom(shown)];
+}
+
+function headline({ severity, title, summary }: ReportedProblem, length: number): Block {
+  return paragraph(bold(`${MARKS[severity]} ${severity}: ${title}\n`), literal(summary, length));
+}
+
+function problemBlocks(problem: ReportedProblem, length: number): Block[] {
+  const { sequel, where, cost, evidence, histogram } = problem;
+  const fix = [problem.fix, problem.prediction].filter(Boolean).join(' ');
+  const quoted = ({ label, text }: ReportedProblem['snippets'][number]): Block =>
+    preformatted(label, text, length);
   const blocks: (Block | false)[] = [
     { type: 'divider' },
-    paragraph(`${MARKS[problem.severity]} ${problem.severity}: ${problem.title}\n`, problem.summary),
-    problem.where !== '' && context(problem.where),
-    problem.cost !== null && paragraph('Cost: ', problem.cost),
-    fields.length > 0 && { type: 'section', fields },
-    problem.histogram.length > 0 && preformatted('Tasks by size', problem.histogram.join('\n')),
-    paragraph('Fix: ', [problem.fix, problem.prediction].filter(Boolean).join(' ')),
-    ...problem.snippets.map(({ label, text }) => preformatted(label, text)),
+    headline(problem, length),
+    sequel !== undefined && paragraph(bold(sequel)),
+    where !== '' && context(where),
+    cost !== null && paragraph(bold('Cost: '), literal(cost)),
+    evidence.length > 0 && fields(evidence.map(({ label, value }) => `${label}: ${value}`)),
+    histogram.length > 0 && quoted({ label: 'Tasks by size', text: histogram.join('\n') }),
+    ...problem.quotes.map(({ label, text }) => quoted({ label, text: shorten(text, PART_LENGTHS[1]) })),
+    paragraph(bold('Fix: '), literal(fix, length)),
+    ...problem.snippets.map(quoted),
+    paragraph(link(problem.page), literal(` · fingerprint ${problem.fingerprint}`)),
   ];
   return blocks.filter((block) => block !== false);
 }
 
-/** A control character or half a surrogate pair would take six characters of the budget, and show nothing. */
-function fitted(text: string, limit: number): string {
-  return shorten(text, limit).replace(/[^\P{Cc}\n]|\p{Cs}/gu, ' ');
+function restBlocks(rest: readonly ReportedProblem[]): Block[] {
+  const titles = rest.map(({ severity, title }) => `${MARKS[severity]} ${title}`);
+  return rest.length > 0 ? [section(`And ${rest.length} more:\n${titles.join('\n')}`, REST_LENGTH)] : [];
 }
 
-function plain(text: string, limit: number): PlainTextElement {
-  return { type: 'plain_text', text: fitted(text, limit), emoji: false };
-}
-
-const section = (text: string, limit = LIMITS.section): Block => ({
-  type: 'section',
-  text: plain(text, limit),
-});
-const context = (text: string): Block => ({ type: 'context', elements: [plain(text, PART_LENGTH / 2)] });
-const literal = (text: string): RichTextText => ({ type: 'text', text: fitted(text, PART_LENGTH) });
-const bold = (text: string): RichTextText => ({ ...literal(text), style: { bold: true } });
-
-function paragraph(lead: string, text: string): Block {
-  return {
-    type: 'rich_text',
-    elements: [{ type: 'rich_text_section', elements: [bold(lead), literal(text)] }],
-  };
-}
-
-function preformatted(label: string, text: string): Block {
-  return {
-    type: 'rich_text',
-    elements: [
-      { type: 'rich_text_section', elements: [literal(label)] },
-      { type: 'rich_text_preformatted', elements: [literal(text)] },
-    ],
-  };
+function footBlocks({ appId, runId, owner, links, problems }: RunReport, readsReactions: boolean): Block[] {
+  const facts = [
+    shorten(appId, 100),
+    owner !== null && `Owner: ${shorten(owner, 100)}`,
+    `In full: shufflewatch history ${runId}`,
+    readsReactions && problems.length > 0 && 'React with 🔇 (:mute:) to silence this',
+  ];
+  const namesAqe = problems.some(({ summary, fix }) => `${summary} ${fix}`.includes('AQE'));
+  return [
+    ...row(links.map(link), ' · '),
+    ...(namesAqe ? [context(AQE)] : []),
+    context(facts.filter(Boolean).join(' · ')),
+  ];
 }
 
 function escape(text: string): string {

@@ -18,9 +18,9 @@ const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|UND_ERR_CONNE
 const ADVICE: readonly (readonly [RegExp, string])[] = [
   [/^(not_authed|invalid_auth|token_|account_inactive|not_allowed_token_type)/, 'Check SLACK_BOT_TOKEN.'],
   [/^missing_scope$/, 'Give the Slack app the chat:write scope, and reinstall it.'],
-  [/^channel_not_found$/, 'Check SLACK_CHANNEL, and invite the app if the channel is private.'],
+  [/^channel_not_found$/, 'Check SLACK_CHANNEL or the route, and invite the app if the channel is private.'],
   [/^not_in_channel$/, 'Invite the app to the channel.'],
-  [/^is_archived$/, 'The channel is archived: choose another with SLACK_CHANNEL.'],
+  [/^is_archived$/, 'The channel is archived: choose another with SLACK_CHANNEL or the route.'],
   [
     /^(restricted_action|ekm_access_denied|message_limit_exceeded)/,
     "The workspace's policy forbids the post.",
@@ -50,10 +50,14 @@ export function toDeliveryError(error: unknown): DeliveryError {
       kind: statusCode < 500 ? 'blocked' : 'in-doubt',
     });
   }
-  const network = original?.cause?.code ?? '';
-  if (NEVER_SENT.test(network))
-    return new DeliveryError(`Cannot reach Slack (${network}).`, { kind: 'busy' });
-  return new DeliveryError(`No answer from Slack (${network || shorten(messageOf(error), 200)}).`, {
+  return fromNetwork(original?.cause?.code, shorten(messageOf(error), 200));
+}
+
+/** A request that got no answer. `code` is the system's, such as ECONNRESET. */
+export function fromNetwork(code: string | undefined, otherwise: string): DeliveryError {
+  if (code !== undefined && NEVER_SENT.test(code))
+    return new DeliveryError(`Cannot reach Slack (${code}).`, { kind: 'busy' });
+  return new DeliveryError(`No answer from Slack (${code ?? otherwise}).`, {
     kind: 'in-doubt',
   });
 }

@@ -1,8 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import { LogLevel, WebClient } from '@slack/web-api';
 import type { MessageRef } from '../../history/outbox.js';
-import type { Report } from '../../model/report.js';
-import { DeliveryError, type Channel } from '../channel.js';
+import type { Message } from '../../model/message.js';
+import { DeliveryError, type Channel, type Posted } from '../channel.js';
 import { slackMessage } from './blocks.js';
 import { refusalOf, toDeliveryError } from './errors.js';
 
@@ -38,48 +37,51 @@ export class SlackChannel implements Channel {
     });
   }
 
-  essenceOf(report: Report): unknown {
-    return slackMessage(report);
+  essenceOf(message: Message): unknown {
+    return slackMessage(message);
   }
 
-  async post(report: Report): Promise<MessageRef> {
+  async post(message: Message, thread?: MessageRef): Promise<MessageRef> {
+    const post = {
+      channel: this.name,
+      ...slackMessage(message),
+      metadata: { event_type: EVENT_TYPE, event_payload: { key: message.key, ...runOf(message) } },
+      parse: 'none',
+      mrkdwn: false,
+      unfurl_links: false,
+      unfurl_media: false,
+    } as const;
+    // A reply shows in the channel too: nobody follows an old thread, and a bot may not search one.
     const answer = await this.#client.chat
-      .postMessage({
-        channel: this.name,
-        ...slackMessage(report),
-        metadata: { event_type: EVENT_TYPE, event_payload: { run_id: report.runId } },
-        parse: 'none',
-        mrkdwn: false,
-        unfurl_links: false,
-        unfurl_media: false,
-      })
+      .postMessage(thread ? { ...post, thread_ts: thread.id, reply_broadcast: true } : post)
       .catch(fail);
     if (!answer.ts)
       throw new DeliveryError('Slack did not say where it put the report.', { kind: 'in-doubt' });
     return { channel: answer.channel ?? this.name, id: answer.ts };
   }
 
-  async update(message: MessageRef, report: Report): Promise<MessageRef> {
+  async update(posted: MessageRef, message: Message): Promise<MessageRef> {
     try {
       await this.#client.chat.update({
-        channel: message.channel,
-        ts: message.id,
-        ...slackMessage(report),
+        channel: posted.channel,
+        ts: posted.id,
+        ...slackMessage(message),
         parse: 'none',
       });
-      return message;
+      return posted;
     } catch (error) {
-      return UNCHANGEABLE.test(refusalOf(error) ?? '') ? this.post(report) : fail(error);
+      return UNCHANGEABLE.test(refusalOf(error) ?? '') ? this.post(message) : fail(error);
     }
   }
 
-  async find(report: Report, since: number, channel = this.name): Promise<MessageRef | undefined> {
+  async read(since: number, channel = this.name): Promise<Posted[]> {
     const search = {
       channel,
       oldest: String(Math.max(0, since - CLOCK_SLACK_MS) / 1000),
       include_all_metadata: true,
       limit: 999,
     };
+    const ours: Posted[] = [];
     let cursor: string | undefined;
     try {
       for (let page = 0; page < MAX_SEARCH_PAGES && cursor !== ''; page++) {
@@ -87,20 +89,25 @@ export class SlackChannel implements Channel {
           ...search,
           cursor,
         });
-        const ours = messages.find(
-          ({ metadata }) =>
-            metadata?.event_type === EVENT_TYPE &&
-            isDeepStrictEqual(metadata.event_payload, { run_id: report.runId }),
-        );
-        if (ours?.ts) return { channel, id: ours.ts };
+        for (const { ts, metadata, reactions } of messages) {
+          const { key } = (metadata?.event_payload ?? {}) as { key?: unknown };
+          if (ts === undefined || metadata?.event_type !== EVENT_TYPE || typeof key !== 'string') continue;
+          const mutedBy = reactions?.find(({ name }) => name === 'mute')?.users ?? [];
+          ours.push({ key, ref: { channel, id: ts }, mutedBy });
+        }
         cursor = more?.next_cursor ?? '';
       }
-      return undefined;
+      return ours;
     } catch (error) {
       // Where we may not look, a second copy is better than no alert.
-      return UNSEARCHABLE.test(refusalOf(error) ?? '') ? undefined : fail(error);
+      return UNSEARCHABLE.test(refusalOf(error) ?? '') ? [] : fail(error);
     }
   }
+}
+
+/** Lets another app in the workspace tell which run a report is about. */
+function runOf(message: Message): { run_id?: string } {
+  return message.kind === 'report' ? { run_id: message.runId } : {};
 }
 
 function fail(error: unknown): never {

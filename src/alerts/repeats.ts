@@ -1,0 +1,42 @@
+import type { Incident } from '../history/decisions.js';
+import { formatMs, plural } from '../model/format.js';
+import { formatTime, HOUR_MS } from '../model/time-spans.js';
+import type { RoutedCase } from './cases.js';
+import type { Review } from './decide.js';
+import type { Desk } from './desk.js';
+
+/** Counts a repeat on the first report, and reminds its thread once the channel has not heard of it for long. */
+export function countRepeat(
+  desk: Desk,
+  incident: Incident,
+  { problem, route }: RoutedCase,
+  { run, options, now }: Review,
+): void {
+  const { runs, coreMs, lastStartedAt } = desk.decisions.sightingsOf(incident);
+  const sequel = `Seen again in ${plural(runs - 1, 'later run')}, last at ${formatTime(lastStartedAt)}.`;
+  desk.annotate(incident, sequel, now);
+
+  const { rule, fingerprint } = problem;
+  const key = `reminder-${run.runId}-${fingerprint}`;
+  if (now - incident.toldAt < options.remindAfterHours * HOUR_MS || desk.outbox.entry(key)) return;
+  const cost = coreMs > 0 ? ` It has cost about ${formatMs(coreMs)} of core time so far.` : '';
+  desk.decisions.mark(incident, 'reminded', now);
+  desk.reply(
+    incident,
+    run.run,
+    {
+      kind: 'reminder',
+      key,
+      mentions: route.mention,
+      subject: { job: run.job, rule, fingerprint },
+      title: `Still there: ${problem.title} in ${run.job}`,
+      lines: [
+        problem.summary,
+        sequel + cost,
+        `Fix: ${problem.fix}`,
+        `In full: shufflewatch history ${run.runId}`,
+      ],
+    },
+    now,
+  );
+}

@@ -1,0 +1,58 @@
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { webhookName } from '../alerts/router.js';
+import { heldSince } from '../history/decisions.js';
+import { Store } from '../history/store.js';
+import { plural } from '../model/format.js';
+import { TERMINAL, terminalChannel, type Printer } from './channels.js';
+import type { Config } from './config.js';
+import { Pipeline } from './pipeline.js';
+
+export interface DryRun {
+  readonly db: string;
+  readonly config: Config;
+  readonly env: NodeJS.ProcessEnv;
+  readonly show: Printer;
+  readonly log: (message: string) => void;
+}
+
+/**
+ * Works on a copy of the history, with a printer in place of each channel. So its silences, open problems
+ * and offsets count, and none of them changes. No token or webhook URL is read.
+ */
+export async function dryRun<T>(
+  { db, config, env, show, log }: DryRun,
+  use: (pipeline: Pipeline) => Promise<T>,
+): Promise<T> {
+  const names = config.routes.flatMap(({ channel, webhook }) =>
+    webhook === undefined ? (channel ?? []) : webhookName(webhook),
+  );
+  const fallback = terminalChannel(show, env.SLACK_CHANNEL?.trim() || TERMINAL);
+  const routed = names.map((name) => terminalChannel(show, name));
+
+  return withCopyOf(db, async (store) => {
+    const startedAt = Date.now();
+    const pipeline = new Pipeline(store, fallback, config, routed);
+    const result = await use(pipeline);
+    await pipeline.alerts.drain(['flood', 'weekly']);
+    for (const { channel, reason, problems } of heldSince(store, startedAt))
+      log(`Held back from ${channel}: ${plural(problems, 'problem')} (${reason}).`);
+    log('This was a dry run: nothing was posted, and the history is as it was.');
+    return result;
+  });
+}
+
+async function withCopyOf<T>(db: string, use: (store: Store) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'shufflewatch-dry-run-'));
+  const copy = join(folder, 'history.db');
+  let store: Store | undefined;
+  try {
+    if (existsSync(db)) Store.reading(db, (original) => original.run('VACUUM INTO ?', copy));
+    store = Store.open(copy);
+    return await use(store);
+  } finally {
+    store?.close();
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

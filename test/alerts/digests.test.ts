@@ -1,0 +1,88 @@
+import { describe, expect, test } from 'vitest';
+import { DEFAULT_ROUTE } from '../../src/alerts/alert-config.js';
+import { reasonToHold } from '../../src/alerts/stages.js';
+import { DEFAULT_CONFIG } from '../../src/app/config.js';
+import { DAY_MS, HOUR_MS } from '../../src/model/time-spans.js';
+import { ON_CLUSTER, scenario, SKEWED, textOf, TINY_TASKS } from './scenario.js';
+
+const onCluster = { settings: ON_CLUSTER };
+
+describe('the cost floor', () => {
+  test("holds a cluster's cheap finding, and not a local run's", async () => {
+    const { play, reasons } = await scenario();
+    await play(SKEWED, onCluster);
+    await play(SKEWED, { job: 'trial' });
+    expect(reasons()).toEqual(['below-cost-floor', null]);
+  });
+
+  test('is passed by runs that add up to it within a day, and not over several', async () => {
+    const probe = await scenario();
+    await probe.play(SKEWED);
+    const { minutes } = probe.store.get('SELECT core_ms / 60000.0 AS minutes FROM findings');
+
+    const { clock, play, reasons } = await scenario({ alerts: { floorCoreMinutes: 2.5 * minutes } });
+    await play(SKEWED, onCluster);
+    await clock.sleep(DAY_MS);
+    for (let run = 0; run < 3; run++) await play(SKEWED, onCluster);
+    expect(reasons()).toEqual([...Array(3).fill('below-cost-floor'), null]);
+  });
+
+  test('can be lifted by a route', async () => {
+    const { play, reasons } = await scenario({ routes: [{ floorCoreMinutes: 0 }] });
+    await play(SKEWED, onCluster);
+    expect(reasons()).toEqual([null]);
+  });
+
+  test('does not apply to a failure, which is critical and claims no cost', () => {
+    const reasonFor = (severity) =>
+      reasonToHold({
+        problem: { severity },
+        coreMs: 0,
+        dailyCoreMs: () => 0,
+        reportsInLastHour: () => 0,
+        run: { local: false },
+        route: DEFAULT_ROUTE,
+        options: DEFAULT_CONFIG.alerts,
+      });
+    expect(['warning', 'critical'].map(reasonFor)).toEqual(['below-cost-floor', null]);
+  });
+});
+
+test('what the floor held is ranked by cost in one digest on Monday morning, without what is silenced', async () => {
+  const { clock, slack, store, pipeline, play, silence } = await scenario();
+  await play(SKEWED, { ...onCluster, job: 'rare' });
+  for (let run = 0; run < 3; run++) await play(SKEWED, { ...onCluster, job: 'frequent' });
+  await play(SKEWED, { ...onCluster, job: 'known' });
+  silence({ job: 'known' }, 1000);
+
+  await clock.sleep(Date.parse('2027-01-18T08:59:00Z') - clock.now());
+  await pipeline.alerts.drain();
+  expect(slack.calls).toEqual([]);
+  for (const wait of [60_000, 7 * DAY_MS]) {
+    await clock.sleep(wait);
+    await pipeline.alerts.drain();
+  }
+  expect(slack.messages.map((message) => message.text)).toEqual([
+    'Weekly digest: 2 problems below the cost floor',
+  ]);
+  expect(textOf(slack.messages[0])).toMatch(/1\. frequent: row-skew in 3 runs.*2\. rare: row-skew in 1 run/);
+  expect(store.all("SELECT status FROM alerts WHERE kind = 'digest'")).toEqual([{ status: 'sent' }]);
+});
+
+test('a flood folds into one digest, and reports flow again once it is over', async () => {
+  const { clock, slack, pipeline, runOf, ingest, play, reasons } = await scenario({
+    alerts: { maxReportsPerHour: 2 },
+  });
+  for (const job of ['a', 'b', 'c', 'd', 'e']) ingest(await runOf(TINY_TASKS, { job }));
+  await pipeline.alerts.drain([]);
+  expect(slack.messages).toHaveLength(2);
+  expect(reasons()).toEqual([null, null, 'flood', 'flood', 'flood']);
+
+  await clock.sleep(HOUR_MS);
+  await pipeline.alerts.drain([]);
+  await play(TINY_TASKS, { job: 'e' });
+  expect(slack.messages.slice(2).map((message) => message.text)).toEqual([
+    expect.stringContaining('3 problems folded'),
+    expect.stringMatching(/^e: /),
+  ]);
+});

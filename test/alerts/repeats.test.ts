@@ -1,0 +1,135 @@
+import { describe, expect, test } from 'vitest';
+import { channelsFrom } from '../../src/app/channels.js';
+import { Pipeline } from '../../src/app/pipeline.js';
+import { EVENT } from '../../src/spark/event-names.js';
+import { editing, replacingText, without } from '../support/changes.js';
+import { analyzeEvents } from '../support/corpus.js';
+import { CURED, scenario, SKEWED, textOf } from './scenario.js';
+
+describe('a problem that comes back every hour', () => {
+  test('is counted on its first message, and recalled in its thread once in the interval', async () => {
+    const { slack, play, reasons } = await scenario({
+      alerts: { remindAfterHours: 3 },
+      routes: [{ mention: ['U0ADA'] }],
+    });
+    for (let hour = 0; hour < 6; hour++) await play(SKEWED);
+    const [report, reminder, ...others] = slack.messages;
+    expect(textOf(report)).toContain('Seen again in 5 later runs, last at 2027-01-12 13:00 UTC');
+    expect(reminder).toMatchObject({ thread_ts: report.ts, text: expect.stringContaining('Still there') });
+    expect(textOf(reminder)).toMatch(/U0ADA.*3 later runs/);
+    expect(others).toEqual([]);
+    expect(reasons()).toEqual([null, ...Array(5).fill('repeat')]);
+  });
+
+  test('is not counted twice for a run that is read twice', async () => {
+    const { slack, pipeline, play, ingest } = await scenario();
+    const runs = [await play(SKEWED), await play(SKEWED)];
+    for (const backfill of [true, false]) for (const { events } of runs) ingest(events, backfill);
+    await pipeline.alerts.drain();
+    expect(slack.calls.map((call) => call.method)).toEqual(['chat.postMessage', 'chat.update']);
+    expect(textOf(slack.messages[0])).toContain('1 later run,');
+  });
+
+  test('is news in another job', async () => {
+    const { slack, play } = await scenario();
+    await play(SKEWED);
+    await play(SKEWED, { job: 'refunds' });
+    expect(slack.messages).toHaveLength(2);
+  });
+
+  test('is news once it has become critical', async () => {
+    const { slack, play } = await scenario();
+    // The same run, on a clock ten thousand times as slow.
+    const slower = (events) =>
+      JSON.parse(JSON.stringify(events), (key, value) =>
+        /^(time|(Launch|Finish|Submission|Completion|Executor Run) Time)$/.test(key)
+          ? (value % 1e8) * 10_000
+          : value,
+      );
+    const longTail = editing('taskEnd', ({ 'Task Info': info, 'Task Metrics': metrics }) => {
+      if (metrics['Shuffle Write Metrics']['Shuffle Bytes Written'] > 2 ** 23) info['Finish Time'] += 1e9;
+    });
+    await play(SKEWED);
+    for (let run = 0; run < 2; run++) await play(SKEWED, { changes: [slower, longTail] });
+    expect(slack.messages.map((message) => /(\w+): row-skew/.exec(textOf(message))[1])).toEqual([
+      'warning',
+      'critical',
+    ]);
+  });
+
+  test('is posted by the next run if Slack refused the first report', async () => {
+    const { slack, play } = await scenario();
+    slack.faults.push({ error: 'invalid_blocks' });
+    await play(SKEWED);
+    await play(SKEWED);
+    expect(slack.messages).toHaveLength(1);
+  });
+});
+
+describe('a later run without the problem', () => {
+  test('resolves it in the thread, once, with figures from before and after', async () => {
+    const { slack, play } = await scenario();
+    for (const recording of [SKEWED, CURED, CURED]) await play(recording);
+    const [report, reply, ...others] = slack.messages;
+    expect(reply).toMatchObject({ thread_ts: report.ts, text: 'row-skew is resolved in orders' });
+    expect(textOf(reply)).toMatch(/Query time: [\d.]+ m?s → .*Largest task: [\d.]+ MiB → [\d.]+ [KM]iB/);
+    expect(textOf(report)).toContain('Resolved');
+    expect(others).toEqual([]);
+  });
+
+  test('resolves it when the end of the application comes in a batch of its own', async () => {
+    const { slack, pipeline, play, runOf, ingest } = await scenario();
+    await play(SKEWED);
+    const events = await runOf(CURED);
+    ingest(events.filter((event) => event.Event !== EVENT.applicationEnd));
+    await pipeline.alerts.drain();
+    expect(slack.messages).toHaveLength(1);
+    ingest(events.filter((event) => [EVENT.applicationStart, EVENT.applicationEnd].includes(event.Event)));
+    await pipeline.alerts.drain();
+    expect(slack.messages).toHaveLength(2);
+  });
+
+  test.each([
+    ['is incomplete', without((event) => event.Event === EVENT.applicationEnd)],
+    ['failed', editing('queryEnd', (event) => (event.errorMessage = 'boom'))],
+    ['read other tables', replacingText('"nodeName":"Range"', '"nodeName":"Scan parquet shop.other"')],
+    ['started earlier', editing('applicationStart', (event) => (event.Timestamp = 1))],
+  ])('resolves nothing if it %s', async (_, change) => {
+    const { slack, play } = await scenario();
+    await play(SKEWED);
+    await play(CURED, { changes: [change] });
+    expect(slack.calls).toHaveLength(1);
+  });
+
+  test('resolves nothing if the rule was switched off', async () => {
+    const { slack, store, pipeline, clock, play, runOf } = await scenario();
+    await play(SKEWED);
+    const { fallback } = await channelsFrom(slack.env, [], () => {});
+    const config = { ...pipeline.config, rules: { 'row-skew': { enabled: false } } };
+    const blind = new Pipeline(store, fallback, config, [], clock);
+    analyzeEvents(await runOf(SKEWED), blind);
+    await blind.alerts.drain();
+    expect(slack.calls).toHaveLength(1);
+  });
+
+  test('makes a relapse news, but not an old run that is read again', async () => {
+    const { slack, pipeline, play, ingest } = await scenario();
+    await play(SKEWED);
+    const { events } = await play(SKEWED);
+    await play(CURED);
+    for (const backfill of [true, false]) ingest(events, backfill);
+    await pipeline.alerts.drain();
+    expect(slack.messages).toHaveLength(2);
+    await play(SKEWED);
+    expect(slack.messages.map((message) => 'thread_ts' in message)).toEqual([false, true, false]);
+  });
+
+  test('replies once, in the thread, even if the report is still waiting and the reply is in doubt', async () => {
+    const { slack, pipeline, runOf, ingest } = await scenario();
+    ingest(await runOf(SKEWED));
+    ingest(await runOf(CURED));
+    slack.faults.push({ status: 429, retryAfter: 2 }, undefined, { status: 500, accept: true });
+    expect(await pipeline.alerts.drain()).toBeUndefined();
+    expect(slack.messages.map((message) => message.thread_ts)).toEqual([undefined, slack.messages[0].ts]);
+  });
+});
