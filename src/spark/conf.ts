@@ -127,6 +127,21 @@ export const ACCURATE_BLOCK_SKEW_FACTOR = defineSetting(
   -1,
 );
 
+export const BROADCAST_TIMEOUT = defineSetting('spark.sql.broadcastTimeout', NUMBER, '1.3', 300);
+export const MAX_PARTITION_BYTES = defineSetting(
+  'spark.sql.files.maxPartitionBytes',
+  BYTES,
+  '2.0',
+  128 * MIB,
+);
+export const SPECULATION = defineSetting('spark.speculation', BOOLEAN, '1.0', false);
+export const EXECUTOR_OVERHEAD = defineSetting('spark.executor.memoryOverhead', MEMORY, '2.3', (settings) =>
+  Math.max(settings.get(EXECUTOR_MEMORY) / 10, 384 * MIB),
+);
+
+/** A SET statement can change it. Spark reads all others once, at start-up. */
+export const isSessionSetting = (key: string): boolean => key.startsWith('spark.sql.');
+
 export const KNOWN_SETTINGS: readonly Setting<unknown>[] = [
   SHUFFLE_PARTITIONS,
   DEFAULT_PARALLELISM,
@@ -156,4 +171,8 @@ export const KNOWN_SETTINGS: readonly Setting<unknown>[] = [
   HIGHLY_COMPRESSED_ABOVE,
   ACCURATE_BLOCK_THRESHOLD,
   ACCURATE_BLOCK_SKEW_FACTOR,
+  BROADCAST_TIMEOUT,
+  MAX_PARTITION_BYTES,
+  SPECULATION,
+  EXECUTOR_OVERHEAD,
 ];

@@ -1,0 +1,43 @@
+/** The arithmetic by which AQE cuts a skewed partition into pieces. It can cut only between map tasks. */
+import { ADVISORY_SIZE } from './conf.js';
+import type { Settings } from './settings.js';
+
+/** A piece under this share of the target joins its neighbour. */
+const SMALL_PIECE = 0.2;
+/** So do two pieces that together stay under this multiple of it. */
+const MERGED_PIECE = 1.2;
+
+/** The map tasks from `start` up to but excluding `end`, read by one task. */
+export interface MapperRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+export function skewTargetSize(settings: Settings, meanUnskewedBytes: number): number {
+  return Math.max(settings.get(ADVISORY_SIZE), Math.trunc(meanUnskewedBytes));
+}
+
+/** With target 100, blocks [60, 30, 70, 90, 15] give [0, 2), [2, 3) and [3, 5). */
+export function splitByTarget(blocks: readonly number[], target: number): MapperRange[] {
+  const closed: { start: number; end: number; bytes: number }[] = [];
+  let open = { start: 0, end: 0, bytes: 0 };
+
+  const close = (): void => {
+    const previous = closed.at(-1);
+    const merges =
+      previous &&
+      (previous.bytes + open.bytes < target * MERGED_PIECE ||
+        Math.min(previous.bytes, open.bytes) < target * SMALL_PIECE);
+    if (merges) Object.assign(previous, { end: open.end, bytes: previous.bytes + open.bytes });
+    else closed.push(open);
+    open = { start: open.end, end: open.end, bytes: 0 };
+  };
+
+  for (const bytes of blocks) {
+    if (open.end > open.start && open.bytes + bytes > target) close();
+    open.end += 1;
+    open.bytes += bytes;
+  }
+  close();
+  return closed.map(({ start, end }) => ({ start, end }));
+}
