@@ -1,13 +1,14 @@
 import { readRunFacts, takeChange } from '../history/alert-facts.js';
 import type { DigestKind } from '../history/decisions.js';
-import { openFindings } from '../history/findings.js';
+import { talliesOf } from '../history/problems.js';
 import type { RunRows } from '../history/scope.js';
 import type { Store } from '../history/store.js';
+import { troubledChannels, untoldByChannel, vacate } from '../history/stranded.js';
 import { listOf } from '../model/format.js';
 import { MINUTE_MS } from '../model/time-spans.js';
 import type { AlertOptions } from './alert-config.js';
 import { casesOf } from './cases.js';
-import { DeliveryError } from './channel.js';
+import { DeliveryError, TERMINAL } from './channel.js';
 import type { Clock } from './clock.js';
 import { Courier } from './courier.js';
 import { decideReport } from './decide.js';
@@ -47,13 +48,25 @@ export class Alerting {
     );
   }
 
+  /** How much of what is reported can reach Slack. Without a token, only routes to webhooks do. */
+  get reach(): 'all' | 'some' | 'none' {
+    const { catchAll, channels } = this.setup.router;
+    if (catchAll.name !== TERMINAL) return 'all';
+    return channels.length > 1 ? 'some' : 'none';
+  }
+
+  /** What waits for channels that this process is not set up to reach. */
+  pendingElsewhere(): { channel: string; alerts: number }[] {
+    return untoldByChannel(this.store).filter(({ channel }) => this.#isForeign(channel));
+  }
+
   /** Call it inside the transaction that changed the run. `judged`: the rules have looked at it again. */
   decide(rows: RunRows, { judged, backfill }: { judged: boolean; backfill: boolean }): void {
     if (!takeChange(rows, judged, `${this.#policy} ${backfill}`)) return;
 
     const { router, options, clock, isChecked } = this.setup;
     const run = readRunFacts(rows);
-    const cases = casesOf(openFindings(rows)).map((found) => ({
+    const cases = casesOf(talliesOf(rows)).map((found) => ({
       ...found,
       route: router.routeOf(run, found),
     }));
@@ -65,22 +78,26 @@ export class Alerting {
   }
 
   /**
-   * Delivers what is waiting, and returns an error that kept anything back.
+   * Delivers what is waiting, and returns an error that tells of all that was kept back.
    * The caller is about to exit, so it cannot wait for a flood to gather.
    */
   async drain(early: readonly DigestKind[] = ['flood']): Promise<DeliveryError | undefined> {
-    const errors = await allEnded(
+    this.#readdress();
+    const outcomes = await allEnded(
       this.#desks.map(async (desk) => {
         if (desk.outbox.hasPending('reminder')) await this.#readMutes(desk);
         queueDigests(desk, this.setup.clock.now(), early);
         return this.#named(desk, await this.#courier(desk).drain());
       }),
     );
-    return errors.find((error) => error !== undefined);
+    const errors = outcomes.filter((error) => error !== undefined);
+    const kept = errors.find(({ trouble }) => trouble.kind !== 'rejected') ?? errors[0];
+    return kept && new DeliveryError(errors.map(({ message }) => message).join(' '), kept.trouble);
   }
 
   /** Delivers alerts as they come, until the signal. */
   async run(interrupt: AbortSignal, onError: (error: DeliveryError) => void): Promise<void> {
+    this.#readdress();
     const stop = new AbortController();
     const signal = AbortSignal.any([interrupt, stop.signal]);
     const loops = this.#desks.flatMap((desk) => [
@@ -96,6 +113,25 @@ export class Alerting {
         }),
       ),
     );
+  }
+
+  /** Decides again, as the config now stands, on the runs whose alerts never reached a channel that it has dropped. */
+  #readdress(): void {
+    const { store } = this;
+    const { router, clock } = this.setup;
+    // Printing an alert would use it up, and whoever forgot the token this time still wants it in Slack.
+    const heir = router.catchAll.name;
+    if (heir === TERMINAL) return;
+    for (const channel of troubledChannels(store, clock.now()).filter((name) => this.#isForeign(name))) {
+      store.transaction(() => {
+        for (const run of vacate(store, channel, heir))
+          this.decide({ store, run }, { judged: true, backfill: false });
+      });
+    }
+  }
+
+  #isForeign(name: string): boolean {
+    return name !== TERMINAL && !this.#desks.some(({ channel }) => channel.name === name);
   }
 
   async #keepUp(desk: Desk, signal: AbortSignal): Promise<void> {

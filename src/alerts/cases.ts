@@ -1,6 +1,5 @@
-import type { Finding } from '../model/finding.js';
-import { problemsOf, type Problem } from '../model/report.js';
-import { groupBy, sum } from '../model/statistics.js';
+import { worstFirst } from '../model/finding.js';
+import { problemOf, type Problem, type Tally } from '../model/report.js';
 import type { Route } from './alert-config.js';
 
 /** One problem of one run, to be decided on. */
@@ -16,15 +15,9 @@ export interface RoutedCase extends Case {
   readonly route: Route;
 }
 
-/** Takes findings worst first, and returns cases so. */
-export function casesOf(findings: readonly Finding[]): Case[] {
-  const byFingerprint = groupBy(findings, (finding) => finding.fingerprint);
-  return problemsOf(findings).map((problem) => {
-    const own = byFingerprint.get(problem.fingerprint);
-    return {
-      problem,
-      coreMs: sum(own?.map((finding) => finding.cost?.coreMs ?? 0) ?? []),
-      query: own?.[0].query ?? null,
-    };
-  });
+/** Worst first. */
+export function casesOf(tallies: readonly Tally[]): Case[] {
+  return tallies
+    .toSorted(worstFirst)
+    .map((tally) => ({ problem: problemOf(tally), coreMs: tally.cost?.coreMs ?? 0, query: tally.query }));
 }

@@ -1,13 +1,16 @@
 import type { MessageRef } from '../history/outbox.js';
 import type { Message } from '../model/message.js';
 
+/** The name of the channel that prints, where Slack is not set up. */
+export const TERMINAL = 'terminal';
+
 /** Somewhere that messages go. Its methods throw `DeliveryError`, and never retry. */
 export interface Channel {
   readonly name: string;
   /** The least time between two deliveries. */
   readonly spacingMs: number;
-  /** The part of a message whose change is worth another delivery here. */
-  essenceOf(message: Message): unknown;
+  /** Where a message cannot be rewritten, only a new problem or severity is worth sending it all again. */
+  readonly canAmend: boolean;
   post(message: Message, thread?: MessageRef): Promise<MessageRef>;
   /** Returns where the message now is, which is elsewhere if the old one can no longer be changed. */
   update(posted: MessageRef, message: Message): Promise<MessageRef>;
@@ -21,13 +24,6 @@ export interface Posted {
   readonly ref: MessageRef;
   /** Who reacted to it with :mute:. */
   readonly mutedBy: readonly string[];
-}
-
-/** Where a message cannot be amended, only a new problem or severity is worth sending it all again. */
-export function headlinesOf(message: Message): unknown {
-  return message.kind === 'report'
-    ? message.problems.map(({ fingerprint, severity }) => `${fingerprint} ${severity}`).sort()
-    : message.key;
 }
 
 export type Trouble =

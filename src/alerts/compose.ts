@@ -1,6 +1,7 @@
 import { queryTextOf, type RunFacts } from '../history/alert-facts.js';
 import type { RunRows } from '../history/scope.js';
 import type { Link, Message, ReportedProblem, RunReport } from '../model/message.js';
+import type { Problem } from '../model/report.js';
 import type { AlertOptions } from './alert-config.js';
 import type { RoutedCase } from './cases.js';
 import { reportKey } from './desk.js';
@@ -28,18 +29,24 @@ export function composeReport(
     links: linksOf(run, links),
     problems: cases.map(({ problem, route, query }) => ({
       ...problem,
+      evidence: problem.evidence.filter(({ isQuoted }) => !isQuoted),
       page: pageOf(problem.rule, links),
+      quotes: route.includeQueryText ? quotesOf(rows, problem, query) : [],
+      // Last, which is where `Desk.annotate` adds it: the order of keys is part of an edition.
       sequel: known.find(({ fingerprint }) => fingerprint === problem.fingerprint)?.sequel,
-      quotes: route.includeQueryText ? quotesOf(rows, query) : [],
     })),
   };
 }
 
-function quotesOf(rows: RunRows, query: number | null): ReportedProblem['quotes'] {
+function quotesOf(rows: RunRows, { evidence }: Problem, query: number | null): ReportedProblem['quotes'] {
   const { description, error } = queryTextOf(rows, query) ?? {};
+  const quotes = evidence
+    .filter(({ isQuoted }) => isQuoted)
+    .map(({ label, value }) => ({ label, text: value }));
   return [
+    ...quotes,
     ...(description ? [{ label: 'Query', text: description }] : []),
-    ...(error ? [{ label: 'Error', text: error }] : []),
+    ...(error && !quotes.some(({ text }) => text === error) ? [{ label: 'Error', text: error }] : []),
   ];
 }
 

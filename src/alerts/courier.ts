@@ -1,6 +1,7 @@
 import { Outbox, type Claim, type MessageRef } from '../history/outbox.js';
 import { Silences } from '../history/silences.js';
 import { isStorageFault, type Store } from '../history/store.js';
+import { plural } from '../model/format.js';
 import { subjectsOf } from '../model/message.js';
 import { DeliveryError, type Channel } from './channel.js';
 import type { Clock } from './clock.js';
@@ -8,18 +9,24 @@ import type { Clock } from './clock.js';
 /** A claimant that has not renewed its lease for this long is taken for dead. */
 const LEASE_MS = 5000;
 const RENEWAL_MS = 1000;
-const FIRST_BACKOFF_MS = 1000;
-const LONGEST_BACKOFF_MS = 300_000;
+const FIRST_WAIT_MS = 1000;
+const LONGEST_WAIT_MS = 300_000;
 const BLOCKED_PAUSE_MS = 60_000;
+/** A pause outlives the process, so a proxy's absurd Retry-After must not close the channel for good. */
+const LONGEST_PAUSE_MS = 3_600_000;
 const POLL_MS = 200;
 /** How long a command that is meant to finish keeps trying without a delivery. */
 const PATIENCE_MS = 20_000;
+
+/** Waits double from the first to the longest: between failed tries, and between amendments that bring no news. */
+const waitAfter = (tries: number): number => Math.min(FIRST_WAIT_MS * 2 ** tries, LONGEST_WAIT_MS);
 
 /** Carries alerts from the outbox to one channel, and owns every retry. */
 export class Courier {
   readonly #outbox: Outbox;
   readonly #silences: Silences;
-  #pausedUntil = 0;
+  /** Binds only this process, so that a restart with a mended token posts at once. */
+  #blockedUntil = 0;
 
   constructor(
     store: Store,
@@ -32,11 +39,12 @@ export class Courier {
 
   /** Delivers what is waiting, and returns the error that kept anything back. */
   async drain(): Promise<DeliveryError | undefined> {
+    this.#outbox.hurry();
     let deadline = this.clock.now() + PATIENCE_MS;
     let rejection: DeliveryError | undefined;
     let setback: DeliveryError | undefined;
     for (let wait = this.#wait(); wait !== undefined; wait = this.#wait()) {
-      if (this.clock.now() + wait > deadline) return setback ?? rejection;
+      if (this.clock.now() + wait > deadline) return this.#leftOver(setback) ?? rejection;
       await this.clock.sleep(wait);
       // Whoever holds the alert has renewed the lease meanwhile.
       if (this.#wait() !== 0) continue;
@@ -49,6 +57,7 @@ export class Courier {
 
   /** Delivers alerts as they come, until the signal. A delivery under way is finished first. */
   async run(signal: AbortSignal, onError: (error: DeliveryError) => void): Promise<void> {
+    this.#outbox.hurry();
     while (!signal.aborted) {
       const wait = this.#wait() ?? POLL_MS;
       if (wait > 0) {
@@ -60,9 +69,24 @@ export class Courier {
     }
   }
 
+  /** Something can be kept back without a try of ours: by an earlier Retry-After, or by another process. */
+  #leftOver(setback: DeliveryError | undefined): DeliveryError | undefined {
+    const backlog = this.#outbox.backlog(this.clock.now());
+    if (!backlog) return undefined;
+    if (setback && setback.trouble.kind !== 'rejected') return setback;
+    const cause = backlog.isClaimed
+      ? 'Another process is trying to deliver.'
+      : (backlog.reason ?? 'Slack has asked us to wait.');
+    const seconds = Math.ceil((this.#wait() ?? 0) / 1000);
+    return new DeliveryError(
+      `${plural(backlog.alerts, 'alert')} still pending, with the next try in ${seconds} s or more. ${cause}`,
+      { kind: 'busy' },
+    );
+  }
+
   #wait(): number | undefined {
     const due = this.#outbox.nextDue();
-    return due === undefined ? undefined : Math.max(0, Math.max(due, this.#pausedUntil) - this.clock.now());
+    return due === undefined ? undefined : Math.max(0, Math.max(due, this.#blockedUntil) - this.clock.now());
   }
 
   async #deliverNext(): Promise<DeliveryError | undefined> {
@@ -75,8 +99,9 @@ export class Courier {
     const stopRenewing = this.clock.every(RENEWAL_MS, () => this.#renew(alert));
     try {
       const posted = await this.#send(alert);
-      if (posted) this.#outbox.delivered(alert, posted, this.clock.now());
-      this.#pausedUntil = this.clock.now() + this.channel.spacingMs;
+      const now = this.clock.now();
+      this.#outbox.pause(now + this.channel.spacingMs);
+      if (posted) this.#outbox.delivered(alert, posted, now, now + waitAfter(alert.deliveries));
       return undefined;
     } catch (error) {
       if (!(error instanceof DeliveryError)) throw error;
@@ -121,16 +146,15 @@ export class Courier {
 
   #recordSetback(alert: Claim, { message: reason, trouble }: DeliveryError): void {
     const now = this.clock.now();
-    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** alert.failures, LONGEST_BACKOFF_MS);
     const told = trouble.kind === 'busy' ? trouble.retryAfterMs : undefined;
+    const backsOff = told === undefined && (trouble.kind === 'busy' || trouble.kind === 'in-doubt');
+    this.#outbox.pause(now + Math.min(told ?? this.channel.spacingMs, LONGEST_PAUSE_MS));
     this.#outbox.undelivered(alert, {
       status: trouble.kind === 'rejected' ? 'failed' : 'pending',
       reason,
       mayHaveArrived: trouble.kind === 'in-doubt',
-      // A blocked alert stays due, so that a restart with a mended token posts it at once.
-      retryAt: trouble.kind === 'busy' || trouble.kind === 'in-doubt' ? now + (told ?? backoff) : now,
+      retryAt: backsOff ? now + waitAfter(alert.failures) : now,
     });
-    this.#pausedUntil =
-      now + (trouble.kind === 'blocked' ? BLOCKED_PAUSE_MS : (told ?? this.channel.spacingMs));
+    if (trouble.kind === 'blocked') this.#blockedUntil = now + BLOCKED_PAUSE_MS;
   }
 }

@@ -2,13 +2,19 @@ import { createHash } from 'node:crypto';
 import { Decisions, type Incident } from '../history/decisions.js';
 import { Outbox, type Draft } from '../history/outbox.js';
 import type { Store } from '../history/store.js';
-import type { Notice } from '../model/message.js';
+import type { Message, Notice } from '../model/message.js';
 import type { Channel } from './channel.js';
 
 export const reportKey = (runId: string): string => `report-${runId}`;
 
 export function digestOf(value: unknown): string {
   return createHash('sha1').update(JSON.stringify(value)).digest('base64url');
+}
+
+function headlinesOf(message: Message): string[] {
+  return message.kind === 'report'
+    ? message.problems.map(({ fingerprint, severity }) => `${fingerprint} ${severity}`)
+    : [message.key];
 }
 
 /** Where one channel's messages are written. Use it inside a transaction. */
@@ -24,8 +30,14 @@ export class Desk {
     this.decisions = new Decisions(store, channel.name);
   }
 
-  put(draft: Omit<Draft, 'edition'>, now: number): void {
-    this.outbox.put({ ...draft, edition: digestOf(this.channel.essenceOf(draft.content)) }, now);
+  put(draft: Omit<Draft, 'edition' | 'headlines'>, now: number): void {
+    const { content } = draft;
+    // A finding that comes and goes with every micro-batch is news only once.
+    const headlines = [
+      ...new Set([...this.outbox.headlinesShown(content.key), ...headlinesOf(content)]),
+    ].sort();
+    const edition = digestOf(this.channel.canAmend ? content : headlines);
+    this.outbox.put({ ...draft, edition, headlines }, now);
   }
 
   /** Notes on the incident's report what later runs showed. */

@@ -21,6 +21,11 @@ export class Router {
     this.channels = all.filter((channel) => channel === all.find(({ name }) => name === channel.name));
   }
 
+  /** Where a problem goes that no narrower route takes. */
+  get catchAll(): Channel {
+    return this.channelOf(this.routes.find(({ match }) => Object.keys(match).length === 0) ?? DEFAULT_ROUTE);
+  }
+
   /** The first route that matches. */
   routeOf(run: RunFacts, { problem, coreMs }: Case): Route {
     const fits = (pattern: string | undefined, name: string | null): boolean =>

@@ -1,9 +1,7 @@
 import type { Route } from '../alerts/alert-config.js';
-import { headlinesOf, type Channel } from '../alerts/channel.js';
+import { TERMINAL, type Channel } from '../alerts/channel.js';
 import type { Message } from '../model/message.js';
 import { UserError } from '../model/user-error.js';
-
-export const TERMINAL = 'terminal';
 
 /** Given the `channel` when it stands in for another than the terminal. */
 export type Printer = (message: Message, channel?: string) => void;
@@ -66,7 +64,7 @@ export function terminalChannel(print: Printer, name?: string): Channel {
   return {
     name: name ?? TERMINAL,
     spacingMs: 0,
-    essenceOf: headlinesOf,
+    canAmend: false,
     post,
     update: (_, message) => post(message),
     read: () => Promise.resolve([]),

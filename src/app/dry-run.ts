@@ -1,11 +1,12 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { TERMINAL } from '../alerts/channel.js';
 import { webhookName } from '../alerts/router.js';
 import { heldSince } from '../history/decisions.js';
 import { Store } from '../history/store.js';
 import { plural } from '../model/format.js';
-import { TERMINAL, terminalChannel, type Printer } from './channels.js';
+import { terminalChannel, type Printer } from './channels.js';
 import type { Config } from './config.js';
 import { Pipeline } from './pipeline.js';
 

@@ -57,9 +57,21 @@ function printerFor({ json }: CommonOptions, audience: Audience): Printer {
 
 export async function deliverAlerts({ alerts }: Pipeline): Promise<void> {
   const error = await alerts.drain();
+  for (const { channel, alerts: count } of alerts.pendingElsewhere())
+    log(
+      `shufflewatch: ${plural(count, 'alert')} still pending for ${channel}, which this command is not set up to reach.`,
+    );
   if (!error) return;
   const kept = ' The report is kept: the next "run", "watch" or "analyze --notify" on this history posts it.';
   fail(error.message + (error.trouble.kind === 'rejected' ? '' : kept));
+}
+
+/** For a command that was asked to post, and would otherwise seem to have. */
+export function warnIfSlackIsUnset({ alerts: { reach } }: Pipeline): void {
+  if (reach === 'all') return;
+  const sent =
+    reach === 'none' ? 'Nothing went to Slack' : 'Only what a route sends to a webhook went to Slack';
+  log(`shufflewatch: ${sent}, as SLACK_BOT_TOKEN is not set.`);
 }
 
 export function applyFailOn(runs: readonly RunSummary[], floor: Severity | undefined): void {

@@ -22,7 +22,7 @@ export interface RunFacts extends RunRef {
 export function takeChange({ store, run }: RunRows, judged: boolean, circumstances: string): boolean {
   const state = store.get<{ was: string | null; now: string }>(
     `SELECT decided_from AS was,
-       json_array((SELECT total(revision) FROM sw_findings WHERE run = r.run), gaps = '[]', owner, ?) AS now
+       json_array((SELECT total(revision) FROM sw_problems WHERE run = r.run), gaps = '[]', owner, ?) AS now
      FROM sw_runs r WHERE run = ? AND (? OR gaps = '[]')`,
     circumstances,
     run,
@@ -49,8 +49,8 @@ export function readRunFacts({ store, run }: RunRows): RunFacts {
 /** What a problem cost in this run, and in the job's other runs that started within a day of it. */
 export function dailyCoreMs({ store }: RunRows, { job, startedAt }: RunFacts, fingerprint: string): number {
   const cost = store.get<{ coreMs: number }>(
-    `SELECT total(finding ->> '$.cost.coreMs') AS coreMs FROM sw_runs CROSS JOIN sw_findings USING (run)
-     WHERE job = ? AND started_at > ? AND started_at <= ? AND fingerprint = ? AND status = 'open'`,
+    `SELECT total(core_ms) AS coreMs FROM sw_runs CROSS JOIN sw_problems USING (run)
+     WHERE job = ? AND started_at > ? AND started_at <= ? AND fingerprint = ?`,
     ...[job, startedAt - DAY_MS, startedAt, fingerprint],
   );
   return cost?.coreMs ?? 0;

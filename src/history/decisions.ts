@@ -152,13 +152,13 @@ export class Decisions {
   }
 }
 
-export interface Tally {
+export interface HeldCount {
   readonly channel: string;
   readonly reason: HoldReason;
   readonly problems: number;
 }
 
-export function heldSince(store: Store, since: number): Tally[] {
+export function heldSince(store: Store, since: number): HeldCount[] {
   return store.all(
     `SELECT channel, reason, count(*) AS problems FROM sw_decisions
      WHERE reason IS NOT NULL AND decided_at >= ? GROUP BY channel, reason`,

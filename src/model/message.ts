@@ -21,7 +21,7 @@ export interface ReportedProblem extends Problem {
   readonly page: Link;
   /** What later runs showed: that it is still there, or gone. */
   readonly sequel?: string;
-  /** The query's own description and error, where the route asks for them. They can hold SQL literals. */
+  /** Quoted evidence and the query's description and error, where the route asks for them. They can hold data. */
   readonly quotes: Problem['snippets'];
 }
 

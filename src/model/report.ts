@@ -21,7 +21,7 @@ export interface Problem {
   readonly summary: string;
   readonly where: string;
   readonly cost: string | null;
-  readonly evidence: readonly { readonly label: string; readonly value: string }[];
+  readonly evidence: readonly Evidence[];
   /** Lines for a fixed-width font. */
   readonly histogram: readonly string[];
   readonly fix: string;
@@ -30,26 +30,49 @@ export interface Problem {
   readonly snippets: readonly { readonly label: string; readonly text: string }[];
 }
 
+export interface Evidence {
+  readonly label: string;
+  readonly value: string;
+  /** Taken from the job as it is, so it can hold data: a key's value, or an error's text. */
+  readonly isQuoted: boolean;
+}
+
+/** Evidence in words. */
+interface Quotation {
+  readonly label: string;
+  readonly value: string;
+}
+
+/** The worst of a run's findings with one fingerprint, with the cost of them all. */
+export interface Tally extends Finding {
+  readonly queries: number;
+}
+
 const BAR_WIDTH = 20;
 
 export function problemsOf(findings: readonly Finding[]): Problem[] {
   return [...groupBy(findings.toSorted(worstFirst), (finding) => finding.fingerprint).values()]
-    .map((repeats) => ({ worst: { ...repeats[0], cost: totalCost(repeats) }, queries: repeats.length }))
-    .sort((a, b) => worstFirst(a.worst, b.worst))
-    .map(({ worst, queries }) => ({
-      fingerprint: worst.fingerprint,
-      severity: worst.severity,
-      rule: worst.rule,
-      title: worst.cause ? `${worst.rule} (${worst.cause})` : worst.rule,
-      summary: worst.summary,
-      where: whereOf(worst, queries),
-      cost: worst.cost && costText(worst.cost),
-      evidence: Object.values(worst.evidence).map(figureText),
-      histogram: histogramLines(worst.histogram),
-      fix: worst.remedy.text,
-      prediction: worst.remedy.prediction,
-      snippets: snippetsOf(worst.remedy),
-    }));
+    .map((repeats) => ({ ...repeats[0], cost: totalCost(repeats), queries: repeats.length }))
+    .sort(worstFirst)
+    .map(problemOf);
+}
+
+export function problemOf(tally: Tally): Problem {
+  const { fingerprint, severity, rule, cause, summary, cost, evidence, histogram, remedy } = tally;
+  return {
+    fingerprint,
+    severity,
+    rule,
+    title: cause ? `${rule} (${cause})` : rule,
+    summary,
+    where: whereOf(tally),
+    cost: cost && costText(cost),
+    evidence: Object.values(evidence).map(evidenceOf),
+    histogram: histogramLines(histogram),
+    fix: remedy.text,
+    prediction: remedy.prediction,
+    snippets: snippetsOf(remedy),
+  };
 }
 
 function totalCost(findings: readonly Finding[]): Cost | null {
@@ -62,7 +85,7 @@ function totalCost(findings: readonly Finding[]): Cost | null {
   };
 }
 
-function whereOf({ query, stage, place }: Finding, queries: number): string {
+function whereOf({ query, stage, place, queries }: Tally): string {
   const parts = [
     query !== null && `query ${query}${queries > 1 ? ` and ${formatCount(queries - 1)} more` : ''}`,
     stage !== null && `stage ${stage}`,
@@ -78,9 +101,14 @@ function costText({ wallMs, coreMs, upperBound }: Cost): string {
   return upperBound ? `up to ${time} (an upper bound)` : `about ${time} (estimated)`;
 }
 
-function figureText({ label, value, unit, basis }: Figure): { label: string; value: string } {
-  return { label, value: FORMAT[unit](value) + (basis === 'measured' ? '' : ` (${basis})`) };
+/** Only a number is known to give no data away. */
+function evidenceOf(item: Figure | Quotation): Evidence {
+  if (!isFigure(item)) return { label: item.label, value: item.value, isQuoted: true };
+  const { label, value, unit, basis } = item;
+  return { label, value: FORMAT[unit](value) + (basis === 'measured' ? '' : ` (${basis})`), isQuoted: false };
 }
+
+const isFigure = (item: Figure | Quotation): item is Figure => typeof item.value === 'number';
 
 function histogramLines(buckets: readonly Bucket[]): string[] {
   const most = Math.max(...buckets.map((bucket) => bucket.tasks));

@@ -45,6 +45,23 @@ describe('silence', () => {
   });
 });
 
+describe('analyze --notify', () => {
+  test('says that nothing went to Slack without a token, and what is kept for it', async () => {
+    const slack = await startSlack();
+    const cli = newCli();
+    const analyze = (env) => cli.run(['analyze', '--notify', logPath('lab-aqe-off')], env);
+    expect(await analyze({ ...slack.env, SLACK_CHANNEL: 'C0NOWHERE' })).toMatchObject({ status: 2 });
+    expect(await analyze({})).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(
+        /1 alert still pending for C0NOWHERE.*\n.*Nothing went to Slack.*SLACK_BOT_TOKEN/,
+      ),
+    });
+    expect(await analyze(slack.env)).toMatchObject({ status: 0, stderr: '' });
+    expect(slack.messages.map((message) => message.channel)).toEqual([CHANNEL]);
+  });
+});
+
 describe('test-alert', () => {
   test('reaches every channel and webhook, and names the one that it cannot', async () => {
     const slack = await startSlack();

@@ -23,6 +23,7 @@ const MAX_SEARCH_PAGES = 4;
 export class SlackChannel implements Channel {
   readonly name: string;
   readonly spacingMs = 1000;
+  readonly canAmend = true;
   readonly #client: WebClient;
 
   constructor({ token, channel, apiUrl, timeoutMs = 10_000 }: SlackOptions) {
@@ -35,10 +36,6 @@ export class SlackChannel implements Channel {
       rejectRateLimitedCalls: true,
       logLevel: LogLevel.ERROR,
     });
-  }
-
-  essenceOf(message: Message): unknown {
-    return slackMessage(message);
   }
 
   async post(message: Message, thread?: MessageRef): Promise<MessageRef> {

@@ -1,6 +1,6 @@
 import type { MessageRef } from '../../history/outbox.js';
 import type { Message } from '../../model/message.js';
-import { DeliveryError, headlinesOf, type Channel, type Posted } from '../channel.js';
+import { DeliveryError, type Channel, type Posted } from '../channel.js';
 import { webhookName } from '../router.js';
 import { slackMessage } from './blocks.js';
 import { fromNetwork } from './errors.js';
@@ -11,7 +11,7 @@ const BAD_MESSAGE = /^(invalid_(payload|blocks)|no_text|msg_(blocks_)?too_long)/
 export class WebhookChannel implements Channel {
   readonly name: string;
   readonly spacingMs = 1000;
-  readonly essenceOf = headlinesOf;
+  readonly canAmend = false;
   readonly #url: string;
 
   constructor(

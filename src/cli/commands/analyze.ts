@@ -2,7 +2,7 @@ import type { Severity } from '../../model/finding.js';
 import { renderRun } from '../../report/terminal.js';
 import { command, failOnOption, type CommonOptions } from '../options.js';
 import { fail, print, printJson } from '../output.js';
-import { applyFailOn, deliverAlerts, withPipeline } from '../steps.js';
+import { applyFailOn, deliverAlerts, warnIfSlackIsUnset, withPipeline } from '../steps.js';
 
 export const analyzeCommand = command(
   'analyze',
@@ -24,7 +24,10 @@ export const analyzeCommand = command(
       });
       if (options.json) printJson({ applications });
       else if (applications.length > 0) print(applications.map((run) => renderRun(run)).join('\n\n'));
-      if (notify) await deliverAlerts(pipeline);
+      if (notify) {
+        await deliverAlerts(pipeline);
+        warnIfSlackIsUnset(pipeline);
+      }
       applyFailOn(applications, options.failOn);
     });
   });

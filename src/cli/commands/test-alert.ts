@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { DeliveryError, type Channel } from '../../alerts/channel.js';
+import { DeliveryError, TERMINAL, type Channel } from '../../alerts/channel.js';
 import { Router } from '../../alerts/router.js';
-import { channelsFrom, TERMINAL } from '../../app/channels.js';
+import { channelsFrom } from '../../app/channels.js';
 import { loadConfig } from '../../app/config.js';
 import { listOf } from '../../model/format.js';
 import { UserError } from '../../model/user-error.js';
