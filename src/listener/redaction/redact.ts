@@ -37,7 +37,8 @@ function redactField(name: string, value: unknown, depth: number): unknown {
   if (SECRET_NAME.test(name)) return MASK;
   if (typeof value === 'string') return scrubText(value);
   if (SETTINGS_FIELD.test(name)) return keepAllowedSettings(value);
-  if (ACCUMULATORS_FIELD.test(name) && Array.isArray(value)) return mapItems(value, redactAccumulator);
+  if (ACCUMULATORS_FIELD.test(name) && Array.isArray(value))
+    return mapItems(value, (item) => redactAccumulator(item, depth + 1));
   return redactValue(value, depth);
 }
 
@@ -51,9 +52,10 @@ function keepAllowedSettings(settings: Fields): unknown {
 }
 
 /** A job's own accumulators can collect anything, rows included. Only their counts are kept. */
-function redactAccumulator(accumulator: unknown): unknown {
-  if (!isObject(accumulator) || accumulator.Metadata === 'sql' || accumulator.Internal === true)
-    return accumulator;
+function redactAccumulator(accumulator: unknown, depth: number): unknown {
+  if (!isObject(accumulator)) return accumulator;
+  if (isCount(accumulator.Value ?? 0) && isCount(accumulator.Update ?? 0)) return accumulator;
+  if (accumulator.Metadata === 'sql' || accumulator.Internal === true) return redactValue(accumulator, depth);
   return mapFields(accumulator, (name, value) =>
     (name === 'Value' || name === 'Update') && !isCount(value) ? MASK : value,
   );
