@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf, UserError } from '../model/user-error.js';
 import { Store } from './store.js';
@@ -13,6 +13,8 @@ export function backUp(history: string, backup: string): void {
 
 export function restore(backup: string, history: string): void {
   if (!existsSync(backup)) throw new UserError(`There is no backup at ${backup}.`);
+  // SQLite would take it for a new database.
+  if (statSync(backup).size === 0) throw new UserError(`The backup ${backup} is damaged: it is empty.`);
   Store.reading(backup, (store) => {
     if (store.database.pragma('integrity_check(1)', { simple: true }) !== 'ok')
       throw new UserError(`The backup ${backup} is damaged.`);

@@ -1,0 +1,48 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { backUp, restore } from '../../src/history/backup.js';
+import { rowsOfRun } from '../../src/history/record/index.js';
+import { Store } from '../../src/history/store.js';
+import { scratchFolder } from '../support/scratch.js';
+
+function inUse() {
+  const folder = scratchFolder();
+  const [history, backup, restored] = ['history', 'backup', 'restored'].map((name) => join(folder, name));
+  const store = Store.open(history);
+  onTestFinished(() => store.close());
+  const add = (id: string) => rowsOfRun(store, { runId: id, appId: id });
+  add('committed');
+  return { folder, history, backup, restored, store, add };
+}
+
+test('a backup in the middle of a write holds all that was committed, and nothing else', () => {
+  const { history, backup, restored, store, add } = inUse();
+  store.transaction(() => {
+    add('under way');
+    backUp(history, backup);
+  });
+  restore(backup, restored);
+  expect(Store.reading(restored, (copy) => copy.all('SELECT app_id FROM applications'))).toEqual([
+    { app_id: 'committed' },
+  ]);
+});
+
+test('neither a backup nor a restore overwrites a file', () => {
+  const { history, backup } = inUse();
+  backUp(history, backup);
+  expect(() => backUp(history, backup)).toThrow('is not overwritten');
+  expect(() => restore(backup, history)).toThrow('is not overwritten');
+});
+
+test.each([
+  ['damaged', (bytes: Buffer) => bytes.fill(0xff, 3 * 4096, 6 * 4096)],
+  ['cut off', (bytes: Buffer) => bytes.subarray(0, bytes.length / 2)],
+  ['empty', () => ''],
+])('a backup that is %s is refused, and leaves no history', (_, spoil) => {
+  const { folder, history, backup, restored } = inUse();
+  backUp(history, backup);
+  writeFileSync(backup, spoil(readFileSync(backup)));
+  expect(() => restore(backup, restored)).toThrow(/damaged|malformed/);
+  expect(readdirSync(folder).filter((file) => file.startsWith('restored'))).toEqual([]);
+});
