@@ -27,6 +27,8 @@ export class Store {
       if (database.pragma('page_count', { simple: true }) === 0) database.pragma('auto_vacuum = INCREMENTAL');
       database.pragma('journal_mode = WAL');
       database.pragma(`journal_size_limit = ${IDLE_WAL_BYTES}`);
+      // With many runs at once, every transaction touches more pages than the default of 1,000.
+      database.pragma('wal_autocheckpoint = 10000');
       database.pragma('synchronous = NORMAL');
       if (pending.length > 0) migrate(database);
     });

@@ -2,6 +2,7 @@ import type { RunRef } from '../model/run.js';
 import type { ListenerEvent } from '../spark/event-names.js';
 import { checkEvent, type SparkEvent } from '../spark/events.js';
 import { redact } from './redaction/redact.js';
+import { withoutBallast } from './task-end-ballast.js';
 
 /** One event, redacted and checked. */
 export interface Contents {
@@ -37,23 +38,37 @@ export function parseEvent(line: string): ListenerEvent {
 }
 
 /**
- * The only way into an envelope, so nothing travels unredacted.
+ * This and `contentsOfBytes` are the only ways into an envelope, so nothing travels unredacted.
  * @param line The text that `raw` was parsed from, if any.
  * @throws MalformedEvent
  */
 export function contentsOf(raw: ListenerEvent, line?: string): Contents {
   const redacted = redact(raw);
+  return checked(redacted, redacted === raw && line !== undefined ? verbatim(line) : serialized(redacted));
+}
+
+/**
+ * For an event that is read more often than it is passed on. Its text stays in the bytes, off the heap.
+ * @throws MalformedEvent
+ */
+export function contentsOfBytes(bytes: Buffer): Contents {
+  const text = bytes.toString().trim();
+  const lean = withoutBallast(text);
+  const raw = parseEvent(lean);
+  // An envelope's JSON is one line, so indented text is not kept as it came.
+  if (redact(raw) === raw && !text.includes('\n')) return checked(raw, decoded(bytes));
+  return contentsOf(lean === text ? raw : parseEvent(text));
+}
+
+function checked(redacted: ListenerEvent, json: () => string): Contents {
   const check = checkEvent(redacted);
   if (check.kind === 'invalid') throw new MalformedEvent(check.reason);
-  return {
-    name: redacted.Event,
-    event: check.kind === 'known' ? check.event : undefined,
-    json: redacted === raw && line !== undefined ? verbatim(line) : serialized(redacted),
-  };
+  return { name: redacted.Event, event: check.kind === 'known' ? check.event : undefined, json };
 }
 
 // Made apart from `contentsOf`, so that a waiting envelope holds the text or the parsed tree, never both.
 const verbatim = (line: string) => (): string => line;
+const decoded = (bytes: Buffer) => (): string => bytes.toString().trim();
 const serialized = (event: ListenerEvent) => (): string => JSON.stringify(event);
 
 export function enclose({ runId, appId }: RunRef, seq: number, { name, event, json }: Contents): Envelope {

@@ -10,7 +10,7 @@ import { consume, type ConsumeOptions, type Received } from '../../src/listener/
 import { EventProducer } from '../../src/listener/kafka/producer.js';
 import { recordsOf } from '../../src/listener/kafka/record.js';
 import { readStream } from '../../src/listener/kafka/stream.js';
-import { describeWithKafka } from '../support/kafka.js';
+import { describeWithKafka, publish } from '../support/kafka.js';
 import { dataOf, folderOf, FORMATS, readAll, runOf } from './samples.js';
 
 const EVENTUALLY = { timeout: 90_000 };
@@ -20,12 +20,6 @@ const ticks = (appId: string, count: number): Envelope[] =>
 const nameOf = ({ appId, seq }: Envelope): string => `${appId}/${seq}`;
 const outline = (received: Received): string =>
   received.kind === 'event' ? nameOf(received.envelope) : received.reason;
-
-async function publish(options: KafkaOptions, envelopes: Envelope[], backfill = false): Promise<void> {
-  const producer = await EventProducer.connect(options);
-  await producer.send(envelopes, { backfill });
-  await producer.close();
-}
 
 async function publishRaw(options: KafkaOptions, messages: Message[]): Promise<void> {
   await withAdmin(options, (admin) => ensureTopic(admin, options.topic));
@@ -93,9 +87,10 @@ describeWithKafka('events through Kafka', (kafka) => {
 
     const reader = subscriber(options);
     await reader.run();
+    const essence = (envelope: Envelope) => ({ ...dataOf(envelope), event: envelope.event?.Event });
     expect(
-      reader.received.map((got) => got.kind === 'event' && [dataOf(got.envelope), got.backfill]),
-    ).toEqual(envelopes.map((envelope) => [dataOf(envelope), true]));
+      reader.received.map((got) => got.kind === 'event' && [essence(got.envelope), got.backfill]),
+    ).toEqual(envelopes.map((envelope) => [essence(envelope), true]));
   });
 
   it('carries an event far above the broker limit, and many that only together exceed it', async () => {

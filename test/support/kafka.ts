@@ -1,6 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { describe, expect, inject } from 'vitest';
+import { describe, expect, inject, vi } from 'vitest';
 import { freePorts, LOOPBACK } from '../../scripts/kafka/ports.js';
+import type { Envelope } from '../../src/listener/envelope.js';
+import { withAdmin } from '../../src/listener/kafka/admin.js';
+import { createClient, type KafkaOptions } from '../../src/listener/kafka/client.js';
+import { EventProducer } from '../../src/listener/kafka/producer.js';
 
 export interface TestKafka {
   readonly brokers: string[];
@@ -22,4 +26,35 @@ export function describeWithKafka(name: string, suite: (kafka: TestKafka) => voi
 export async function addressOfNoBroker(): Promise<string> {
   const [port] = await freePorts(0);
   return `${LOOPBACK}:${port}`;
+}
+
+/** The limit only catches a hang. */
+export const eventually = <T>(check: () => T | Promise<T>) =>
+  vi.waitFor(check, { timeout: 100_000, interval: 200 });
+
+export async function createTopic(options: KafkaOptions, numPartitions = 1): Promise<void> {
+  const topics = [{ topic: options.topic, numPartitions }];
+  await withAdmin(options, (admin) => admin.createTopics({ topics, waitForLeaders: false }));
+}
+
+export async function publish(options: KafkaOptions, envelopes: Envelope[], backfill = false): Promise<void> {
+  const producer = await EventProducer.connect(options);
+  await producer.send(envelopes, { backfill }).finally(() => producer.close());
+}
+
+/** The findings topic as an outside consumer reads it: for each key, the record with the highest revision. */
+export async function publishedFindings(options: KafkaOptions) {
+  const topic = `${options.topic}.findings`;
+  const [{ high }] = await withAdmin(options, (admin) => admin.fetchTopicOffsets(topic));
+  const records = [];
+  const consumer = createClient(options).consumer({ groupId: randomUUID(), maxWaitTimeInMs: 100 });
+  await consumer.subscribe({ topic, fromBeginning: true });
+  await consumer.run({
+    eachMessage: async ({ message }) =>
+      void records.push({ key: String(message.key), ...JSON.parse(String(message.value)) }),
+  });
+  await eventually(() => expect(records.length).toBeGreaterThanOrEqual(Number(high)));
+  await consumer.disconnect();
+  records.sort((a, b) => a.revision - b.revision);
+  return [...new Map(records.map((record) => [record.key, record])).values()];
 }

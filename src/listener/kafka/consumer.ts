@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ensureTopic, withAdmin } from './admin.js';
 import { isTransient, kafkaFailure } from './client.js';
+import { inflateBatchesAtOnce } from './gzip.js';
 import { Session, type Outcome, type SessionOptions } from './session.js';
 
 export type { ReceivedBatch } from './partition-reader.js';
@@ -19,6 +20,7 @@ const LONGEST_PAUSE_MS = 10_000;
  */
 export async function consume(options: ConsumeOptions): Promise<void> {
   const { signal, log } = options;
+  inflateBatchesAtOnce();
   await withAdmin(options, (admin) => ensureTopic(admin, options.topic));
 
   let joins = 0;

@@ -1,7 +1,7 @@
 /** The record format, both ways. It is a public contract: see docs/kafka.md. */
 import type { KafkaMessage } from 'kafkajs';
 import type { RunRef } from '../../model/run.js';
-import { contentsOf, enclose, MalformedEvent, parseEvent, type Envelope } from '../envelope.js';
+import { contentsOfBytes, enclose, MalformedEvent, type Envelope } from '../envelope.js';
 
 export const VERSION = '1';
 /** Half of a broker's default limit. */
@@ -82,10 +82,11 @@ export function labelOf({ key, headers = {} }: IncomingRecord): Label {
  * @throws MalformedEvent
  */
 export function receive(label: Label, value: Buffer): Received {
-  const text = value.toString().trim();
-  // An envelope's JSON is one line, so indented text is not kept as it came.
-  const contents = contentsOf(parseEvent(text), text.includes('\n') ? undefined : text);
-  return { kind: 'event', envelope: enclose(label, label.seq, contents), backfill: label.backfill };
+  return {
+    kind: 'event',
+    envelope: enclose(label, label.seq, contentsOfBytes(value)),
+    backfill: label.backfill,
+  };
 }
 
 export function reject({ offset }: IncomingRecord, reason: string): Received {
