@@ -13,6 +13,12 @@ export interface BrokerOptions {
   readonly port?: number;
   /** By default, a temporary folder that is removed on stopping. */
   readonly dataDir?: string;
+  /** Further listeners, as their ports by security protocol. */
+  readonly listeners?: Readonly<Record<string, number>>;
+  /** Further lines of server.properties. */
+  readonly properties?: readonly string[];
+  /** Further arguments for formatting the storage, such as `--add-scram`. */
+  readonly formatWith?: readonly string[];
 }
 
 export interface Broker {
@@ -55,8 +61,8 @@ export async function startBroker(options: BrokerOptions = {}): Promise<Broker> 
   try {
     const config = join(dir, 'server.properties');
     await mkdir(dir, { recursive: true });
-    await writeFile(config, serverProperties(port, controllerPort, resolve(dir, 'logs')));
-    await formatStorage(classPath, config);
+    await writeFile(config, serverProperties(port, controllerPort, resolve(dir, 'logs'), options));
+    await formatStorage(classPath, config, options.formatWith ?? []);
     const { exited, kill } = await launch(classPath, config);
     return {
       address: `${LOOPBACK}:${port}`,
@@ -74,14 +80,22 @@ export async function startBroker(options: BrokerOptions = {}): Promise<Broker> 
   }
 }
 
-function serverProperties(port: number, controllerPort: number, logDir: string): string {
+function serverProperties(
+  port: number,
+  controllerPort: number,
+  logDir: string,
+  options: BrokerOptions,
+): string {
+  const listeners = Object.entries({ PLAINTEXT: port, ...options.listeners })
+    .map(([protocol, at]) => `${protocol}://${LOOPBACK}:${at}`)
+    .join();
   return `process.roles=broker,controller
 node.id=1
 controller.quorum.voters=1@${LOOPBACK}:${controllerPort}
 controller.listener.names=CONTROLLER
-listeners=PLAINTEXT://${LOOPBACK}:${port},CONTROLLER://${LOOPBACK}:${controllerPort}
-advertised.listeners=PLAINTEXT://${LOOPBACK}:${port}
-listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT
+listeners=${listeners},CONTROLLER://${LOOPBACK}:${controllerPort}
+advertised.listeners=${listeners}
+listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL
 log.dirs=${escapeProperty(logDir)}
 auto.create.topics.enable=false
 offsets.topic.replication.factor=1
@@ -90,6 +104,7 @@ transaction.state.log.replication.factor=1
 transaction.state.log.min.isr=1
 group.initial.rebalance.delay.ms=0
 log.cleaner.dedupe.buffer.size=8388608
+${options.properties?.join('\n') ?? ''}
 `;
 }
 
@@ -98,7 +113,7 @@ function escapeProperty(value: string): string {
   return value.replace(/[^ -~]|\\/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-async function formatStorage(classPath: string, config: string): Promise<void> {
+async function formatStorage(classPath: string, config: string, more: readonly string[]): Promise<void> {
   const format = ['format', '--cluster-id', CLUSTER_ID, '--config', config, '--ignore-formatted'];
   await promisify(execFile)('java', [
     '-XX:TieredStopAtLevel=1',
@@ -106,6 +121,7 @@ async function formatStorage(classPath: string, config: string): Promise<void> {
     classPath,
     'kafka.tools.StorageTool',
     ...format,
+    ...more,
   ]);
 }
 
