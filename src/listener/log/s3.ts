@@ -12,6 +12,8 @@ let sharedClient: S3Client | undefined;
 
 function client(): S3Client {
   const { env } = process;
+  // Nine lines on which Node the SDK's future releases will need, in the middle of our JSON logs.
+  env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   return (sharedClient ??= new S3Client({
     // A server other than Amazon's seldom has a host name for each bucket.
     forcePathStyle: Boolean(env.AWS_ENDPOINT_URL_S3 ?? env.AWS_ENDPOINT_URL),
