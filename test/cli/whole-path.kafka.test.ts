@@ -1,11 +1,9 @@
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { examplePath, newCli } from '../support/cli.js';
 import { logPath } from '../support/corpus.js';
-import { addressOfNoBroker, describeWithKafka } from '../support/kafka.js';
+import { addressOfNoBroker, describeWithKafka, eventually } from '../support/kafka.js';
 import { startSlack } from '../support/slack-stand-in.js';
-
-const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 250 });
 
 describeWithKafka('the whole path', (kafka) => {
   async function setUp() {
@@ -73,6 +71,31 @@ describeWithKafka('the whole path', (kafka) => {
     expect(status).toBe(0);
     expect(stdout.match(/WARNING {3}coalesce-ineffective/g)).toHaveLength(1);
     expect(stderr).toContain('Quarantined offset');
+    expect((await cli.json(['quarantine'])).quarantined).toEqual([
+      expect.objectContaining({ topic: name, partition: 0, reason: 'it has no sw-version header' }),
+    ]);
+  });
+
+  test('with the broker down a job still succeeds, and leaves a log that ship can send later', async () => {
+    const { slack, cli, topic } = await setUp();
+    const address = await addressOfNoBroker();
+    const { status, stdout, stderr } = await cli.run([
+      'run',
+      examplePath('giant-row.sql'),
+      '--brokers',
+      address,
+    ]);
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/\d+ rows?/);
+    expect(stderr).toContain(`Warning: Cannot reach Kafka at ${address}`);
+
+    const [, advice] = /shufflewatch (ship .*)/.exec(stderr);
+    await cli.json([...advice.split(' '), ...topic]);
+    await cli.run(['watch', '--once', ...topic]);
+    expect(await cli.sql('SELECT job, complete FROM applications')).toEqual([
+      { job: 'giant-row', complete: 1 },
+    ]);
+    expect(slack.messages).toHaveLength(1);
   });
 
   test('events prints each shipped event as one line of JSON', async () => {

@@ -1,0 +1,121 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { copyOf, recording, widened } from '../../bench/workload.js';
+import { batchesOf, Pipeline } from '../../src/app/pipeline.js';
+import { noteArrival } from '../../src/history/arrivals.js';
+import { listQuarantine, quarantine } from '../../src/history/quarantine.js';
+import { rowsOfRun } from '../../src/history/record/index.js';
+import { pruneSteps } from '../../src/history/retention.js';
+import { Store } from '../../src/history/store.js';
+import { terminalChannel } from '../../src/app/channels.js';
+import { EVENT } from '../../src/spark/event-names.js';
+import { envelopesOf } from '../support/corpus.js';
+import { scratchFolder } from '../support/scratch.js';
+
+const DAY = 86_400_000;
+const RECORDED = widened(await recording('coalesce-aqe-disabled'), 2);
+const application = (index: number) =>
+  envelopesOf([...copyOf(RECORDED, index)].map(({ json }) => JSON.parse(json())));
+
+function newHistory() {
+  const path = join(scratchFolder(), 'history.db');
+  const store = Store.open(path);
+  onTestFinished(() => store.close());
+  const pipeline = new Pipeline(
+    store,
+    terminalChannel(() => {}),
+  );
+  return {
+    path,
+    store,
+    ingest: (envelopes, backfill = true) => pipeline.ingest(batchesOf(envelopes, backfill)),
+    prune: (daysLater: number, maxSize = Infinity) => [
+      ...pruneSteps(store, { taskDays: 14, runDays: 400, maxSize }, Date.now() + daysLater * DAY),
+    ],
+    apps: (view: string) =>
+      store.all(`SELECT DISTINCT app_id FROM ${view} ORDER BY 1`).map((row) => row.app_id),
+    summaries: () => ['stages', 'findings', 'queries'].map((view) => store.all(`SELECT * FROM ${view}`)),
+  };
+}
+
+test('task rows go after their days, and the summaries and findings outlast both that and a replay', () => {
+  const { ingest, prune, apps, summaries } = newHistory();
+  const events = application(1);
+  ingest(events);
+  const before = summaries();
+  prune(13);
+  expect(apps('tasks')).toEqual(['local-1']);
+  prune(15);
+  expect(apps('tasks')).toEqual([]);
+
+  for (const half of [events.slice(0, 100), events.slice(100)]) {
+    ingest(half);
+    expect(summaries()).toEqual(before);
+  }
+  expect(apps('tasks')).toEqual([]);
+});
+
+test('an old run leaves no row behind, unless its alert has yet to be delivered', () => {
+  const { store, ingest, prune, apps } = newHistory();
+  ingest(application(1));
+  ingest(application(2), false);
+  const { run } = rowsOfRun(store, application(1)[0]);
+  prune(401);
+
+  expect(apps('applications')).toEqual(['local-2']);
+  const tables = store.all(
+    "SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '% run INTEGER%'",
+  );
+  expect(tables.length).toBeGreaterThan(10);
+  for (const { name } of tables) expect(store.all(`SELECT * FROM ${name} WHERE run = ?`, run)).toEqual([]);
+});
+
+test('over the size cap the oldest task rows go first, whole runs last, and the file shrinks', () => {
+  const { path, store, ingest, prune, apps } = newHistory();
+  const fileBytes = () => (store.database.pragma('wal_checkpoint(TRUNCATE)'), statSync(path).size);
+  for (const index of [1, 2, 3, 4]) ingest(application(index));
+  const full = fileBytes();
+
+  prune(0, store.bytesInUse - 1);
+  expect(apps('tasks')).not.toContain('local-1');
+  expect(apps('findings')).toHaveLength(4);
+  expect(fileBytes()).toBeLessThan(full);
+
+  const cap = store.bytesInUse - 1;
+  prune(0, cap);
+  expect(store.bytesInUse).toBeLessThanOrEqual(cap);
+  expect(apps('findings')).toContain('local-4');
+  expect(apps('findings')).not.toContain('local-1');
+});
+
+test('a running application sheds the tasks of its finished stages, and keeps those of the stage under way', () => {
+  const { store, ingest, prune } = newHistory();
+  const events = application(1);
+  const lastStageEnd = events.findLastIndex(({ name }) => name === EVENT.stageCompleted);
+  ingest(events.slice(0, lastStageEnd));
+  noteArrival(rowsOfRun(store, events[0]), { sequenceNumbers: [], backfill: true, now: Date.now() });
+  prune(15, 0);
+
+  const stagesIn = (rows: string) => store.all(`SELECT DISTINCT stage_id FROM ${rows}`);
+  expect(stagesIn('tasks')).toEqual(stagesIn("stages WHERE status = 'unfinished'"));
+  ingest(events.slice(lastStageEnd));
+  expect(store.all('SELECT complete FROM applications')).toEqual([{ complete: 1 }]);
+});
+
+test('the quarantine keeps its newest ten thousand records', () => {
+  const { store, prune } = newHistory();
+  const now = Date.now();
+  store.transaction(() => {
+    for (let n = 0; n < 10_005; n++)
+      quarantine(
+        store,
+        { topic: 'events', partition: 0 },
+        { offset: `${n}`, reason: 'it is noise' },
+        now + n,
+      );
+  });
+  prune(0);
+  const kept = listQuarantine(store, 20_000);
+  expect([kept.length, kept[0].offset, kept.at(-1).offset]).toEqual([10_000, '10004', '5']);
+});
