@@ -1,4 +1,5 @@
 /** The wording of a remediation report. Slack and the terminal lay out the same words. */
+import { isSessionSetting } from '../spark/conf.js';
 import { worstFirst, type Cost, type Figure, type Finding, type Remedy, type Severity } from './finding.js';
 import { FORMAT, formatBytes, formatCount, formatMs, listOf } from './format.js';
 import type { Bucket } from './stage-profile.js';
@@ -119,9 +120,19 @@ function histogramLines(buckets: readonly Bucket[]): string[] {
 }
 
 function snippetsOf({ settings, code }: Remedy): Problem['snippets'] {
-  const lines = Object.entries(settings).map(([key, value]) => `SET ${key}=${value};`);
   return [
-    ...(lines.length > 0 ? [{ label: 'Settings', text: lines.join('\n') }] : []),
+    ...(Object.keys(settings).length > 0 ? [{ label: 'Settings', text: settingsText(settings) }] : []),
     ...(code === null ? [] : [{ label: 'Rewrite', text: code }]),
   ];
 }
+
+/** The settings belong together, so one that a running session cannot change takes them all to the command line. */
+function settingsText(settings: Remedy['settings']): string {
+  const pairs = Object.entries(settings).map(([key, value]) => `${key}=${value}`);
+  return Object.keys(settings).every(isSessionSetting)
+    ? pairs.map((pair) => `SET ${pair};`).join('\n')
+    : ['spark-submit', ...pairs.map((pair) => `  --conf ${shellWord(pair)}`)].join(' \\\n');
+}
+
+const shellWord = (text: string): string =>
+  /^[\w.,:=/@%+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
