@@ -94,7 +94,7 @@ CREATE TABLE sw_alerts (
 ) STRICT;
 CREATE INDEX sw_pending_alerts ON sw_alerts (channel, due_at) WHERE status = 'pending';
 CREATE INDEX sw_alerts_by_run ON sw_alerts (run, channel);
-CREATE INDEX sw_queued_reports ON sw_alerts (channel, queued_at) WHERE kind = 'report';
+CREATE INDEX sw_queued_alerts ON sw_alerts (channel, kind, queued_at) WHERE queued_at IS NOT NULL;
 
 -- Binds every process: Slack's Retry-After, or the second between two messages.
 CREATE TABLE sw_channel_pauses (

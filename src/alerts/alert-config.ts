@@ -38,7 +38,8 @@ const route = z
       .max(10)
       .default([]),
     floorCoreMinutes: z.number().nonnegative().optional(),
-    includeQueryText: z.boolean().default(false),
+    /** SQL text, error text and evidence such as a hot key can all hold values from the data. */
+    includeData: z.boolean().default(false),
   })
   .refine(({ channel, webhook }) => !(channel && webhook), 'a route has a channel or a webhook, not both');
 

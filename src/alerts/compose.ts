@@ -31,7 +31,7 @@ export function composeReport(
       ...problem,
       evidence: problem.evidence.filter(({ isQuoted }) => !isQuoted),
       page: pageOf(problem.rule, links),
-      quotes: route.includeQueryText ? quotesOf(rows, problem, query) : [],
+      quotes: route.includeData ? quotesOf(rows, problem, query) : [],
       // Last, which is where `Desk.annotate` adds it: the order of keys is part of an edition.
       sequel: known.find(({ fingerprint }) => fingerprint === problem.fingerprint)?.sequel,
     })),

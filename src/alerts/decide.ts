@@ -85,9 +85,7 @@ function ruleOn(
       const incident = settled || isTold(routed) ? undefined : decisions.incident(fingerprint);
       const reported = settled ?? incident;
       // Another channel's route has no say in who is mentioned here, or in what is quoted.
-      const route = leadsHere(routed)
-        ? routed.route
-        : { ...routed.route, mention: [], includeQueryText: false };
+      const route = leadsHere(routed) ? routed.route : { ...routed.route, mention: [], includeData: false };
       const reason = reasonToHold({
         ...routed,
         run,
@@ -98,7 +96,7 @@ function ruleOn(
         isBackfill: backfill && !hasReport,
         isSilenced: isSilenced({ job: run.job, rule, fingerprint }),
         dailyCoreMs: () => dailyCoreMs(rows, run, fingerprint),
-        reportsInLastHour: () => outbox.reportsQueuedSince(now - HOUR_MS),
+        reportsInLastHour: () => outbox.queuedSince('report', now - HOUR_MS),
       });
       return {
         ...routed,

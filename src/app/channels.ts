@@ -1,10 +1,11 @@
 import type { Route } from '../alerts/alert-config.js';
 import { TERMINAL, type Channel } from '../alerts/channel.js';
+import type { MessageRef } from '../history/outbox.js';
 import type { Message } from '../model/message.js';
 import { UserError } from '../model/user-error.js';
 
 /** Given the `channel` when it stands in for another than the terminal. */
-export type Printer = (message: Message, channel?: string) => void;
+export type Printer = (message: Message, channel?: string, isUpdate?: true) => void;
 
 export interface Channels {
   /** Takes what no route sends elsewhere. */
@@ -57,16 +58,16 @@ function checkUrl(variable: string, url: string): void {
 
 /** With a `name`, it prints what that channel would get. */
 export function terminalChannel(print: Printer, name?: string): Channel {
-  const post: Channel['post'] = (message) => {
-    print(message, name);
+  const show = (message: Message, isUpdate?: true): Promise<MessageRef> => {
+    print(message, name, isUpdate);
     return Promise.resolve({ channel: name ?? TERMINAL, id: message.key });
   };
   return {
     name: name ?? TERMINAL,
     spacingMs: 0,
     canAmend: false,
-    post,
-    update: (_, message) => post(message),
+    post: (message) => show(message),
+    update: (_, message) => show(message, true),
     read: () => Promise.resolve([]),
   };
 }

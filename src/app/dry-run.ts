@@ -2,10 +2,11 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { TERMINAL } from '../alerts/channel.js';
+import { heldBackText } from '../alerts/held-back.js';
 import { webhookName } from '../alerts/router.js';
 import { heldSince } from '../history/decisions.js';
+import { Outbox } from '../history/outbox.js';
 import { Store } from '../history/store.js';
-import { plural } from '../model/format.js';
 import { terminalChannel, type Printer } from './channels.js';
 import type { Config } from './config.js';
 import { Pipeline } from './pipeline.js';
@@ -33,12 +34,13 @@ export async function dryRun<T>(
   const routed = names.map((name) => terminalChannel(show, name));
 
   return withCopyOf(db, async (store) => {
+    // A wait that Slack asked for is no reason to print less.
+    for (const { name } of [fallback, ...routed]) new Outbox(store, name).resume();
     const startedAt = Date.now();
     const pipeline = new Pipeline(store, fallback, config, routed);
     const result = await use(pipeline);
     await pipeline.alerts.drain(['flood', 'weekly']);
-    for (const { channel, reason, problems } of heldSince(store, startedAt))
-      log(`Held back from ${channel}: ${plural(problems, 'problem')} (${reason}).`);
+    for (const held of heldSince(store, startedAt)) log(heldBackText(held));
     log('This was a dry run: nothing was posted, and the history is as it was.');
     return result;
   });

@@ -1,7 +1,10 @@
 /** The steps that the commands which write to the history have in common. */
+import { TERMINAL } from '../alerts/channel.js';
+import { heldBackText } from '../alerts/held-back.js';
 import { channelsFrom, terminalChannel, type Printer } from '../app/channels.js';
 import { loadConfig } from '../app/config.js';
 import { Pipeline } from '../app/pipeline.js';
+import { heldOfRuns } from '../history/decisions.js';
 import { Store } from '../history/store.js';
 import { reaches, type Severity } from '../model/finding.js';
 import { listOf, plural } from '../model/format.js';
@@ -41,14 +44,14 @@ export async function withPipeline<T>(
 }
 
 function printerFor({ json }: CommonOptions, audience: Audience): Printer {
-  return (message, channel) => {
+  return (message, channel, isUpdate) => {
     if (!audience.print) return;
     if (channel !== undefined && !json) {
       const mentions =
         message.mentions.length > 0 ? `, mentioning ${listOf(message.mentions, Infinity)}` : '';
-      print(oneLine(`To ${channel}${mentions}:`));
+      print(oneLine(`To ${channel}${isUpdate ? ', as an update' : mentions}:`));
     }
-    const addressed = { ...message, channel };
+    const addressed = { ...message, channel, isUpdate };
     if (addressed.kind === 'report') audience.print(addressed);
     else if (json) print(JSON.stringify(addressed));
     else print(`${[`━━ ${addressed.title}`, ...addressed.lines].map(oneLine).join('\n')}\n`);
@@ -66,8 +69,14 @@ export async function deliverAlerts({ alerts }: Pipeline): Promise<void> {
   fail(error.message + (error.trouble.kind === 'rejected' ? '' : kept));
 }
 
-/** For a command that was asked to post, and would otherwise seem to have. */
-export function warnIfSlackIsUnset({ alerts: { reach } }: Pipeline): void {
+/** For a command that was asked to post the runs' reports, and would otherwise seem to have. */
+export function tellWhatWasNotPosted(
+  { store, alerts: { reach } }: Pipeline,
+  runs: readonly RunSummary[],
+): void {
+  const runIds = runs.map(({ runId }) => runId);
+  for (const held of heldOfRuns(store, runIds))
+    if (held.channel !== TERMINAL && held.reason !== 'below-severity') log(heldBackText(held));
   if (reach === 'all') return;
   const sent =
     reach === 'none' ? 'Nothing went to Slack' : 'Only what a route sends to a webhook went to Slack';

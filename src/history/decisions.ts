@@ -158,6 +158,14 @@ export interface HeldCount {
   readonly problems: number;
 }
 
+export function heldOfRuns(store: Store, runIds: readonly string[]): HeldCount[] {
+  return store.all(
+    `SELECT channel, reason, count(*) AS problems FROM sw_runs CROSS JOIN sw_decisions USING (run)
+     WHERE run_id IN (SELECT value FROM json_each(?)) AND reason IS NOT NULL GROUP BY channel, reason`,
+    JSON.stringify(runIds),
+  );
+}
+
 export function heldSince(store: Store, since: number): HeldCount[] {
   return store.all(
     `SELECT channel, reason, count(*) AS problems FROM sw_decisions

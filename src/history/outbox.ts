@@ -110,9 +110,9 @@ export class Outbox {
     );
   }
 
-  reportsQueuedSince(since: number): number {
-    const sql = "SELECT count(*) AS n FROM sw_alerts WHERE channel = ? AND kind = 'report' AND queued_at > ?";
-    return this.store.get<{ n: number }>(sql, this.channel, since)?.n ?? 0;
+  queuedSince(kind: Message['kind'], since: number): number {
+    const sql = 'SELECT count(*) AS n FROM sw_alerts WHERE channel = ? AND kind = ? AND queued_at > ?';
+    return this.store.get<{ n: number }>(sql, this.channel, kind, since)?.n ?? 0;
   }
 
   hasPending(kind: Message['kind']): boolean {
@@ -140,6 +140,10 @@ export class Outbox {
       this.channel,
       until,
     );
+  }
+
+  resume(): void {
+    this.store.run('DELETE FROM sw_channel_pauses WHERE channel = ?', this.channel);
   }
 
   #pausedUntil(): number {

@@ -39,7 +39,8 @@ export const NAMING_SETTINGS: readonly string[] = Object.values(NAMING);
 /** What shells and platforms call an application whose author did not name it. */
 const STOCK_NAME =
   /^(Databricks Shell|Spark shell|PySparkShell|pyspark-shell|SparkR|sparklyr|Zeppelin|(arrow|airflow)-spark|Spark Connect server|Thrift JDBC\/ODBC Server|SparkSQL::.*|livy-session-\d+|(main|__main__|app|job|script)\.py)$/i;
-const SHARED_ACCOUNT = /^(root|hadoop|spark|yarn|hdfs|hive|livy|zeppelin|airflow|unknown|\d*)$/;
+const SHARED_ACCOUNT =
+  /^(root|hadoop|spark|yarn|hdfs|hive|livy|zeppelin|airflow|ubuntu|ec2-user|jovyan|nobody|unknown|\d*)$/;
 
 /** The identity that lasts across runs: the job's own word, else the platform's, else its name. */
 export function jobOf(application: Application): string {

@@ -1,9 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { editing } from '../support/changes.js';
 import { newCli } from '../support/cli.js';
-import { logPath } from '../support/corpus.js';
+import { eventsOf, logPath } from '../support/corpus.js';
 import { CHANNEL, OTHER_CHANNEL, startSlack, WEBHOOK_CHANNEL } from '../support/slack-stand-in.js';
+import { ON_CLUSTER } from './scenario.js';
 
 describe('silence', () => {
   test('mutes a job until it is expired, and lists what is muted', async () => {
@@ -46,6 +48,21 @@ describe('silence', () => {
 });
 
 describe('analyze --notify', () => {
+  test("says why a cluster's cheap finding was not posted", async () => {
+    const slack = await startSlack();
+    const cli = newCli(slack.env);
+    const onCluster = editing('environmentUpdate', (event) =>
+      Object.assign(event['Spark Properties'], ON_CLUSTER),
+    );
+    const events = onCluster(await eventsOf('lab-aqe-off'));
+    writeFileSync(join(cli.folder, 'app'), events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+    expect(await cli.run(['analyze', '--notify', 'app'])).toMatchObject({
+      status: 0,
+      stderr: `Held back from ${CHANNEL}: 1 problem (below the cost floor, kept for the weekly digest).\n`,
+    });
+    expect(slack.calls).toEqual([]);
+  });
+
   test('says that nothing went to Slack without a token, and what is kept for it', async () => {
     const slack = await startSlack();
     const cli = newCli();
@@ -63,6 +80,15 @@ describe('analyze --notify', () => {
 });
 
 describe('test-alert', () => {
+  test('warns where the app may post but not read', async () => {
+    const slack = await startSlack({ canReadHistory: false });
+    expect(await newCli(slack.env).run(['test-alert'])).toMatchObject({
+      status: 0,
+      stdout: `Sent a test alert to ${CHANNEL}.\n`,
+      stderr: expect.stringMatching(/:mute: will do nothing.*channels:history/),
+    });
+  });
+
   test('reaches every channel and webhook, and names the one that it cannot', async () => {
     const slack = await startSlack();
     const cli = newCli({ ...slack.env, HOOK: slack.webhookUrl });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { channelsFrom } from '../../src/app/channels.js';
 import { Pipeline } from '../../src/app/pipeline.js';
+import { HOUR_MS } from '../../src/model/time-spans.js';
 import { EVENT } from '../../src/spark/event-names.js';
 import { editing, replacingText, without } from '../support/changes.js';
 import { analyzeEvents } from '../support/corpus.js';
@@ -19,6 +20,39 @@ describe('a problem that comes back every hour', () => {
     expect(textOf(reminder)).toMatch(/U0ADA.*3 later runs/);
     expect(others).toEqual([]);
     expect(reasons()).toEqual([null, ...Array(5).fill('repeat')]);
+  });
+
+  test('in many jobs at once is recalled no faster than reports are posted', async () => {
+    const { slack, clock, pipeline, play, runOf, ingest } = await scenario({
+      alerts: { remindAfterHours: 3, maxReportsPerHour: 2 },
+    });
+    const jobs = ['a', 'b', 'c'];
+    for (const job of jobs) await play(SKEWED, { job });
+    await clock.sleep(3 * HOUR_MS);
+    const remindersAfterRound = async () => {
+      for (const job of jobs) ingest(await runOf(SKEWED, { job }));
+      await pipeline.alerts.drain();
+      await clock.sleep(HOUR_MS);
+      return slack.messages.filter((message) => message.thread_ts).map(({ text }) => text.at(-1));
+    };
+    expect(await remindersAfterRound()).toEqual(['a', 'b']);
+    expect(await remindersAfterRound()).toEqual(jobs);
+  });
+
+  test('is not taken for one job where unrelated applications are all "Databricks Shell"', async () => {
+    const { slack, play } = await scenario();
+    const shell = (id: string) => ({
+      job: 'Databricks Shell',
+      user: 'root',
+      settings: { 'spark.databricks.job.id': id },
+    });
+    for (const id of ['7', '7', '8', '', '']) await play(SKEWED, shell(id));
+    expect(slack.messages.map(({ text }) => text.split(':')[0])).toEqual([
+      'databricks-job-7',
+      'databricks-job-8',
+      'Databricks Shell (app-4)',
+      'Databricks Shell (app-5)',
+    ]);
   });
 
   test('is not counted twice for a run that is read twice', async () => {

@@ -41,7 +41,7 @@ describe('routes', () => {
   });
 
   test("a query's text reaches Slack only through a route that asks for it, and as text", async () => {
-    const { slack, play } = await scenario({ routes: [{ match: { job: 'open' }, includeQueryText: true }] });
+    const { slack, play } = await scenario({ routes: [{ match: { job: 'open' }, includeData: true }] });
     const changes = [editing('queryStart', (event) => (event.description = "WHERE name = '<!channel> ```'"))];
     await play(SKEWED, { job: 'closed', changes });
     await play(SKEWED, { job: 'open', changes });

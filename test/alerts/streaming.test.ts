@@ -100,10 +100,10 @@ test('the sums in SQL say what the findings say, however they are revised and wi
 });
 
 test.each([false, true])(
-  'evidence in words reaches Slack only where includeQueryText is true: %s',
+  'evidence in words reaches Slack only where includeData is true: %s',
   async (opted) => {
     const { slack, store, pipeline, finding, judge } = await stream({
-      routes: [{ includeQueryText: opted }],
+      routes: [{ includeData: opted }],
     });
     const evidence = { ...finding.evidence, key: { label: 'Hot key', value: 'ada@example.com' } };
     judge(100, [{ evidence, severity: 'critical' }]);

@@ -32,10 +32,13 @@ test("a job's own word comes first, then the platform's job id, then the noteboo
   ).toEqual(['billing', 'databricks-job-1041940726383495', '/Users/ada@example.com/billing']);
 });
 
-test.each(['root', 'hadoop'])('applications with a stock name that run as %s are not one job', (user) => {
-  const [a, b] = ['app-1', 'app-2'].map((id) => jobOf(application('Databricks Shell', {}, user, id)));
-  expect(a).not.toBe(b);
-});
+test.each(['root', 'hadoop', 'ubuntu', '185'])(
+  'applications with a stock name that run as %s are not one job',
+  (user) => {
+    const [a, b] = ['app-1', 'app-2'].map((id) => jobOf(application('Databricks Shell', {}, user, id)));
+    expect(a).not.toBe(b);
+  },
+);
 
 test("one person's shells are one job", () => {
   expect(jobOf(application('PySparkShell', {}, 'ada'))).toBe('PySparkShell (ada)');

@@ -2,7 +2,7 @@ import type { Severity } from '../../model/finding.js';
 import { renderRun } from '../../report/terminal.js';
 import { command, failOnOption, type CommonOptions } from '../options.js';
 import { fail, print, printJson } from '../output.js';
-import { applyFailOn, deliverAlerts, warnIfSlackIsUnset, withPipeline } from '../steps.js';
+import { applyFailOn, deliverAlerts, tellWhatWasNotPosted, withPipeline } from '../steps.js';
 
 export const analyzeCommand = command(
   'analyze',
@@ -26,7 +26,7 @@ export const analyzeCommand = command(
       else if (applications.length > 0) print(applications.map((run) => renderRun(run)).join('\n\n'));
       if (notify) {
         await deliverAlerts(pipeline);
-        warnIfSlackIsUnset(pipeline);
+        tellWhatWasNotPosted(pipeline, applications);
       }
       applyFailOn(applications, options.failOn);
     });

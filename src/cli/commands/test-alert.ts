@@ -3,10 +3,22 @@ import { DeliveryError, TERMINAL, type Channel } from '../../alerts/channel.js';
 import { Router } from '../../alerts/router.js';
 import { channelsFrom } from '../../app/channels.js';
 import { loadConfig } from '../../app/config.js';
+import type { MessageRef } from '../../history/outbox.js';
 import { listOf } from '../../model/format.js';
 import { UserError } from '../../model/user-error.js';
 import { command, type CommonOptions } from '../options.js';
-import { fail, print, printJson } from '../output.js';
+import { fail, log, print, printJson } from '../output.js';
+
+interface Outcome {
+  readonly channel: string;
+  readonly error: string | null;
+  readonly warning: string | null;
+}
+
+/** Nothing else would show it: where the app may not read, alerts still go out. */
+const UNREADABLE =
+  'The app cannot read its own message, so :mute: will do nothing and a timeout can post a report twice. ' +
+  'Invite it to the channel, and give it the channels:history and groups:history scopes.';
 
 export const testAlertCommand = command(
   'test-alert',
@@ -31,29 +43,36 @@ export const testAlertCommand = command(
         )}.`,
       );
 
-    const channels = await Promise.all(
-      chosen.map(async (channel) => ({ channel: channel.name, error: await errorOfTest(channel) })),
-    );
+    const channels = await Promise.all(chosen.map(tryOut));
     if (options.json) printJson({ channels });
-    for (const { channel, error } of channels) {
+    for (const { channel, error, warning } of channels) {
       if (error !== null) fail(`${channel}: ${error}`);
       else if (!options.json) print(`Sent a test alert to ${channel}.`);
+      if (warning !== null) log(`shufflewatch: ${channel}: ${warning}`);
     }
   });
 
 /** Goes past the outbox: a test that failed must not turn up days later. */
-async function errorOfTest(channel: Channel): Promise<string | null> {
+async function tryOut(channel: Channel): Promise<Outcome> {
+  const outcome = { channel: channel.name, error: null, warning: null };
+  const key = `test-${randomUUID()}`;
+  const startedAt = Date.now();
+  let posted: MessageRef | undefined;
   try {
-    await channel.post({
+    posted = await channel.post({
       kind: 'test',
-      key: `test-${randomUUID()}`,
+      key,
       mentions: [],
       title: 'A test alert from shufflewatch',
       lines: ['Reports on Spark jobs can reach this channel. Nothing is wrong, and there is nothing to do.'],
     });
-    return null;
+    if (!channel.canAmend) return outcome;
+    const recent = await channel.read(startedAt, posted.channel);
+    return recent.some((message) => message.key === key) ? outcome : { ...outcome, warning: UNREADABLE };
   } catch (error) {
-    if (error instanceof DeliveryError) return error.message;
-    throw error;
+    if (!(error instanceof DeliveryError)) throw error;
+    return posted
+      ? { ...outcome, warning: `The test alert could not be read back. ${error.message}` }
+      : { ...outcome, error: error.message };
   }
 }
