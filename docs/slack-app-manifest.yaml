@@ -7,7 +7,9 @@ features:
 oauth_config:
   scopes:
     bot:
+      # chat.postMessage and chat.update
       - chat:write
-      # After a timeout, these let it look for its own message instead of posting twice.
+      # conversations.history, in public and in private channels. It finds :mute: reactions,
+      # and after a timeout the app's own message, so that it is not posted twice.
       - channels:history
       - groups:history

@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
+import { parse } from 'yaml';
 import { z } from 'zod';
 import { ALERT_CONFIG } from '../../src/alerts/alert-config.js';
 import { SYSTEM_CLOCK } from '../../src/alerts/clock.js';
@@ -111,6 +113,12 @@ describe('webhooks', () => {
 });
 
 describe('the config', () => {
+  test('takes every example in the manual', () => {
+    const manual = readFileSync(new URL('../../docs/alerts.md', import.meta.url), 'utf8');
+    const examples = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => CONFIG.parse(parse(text)));
+    expect(examples).not.toEqual([]);
+  });
+
   test.each([
     [{ webhook: 'https://hooks.example/services/secret' }, 'name of an environment variable'],
     [{ mention: ['@ada'] }, "user's or group's id"],
