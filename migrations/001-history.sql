@@ -120,9 +120,14 @@ CREATE TABLE sw_stages (
   metrics TEXT NOT NULL DEFAULT '{}',
   -- Null until the stage has ended and been summed up, and again when a late task arrives.
   profile TEXT,
+  -- From the profile: equal for stages that may have done the same work.
+  workload TEXT,
+  -- When its first task began, whatever became of that task.
+  launched_at INTEGER,
   PRIMARY KEY (run, stage_id, attempt)
 ) STRICT;
 CREATE INDEX sw_stages_by_scope ON sw_stages (run, scope);
+CREATE INDEX sw_stages_by_workload ON sw_stages (run, workload, stage_id) WHERE workload IS NOT NULL;
 CREATE INDEX sw_stages_to_profile ON sw_stages (run) WHERE profile IS NULL AND ended_at IS NOT NULL;
 CREATE INDEX sw_stages_with_losses ON sw_stages (run) WHERE lost_tasks > 0;
 

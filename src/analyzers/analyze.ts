@@ -6,15 +6,21 @@ import { groupBy } from '../model/statistics.js';
 import { messageOf } from '../model/user-error.js';
 import { isForeign } from '../spark/plan-nodes.js';
 import { nodesOf } from '../spark/plan.js';
+import { formsOf } from '../spark/setting-forms.js';
 import { rulesFor, type RuleConfig } from './rule-config.js';
 import type { Diagnosis, Outcome, Rule } from './rule.js';
 import { severityOf } from './severity.js';
 
+interface RuleDiagnosis {
+  readonly rule: Rule;
+  readonly diagnosis: Diagnosis;
+}
+
 export function analyzeQuery(query: QueryFacts, config: RuleConfig): Verdict {
-  const findings: Finding[] = [];
+  const diagnoses: RuleDiagnosis[] = [];
   const unchecked: Unchecked[] = [];
   if (query.jobs.length === 0 && query.stages.length === 0 && query.error === null)
-    return { findings, unchecked };
+    return { findings: [], unchecked };
 
   const blindness = blindnessOf(query);
   for (const [rule, thresholds] of rulesFor(query.job, config)) {
@@ -22,11 +28,23 @@ export function analyzeQuery(query: QueryFacts, config: RuleConfig): Verdict {
       rule.needsSparkPlan && blindness ? [{ because: blindness }] : check(rule, query, thresholds);
     for (const outcome of outcomes) {
       if ('because' in outcome) unchecked.push({ rule: rule.name, reason: outcome.because });
-      else findings.push(toFinding(rule, query, outcome));
+      else diagnoses.push({ rule, diagnosis: outcome });
     }
   }
+  const findings = diagnoses
+    .filter((entry) => !diagnoses.some((other) => explains(other, entry)))
+    .map(({ rule, diagnosis }) => toFinding(rule, query, diagnosis));
   const worstOfEach = [...groupBy(findings.sort(worstFirst), (finding) => finding.fingerprint).values()];
   return { findings: worstOfEach.map(([worst]) => worst), unchecked };
+}
+
+/** One root cause is one finding: the spill and the slow task of a skewed stage are its symptoms. */
+function explains(cause: RuleDiagnosis, symptom: RuleDiagnosis): boolean {
+  const { stage, alsoIn = [] } = cause.diagnosis;
+  return (
+    (symptom.rule.yieldsTo?.includes(cause.rule.name) ?? false) &&
+    [stage, ...alsoIn].includes(symptom.diagnosis.stage)
+  );
 }
 
 /** A rule that trips on one odd query must not stop the stream that carried it, nor the other rules. */
@@ -62,6 +80,7 @@ function toFinding(rule: Rule, query: QueryFacts, diagnosis: Diagnosis): Finding
     remedy: {
       text: remedy.text,
       settings: remedy.settings ?? {},
+      forms: formsOf(remedy.settings ?? {}),
       code: remedy.code ?? null,
       prediction: remedy.prediction ?? null,
     },

@@ -11,11 +11,13 @@ export interface Diagnosis
     Partial<Pick<Finding, 'histogram'>> {
   /** Tells this problem from the rule's others in the same job. The place does, unless this is given. */
   readonly identity?: readonly string[];
+  /** Further stages in which the same root cause shows. */
+  readonly alsoIn?: readonly number[];
   readonly impact: Impact;
   readonly remedy: Advice;
 }
 
-export type Advice = Pick<Remedy, 'text'> & Partial<Remedy>;
+export type Advice = Pick<Remedy, 'text'> & Partial<Omit<Remedy, 'forms'>>;
 
 export interface CouldNotCheck {
   /** Completes "Could not check the rule: ...". */
@@ -31,6 +33,8 @@ export interface Rule<Shape extends ThresholdSchemas = ThresholdSchemas> {
   readonly name: string;
   /** It reasons from Spark's own operators, so a vendor's leave it blind. */
   readonly needsSparkPlan: boolean;
+  /** Rules that name a deeper cause. Where one of them explains a stage, this rule keeps quiet about it. */
+  readonly yieldsTo?: readonly string[];
   /** Each has a default and, as its description, the reason for it. */
   readonly thresholds: Shape;
   /** Pure. It is called again whenever more is known of the query, which may still be running. */

@@ -1,3 +1,4 @@
+import type { QueryFacts, StageFacts } from '../model/facts.js';
 import type { Cost, Severity } from '../model/finding.js';
 
 export type Impact =
@@ -8,6 +9,23 @@ export type Impact =
   | { readonly kind: 'rated'; readonly severity: Severity };
 
 export const FAILURE: Impact = { kind: 'rated', severity: 'critical' };
+
+/** Core time lost in one stage, whose tasks ran side by side. */
+export function wasteIn(
+  query: QueryFacts,
+  stage: StageFacts,
+  coreMs: number,
+  { upperBound, shareOfWork = 0 }: { upperBound: boolean; shareOfWork?: number },
+): Impact {
+  const share = Math.min(1, coreMs / Math.max(stage.profile.coreMs, 1));
+  const wallMs = Math.min(stage.ms, query.ms) * share;
+  return {
+    kind: 'waste',
+    cost: { wallMs, coreMs: stage.profile.coreMs * share, upperBound },
+    stageMs: stage.ms,
+    shareOfWork,
+  };
+}
 
 const MINUTE = 60_000;
 

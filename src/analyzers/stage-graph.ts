@@ -1,7 +1,7 @@
 /** How a query's stages and plan nodes hang together. */
 import type { QueryFacts, StageFacts } from '../model/facts.js';
 import { isShuffle, isShuffleReader } from '../spark/plan-nodes.js';
-import type { PlanNode } from '../spark/plan.js';
+import { ancestorsOf, type PlanNode } from '../spark/plan.js';
 
 export function operatorsOf(stage: StageFacts): readonly PlanNode[] {
   return stage.fragment?.operators ?? [];
@@ -35,6 +35,12 @@ export function readerOf(shuffle: PlanNode): PlanNode | undefined {
 export function directShuffle(node: PlanNode | undefined): PlanNode | undefined {
   if (!node || isShuffle(node)) return node;
   return node.name === 'Sort' || isShuffleReader(node) ? directShuffle(node.children[0]) : undefined;
+}
+
+/** The operators of the stage through which a node's rows pass, from the nearest up. */
+export function consumersOf(stage: StageFacts, node: PlanNode): PlanNode[] {
+  const operators = new Set(operatorsOf(stage));
+  return ancestorsOf(node).filter((above) => operators.has(above));
 }
 
 /** The first shuffle down a chain of single-input operators. */

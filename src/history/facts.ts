@@ -1,5 +1,5 @@
-import type { JobFacts, MetricValues, QueryFacts, StageFacts } from '../model/facts.js';
-import type { StageProfile } from '../model/stage-profile.js';
+import type { EarlierStage, JobFacts, MetricValues, QueryFacts, StageFacts } from '../model/facts.js';
+import { workloadOf, type StageProfile } from '../model/stage-profile.js';
 import { groupBy, maxBy, sum } from '../model/statistics.js';
 import { FragmentIndex, type Fragment } from '../spark/plan-fragments.js';
 import type { PlanNode } from '../spark/plan.js';
@@ -23,6 +23,8 @@ interface Attempt {
   id: number;
   name: string | null;
   startedAt: number | null;
+  plannedTasks: number | null;
+  launchedAt: number | null;
   endedAt: number;
   error: string | null;
   planVersion: number | null;
@@ -39,6 +41,8 @@ export function readFacts(rows: RunRows, scope: number): QueryFacts {
   const versions = planVersions(rows, scope);
   const plan = loadPlan(rows, scope, versions.length - 1);
   const totals = metricTotals(rows, scope, attempts);
+
+  const fragmentOf = fragmentFinder(rows, scope, plan);
 
   const id = queryOfScope(scope);
   // A job outside SQL stands for itself.
@@ -63,8 +67,9 @@ export function readFacts(rows: RunRows, scope: number): QueryFacts {
     plan,
     planVersions: versions,
     jobs,
-    stages: stagesOf(attempts, fragmentFinder(rows, scope, plan)),
+    stages: stagesOf(attempts, (attempt) => fragmentOf(attempt) ?? fragmentOfFailed(attempt, attempts, plan)),
     metric: (node, name) => totals.get(node.metrics.get(name) ?? NaN),
+    lookalikesOf: (stage) => readLookalikes(rows, stage),
   };
 }
 
@@ -95,8 +100,8 @@ function readAttempts({ store, run }: RunRows, scope: number): Attempt[] {
   type Json = 'profile' | 'metrics' | 'heaviestRead';
   return store
     .all<Omit<Attempt, Json> & Record<Json, string>>(
-      `SELECT stage_id AS id, name, started_at AS startedAt, ended_at AS endedAt, error, plan_version AS planVersion,
-         profile, metrics, heaviest_read_metrics AS heaviestRead
+      `SELECT stage_id AS id, name, started_at AS startedAt, launched_at AS launchedAt, ended_at AS endedAt,
+         planned_tasks AS plannedTasks, error, plan_version AS planVersion, profile, metrics, heaviest_read_metrics AS heaviestRead
        FROM sw_stages INDEXED BY sw_stages_by_scope
        WHERE run = ? AND scope = ? AND profile IS NOT NULL ORDER BY stage_id, attempt`,
       run,
@@ -121,6 +126,8 @@ function stagesOf(
       id: main.id,
       name: main.name ?? '',
       ms: Math.max(0, main.endedAt - (main.startedAt ?? main.endedAt)),
+      plannedTasks: tries[0].plannedTasks ?? main.profile.tasks,
+      queuedMs: main.launchedAt && main.startedAt ? Math.max(0, main.launchedAt - main.startedAt) : undefined,
       error: tries.at(-1)?.error ?? null,
       profile: main.profile,
       fragment: fragmentOf(main),
@@ -134,7 +141,7 @@ function fragmentFinder(
   rows: RunRows,
   scope: number,
   newest: PlanNode | undefined,
-): (attempt: Attempt) => Fragment | undefined {
+): (attempt: Pick<Attempt, 'metrics' | 'planVersion'>) => Fragment | undefined {
   const newestIndex = newest && new FragmentIndex(newest);
   return ({ metrics, planVersion }) => {
     const ids = Object.keys(metrics).map(Number);
@@ -143,6 +150,38 @@ function fragmentFinder(
     const older = loadPlan(rows, scope, planVersion);
     return older && new FragmentIndex(older).find(ids);
   };
+}
+
+function fragmentOfFailed(
+  attempt: Attempt,
+  all: readonly Attempt[],
+  plan: PlanNode | undefined,
+): Fragment | undefined {
+  if (attempt.error === null || !plan) return undefined;
+  return new FragmentIndex(plan).findUnfinished(
+    new Set(all.flatMap(({ metrics }) => Object.keys(metrics).map(Number))),
+  );
+}
+
+/** Only the last few, so that a job of thousands of equal queries costs no more for each than a short one. */
+function readLookalikes(rows: RunRows, { id, profile }: StageFacts): EarlierStage[] {
+  return rows.store
+    .all<{ id: number; query: number; planVersion: number | null; metrics: string }>(
+      `SELECT stage_id AS id, scope AS query, plan_version AS planVersion, metrics
+       FROM sw_stages INDEXED BY sw_stages_by_workload
+       WHERE run = ? AND workload = ? AND stage_id < ? AND scope >= 0 AND error IS NULL
+       ORDER BY stage_id DESC LIMIT 3`,
+      rows.run,
+      workloadOf(profile),
+      id,
+    )
+    .map(({ planVersion, metrics, ...stage }) => {
+      const fragmentOf = fragmentFinder(rows, stage.query, undefined);
+      return {
+        ...stage,
+        fragment: fragmentOf({ planVersion, metrics: JSON.parse(metrics) as MetricValues }),
+      };
+    });
 }
 
 function metricTotals(

@@ -29,6 +29,12 @@ export interface QueryFacts {
   readonly stages: readonly StageFacts[];
   /** A SQL metric's total, whether tasks or the driver reported it. */
   readonly metric: (node: PlanNode, name: string) => number | undefined;
+  /** The run's latest earlier stages, in any query, that moved just as much data as this one. */
+  readonly lookalikesOf: (stage: StageFacts) => readonly EarlierStage[];
+}
+
+export interface EarlierStage extends Pick<StageFacts, 'id' | 'fragment'> {
+  readonly query: number;
 }
 
 export interface PlanVersion {
@@ -51,6 +57,9 @@ export interface StageFacts {
   /** Spark's call site, such as `save at etl.py:42`. */
   readonly name: string;
   readonly ms: number;
+  readonly plannedTasks: number;
+  /** How long it waited for its first core. Unknown if no task's end was reported. */
+  readonly queuedMs: number | undefined;
   /** Why its last attempt failed. */
   readonly error: string | null;
   readonly profile: StageProfile;

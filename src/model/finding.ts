@@ -1,3 +1,4 @@
+import type { SettingForms } from '../spark/setting-forms.js';
 import type { Bucket } from './stage-profile.js';
 
 export const SEVERITIES = ['info', 'warning', 'critical'] as const;
@@ -36,6 +37,8 @@ export interface Remedy {
   readonly text: string;
   /** Complete and consistent: apply them all. Empty where no setting helps. */
   readonly settings: Readonly<Record<string, string>>;
+  /** The same settings, ready to paste. */
+  readonly forms: SettingForms | null;
   /** A sketch of the change, with the job's own keys and tables. */
   readonly code: string | null;
   readonly prediction: string | null;

@@ -1,10 +1,11 @@
 /** A stage's tasks boiled down to what the rules ask about, so that a rule's cost does not grow with them. */
-import { groupBy, median, sum } from './statistics.js';
+import { groupBy, maxBy, median, sum } from './statistics.js';
 
 /** One task that succeeded. */
 export interface Task {
   readonly id: number;
   readonly host: string | null;
+  readonly startedAt: number;
   /** From launch to finish, as the driver saw it. */
   readonly ms: number;
   readonly runMs: number;
@@ -21,6 +22,7 @@ export interface Task {
   readonly outputRecords: number;
   readonly spillMemoryBytes: number;
   readonly spillDiskBytes: number;
+  readonly peakMemoryBytes: number;
 }
 
 /** The ways in which data enters and leaves a task, in the order it passes them. */
@@ -50,28 +52,81 @@ export interface Flow {
   readonly histogram: readonly Bucket[];
 }
 
+export interface Slowest extends Task {
+  /** How long it ran on after the last task of ordinary duration had ended. */
+  readonly tailMs: number;
+  /** The median durations of the other tasks on its host and elsewhere, where both have some. */
+  readonly peers: { readonly sameHostMs: number; readonly elsewhereMs: number } | undefined;
+}
+
+export interface Spill {
+  readonly tasks: number;
+  readonly memoryBytes: number;
+  readonly diskBytes: number;
+  /** The median peak of the tasks that spilled, which is about the memory that a task gets. */
+  readonly heldBytes: number;
+}
+
 export interface StageProfile {
   readonly tasks: number;
   /** The sum of the tasks' durations. */
   readonly coreMs: number;
+  /** The part of it in which a task ran but its thread was not computing. */
+  readonly idleMs: number;
   readonly medianMs: number;
+  readonly slowest: Slowest | undefined;
   readonly flows: Partial<Record<FlowName, Flow>>;
-  readonly spill: { readonly tasks: number; readonly memoryBytes: number; readonly diskBytes: number };
+  readonly spill: Spill;
 }
 
 export function profileOf(tasks: readonly Task[]): StageProfile {
   const durations = tasks.map((task) => task.ms);
+  const medianMs = median(durations);
   return {
     tasks: tasks.length,
     coreMs: sum(durations),
-    medianMs: median(durations),
+    idleMs: sum(tasks.map((task) => Math.max(0, task.runMs - task.cpuMs - task.gcMs - task.fetchWaitMs))),
+    medianMs,
+    slowest: slowestOf(tasks, medianMs),
     flows: Object.fromEntries(FLOWS.map((name) => [name, flowOf(tasks, name)])),
-    spill: {
-      tasks: tasks.filter((task) => task.spillDiskBytes > 0).length,
-      memoryBytes: sum(tasks.map((task) => task.spillMemoryBytes)),
-      diskBytes: sum(tasks.map((task) => task.spillDiskBytes)),
-    },
+    spill: spillOf(tasks.filter((task) => task.spillDiskBytes > 0)),
   };
+}
+
+function slowestOf(tasks: readonly Task[], medianMs: number): Slowest | undefined {
+  const end = (task: Task): number => task.startedAt + task.ms;
+  const isOrdinary = (task: Task): boolean => task.ms <= 2 * medianMs;
+  // Of several slow tasks, the last to end is the one that the stage waited for.
+  const slowest = maxBy(
+    tasks.filter((task) => !isOrdinary(task)),
+    end,
+  );
+  const lastOrdinary = maxBy(tasks.filter(isOrdinary), end);
+  if (!slowest || !lastOrdinary) return undefined;
+
+  const others = tasks.filter((task) => task !== slowest);
+  const here = others.filter((task) => task.host === slowest.host).map((task) => task.ms);
+  const elsewhere = others.filter((task) => task.host !== slowest.host).map((task) => task.ms);
+  const comparable = here.length > 0 && elsewhere.length > 0;
+  return {
+    ...slowest,
+    tailMs: Math.max(0, end(slowest) - end(lastOrdinary)),
+    peers: comparable ? { sameHostMs: median(here), elsewhereMs: median(elsewhere) } : undefined,
+  };
+}
+
+function spillOf(spillers: readonly Task[]): Spill {
+  return {
+    tasks: spillers.length,
+    memoryBytes: sum(spillers.map((task) => task.spillMemoryBytes)),
+    diskBytes: sum(spillers.map((task) => task.spillDiskBytes)),
+    heldBytes: median(spillers.map((task) => task.peakMemoryBytes)),
+  };
+}
+
+/** Equal for two stages that did the same work on the same data, and seldom otherwise. */
+export function workloadOf({ tasks, flows }: StageProfile): string {
+  return [tasks, flows.input?.bytes, ...FLOWS.map((name) => flows[name]?.records)].join();
 }
 
 function flowOf(tasks: readonly Task[], name: FlowName): Flow | undefined {

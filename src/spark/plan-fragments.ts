@@ -19,6 +19,7 @@ const isExchange = (node: PlanNode): boolean => isShuffle(node) || isBroadcast(n
 const endsFragment = (node: PlanNode): boolean => isExchange(node) || isSubquery(node) || isCacheScan(node);
 
 export class FragmentIndex {
+  readonly #all: Fragment[] = [];
   readonly #byOwnMetric = new Map<number, Fragment>();
   readonly #byInputMetric = new Map<number, Fragment>();
 
@@ -34,8 +35,8 @@ export class FragmentIndex {
         inputs: nodes.filter(isShuffle),
         output: top.parent && isExchange(top.parent) ? top.parent : undefined,
       };
-      const own = fragment.operators.flatMap((node) => [...node.metrics.values()]);
-      claim(this.#byOwnMetric, [...own, fragment.output?.metrics.get('shuffle records written')], fragment);
+      this.#all.push(fragment);
+      claim(this.#byOwnMetric, ownMetricsOf(fragment), fragment);
       claim(
         this.#byInputMetric,
         fragment.inputs.map((input) => input.metrics.get('records read')),
@@ -58,6 +59,25 @@ export class FragmentIndex {
     }
     return undefined;
   }
+
+  /** A stage whose every task died updated nothing. It ran the one fragment that was ready and has not run. */
+  findUnfinished(accumulatorIds: ReadonlySet<number>): Fragment | undefined {
+    const wasUpdated = (id: number | undefined): boolean => accumulatorIds.has(id ?? NaN);
+    const [only, another] = this.#all.filter(
+      (fragment) =>
+        fragment.operators.length > 0 &&
+        fragment.inputs.every((input) => wasUpdated(input.metrics.get('shuffle records written'))) &&
+        !ownMetricsOf(fragment).some(wasUpdated),
+    );
+    return another ? undefined : only;
+  }
+}
+
+function ownMetricsOf({ operators, output }: Fragment): (number | undefined)[] {
+  return [
+    ...operators.flatMap((node) => [...node.metrics.values()]),
+    output?.metrics.get('shuffle records written'),
+  ];
 }
 
 function claim(index: Map<number, Fragment>, ids: readonly (number | undefined)[], fragment: Fragment): void {

@@ -1,16 +1,14 @@
 import { expect, test } from 'vitest';
-import { RULES } from '../../src/analyzers/rules/index.js';
 import { analyzeLogs } from '../../src/app/analyze-logs.js';
 import { corpusPath, LABELS, newPipeline } from '../support/corpus.js';
 
 const nameOf = ({ rule, cause }) => (cause ? `${rule}/${cause}` : rule);
-const exists = ({ rule }) => RULES.some(({ name }) => name === rule);
 
 test.each(LABELS)('$log has the findings that it is labelled with, and no others', async (label) => {
   const onUnreadable = (error) => expect.fail(error.message);
   const [run] = await analyzeLogs(newPipeline(), [corpusPath(label.log)], { notify: false, onUnreadable });
 
-  const expected = label.expect.filter(exists).map(nameOf);
+  const expected = label.expect.map(nameOf);
   const found = new Set(
     run.findings
       .map(nameOf)

@@ -4,6 +4,7 @@ import { MIB } from '../../spark/byte-size.js';
 import {
   ADAPTIVE_BROADCAST_THRESHOLD,
   BROADCAST_THRESHOLD,
+  BROADCAST_TIMEOUT,
   DRIVER_MEMORY,
   EXECUTOR_MEMORY,
   MAX_RESULT_SIZE,
@@ -11,6 +12,8 @@ import {
 } from '../../spark/conf.js';
 import { isFileScan } from '../../spark/plan-nodes.js';
 import { nodesOf, type PlanNode } from '../../spark/plan.js';
+import { ranAdaptively } from '../aqe-state.js';
+import type { BroadcastReason } from '../broadcast-size.js';
 import { tableName } from '../place.js';
 import type { Advice } from '../rule.js';
 import { changesTo, powerOfTwoAbove } from './changes.js';
@@ -60,6 +63,57 @@ export function broadcastOrPlanForShuffle(
   };
 }
 
+export function stopBroadcasting(
+  query: QueryFacts,
+  broadcast: PlanNode | undefined,
+  reason: BroadcastReason,
+): Advice {
+  const { settings } = query;
+  const code = planForShuffle(broadcast);
+  const prediction = 'The join runs as a SortMergeJoin, which holds neither side in memory.';
+  // A join without an equality has no shuffled form.
+  if (broadcast?.text.includes('IdentityBroadcastMode')) {
+    return {
+      text: 'Give the join an equality between its sides, so that it can be shuffled, or filter this side first.',
+    };
+  }
+  if (reason !== 'underestimated') {
+    const text =
+      'Remove the BROADCAST hint or broadcast() call on this side. If there is none, ask for the shuffle join.';
+    return { text, code, prediction };
+  }
+  const measuresFirst = settings.supports(ADAPTIVE_BROADCAST_THRESHOLD) && ranAdaptively(query);
+  if (!measuresFirst)
+    return {
+      text: 'Ask for the shuffle join. More memory would only put the failure off.',
+      code,
+      prediction,
+    };
+  const withoutEstimates = changesTo(settings, [[BROADCAST_THRESHOLD, -1]]);
+  return {
+    text:
+      'Broadcast only what AQE has measured, with these settings. They make every join of the job shuffle first; ' +
+      'to change this join alone, use the hint instead.',
+    settings: {
+      ...withoutEstimates,
+      // Unless it is set, the run-time threshold follows the other down to -1.
+      ...changesTo(settings.with(withoutEstimates), [
+        [ADAPTIVE_BROADCAST_THRESHOLD, settings.get(ADAPTIVE_BROADCAST_THRESHOLD)],
+      ]),
+    },
+    code,
+    prediction,
+  };
+}
+
+export function waitLongerForCores({ settings }: QueryFacts, queuedMs: number): Advice {
+  const seconds = Math.ceil(settings.get(BROADCAST_TIMEOUT) + (2 * queuedMs) / 1000);
+  return {
+    text: 'The broadcast need not be smaller. Free some cores, or allow for the wait. From Spark 3.2 on, AQE does not time broadcasts out.',
+    settings: changesTo(settings, [[BROADCAST_TIMEOUT, seconds]]),
+  };
+}
+
 export function planForShuffle(build: PlanNode | undefined): string {
   const table = tableName(build, '<build_side>');
   const inCatalog = build && table.includes('.') && nodesOf(build).some(isFileScan);
@@ -70,13 +124,20 @@ export function planForShuffle(build: PlanNode | undefined): string {
   return [`SELECT /*+ MERGE(${table}) */ ...;`, ...(inCatalog ? analyze : [])].join('\n');
 }
 
+export function hintBroadcast(build: PlanNode | undefined): Advice & { code: string } {
+  return {
+    text: 'Ask for the broadcast with a hint, which also spares the shuffle of the larger side. A hint has no size limit, so use it only on a side that will stay small.',
+    code: `SELECT /*+ BROADCAST(${tableName(build, '<small_side>')}) */ ...;`,
+  };
+}
+
 export function allowSparseBroadcast({ settings }: QueryFacts, build: PlanNode | undefined): Advice {
   return {
     text:
       'Spark does this on purpose, as a shuffle join can skip empty partitions. If the join is slow, lift that rule. ' +
       'A broadcast hint does better still, as it also spares the shuffle of the larger side.',
     settings: changesTo(settings, [[NON_EMPTY_RATIO, 0]]),
-    code: `SELECT /*+ BROADCAST(${tableName(build, '<small_side>')}) */ ...;`,
+    code: hintBroadcast(build).code,
     prediction: 'The join runs as a BroadcastHashJoin, and its larger side is no longer sorted.',
   };
 }

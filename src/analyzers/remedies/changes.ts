@@ -1,5 +1,6 @@
 import { toByteSizeSetting } from '../../spark/byte-size.js';
-import { BYTES, type Properties, type Setting, type Settings } from '../../spark/settings.js';
+import { isSessionSetting } from '../../spark/conf.js';
+import { BYTES, MEMORY, type Properties, type Setting, type Settings } from '../../spark/settings.js';
 
 export type Change = readonly [Setting<unknown>, boolean | number];
 
@@ -11,8 +12,15 @@ export function changesTo(settings: Settings, changes: readonly (Change | false)
       .filter(([setting, value]) => settings.supports(setting) && settings.get(setting) !== value)
       .map(([setting, value]) => [
         setting.key,
-        setting.type === BYTES ? toByteSizeSetting(Number(value)) : String(value),
+        setting.type === BYTES || setting.type === MEMORY ? toByteSizeSetting(Number(value)) : String(value),
       ]),
+  );
+}
+
+/** For settings that help only together with a rewrite, and so belong in its text. */
+export function setStatements(changes: Properties): string[] {
+  return Object.entries(changes).map(([key, value]) =>
+    isSessionSetting(key) ? `SET ${key}=${value};` : `-- At start-up: --conf ${key}=${value}`,
   );
 }
 

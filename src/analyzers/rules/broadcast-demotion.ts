@@ -1,13 +1,11 @@
-import type { QueryFacts, StageFacts } from '../../model/facts.js';
+import type { QueryFacts } from '../../model/facts.js';
 import type { Figure } from '../../model/finding.js';
 import { formatBytes, formatShare } from '../../model/format.js';
-import { sum } from '../../model/statistics.js';
 import { ADAPTIVE_BROADCAST_THRESHOLD, NON_EMPTY_RATIO } from '../../spark/conf.js';
 import {
   canBroadcast,
   childOn,
   joinIdentity,
-  joinOf,
   keysOn,
   otherSide,
   SIDES,
@@ -15,21 +13,14 @@ import {
   type Side,
 } from '../../spark/plan-joins.js';
 import { shuffleOf } from '../../spark/plan-nodes.js';
-import { distinctNodesOf, type PlanNode } from '../../spark/plan.js';
+import type { PlanNode } from '../../spark/plan.js';
 import { ranAdaptively } from '../aqe-state.js';
 import { configured, estimated, measured } from '../figures.js';
 import { placeOf } from '../place.js';
 import { allowSparseBroadcast, broadcastOrPlanForShuffle, fitsInBroadcast } from '../remedies/broadcast.js';
 import { defineRule, type Diagnosis } from '../rule.js';
-import type { Impact } from '../severity.js';
-import { directShuffle, nearestShuffle, readerOf, stageRunning, stageWriting } from '../stage-graph.js';
-
-/** A shuffle join that has run. */
-export interface ShuffleJoin {
-  readonly node: PlanNode;
-  readonly join: EquiJoin;
-  readonly stage: StageFacts;
-}
+import { hasShuffleHint, joinExposure, shuffleJoinsOf, type ShuffleJoin } from '../shuffle-joins.js';
+import { directShuffle, nearestShuffle, readerOf } from '../stage-graph.js';
 
 /** A broadcast join, planned or due, ran as a shuffle join. */
 export const broadcastDemotion = defineRule({
@@ -42,16 +33,7 @@ export const broadcastDemotion = defineRule({
   },
 });
 
-/** Until its stage has run, the next re-plan can still change a join. */
-export function shuffleJoinsOf(query: QueryFacts): ShuffleJoin[] {
-  return (query.plan ? distinctNodesOf(query.plan) : []).flatMap((node) => {
-    const join = joinOf(node);
-    const stage = join && join.strategy !== 'BroadcastHashJoin' && stageRunning(query, node);
-    return stage ? [{ node, join, stage }] : [];
-  });
-}
-
-export function demotionOf(query: QueryFacts, ran: ShuffleJoin): Diagnosis | undefined {
+function demotionOf(query: QueryFacts, ran: ShuffleJoin): Diagnosis | undefined {
   const plannedSide = plannedBuildSide(query, ran.join);
   if (!plannedSide && hasShuffleHint(query)) return undefined;
   const sides = plannedSide ? [plannedSide] : SIDES.toReversed();
@@ -72,11 +54,6 @@ function plannedBuildSide(query: QueryFacts, join: EquiJoin): Side | undefined {
     query.planVersions.map(broadcastsIn).findLast((joins) => joins.length > remaining)?.[0]?.buildSide ??
     undefined
   );
-}
-
-/** Plans do not show hints. The description does, where it is the query's text. */
-export function hasShuffleHint({ description }: QueryFacts): boolean {
-  return /\/\*\+[^*]{0,1000}\b(MERGE|MERGEJOIN|SHUFFLE_MERGE|SHUFFLE_HASH)\s*\(/i.test(description ?? '');
 }
 
 function forSize(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagnosis {
@@ -139,15 +116,6 @@ function filledShare(query: QueryFacts, shuffle: PlanNode | undefined): Figure |
   // Spark before 4.1 does not count them, but a row fills one partition at most.
   const records = query.metric(shuffle, 'shuffle records written');
   return records ? estimated(label, Math.min(records / partitions, 1), 'share') : undefined;
-}
-
-/** The join's stage, and the stages that shuffled its two sides. */
-export function joinExposure(query: QueryFacts, { node, stage }: ShuffleJoin): Impact & { ms: number } {
-  const writers = node.children.flatMap((child) => {
-    const shuffle = nearestShuffle(child);
-    return (shuffle && stageWriting(query, shuffle))?.ms ?? 0;
-  });
-  return { kind: 'exposure', ms: sum([stage.ms, Math.max(0, ...writers)]) };
 }
 
 function diagnosis(

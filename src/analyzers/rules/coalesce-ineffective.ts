@@ -133,6 +133,7 @@ function diagnose(query: QueryFacts, stages: readonly [TinyStage, ...TinyStage[]
   return {
     cause,
     stage: stage.id,
+    alsoIn: others,
     summary:
       `Stage ${stage.id} ran ${plural(tasks, 'task')}${whatTheyRead}: ${WHY[cause]}.` +
       (others.length > 0 ? ` The same goes for stage ${listOf(others)}.` : ''),

@@ -5,8 +5,10 @@ import { groupBy } from '../../model/statistics.js';
 import { MIB } from '../../spark/byte-size.js';
 import { isCacheScan, isFileScan, isUnion, shuffleOf } from '../../spark/plan-nodes.js';
 import type { PlanNode } from '../../spark/plan.js';
+import { failureOf } from '../failure.js';
 import { estimated, measured } from '../figures.js';
 import {
+  collectingAggregateOf,
   heavyTaskEvidence,
   heavyTaskOf,
   skewImpact,
@@ -16,6 +18,7 @@ import {
 import { placeOf } from '../place.js';
 import { giantRowRemedy } from '../remedies/giant-row.js';
 import { defineRule, sizeThreshold, threshold, type Diagnosis } from '../rule.js';
+import { FAILURE } from '../severity.js';
 import { operatorsOf, stageWriting } from '../stage-graph.js';
 
 const VERBS: Record<FlowName, string> = {
@@ -36,11 +39,15 @@ export const rowSkew = defineRule({
   check(query, thresholds) {
     const sightings = query.stages.flatMap((stage) => giantRowsIn(query, stage, thresholds));
     const byOrigin = groupBy(sightings, (sighting) => originOf(query, sighting, sightings));
-    return [...byOrigin].map(([origin, trail]) => diagnose(query, origin, trail));
+    const failure = failureOf(query);
+    return [
+      ...(failure?.kind === 'giant-row' ? [diedOfGiantRow(query, failure.stage)] : []),
+      ...[...byOrigin].map(([origin, trail]) => diagnose(query, origin, trail)),
+    ];
   },
 });
 
-export function giantRowsIn(query: QueryFacts, stage: StageFacts, thresholds: HeavyThresholds): HeavyTask[] {
+function giantRowsIn(query: QueryFacts, stage: StageFacts, thresholds: HeavyThresholds): HeavyTask[] {
   return FLOWS.filter((flow) => rowsAreComparable(query, stage, flow))
     .flatMap((flow) => heavyTaskOf(query, stage, flow, thresholds) ?? [])
     .filter((task) => task.kind === 'giant-rows');
@@ -70,6 +77,7 @@ function diagnose(query: QueryFacts, origin: HeavyTask, trail: readonly HeavyTas
   return {
     cause: null,
     stage: stage.id,
+    alsoIn: later,
     summary:
       `One task of stage ${stage.id} ${VERBS[origin.flowName]} ${formatBytes(flow.heaviest.bytes)}, ` +
       `${formatRatio(origin.bytesRatio)} the median, with ${formatRatio(origin.recordsRatio)} the median's records. ` +
@@ -84,6 +92,20 @@ function diagnose(query: QueryFacts, origin: HeavyTask, trail: readonly HeavyTas
       giantBytes: estimated('In giant rows', giantBytes, 'bytes'),
     },
     histogram: flow.histogram,
+    remedy: giantRowRemedy(stage, node),
+  };
+}
+
+function diedOfGiantRow(query: QueryFacts, stage: StageFacts | undefined): Diagnosis {
+  const node = stage && (collectingAggregateOf(stage) ?? operatorsOf(stage)[0]);
+  return {
+    cause: null,
+    stage: stage?.id ?? null,
+    summary:
+      'The query failed because one row grew towards 2 GiB, which is the most that Spark can hold in a row.',
+    place: placeOf(query, stage, node),
+    impact: FAILURE,
+    evidence: {},
     remedy: giantRowRemedy(stage, node),
   };
 }

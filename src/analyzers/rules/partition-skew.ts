@@ -1,0 +1,127 @@
+import type { QueryFacts } from '../../model/facts.js';
+import { formatBytes, formatCount, formatRatio, listOf } from '../../model/format.js';
+import { groupBy } from '../../model/statistics.js';
+import { MIB } from '../../spark/byte-size.js';
+import { coalesceTarget, wantedPartitions } from '../../spark/coalesce.js';
+import { ADVISORY_SIZE, HIGHLY_COMPRESSED_ABOVE, SKEW_FACTOR, SKEW_THRESHOLD } from '../../spark/conf.js';
+import { shuffleOf } from '../../spark/plan-nodes.js';
+import { columnsIn } from '../../spark/plan-text.js';
+import { ancestorsOf } from '../../spark/plan.js';
+import { isMicroBatch } from '../aqe-state.js';
+import { configured, measured } from '../figures.js';
+import { heavyTaskEvidence, heavyTaskOf, skewImpact } from '../heavy-task.js';
+import { hotKeyOf, obstaclesTo, type HotKey, type Obstacle } from '../hot-key.js';
+import { defaultParallelism } from '../partition-count.js';
+import { placeOf, tablesUnder } from '../place.js';
+import { hotKeyRemedy } from '../remedies/hot-key.js';
+import { defineRule, sizeThreshold, threshold, type Diagnosis } from '../rule.js';
+import { readerOf } from '../stage-graph.js';
+
+/** A hot key that AQE left unsplit: one task's bytes and records rise together. */
+export const partitionSkew = defineRule({
+  name: 'partition-skew',
+  needsSparkPlan: true,
+  // A hot key that a stage collects into one giant row is reported once, as that row.
+  yieldsTo: ['row-skew'],
+  thresholds: {
+    bytesFactor: threshold(4, 'Healthy stages, and joins that AQE has split, stay within twice the median.'),
+    minBytes: sizeThreshold(8 * MIB, 'A smaller excess is read in a moment, whatever its ratio.'),
+  },
+  check(query, thresholds) {
+    const hotKeys = query.stages
+      .flatMap((stage) => heavyTaskOf(query, stage, 'shuffleRead', thresholds) ?? [])
+      .filter((task) => task.kind === 'many-rows')
+      .map((task) => hotKeyOf(query, task))
+      .filter((hot) => !isReadersDoing(query, hot));
+    const byOrigin = groupBy(hotKeys, (hot) => hotKeys.find((first) => feeds(first, hot)) ?? hot);
+    return [...byOrigin].map(([origin, trail]) => diagnose(query, origin, trail));
+  },
+});
+
+/** AQE itself makes unequal tasks, within the sizes that it aims at. */
+function isReadersDoing(query: QueryFacts, { shuffle, task: { flow } }: HotKey): boolean {
+  const { settings } = query;
+  const reader = (shuffle && readerOf(shuffle)?.text) ?? '';
+  // A local read follows the mappers and not the keys.
+  if (reader.includes('local')) return true;
+  const isAbout = (target: number): boolean => flow.heaviest.bytes <= 1.5 * target;
+  if (reader.includes('skewed')) return isAbout(settings.get(ADVISORY_SIZE));
+  // Coalescing can leave one full task beside a small remainder.
+  const wanted = wantedPartitions(settings, defaultParallelism(query));
+  return reader.includes('coalesced') && isAbout(coalesceTarget(settings, flow.bytes, wanted));
+}
+
+/** The same rows are shuffled again by the same column. */
+function feeds({ shuffle: earlier }: HotKey, { shuffle: later }: HotKey): boolean {
+  if (!earlier || !later || !ancestorsOf(earlier).includes(later)) return false;
+  const columns = shuffleOf(earlier).keys.flatMap(columnsIn);
+  return shuffleOf(later)
+    .keys.flatMap(columnsIn)
+    .some((column) => columns.includes(column));
+}
+
+function diagnose(query: QueryFacts, hot: HotKey, trail: readonly HotKey[]): Diagnosis {
+  const { task, shuffle, consumer, join } = hot;
+  const obstacles = obstaclesTo(query, hot);
+  const [cause] = obstacles;
+  const place = placeOf(query, task.stage, consumer ?? shuffle, shuffle ? shuffleOf(shuffle).keys : []);
+  const later = trail.filter((other) => other !== hot).map((other) => other.task.stage.id);
+  const key = place.keys.length > 0 ? `A hot value of ${place.keys.join(', ')}` : 'A hot key';
+  const side = join ? ` on the ${join.hotSide} side of the join` : '';
+  return {
+    cause: cause ?? 'unknown',
+    stage: task.stage.id,
+    alsoIn: later,
+    summary:
+      `${key}${side} made one task of stage ${task.stage.id} read ${formatBytes(task.flow.heaviest.bytes)}, ` +
+      `${formatRatio(task.bytesRatio)} the median. ${explain(query, hot, cause)}` +
+      (later.length > 0 ? ` The same key weighs on stage ${listOf(later)}.` : ''),
+    place,
+    // The key is hot in one side's tables, whatever they are joined with.
+    ...(shuffle && { identity: [...place.keys, ...tablesUnder(shuffle).sort()] }),
+    impact: skewImpact(trail.map((each) => each.task)),
+    evidence: {
+      ...heavyTaskEvidence(task),
+      ...(join && {
+        hotSideBytes: measured(`Of it from the ${join.hotSide} side`, hot.bytes, 'bytes'),
+        thresholdBytes: configured('Skew threshold', query.settings.get(SKEW_THRESHOLD), 'bytes'),
+      }),
+    },
+    histogram: task.flow.histogram,
+    remedy: hotKeyRemedy(query, hot, obstacles),
+  };
+}
+
+function explain(query: QueryFacts, { join, consumer, shuffle, bytes }: HotKey, cause?: Obstacle): string {
+  const { settings } = query;
+  switch (cause) {
+    case 'not-a-join':
+      return `AQE splits hot keys only for joins, and this one feeds ${consumer ? `the ${consumer.name}` : 'no join'}.`;
+    case 'join-type':
+      return join?.strategy === 'BroadcastHashJoin'
+        ? 'AQE does not split the streamed side of a broadcast join.'
+        : `AQE cannot split that side of a ${join?.type ?? ''} join.`;
+    case 'plan-shape':
+      return 'AQE splits a join only when both sides come straight from shuffles of its own, and here one does not.';
+    case 'aqe-disabled':
+      return isMicroBatch(query)
+        ? 'AQE does not run on this streaming query.'
+        : 'Adaptive execution (AQE), which would split it, is off.';
+    case 'skew-join-disabled':
+      return "AQE's splitting of skewed joins is switched off.";
+    case 'hidden-by-map-status':
+      return `AQE did not see it: above ${formatCount(settings.get(HIGHLY_COMPRESSED_ABOVE))} partitions, mappers report only an average size.`;
+    case 'below-threshold':
+      return bytes <= settings.get(SKEW_THRESHOLD)
+        ? `AQE splits only partitions above ${formatBytes(settings.get(SKEW_THRESHOLD))}.`
+        : `AQE splits only partitions above ${formatRatio(settings.get(SKEW_FACTOR))} the median partition.`;
+    case 'single-mapper':
+      return 'One map task wrote nearly all of it, and AQE can cut only between map tasks.';
+    case 'extra-shuffle':
+      return 'AQE declined to split it, as the next step needs the key together and would have to shuffle again.';
+    case undefined:
+      return shuffle
+        ? 'The log does not show why AQE left it whole.'
+        : 'AQE does not reach work outside SQL.';
+  }
+}

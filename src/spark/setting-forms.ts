@@ -1,0 +1,25 @@
+/** A set of settings, spelt for each place where people put them. */
+import { isSessionSetting } from './conf.js';
+import type { Properties } from './settings.js';
+
+export interface SettingForms {
+  /** Null where Spark reads one of them only at start-up. */
+  readonly sql: string | null;
+  readonly sparkSubmit: string;
+  readonly sparkDefaults: string;
+  /** The JSON of an EMR cluster's configurations. */
+  readonly emr: string;
+}
+
+export function formsOf(settings: Properties): SettingForms | null {
+  const entries = Object.entries(settings);
+  if (entries.length === 0) return null;
+  const each = (spell: (key: string, value: string) => string, separator = '\n'): string =>
+    entries.map(([key, value]) => spell(key, value)).join(separator);
+  return {
+    sql: Object.keys(settings).every(isSessionSetting) ? each((key, value) => `SET ${key}=${value};`) : null,
+    sparkSubmit: each((key, value) => `--conf ${key}=${value}`, ' \\\n'),
+    sparkDefaults: each((key, value) => `${key} ${value}`),
+    emr: JSON.stringify([{ Classification: 'spark-defaults', Properties: settings }]),
+  };
+}
