@@ -6,6 +6,9 @@ CREATE TABLE sw_arrivals (
   heard_at INTEGER NOT NULL,
   -- 'stored': nothing more is expected. 'open': its events come from Kafka. 'silent': they stopped before its end.
   state TEXT NOT NULL DEFAULT 'stored' CHECK (state IN ('stored', 'open', 'silent')),
+  -- Where they came from. Only a reader that has caught up with that partition can tell a silence.
+  topic TEXT,
+  partition INTEGER,
   -- Whether its latest events were a backfill.
   backfill INTEGER NOT NULL DEFAULT 0,
   -- The sequence numbers received, as a JSON array of [first, last].

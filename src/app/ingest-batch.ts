@@ -1,4 +1,4 @@
-import { hasReceivedUpTo, noteArrival, noteWholeLog } from '../history/arrivals.js';
+import { hasReceivedUpTo, noteArrival, noteWholeLog, type Arrival } from '../history/arrivals.js';
 import { quarantine } from '../history/quarantine.js';
 import { rowsOfRun } from '../history/record/index.js';
 import type { Store } from '../history/store.js';
@@ -33,7 +33,7 @@ export function ingestBatch(pipeline: Pipeline, source: Source, batch: ReceivedB
     for (const backfill of [true, false]) {
       const envelopes = byAge.get(backfill)?.map((event) => event.envelope) ?? [];
       for (const ofRun of groupBy(envelopes, (envelope) => envelope.runId).values())
-        noteRun(store, ofRun, backfill, now);
+        noteRun(store, ofRun, { ...place, backfill, now });
       pipeline.ingest(batchesOf(envelopes, backfill));
     }
     for (const record of batch.records) if (record.kind === 'rejected') quarantine(store, place, record, now);
@@ -43,9 +43,13 @@ export function ingestBatch(pipeline: Pipeline, source: Source, batch: ReceivedB
 }
 
 /** Comes before the events are stored, so that the rules and the alert already know of a hole. */
-function noteRun(store: Store, envelopes: [Envelope, ...Envelope[]], backfill: boolean, now: number): void {
+function noteRun(
+  store: Store,
+  envelopes: [Envelope, ...Envelope[]],
+  arrival: Omit<Arrival, 'sequenceNumbers'>,
+): void {
   const rows = rowsOfRun(store, envelopes[0]);
-  noteArrival(rows, { sequenceNumbers: envelopes.map(({ seq }) => seq), backfill, now });
+  noteArrival(rows, { ...arrival, sequenceNumbers: envelopes.map(({ seq }) => seq) });
   if (envelopes.some((envelope) => closesWholeLog(envelope) && hasReceivedUpTo(rows, envelope.seq)))
     noteWholeLog(rows);
 }

@@ -21,13 +21,14 @@ export class StreamStatus {
       if (waiting === 0) this.#emptiedAt.set(partition, Date.now());
   }
 
-  /** The latest time up to which everything in our partitions is known to have been read. */
-  get caughtUpAt(): number | undefined {
-    if (!this.#lag?.size) return undefined;
-    const times = [...this.#lag].map(([partition, waiting]) =>
-      waiting === 0 ? Date.now() : (this.#emptiedAt.get(partition) ?? 0),
+  /** For each partition of ours, the latest time up to which all of it is known to have been read. */
+  get caughtUpAt(): ReadonlyMap<number, number> {
+    return new Map(
+      [...(this.#lag ?? [])].map(([partition, waiting]) => [
+        partition,
+        waiting === 0 ? Date.now() : (this.#emptiedAt.get(partition) ?? 0),
+      ]),
     );
-    return Math.min(...times);
   }
 
   count({ records }: ReceivedBatch): void {

@@ -3,18 +3,25 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { closeQuietRuns } from '../history/arrivals.js';
 import { pruneSteps, type Pruned, type Retention } from '../history/retention.js';
 import type { Store } from '../history/store.js';
+import type { Partition } from '../history/stream-position.js';
 import { formatBytes, plural } from '../model/format.js';
 import type { Pipeline } from './pipeline.js';
 import type { ServiceLog } from './service-log.js';
 
 const RUNS_PER_TRANSACTION = 50;
 
-export async function closeSilentRuns(pipeline: Pipeline, log: ServiceLog, now: number): Promise<void> {
+/** Only what has been read can show a silence, so it is measured up to `caughtUpAt` and not up to now. */
+export async function closeSilentRuns(
+  pipeline: Pipeline,
+  place: Partition,
+  caughtUpAt: number,
+  log: ServiceLog,
+): Promise<void> {
   const { store, config } = pipeline;
-  const since = now - config.service.silentAfterMinutes * 60_000;
+  const since = caughtUpAt - config.service.silentAfterMinutes * 60_000;
   for (;;) {
     const closed = store.transaction(() => {
-      const runs = closeQuietRuns(store, since, RUNS_PER_TRANSACTION);
+      const runs = closeQuietRuns(store, place, since, RUNS_PER_TRANSACTION);
       pipeline.ingest(runs.map((run) => ({ ...run, events: [] })));
       return runs;
     });

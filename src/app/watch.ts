@@ -42,7 +42,7 @@ export async function watch(pipeline: Pipeline, options: WatchOptions): Promise<
     (signal) => readTopic(pipeline, status, { ...options, signal }),
     (signal) => deliverAlerts(pipeline, log, signal),
   ];
-  if (!dryRun) loops.push((signal) => keepUp(pipeline, status, log, signal));
+  if (!dryRun) loops.push((signal) => keepUp(pipeline, status, { ...options, signal }));
   if (!dryRun && config.kafka.publishFindings) {
     loops.push(async (signal) => {
       // A broker that is down at the start is the reader's to report.
@@ -78,6 +78,8 @@ async function readTopic(pipeline: Pipeline, status: StreamStatus, options: Watc
   const { topic } = kafka;
   const group = (options.group ?? consumerGroupOf(store)) + (options.dryRun ? '-dry-run' : '');
   if (options.replay) forgetOffsets(store, topic);
+  const startedAt = Date.now();
+  let assigned: number[] = [];
 
   await consume({
     ...kafka,
@@ -94,13 +96,15 @@ async function readTopic(pipeline: Pipeline, status: StreamStatus, options: Watc
     },
     onLag(lag) {
       status.lag = lag;
+      if (lag) assigned = [...lag.keys()];
     },
     onReady() {
       status.hasJoined = true;
       log.info(`Watching ${topic}. Reports go to ${alerts.destination}.`, { topic, group });
     },
   });
-  if (options.once && !signal.aborted && !options.dryRun) await closeSilentRuns(pipeline, log, Date.now());
+  if (!options.once || signal.aborted || options.dryRun) return;
+  for (const partition of assigned) await closeSilentRuns(pipeline, { topic, partition }, startedAt, log);
 }
 
 /** One line for each reason, as a producer on the wrong topic sends thousands of records alike. */
@@ -128,14 +132,13 @@ function deliverAlerts({ alerts }: Pipeline, log: ServiceLog, signal: AbortSigna
 async function keepUp(
   pipeline: Pipeline,
   status: StreamStatus,
-  log: ServiceLog,
-  signal: AbortSignal,
+  { kafka: { topic }, log, signal }: WatchOptions,
 ): Promise<void> {
   const { store, config } = pipeline;
   const interval = Math.min(UPKEEP_MS, config.service.silentAfterMinutes * 60_000);
   while (!signal.aborted) {
-    // Only what has been read can show a silence. While we are away or behind, the silence may be ours.
-    if (status.caughtUpAt !== undefined) await closeSilentRuns(pipeline, log, status.caughtUpAt);
+    for (const [partition, at] of status.caughtUpAt)
+      await closeSilentRuns(pipeline, { topic, partition }, at, log);
     await prune(store, config.retention, log, signal);
     await pause(interval, signal);
   }

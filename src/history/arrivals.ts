@@ -3,21 +3,25 @@ import type { RunRef } from '../model/run.js';
 import { firstHole, withRanges, type Range } from './number-ranges.js';
 import { markStale, type RunRows } from './scope.js';
 import type { Store } from './store.js';
+import type { Partition } from './stream-position.js';
 
-export interface Arrival {
+export interface Arrival extends Partition {
   readonly sequenceNumbers: readonly number[];
   readonly backfill: boolean;
   readonly now: number;
 }
 
-export function noteArrival(rows: RunRows, { sequenceNumbers, backfill, now }: Arrival): void {
+export function noteArrival(rows: RunRows, arrival: Arrival): void {
+  const { topic, partition, sequenceNumbers, backfill, now } = arrival;
   const received = withRanges(
     receivedOf(rows),
     sequenceNumbers.map((seq) => [seq, seq]),
   );
   rows.store.run(
-    "UPDATE sw_arrivals SET heard_at = ?, state = 'open', backfill = ?, received = ? WHERE run = ?",
+    "UPDATE sw_arrivals SET heard_at = ?, state = 'open', topic = ?, partition = ?, backfill = ?, received = ? WHERE run = ?",
     now,
+    topic,
+    partition,
     Number(backfill),
     JSON.stringify(received),
     rows.run,
@@ -36,25 +40,26 @@ export function noteWholeLog({ store, run }: RunRows): void {
 }
 
 /**
- * Stops waiting for up to `limit` runs that were last heard from before `since`. Returns those that never
- * ended, with their unfinished queries marked for the rules. A later event opens a run again.
+ * Stops waiting for up to `limit` runs of a partition that were last heard from before `since`. Returns those
+ * that never ended, with their unfinished queries marked for the rules. A later event opens a run again.
  */
 export function closeQuietRuns(
   store: Store,
+  { topic, partition }: Partition,
   since: number,
   limit: number,
 ): (RunRef & { backfill: boolean })[] {
-  const quiet = `SELECT run FROM sw_arrivals INDEXED BY sw_open_arrivals WHERE state = 'open' AND heard_at < ?`;
+  const quiet = `SELECT run FROM sw_arrivals INDEXED BY sw_open_arrivals
+    WHERE state = 'open' AND topic = ? AND partition = ? AND heard_at < ?`;
   store.run(
     `UPDATE sw_arrivals SET state = 'stored'
      WHERE run IN (SELECT run FROM (${quiet}) JOIN sw_runs USING (run) WHERE ended_at IS NOT NULL)`,
-    since,
+    ...[topic, partition, since],
   );
   const silent = store.all<RunRef & { run: number; backfill: number }>(
     `SELECT run, run_id AS runId, app_id AS appId, backfill
      FROM (${quiet} LIMIT ?) JOIN sw_runs USING (run) JOIN sw_arrivals USING (run)`,
-    since,
-    limit,
+    ...[topic, partition, since, limit],
   );
   return silent.map(({ run, runId, appId, backfill }) => {
     store.run("UPDATE sw_arrivals SET state = 'silent' WHERE run = ?", run);

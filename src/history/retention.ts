@@ -26,8 +26,8 @@ export function* pruneSteps(store: Store, retention: Retention, now: number): Ge
   const runCutoff = now - retention.runDays * DAY_MS;
   const steps = [
     () => pruneTasks(store, now - retention.taskDays * DAY_MS),
-    () => pruneRun(store, runCutoff),
-    () => (isTooBig() ? (pruneTasks(store, Infinity) ?? pruneRun(store, Infinity)) : undefined),
+    () => pruneRun(store, runCutoff, runCutoff),
+    () => (isTooBig() ? (pruneTasks(store, Infinity) ?? pruneRun(store, Infinity, runCutoff)) : undefined),
     () => (store.releaseFreePages(PAGES_PER_STEP) ? { tasks: 0, runs: 0 } : undefined),
   ];
   pruneQuarantine(store, runCutoff);
@@ -66,14 +66,18 @@ function pruneTasks(store: Store, before: number): Pruned | undefined {
   return { tasks, runs: 0 };
 }
 
-/** The run that was stored first, unless it is still running or somebody has yet to be told of it. */
-function pruneRun(store: Store, before: number): Pruned | undefined {
+/**
+ * The run that was stored first, unless it is still running or somebody has yet to be told of it.
+ * Nothing closes a run whose topic is no longer read, so one unheard since `deadBefore` counts as over.
+ */
+function pruneRun(store: Store, before: number, deadBefore: number): Pruned | undefined {
   const oldest = store.get<{ run: number }>(
     `SELECT run FROM sw_arrivals JOIN sw_runs USING (run)
-     WHERE heard_at < ? AND (state != 'open' OR ended_at IS NOT NULL)
+     WHERE heard_at < ? AND (state != 'open' OR ended_at IS NOT NULL OR heard_at < ?)
        AND run_id NOT IN (SELECT run_id FROM alerts WHERE status = 'pending' AND run_id IS NOT NULL)
      ORDER BY run LIMIT 1`,
     before,
+    deadBefore,
   );
   if (!oldest) return undefined;
 

@@ -2,6 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyzeLogs } from '../../src/app/analyze-logs.js';
 import { ingestBatch } from '../../src/app/ingest-batch.js';
+import { textLog } from '../../src/app/service-log.js';
+import { StreamStatus } from '../../src/app/stream-status.js';
+import { closeSilentRuns } from '../../src/app/upkeep.js';
 import { firstHole, withRanges } from '../../src/history/number-ranges.js';
 import { storedOffset } from '../../src/history/stream-position.js';
 import { notePublished, unpublishedFindings } from '../../src/history/unpublished-findings.js';
@@ -62,6 +65,42 @@ test.each([
     expect(service.summary().complete).toBe(true);
   },
 );
+
+test('a run is closed as silent only by a reader that has caught up with its own partition', async () => {
+  const { pipeline, ingest, summary } = watching();
+  ingest(
+    EVENTS.slice(
+      0,
+      EVENTS.findIndex(({ name }) => name === EVENT.applicationEnd),
+    ),
+  );
+  const isSilentAfter = async (place, minutes: number) => {
+    await closeSilentRuns(
+      pipeline,
+      place,
+      Date.now() + minutes * 60_000,
+      textLog(() => {}),
+    );
+    return summary().warnings.join().includes('went silent');
+  };
+  expect(await isSilentAfter({ ...PLACE, partition: 1 }, 121)).toBe(false);
+  expect(await isSilentAfter({ ...PLACE, topic: 'other' }, 121)).toBe(false);
+  expect(await isSilentAfter(PLACE, 119)).toBe(false);
+  expect(await isSilentAfter(PLACE, 121)).toBe(true);
+});
+
+test('a partition that is behind, or no longer ours, does not count as read', () => {
+  const status = new StreamStatus();
+  const before = Date.now();
+  status.lag = new Map([
+    [0, 5],
+    [1, 0],
+  ]);
+  expect(status.caughtUpAt.get(0)).toBe(0);
+  expect(status.caughtUpAt.get(1)).toBeGreaterThanOrEqual(before);
+  status.lag = undefined;
+  expect(status.caughtUpAt.size).toBe(0);
+});
 
 test('a batch from a member that has lost its partition changes nothing', () => {
   const { ingest, offset, store } = watching();

@@ -10,6 +10,8 @@ import { pruneSteps } from '../../src/history/retention.js';
 import { Store } from '../../src/history/store.js';
 import { terminalChannel } from '../../src/app/channels.js';
 import { EVENT } from '../../src/spark/event-names.js';
+import { fileOf } from '../listener/samples.js';
+import { newCli } from '../support/cli.js';
 import { envelopesOf } from '../support/corpus.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -17,6 +19,16 @@ const DAY = 86_400_000;
 const RECORDED = widened(await recording('coalesce-aqe-disabled'), 2);
 const application = (index: number) =>
   envelopesOf([...copyOf(RECORDED, index)].map(({ json }) => JSON.parse(json())));
+
+function leaveOpen(store: Store, run) {
+  noteArrival(rowsOfRun(store, run), {
+    topic: 'events',
+    partition: 0,
+    sequenceNumbers: [],
+    backfill: true,
+    now: Date.now(),
+  });
+}
 
 function newHistory() {
   const path = join(scratchFolder(), 'history.db');
@@ -94,13 +106,35 @@ test('a running application sheds the tasks of its finished stages, and keeps th
   const events = application(1);
   const lastStageEnd = events.findLastIndex(({ name }) => name === EVENT.stageCompleted);
   ingest(events.slice(0, lastStageEnd));
-  noteArrival(rowsOfRun(store, events[0]), { sequenceNumbers: [], backfill: true, now: Date.now() });
+  leaveOpen(store, events[0]);
   prune(15, 0);
 
   const stagesIn = (rows: string) => store.all(`SELECT DISTINCT stage_id FROM ${rows}`);
   expect(stagesIn('tasks')).toEqual(stagesIn("stages WHERE status = 'unfinished'"));
   ingest(events.slice(lastStageEnd));
   expect(store.all('SELECT complete FROM applications')).toEqual([{ complete: 1 }]);
+});
+
+test('a run that nothing closes, as its topic is no longer read, still goes after its days', () => {
+  const { store, ingest, prune, apps } = newHistory();
+  const events = application(1).slice(0, -1);
+  ingest(events);
+  leaveOpen(store, events[0]);
+  prune(399, 0);
+  expect(apps('applications')).toEqual(['local-1']);
+  prune(401);
+  expect(apps('applications')).toEqual([]);
+});
+
+test('the prune command applies the config file, and says what it removed', async () => {
+  const { path, store, ingest, apps } = newHistory();
+  ingest(application(1));
+  const { tasks } = store.get('SELECT count(*) AS tasks FROM tasks');
+  const cli = newCli({ SHUFFLEWATCH_DB: path });
+  expect(await cli.json(['prune'])).toMatchObject({ pruned: { tasks: 0, runs: 0 } });
+  const config = fileOf('retention: { taskDays: 0.00000001 }');
+  expect(await cli.json(['prune', '--config', config])).toMatchObject({ pruned: { tasks, runs: 0 } });
+  expect(apps('findings')).toEqual(['local-1']);
 });
 
 test('the quarantine keeps its newest ten thousand records', () => {
