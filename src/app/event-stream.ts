@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { securityOf } from '../listener/kafka/security.js';
 import type { ListenerEvent } from '../spark/event-names.js';
 import type { SparkEvent } from '../spark/events.js';
@@ -16,7 +16,13 @@ export interface EventStreamOptions {
   readonly tls?:
     boolean | { readonly caFile?: string; readonly certFile?: string; readonly keyFile?: string };
   /** As in the config file's `kafka` section. */
-  readonly sasl?: z.input<typeof KAFKA_CONFIG>['sasl'];
+  readonly sasl?:
+    | {
+        readonly mechanism: 'plain' | 'scram-sha-256' | 'scram-sha-512';
+        readonly username: string;
+        readonly passwordFile?: string;
+      }
+    | { readonly mechanism: 'aws-msk-iam'; readonly region: string };
   /** Ends the iteration without an error. */
   readonly signal?: AbortSignal;
   /** Hears of records that are no events, of lost connections and of deleted records. */
@@ -44,7 +50,7 @@ export async function* streamEvents(options: EventStreamOptions): AsyncGenerator
   const config = KAFKA_CONFIG.safeParse({ tls, sasl });
   if (!config.success)
     throw new UserError(`The tls or sasl option is not valid: ${config.error.issues[0]?.message ?? ''}.`);
-  const kafka = { brokers: [...options.brokers], topic, ...securityOf(config.data, process.env) };
+  const kafka = { brokers: checkedBrokers(options.brokers), topic, ...securityOf(config.data, process.env) };
 
   const { readStream } = await import('../listener/kafka/stream.js');
   for await (const record of readStream({ ...kafka, follow, signal, log })) {
@@ -62,4 +68,11 @@ export async function* streamEvents(options: EventStreamOptions): AsyncGenerator
       raw: () => JSON.parse(json()) as ListenerEvent,
     };
   }
+}
+
+/** A caller in plain JavaScript may well pass KAFKA_BROKERS as it stands, which would spread into letters. */
+function checkedBrokers(brokers: unknown): string[] {
+  const list = z.array(z.string().min(1)).min(1).safeParse(brokers);
+  if (!list.success) throw new UserError('The brokers option must be a list, such as ["127.0.0.1:9092"].');
+  return list.data;
 }
