@@ -1,14 +1,21 @@
-import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { copyOf, recording } from '../../bench/workload.js';
-import { streamEvents } from '../../src/app/event-stream.js';
+import { streamEvents } from '../../src/index.js';
 import { EVENT } from '../../src/spark/event-names.js';
-import { fixture, LINES } from '../listener/samples.js';
+import { fileOf, fixture, LINES, textOf } from '../listener/samples.js';
 import { newCli } from '../support/cli.js';
-import { logPath } from '../support/corpus.js';
-import { createTopic, describeWithKafka, eventually, publish, publishedFindings } from '../support/kafka.js';
-import { startSlack } from '../support/slack-stand-in.js';
+import { eventsOf } from '../support/corpus.js';
+import {
+  createTopic,
+  describeWithKafka,
+  eventually,
+  publish,
+  publishedFindings,
+  rawRecords,
+} from '../support/kafka.js';
+import { startSlack, TOKEN } from '../support/slack-stand-in.js';
 
 const GIANT_ROWS = await recording('row-giant-string');
 const application = (index: number) => [...copyOf(GIANT_ROWS, index)];
@@ -187,12 +194,31 @@ describeWithKafka('the service', ({ brokers, newTopic }) => {
     ]);
   });
 
-  test('the iterator narrows the events that shufflewatch reads', async () => {
-    const { kafka, cli, topic } = await setUp();
-    await cli.json(['ship', logPath('row-giant-string'), ...topic]);
-    const taskIds = new Set<number>();
-    for await (const { event } of streamEvents(kafka))
-      if (event?.Event === 'SparkListenerTaskEnd') taskIds.add(event['Task Info']['Task ID']);
-    expect(taskIds.size).toBe(TASKS);
+  test('no secret in a log reaches Kafka, the history, Slack or the logs, and no SQL literal reaches Slack', async () => {
+    const { kafka, cli, slack, topic } = await setUp();
+    const [secret, literal] = ['hunter2-in-clear', 'jane@example.com'];
+    const settings = { 'spark.hadoop.fs.s3a.secret.key': secret, 'my.innocent.name': secret };
+    const events = await eventsOf('row-giant-string');
+    for (const event of events) {
+      for (const field of ['Spark Properties', 'Hadoop Properties', 'Properties', 'modifiedConfigs'])
+        if (event[field]) Object.assign(event[field], settings);
+      if (event.Event === EVENT.queryStart)
+        event.description = `SELECT * FROM jdbc.\`postgresql://db/crm?password=${secret}\` WHERE email = '${literal}'`;
+    }
+    const lines = [...events.map((event) => JSON.stringify(event)), `{"Event":"cut off at ${secret}`];
+    const shipped = await cli.run(['ship', fileOf(textOf(lines)), '--notify', ...topic]);
+    const watched = await cli.run(['watch', '--once', ...topic]);
+    expect([shipped.status, watched.status, slack.messages.length]).toEqual([0, 0, 1]);
+
+    const places = {
+      topic: (await rawRecords(kafka)).map(({ value }) => value).join(),
+      history: readFileSync(join(cli.folder, 'shufflewatch.db'), 'latin1'),
+      findings: JSON.stringify(await publishedFindings(kafka)),
+      slack: JSON.stringify(slack.messages),
+      logs: JSON.stringify([shipped, watched]),
+    };
+    const holders = (text: string) => Object.keys(places).filter((place) => places[place].includes(text));
+    expect(holders(literal)).toEqual(['topic', 'history']);
+    expect([holders(secret), holders(TOKEN)]).toEqual([[], []]);
   });
 });

@@ -42,19 +42,26 @@ export async function publish(options: KafkaOptions, envelopes: Envelope[], back
   await producer.send(envelopes, { backfill }).finally(() => producer.close());
 }
 
-/** The findings topic as an outside consumer reads it: for each key, the record with the highest revision. */
-export async function publishedFindings(options: KafkaOptions) {
-  const topic = `${options.topic}.findings`;
+/** A topic of one partition as an outside consumer reads it, with none of our own redaction on the way. */
+export async function rawRecords(options: KafkaOptions) {
+  const { topic } = options;
   const [{ high }] = await withAdmin(options, (admin) => admin.fetchTopicOffsets(topic));
-  const records = [];
+  const records: { key: string; value: string }[] = [];
   const consumer = createClient(options).consumer({ groupId: randomUUID(), maxWaitTimeInMs: 100 });
   await consumer.subscribe({ topic, fromBeginning: true });
   await consumer.run({
     eachMessage: async ({ message }) =>
-      void records.push({ key: String(message.key), ...JSON.parse(String(message.value)) }),
+      void records.push({ key: String(message.key), value: String(message.value) }),
   });
   await eventually(() => expect(records.length).toBeGreaterThanOrEqual(Number(high)));
   await consumer.disconnect();
-  records.sort((a, b) => a.revision - b.revision);
-  return [...new Map(records.map((record) => [record.key, record])).values()];
+  return records;
+}
+
+/** For each key of the findings topic, the record with the highest revision. */
+export async function publishedFindings(options: KafkaOptions) {
+  const records = await rawRecords({ ...options, topic: `${options.topic}.findings` });
+  const findings = records.map(({ key, value }) => ({ key, ...JSON.parse(value) }));
+  findings.sort((a, b) => a.revision - b.revision);
+  return [...new Map(findings.map((finding) => [finding.key, finding])).values()];
 }
