@@ -1,17 +1,26 @@
 /**
  * How fast `watch` works off a backlog, against a bare kafkajs consumer that only parses it.
- * Usage: npm run build && npx tsx bench/drain.ts [TASKS_PER_APPLICATION / 205, by default 5]
+ * Usage: npm run build && npx tsx bench/drain.ts [--applications 1000] [--width 5] [--rounds 1]
+ * Each application is a recording of 205 tasks, with `width` times the tasks in a stage and `rounds` times the queries.
  */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { Store } from '../src/history/store.js';
 import { createClient, type KafkaOptions } from '../src/listener/kafka/client.js';
 import { formatBytes, formatCount, formatShare } from '../src/model/format.js';
 import { EVENT } from '../src/spark/event-names.js';
 import { startWatch, withRig, type Rig } from './rig.js';
-import { copyOf, interleaved, recording, seededRandom, take, widened } from './workload.js';
+import { copyOf, interleaved, prolonged, recording, seededRandom, take, widened } from './workload.js';
 
-const APPLICATIONS = 1000;
+const { values: flags } = parseArgs({
+  options: {
+    applications: { type: 'string', default: '1000' },
+    width: { type: 'string', default: '5' },
+    rounds: { type: 'string', default: '1' },
+  },
+});
+const APPLICATIONS = Number(flags.applications);
 
 interface Timing {
   readonly seconds: number;
@@ -50,7 +59,9 @@ async function watchAll(rig: Rig): Promise<Timing & { peakBytes: number }> {
   return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakBytes: maxRSS * 1024 };
 }
 
-const application = widened(await recording('coalesce-aqe-disabled'), Number(process.argv[2] ?? 5));
+const recorded = await recording('coalesce-aqe-disabled');
+const round = widened(recorded, Number(flags.width));
+const application = flags.rounds === '1' ? round : prolonged(round, Number(flags.rounds));
 const events = APPLICATIONS * application.length;
 const tasks = APPLICATIONS * application.filter(({ name }) => name === EVENT.taskEnd).length;
 

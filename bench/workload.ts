@@ -31,6 +31,29 @@ export function widened(events: readonly Envelope[], times: number): Envelope[] 
   });
 }
 
+const ID =
+  /("(?:Task ID|Stage ID|Job ID|executionId|rootExecutionId|spark\.sql\.execution\.(?:root\.)?id)":"?)(\d+)/g;
+const IDS = /(?<="Stage IDs":\[)[\d,]*/g;
+
+/** The same application running its queries `times` over, as a streaming job or a shared notebook cluster does. */
+export function prolonged(events: readonly Envelope[], times: number): Envelope[] {
+  const start = events.findIndex(({ name }) => name === EVENT.queryStart);
+  const end = events.findLastIndex(({ name }) => name === EVENT.queryEnd) + 1;
+  const rounds = Array.from({ length: times }, (_, round) => {
+    // No recording has as many ids of any kind as it has events.
+    const shift = (id: string): string => String(Number(id) + round * events.length);
+    return events.slice(start, end).map((envelope) => ({
+      ...envelope,
+      json: () =>
+        envelope
+          .json()
+          .replace(ID, (_, field: string, id: string) => field + shift(id))
+          .replace(IDS, (ids) => ids.replace(/\d+/g, shift)),
+    }));
+  });
+  return [...events.slice(0, start), ...rounds.flat(), ...events.slice(end)];
+}
+
 /** Letters, because a job's identity leaves out the numbers in its name. */
 export function jobName(index: number): string {
   return `job-${String(index).replace(/\d/g, (digit) => 'ghijklmnop'.charAt(Number(digit)))}-etl`;
