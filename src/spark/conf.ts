@@ -18,6 +18,9 @@ export const MAX_RESULT_SIZE = defineSetting('spark.driver.maxResultSize', BYTES
 export const DRIVER_MEMORY = defineSetting('spark.driver.memory', MEMORY, '1.1', GIB);
 export const EXECUTOR_MEMORY = defineSetting('spark.executor.memory', MEMORY, '1.0', GIB);
 
+export const EXECUTOR_CORES = defineSetting('spark.executor.cores', POSITIVE_INTEGER, '1.0', 1);
+export const MEMORY_FRACTION = defineSetting('spark.memory.fraction', NUMBER, '1.6', 0.6);
+
 export const AQE_ENABLED = defineSetting(`${AQE}.enabled`, BOOLEAN, '3.0', ({ version }) =>
   isAtLeast(version, '3.2'),
 );
@@ -139,6 +142,14 @@ export const EXECUTOR_OVERHEAD = defineSetting('spark.executor.memoryOverhead', 
   Math.max(settings.get(EXECUTOR_MEMORY) / 10, 384 * MIB),
 );
 
+/** Only the bundled engine reads it. */
+export const BROADCAST_MEMORY_LIMIT = defineSetting(
+  'spark.shufflewatch.broadcastMemoryLimit',
+  BYTES,
+  '1.0',
+  512 * MIB,
+);
+
 /** A SET statement can change it. Spark reads all others once, at start-up. */
 export const isSessionSetting = (key: string): boolean => key.startsWith('spark.sql.');
 
@@ -148,6 +159,8 @@ export const KNOWN_SETTINGS: readonly Setting<unknown>[] = [
   MAX_RESULT_SIZE,
   DRIVER_MEMORY,
   EXECUTOR_MEMORY,
+  EXECUTOR_CORES,
+  MEMORY_FRACTION,
   AQE_ENABLED,
   LEGACY_ADVISORY_SIZE,
   ADVISORY_SIZE,
@@ -175,4 +188,5 @@ export const KNOWN_SETTINGS: readonly Setting<unknown>[] = [
   MAX_PARTITION_BYTES,
   SPECULATION,
   EXECUTOR_OVERHEAD,
+  BROADCAST_MEMORY_LIMIT,
 ];

@@ -1,7 +1,7 @@
 import type { QueryFacts } from '../../model/facts.js';
 import type { Figure } from '../../model/finding.js';
 import { formatBytes, formatShare } from '../../model/format.js';
-import { ADAPTIVE_BROADCAST_THRESHOLD, NON_EMPTY_RATIO } from '../../spark/conf.js';
+import { ADAPTIVE_BROADCAST_THRESHOLD, BROADCAST_MEMORY_LIMIT, NON_EMPTY_RATIO } from '../../spark/conf.js';
 import {
   canBroadcast,
   childOn,
@@ -12,12 +12,17 @@ import {
   type EquiJoin,
   type Side,
 } from '../../spark/plan-joins.js';
-import { shuffleOf } from '../../spark/plan-nodes.js';
-import type { PlanNode } from '../../spark/plan.js';
+import { isBroadcast, shuffleOf } from '../../spark/plan-nodes.js';
+import { distinctNodesOf, type PlanNode } from '../../spark/plan.js';
 import { ranAdaptively } from '../aqe-state.js';
 import { configured, estimated, measured } from '../figures.js';
 import { placeOf } from '../place.js';
-import { allowSparseBroadcast, broadcastOrPlanForShuffle, fitsInBroadcast } from '../remedies/broadcast.js';
+import {
+  allowSparseBroadcast,
+  broadcastOrPlanForShuffle,
+  fitsInBroadcast,
+  planForShuffle,
+} from '../remedies/broadcast.js';
 import { defineRule, type Diagnosis } from '../rule.js';
 import { hasShuffleHint, joinExposure, shuffleJoinsOf, type ShuffleJoin } from '../shuffle-joins.js';
 import { directShuffle, nearestShuffle, readerOf } from '../stage-graph.js';
@@ -36,6 +41,8 @@ export const broadcastDemotion = defineRule({
 function demotionOf(query: QueryFacts, ran: ShuffleJoin): Diagnosis | undefined {
   const plannedSide = plannedBuildSide(query, ran.join);
   if (!plannedSide && hasShuffleHint(query)) return undefined;
+  const takenBack = plannedSide && forMemoryLimit(query, ran, plannedSide);
+  if (takenBack) return takenBack;
   const sides = plannedSide ? [plannedSide] : SIDES.toReversed();
   const sparse = sides.map((side) => forEmptyPartitions(query, ran, side)).find(Boolean);
   return sparse ?? (plannedSide && forSize(query, ran, plannedSide));
@@ -53,6 +60,38 @@ function plannedBuildSide(query: QueryFacts, join: EquiJoin): Side | undefined {
   return (
     query.planVersions.map(broadcastsIn).findLast((joins) => joins.length > remaining)?.[0]?.buildSide ??
     undefined
+  );
+}
+
+function forMemoryLimit(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagnosis | undefined {
+  const build = childOn(ran.node, side);
+  const shuffle = nearestShuffle(build);
+  const bytes = (shuffle && query.metric(shuffle, 'data size')) ?? 0;
+  const limit = query.settings.get(BROADCAST_MEMORY_LIMIT);
+  if (bytes <= limit || !abandonedABroadcast(query)) return undefined;
+  return diagnosis(query, ran, side, {
+    cause: 'memory-limit',
+    why:
+      `its ${side} side measured ${formatBytes(bytes)}, above the bundled engine's memory limit of ${formatBytes(limit)}. ` +
+      'Spark has no such limit: it would still broadcast, and could run out of memory',
+    impact: { kind: 'rated', severity: 'warning' },
+    evidence: {
+      buildBytes: measured('Build side, uncompressed', bytes, 'bytes'),
+      limitBytes: configured('Memory limit', limit, 'bytes'),
+    },
+    remedy: {
+      text: 'Ask for the shuffle join, and remove any broadcast hint on this side.',
+      code: planForShuffle(build),
+    },
+  });
+}
+
+/** A broadcast ran, and the plan no longer has it. Only the bundled engine does that to a join that stays. */
+function abandonedABroadcast({ settings, jobs, plan }: QueryFacts): boolean {
+  const kept = plan ? distinctNodesOf(plan).filter(isBroadcast).length : 0;
+  return (
+    settings.properties['spark.shufflewatch.engine'] === 'bundled' &&
+    jobs.filter((job) => job.broadcast).length > kept
   );
 }
 

@@ -50,7 +50,7 @@ export async function execute(logical: LogicalPlan, execution: Execution): Promi
         start(stage);
       if (running.size === 0) break;
       await Promise.race(running);
-      if (adaptive) current = replan(logical, current, settings);
+      if (adaptive) current = replan(logical, current, stages, settings);
     }
 
     const last = { current: optimize(current), resultStageId: stages.length };

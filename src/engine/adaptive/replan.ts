@@ -14,17 +14,25 @@ import {
 import { type PlanningContext, planQuery } from '../physical/planner.js';
 import { shufflePartitions } from '../settings.js';
 import { dynamicJoinHint } from './dynamic-join-selection.js';
+import { isOverLimit, sidesOverLimit, withoutOversizedBroadcasts } from './memory-limit.js';
 
 type Started = PlanningContext['started'];
 
 export function initialPlan(logical: LogicalPlan, settings: Settings): PhysicalPlan {
-  return planQuery(logical, planningContext(new Map(), settings));
+  return planQuery(logical, planningContext(new Map(), new Set(), settings));
 }
 
-/** Spark's cost is the number of shuffles still to run. A plan that adds one is never adopted. */
-export function replan(logical: LogicalPlan, current: PhysicalPlan, settings: Settings): PhysicalPlan {
-  const candidate = planQuery(logical, planningContext(startedParts(current), settings));
-  return countShuffles(candidate) <= countShuffles(current) ? candidate : current;
+/** Spark's cost is the number of shuffles still to run. Only the memory limit is worth one more. */
+export function replan(
+  logical: LogicalPlan,
+  current: PhysicalPlan,
+  stages: readonly QueryStage[],
+  settings: Settings,
+): PhysicalPlan {
+  const started = startedParts(withoutOversizedBroadcasts(current, settings));
+  const candidate = planQuery(logical, planningContext(started, sidesOverLimit(stages, settings), settings));
+  const mustChange = stagesIn(current).some((stage) => isOverLimit(stage, settings));
+  return mustChange || countShuffles(candidate) <= countShuffles(current) ? candidate : current;
 }
 
 /** A stage stands for its logical node, together with what is above it of that node: a final aggregate, say. */
@@ -37,7 +45,11 @@ function startedParts(plan: PhysicalPlan): Started {
   return new Map(parts.flatMap((node) => (node.logical ? [[node.logical, node]] : [])));
 }
 
-function planningContext(started: Started, settings: Settings): PlanningContext {
+function planningContext(
+  started: Started,
+  overLimit: ReadonlySet<LogicalPlan>,
+  settings: Settings,
+): PlanningContext {
   const measured = (node: LogicalPlan): number | undefined => {
     const part = started.get(node);
     return part && stagesIn(part)[0]?.result?.dataSize;
@@ -57,7 +69,9 @@ function planningContext(started: Started, settings: Settings): PlanningContext 
     return {
       size: estimateSize(join[side], measured),
       broadcastThreshold: settings.get(isMeasured ? ADAPTIVE_BROADCAST_THRESHOLD : BROADCAST_THRESHOLD),
-      hint: join.hints[side] ?? ('declined' in dynamic ? undefined : dynamic.hint),
+      hint: overLimit.has(join[side])
+        ? 'merge'
+        : (join.hints[side] ?? ('declined' in dynamic ? undefined : dynamic.hint)),
       isBroadcastStage: stageOf(join[side], 'broadcast') !== undefined,
     };
   };

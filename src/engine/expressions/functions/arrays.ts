@@ -34,7 +34,7 @@ export const ARRAYS: FunctionTable = {
     nulls: 'removes',
   },
   size: {
-    resolve: takesAlike([1, 1], ({ kind }) => (kind === 'array' ? INT : undefined)),
+    resolve: takesAlike([1, 1], ({ kind }) => (kind === 'array' || kind === 'void' ? INT : undefined)),
     implement: () => (array: Value[]) => array.length,
   },
   sequence: {

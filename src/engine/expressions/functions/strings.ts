@@ -26,6 +26,14 @@ function length(text: string): number {
   return text.length - (text.match(/[\udc00-\udfff]/g)?.length ?? 0);
 }
 
+/** Positions count from 1, or from the end where negative. 0 is taken as 1. */
+function substring(text: string, position: number, count = Infinity): string {
+  const characters = length(text) === text.length ? text : Array.from(text);
+  const start = position < 0 ? characters.length + position : Math.max(position - 1, 0);
+  const part = characters.slice(Math.max(start, 0), Math.max(start + count, 0));
+  return typeof part === 'string' ? part : part.join('');
+}
+
 function sha2(text: string, bits: number): string | null {
   if (![0, 224, 256, 384, 512].includes(bits)) return null;
   return createHash(`sha${bits || 256}`)
@@ -50,6 +58,7 @@ export const STRINGS: FunctionTable = {
   lower: { resolve: takes([STRING], STRING), implement: () => (text: string) => text.toLowerCase() },
   upper: { resolve: takes([STRING], STRING), implement: () => (text: string) => text.toUpperCase() },
   repeat: { resolve: takes([STRING, INT], STRING), implement: () => repeat },
+  substring: { resolve: takes([STRING, INT, INT], STRING, 2), implement: () => substring },
   sha2: {
     // Spark hashes BINARY, to which only a string converts.
     resolve: (types) =>
