@@ -1,5 +1,4 @@
 /** The wording of a remediation report. Slack and the terminal lay out the same words. */
-import { isSessionSetting } from '../spark/conf.js';
 import { worstFirst, type Cost, type Figure, type Finding, type Remedy, type Severity } from './finding.js';
 import { FORMAT, formatBytes, formatCount, formatMs, listOf } from './format.js';
 import type { Bucket } from './stage-profile.js';
@@ -28,7 +27,14 @@ export interface Problem {
   readonly fix: string;
   readonly prediction: string | null;
   /** Ready to paste. */
-  readonly snippets: readonly { readonly label: string; readonly text: string }[];
+  readonly snippets: readonly Snippet[];
+  /** The same settings for other places, where there is room for them. */
+  readonly otherForms: readonly Snippet[];
+}
+
+interface Snippet {
+  readonly label: string;
+  readonly text: string;
 }
 
 export interface Evidence {
@@ -73,6 +79,7 @@ export function problemOf(tally: Tally): Problem {
     fix: remedy.text,
     prediction: remedy.prediction,
     snippets: snippetsOf(remedy),
+    otherForms: otherFormsOf(remedy),
   };
 }
 
@@ -119,20 +126,18 @@ function histogramLines(buckets: readonly Bucket[]): string[] {
   });
 }
 
-function snippetsOf({ settings, code }: Remedy): Problem['snippets'] {
+function snippetsOf({ forms, code }: Remedy): Snippet[] {
   return [
-    ...(Object.keys(settings).length > 0 ? [{ label: 'Settings', text: settingsText(settings) }] : []),
-    ...(code === null ? [] : [{ label: 'Rewrite', text: code }]),
+    ...(forms ? [{ label: 'Settings', text: forms.sql ?? forms.sparkSubmit }] : []),
+    ...(code === null ? [] : [{ label: 'Code', text: code }]),
   ];
 }
 
-/** The settings belong together, so one that a running session cannot change takes them all to the command line. */
-function settingsText(settings: Remedy['settings']): string {
-  const pairs = Object.entries(settings).map(([key, value]) => `${key}=${value}`);
-  return Object.keys(settings).every(isSessionSetting)
-    ? pairs.map((pair) => `SET ${pair};`).join('\n')
-    : ['spark-submit', ...pairs.map((pair) => `  --conf ${shellWord(pair)}`)].join(' \\\n');
+function otherFormsOf({ forms }: Remedy): Snippet[] {
+  if (!forms) return [];
+  return [
+    ...(forms.sql === null ? [] : [{ label: 'Or flags', text: forms.sparkSubmit }]),
+    { label: 'Or file', text: `# spark-defaults.conf\n${forms.sparkDefaults}` },
+    { label: 'Or EMR', text: forms.emr },
+  ];
 }
-
-const shellWord = (text: string): string =>
-  /^[\w.,:=/@%+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

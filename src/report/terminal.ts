@@ -1,4 +1,4 @@
-import { reaches, type Severity } from '../model/finding.js';
+import type { Severity } from '../model/finding.js';
 import { formatMs, plural } from '../model/format.js';
 import { problemsOf, type Problem, type Report } from '../model/report.js';
 import type { RunSummary } from '../model/run.js';
@@ -12,8 +12,8 @@ const COLOURS = { critical: 'red', warning: 'yellow', info: 'blue' } as const sa
   string
 >;
 
-/** A run with its findings. Those under `detailFrom` get a paragraph; the others get the whole report. */
-export function renderRun(run: RunSummary, detailFrom: Severity = 'warning'): string {
+/** A run with its findings. Unless it is `full`, info gets only a paragraph, and settings only one form. */
+export function renderRun(run: RunSummary, { full = false } = {}): string {
   const facts = [
     run.attempt === null ? run.id : `${run.id} attempt ${run.attempt}`,
     plural(run.queries, 'query', 'queries'),
@@ -21,9 +21,11 @@ export function renderRun(run: RunSummary, detailFrom: Severity = 'warning'): st
     plural(run.tasks, 'task'),
     ...(run.durationMs === null ? [] : [formatMs(run.durationMs)]),
   ];
-  const problems = problemsOf(run.findings).map((problem) =>
-    reaches(problem.severity, detailFrom) ? renderProblem(problem) : renderHeadline(problem),
-  );
+  const problems = problemsOf(run.findings).map((problem) => {
+    if (full)
+      return renderProblem({ ...problem, snippets: problem.snippets.toSpliced(1, 0, ...problem.otherForms) });
+    return problem.severity === 'info' ? renderHeadline(problem) : renderProblem(problem);
+  });
   const verdict = run.warnings.length > 0 ? 'No findings in what could be checked.' : 'No findings.';
   const warnings = run.warnings.map((warning) => labelled('Note', wrap(warning))).join('\n');
   return [heading(run.name, run.runId, facts), ...(problems.length > 0 ? problems : [verdict]), warnings]

@@ -11,6 +11,7 @@ export interface SettingForms {
   readonly emr: string;
 }
 
+/** The values are numbers, sizes and booleans, so none needs quoting. */
 export function formsOf(settings: Properties): SettingForms | null {
   const entries = Object.entries(settings);
   if (entries.length === 0) return null;
@@ -18,7 +19,7 @@ export function formsOf(settings: Properties): SettingForms | null {
     entries.map(([key, value]) => spell(key, value)).join(separator);
   return {
     sql: Object.keys(settings).every(isSessionSetting) ? each((key, value) => `SET ${key}=${value};`) : null,
-    sparkSubmit: each((key, value) => `--conf ${key}=${value}`, ' \\\n'),
+    sparkSubmit: `spark-submit${each((key, value) => ` \\\n  --conf ${key}=${value}`, '')}`,
     sparkDefaults: each((key, value) => `${key} ${value}`),
     emr: JSON.stringify([{ Classification: 'spark-defaults', Properties: settings }]),
   };

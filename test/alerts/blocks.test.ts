@@ -32,7 +32,7 @@ const reportOf = (text: string, problems: number) => ({
     snippets: [
       { label: 'Settings', text },
       { label: 'spark-submit', text },
-      { label: 'Rewrite', text },
+      { label: 'Code', text },
     ],
   })),
 });
@@ -80,5 +80,5 @@ test('problems that do not fit are counted', () => {
 test('the fix of the worst problem is there even when every text is too long', () => {
   const blocks = JSON.stringify(slackMessage(reportOf('"'.repeat(50_000), 3)).blocks);
   expect(blocks).toContain('Fix: ');
-  expect(blocks).toContain('Rewrite');
+  expect(blocks).toContain('Code');
 });

@@ -1,5 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { editingTasks, scaledBy, withCores, withSettings, withVersion } from '../support/changes.js';
+import {
+  editingTasks,
+  replacingText,
+  scaledBy,
+  withCores,
+  withSettings,
+  withVersion,
+} from '../support/changes.js';
 import { findingsOf } from '../support/corpus.js';
 
 const tinyTasksIn = (name: string, options?) => findingsOf('coalesce-ineffective', name, options);
@@ -82,5 +89,27 @@ describe('is silent', () => {
 test('it fires at a thousand times the size', async () => {
   expect(await tinyTasksIn('coalesce-aqe-disabled', { changes: [scaledBy(1000)] })).toMatchObject([
     { cause: 'aqe-disabled' },
+  ]);
+});
+
+test('where AQE aims at the default parallelism, a larger advisory size is not offered', async () => {
+  const [{ remedy }] = await tinyTasksIn('coalesce-parallelism-first');
+  expect(remedy.settings).toEqual({ [`${COALESCE}.parallelismFirst`]: 'false' });
+});
+
+test('tiny tasks that multiply their rows are never told to merge', async () => {
+  expect(await tinyTasksIn('coalesce-exploding-join')).toEqual([]);
+});
+
+test('before Spark 3.3, a union that AQE left whole is told to start with fewer partitions', async () => {
+  const changes = [
+    withVersion('3.1.2'),
+    withSettings({ [`${COALESCE}.enabled`]: 'true', [`${COALESCE}.initialPartitionNum`]: '200' }),
+    replacingText('"nodeName":"HashAggregate"', '"nodeName":"Union"'),
+  ];
+  const [{ remedy }] = await tinyTasksIn('coalesce-disabled', { changes });
+  expect([remedy.text, remedy.settings[`${COALESCE}.initialPartitionNum`]]).toEqual([
+    expect.stringContaining('branches of a union'),
+    '2',
   ]);
 });

@@ -5,8 +5,6 @@ import {
   ADAPTIVE_BROADCAST_THRESHOLD,
   BROADCAST_THRESHOLD,
   BROADCAST_TIMEOUT,
-  DRIVER_MEMORY,
-  EXECUTOR_MEMORY,
   MAX_RESULT_SIZE,
   NON_EMPTY_RATIO,
 } from '../../spark/conf.js';
@@ -14,6 +12,7 @@ import { isFileScan } from '../../spark/plan-nodes.js';
 import { nodesOf, type PlanNode } from '../../spark/plan.js';
 import { ranAdaptively } from '../aqe-state.js';
 import type { BroadcastReason } from '../broadcast-size.js';
+import { smallestHeap } from '../memory.js';
 import { tableName } from '../place.js';
 import type { Advice } from '../rule.js';
 import { changesTo, powerOfTwoAbove } from './changes.js';
@@ -23,12 +22,6 @@ const LARGEST_ADVISED = 256 * MIB;
 
 /** A hash table takes several times its rows' size, and the driver holds rows, table and blocks at once. */
 const MEMORY_PER_BYTE = 16;
-
-export function smallestHeap({ settings }: QueryFacts): number {
-  const driver = settings.get(DRIVER_MEMORY);
-  const isLocal = settings.properties['spark.master']?.startsWith('local') ?? false;
-  return isLocal ? driver : Math.min(driver, settings.get(EXECUTOR_MEMORY));
-}
 
 /** Takes the uncompressed size. */
 export function fitsInBroadcast(query: QueryFacts, bytes: number): boolean {

@@ -2,8 +2,13 @@
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
 import { formatCount, plural } from '../../model/format.js';
 import { sum } from '../../model/statistics.js';
-import { MIB } from '../../spark/byte-size.js';
-import { ADVISORY_SIZE, COALESCE_ENABLED, MAX_PARTITION_BYTES } from '../../spark/conf.js';
+import { KIB, MIB } from '../../spark/byte-size.js';
+import {
+  ADVISORY_SIZE,
+  COALESCE_ENABLED,
+  MAX_PARTITION_BYTES,
+  MIN_PARTITION_SIZE,
+} from '../../spark/conf.js';
 import { isFileScan, shuffleOf } from '../../spark/plan-nodes.js';
 import type { PlanNode } from '../../spark/plan.js';
 import { ranAdaptively } from '../aqe-state.js';
@@ -11,7 +16,7 @@ import { partitionCountChanges, tasksAfterCoalescing } from '../partition-count.
 import { keyNames, tableName } from '../place.js';
 import type { Advice } from '../rule.js';
 import { inputsOf, operatorsOf, readerOf } from '../stage-graph.js';
-import { changesTo, powerOfTwoBelow } from './changes.js';
+import { changesTo, powerOfTwoBelow, type Change } from './changes.js';
 import { identifiers } from './sql-text.js';
 
 export type Sizing =
@@ -87,11 +92,14 @@ function morePartitions(query: QueryFacts, stage: StageFacts, count: number): Ad
   const bytes = sum(inputsOf(stage).map((input) => query.metric(input, 'shuffle bytes written') ?? 0));
   const partitions = Math.max(count, partitionsOf(stage));
   const merges = ranAdaptively(query) && settings.get(COALESCE_ENABLED);
-  const taskBytes = Math.max(Math.ceil(bytes / count / MIB), 1) * MIB;
+  const unit = bytes / count < MIB ? KIB : MIB;
+  const taskBytes = Math.max(Math.ceil(bytes / count / unit), 1) * unit;
   const changes = changesTo(settings, [
     ...(partitions > partitionsOf(stage) ? partitionCountChanges(settings, partitions) : []),
     // Otherwise AQE would merge the new partitions right back.
-    merges && settings.get(ADVISORY_SIZE) > taskBytes && [ADVISORY_SIZE, taskBytes],
+    ...[ADVISORY_SIZE, MIN_PARTITION_SIZE].map(
+      (setting): Change | false => merges && settings.get(setting) > taskBytes && [setting, taskBytes],
+    ),
   ]);
   if (Object.keys(changes).length === 0) {
     return {
@@ -103,7 +111,7 @@ function morePartitions(query: QueryFacts, stage: StageFacts, count: number): Ad
     text:
       'Make the tasks smaller, by applying all of these settings.' +
       (taskBytes < SMALL_TASK_BYTES
-        ? ' That even small tasks do not fit shows how little memory a core has: more of it is the better cure.'
+        ? ' Tasks this small fail to fit only if their rows multiply or a core has little memory. Mend that if you can, as the settings hold for every stage.'
         : ''),
     settings: changes,
     prediction: `${plural(stage.plannedTasks, 'task becomes', 'tasks become')} about ${formatCount(tasks)}.`,

@@ -9,13 +9,9 @@ import { distinctNodesOf, type PlanNode } from '../../spark/plan.js';
 import { bytesOfRows, reasonFor, sourceBytesOf, type BroadcastReason } from '../broadcast-size.js';
 import { failureOf, type Failure } from '../failure.js';
 import { configured, measured } from '../figures.js';
+import { smallestHeap } from '../memory.js';
 import { placeOf } from '../place.js';
-import {
-  fitsInBroadcast,
-  smallestHeap,
-  stopBroadcasting,
-  waitLongerForCores,
-} from '../remedies/broadcast.js';
+import { fitsInBroadcast, stopBroadcasting, waitLongerForCores } from '../remedies/broadcast.js';
 import { defineRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../rule.js';
 import { FAILURE, type Impact } from '../severity.js';
 import { isSameNode } from '../stage-graph.js';
@@ -125,7 +121,10 @@ function failed(query: QueryFacts, failure: Failure, broadcasts: readonly PlanNo
     ...common,
     summary:
       `The query failed because a broadcast was not ready within ${formatMs(limitMs)}.` +
-      (starved ? ` Its tasks spent ${formatMs(queuedMs)} waiting for a free core.` : ''),
+      (starved ? ` Its tasks spent ${formatMs(queuedMs)} waiting for a free core.` : '') +
+      (queuedMs === undefined
+        ? ' None of its tasks ended, so also check that the cluster had a free core.'
+        : ''),
     evidence: {
       timeoutMs: configured('Time allowed', limitMs, 'ms'),
       ...(queuedMs !== undefined && { queuedMs: measured('Waiting for a core', queuedMs, 'ms') }),

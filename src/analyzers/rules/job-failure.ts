@@ -1,9 +1,11 @@
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
 import { formatBytes, plural } from '../../model/format.js';
+import { sum } from '../../model/statistics.js';
 import { EXECUTOR_OVERHEAD, MAX_RESULT_SIZE } from '../../spark/conf.js';
 import { shuffleOf } from '../../spark/plan-nodes.js';
 import { failureOf, type Failure } from '../failure.js';
 import { measured } from '../figures.js';
+import { memoryPerTask } from '../memory.js';
 import { countForWholeQuery, partitionCountChanges } from '../partition-count.js';
 import { placeOf } from '../place.js';
 import { changesTo, powerOfTwoAbove } from '../remedies/changes.js';
@@ -17,7 +19,9 @@ type Explanation = Pick<Diagnosis, 'summary' | 'remedy'>;
 /** With this many tasks, the metrics that each sends back can alone pass the driver's limit. */
 const CROWD_OF_TASKS = 10_000;
 /** A task that died does not say how much it lacked. */
-const SHRINK_FACTOR = 4;
+const LEAST_SHRINKING = 4;
+/** Pointers, half-filled pages and unequal partitions make a task need this many times its rows' size. */
+const MEMORY_PER_BYTE = 4;
 
 /** A query died of something that tuning can mend. Giant rows and broadcasts have rules of their own. */
 export const jobFailure = defineRule({
@@ -129,6 +133,12 @@ function outOfMemory(query: QueryFacts, stage: StageFacts | undefined): Explanat
   }
   return {
     summary: summary + (sizing === 'advisory-too-large' ? ' AQE had merged partitions to make it.' : ''),
-    remedy: smallerTasks(query, stage, sizing, SHRINK_FACTOR),
+    remedy: smallerTasks(query, stage, sizing, shrinkingFor(query, stage)),
   };
+}
+
+function shrinkingFor(query: QueryFacts, stage: StageFacts): number {
+  const rowBytes = sum(inputsOf(stage).map((input) => query.metric(input, 'data size') ?? 0));
+  const needed = (MEMORY_PER_BYTE * rowBytes) / Math.max(stage.plannedTasks, 1);
+  return Math.max(LEAST_SHRINKING, needed / memoryPerTask(query));
 }

@@ -17,5 +17,5 @@ export const historyCommand = command(
     );
     if (options.json) printJson({ applications });
     else if (reference === undefined) print(renderRunList(applications));
-    else for (const run of applications) print(renderRun(run, 'info'));
+    else for (const run of applications) print(renderRun(run, { full: true }));
   });

@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { editingTasks, replacingText } from '../support/changes.js';
+import { findingsOf } from '../support/corpus.js';
+
+const duplicatesWith = (...changes) => findingsOf('duplicate-plan', 'duplicate-plan', { changes });
+
+test('the second computation is the finding, and points at the first', async () => {
+  expect(await duplicatesWith()).toMatchObject([
+    { query: 15, stage: 6, summary: expect.stringContaining('query 14 computes in stage 0') },
+  ]);
+});
+
+test('the same plan on other data is no duplicate', async () => {
+  expect(
+    await duplicatesWith(editingTasks(6, (metrics) => metrics['Input Metrics']['Records Read']++)),
+  ).toEqual([]);
+});
+
+test('another plan on as much data is no duplicate', async () => {
+  expect(
+    await duplicatesWith(replacingText('cast(id#450L as string), 200', 'cast(id#450L as string), 201')),
+  ).toEqual([]);
+});

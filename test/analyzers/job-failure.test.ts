@@ -1,0 +1,81 @@
+import { expect, test } from 'vitest';
+import { editing, replacingText } from '../support/changes.js';
+import { analyzeEvents, eventsOf, findingsOf } from '../support/corpus.js';
+
+/** The recorded failure, with another message wherever Spark gives one. */
+const dyingOf = (message: string) => (events) =>
+  JSON.parse(JSON.stringify(events), (key, value) =>
+    ['errorMessage', 'Failure Reason', 'Message'].includes(key) && value ? message : value,
+  );
+const findingsOfDeathBy = async (message: string) =>
+  analyzeEvents(dyingOf(message)(await eventsOf('failure-out-of-memory'))).findings;
+
+test('a stage whose every task died is still placed in the plan, and given smaller tasks', async () => {
+  expect(await findingsOf('job-failure', 'failure-out-of-memory')).toMatchObject([
+    {
+      severity: 'critical',
+      stage: 4,
+      place: { keys: ['k'] },
+      remedy: { settings: { 'spark.sql.shuffle.partitions': '28' } },
+    },
+  ]);
+});
+
+test('a task that died after AQE merged its partitions is given less merging', async () => {
+  const died = (events) => {
+    const stage = events.findLast(
+      (event) => event.Event === 'SparkListenerStageCompleted' && event['Stage Info']['Stage ID'] === 4,
+    );
+    stage['Stage Info']['Failure Reason'] = 'java.lang.OutOfMemoryError: Java heap space';
+    return events.filter((event) => event['Stage ID'] !== 4 || event['Task Info']?.Index === 0);
+  };
+  const changes = [died, editing('queryEnd', (event) => (event.errorMessage = 'java.lang.OutOfMemoryError'))];
+  const finding = (await findingsOf('job-failure', 'skew-uniform', { changes })).find(
+    ({ stage }) => stage === 4,
+  );
+  expect(finding.summary).toContain('AQE had merged');
+  expect(Object.keys(finding.remedy.settings)).toContain('spark.sql.adaptive.advisoryPartitionSizeInBytes');
+});
+
+test('a row that outgrew its buffer is row-skew, and is given neither memory nor partitions', async () => {
+  expect(
+    await findingsOfDeathBy(
+      'Cannot grow BufferHolder by size 64 because the size after growing exceeds 2147483632',
+    ),
+  ).toMatchObject([{ rule: 'row-skew', severity: 'critical', remedy: { forms: null } }]);
+});
+
+test('a killed container is given overhead, not heap', async () => {
+  const [{ cause, remedy }] = await findingsOfDeathBy(
+    'Container killed by YARN for exceeding physical memory limits.',
+  );
+  expect([cause, remedy.settings]).toEqual(['container-killed', { 'spark.executor.memoryOverhead': '1g' }]);
+});
+
+test.each([
+  ['disk-full', 'java.io.IOException: No space left on device'],
+  [
+    'fetch-failed',
+    'has failed the maximum allowable number of times: 4. org.apache.spark.shuffle.FetchFailedException',
+  ],
+])('%s is told from its message, which is not quoted', async (cause, message) => {
+  const findings = await findingsOfDeathBy(`${message} while reading alice@example.com`);
+  expect(findings).toMatchObject([{ rule: 'job-failure', cause }]);
+  expect(JSON.stringify(findings)).not.toContain('alice');
+});
+
+test("a fault in the job's own code is not ours to diagnose", async () => {
+  expect(await findingsOfDeathBy('[DIVIDE_BY_ZERO] Division by zero.')).toEqual([]);
+});
+
+test('a result that is too large only by the number of its tasks is given fewer partitions', async () => {
+  const changes = [
+    dyingOf('is bigger than spark.driver.maxResultSize'),
+    replacingText(/"Number of Tasks":2\b/g, '"Number of Tasks":22460'),
+  ];
+  const [{ summary, remedy }] = await findingsOf('job-failure', 'failure-out-of-memory', { changes });
+  expect([summary, remedy.text]).toEqual([
+    expect.stringContaining('22,460 tasks'),
+    expect.stringContaining('fewer partitions'),
+  ]);
+});

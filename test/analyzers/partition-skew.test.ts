@@ -1,0 +1,120 @@
+import { describe, expect, test } from 'vitest';
+import {
+  editingTasks,
+  replacingText,
+  scaledBy,
+  withLongerQueries,
+  withSettings,
+  withVersion,
+} from '../support/changes.js';
+import { findingsOf } from '../support/corpus.js';
+
+const hotKeysIn = (name: string, options?) => findingsOf('partition-skew', name, options);
+const AQE = 'spark.sql.adaptive';
+const THRESHOLD = `${AQE}.skewJoin.skewedPartitionThresholdInBytes`;
+const ADVISORY = `${AQE}.advisoryPartitionSizeInBytes`;
+
+test('a finding names the join, its key and the hot side, and bounds the cost', async () => {
+  const [finding] = await hotKeysIn('skew-below-threshold');
+  expect(finding).toMatchObject({
+    stage: 4,
+    summary: expect.stringContaining('A hot value of k on the left side of the join'),
+    place: { node: 'SortMergeJoin', keys: ['k'] },
+    cost: { wallMs: finding.evidence.heaviestMs.value - finding.evidence.medianMs.value, upperBound: true },
+  });
+  expect((await hotKeysIn('skew-wrong-side'))[0].summary).toContain('on the right side');
+});
+
+test('the same hot key is only info in a query that takes an hour', async () => {
+  expect(await hotKeysIn('skew-below-threshold', { changes: [withLongerQueries(3_600_000)] })).toMatchObject([
+    { severity: 'info' },
+  ]);
+});
+
+test('a hot key that is collected into a giant row and shuffled on is left to row-skew', async () => {
+  expect(await hotKeysIn('row-collect-list')).toEqual([]);
+});
+
+test('pieces of the advisory size are no skew, however small the other tasks are', async () => {
+  let isFirst = true;
+  const shrinkOthers = editingTasks(4, (metrics) => {
+    const read = metrics['Shuffle Read Metrics'];
+    if (isFirst) Object.assign(read, { 'Local Bytes Read': 60 * 2 ** 20, 'Total Records Read': 500_000 });
+    isFirst = false;
+  });
+  const changes = [shrinkOthers, withSettings({ [ADVISORY]: '64m' })];
+  expect(await hotKeysIn('skew-split-well', { changes })).toEqual([]);
+});
+
+describe('the remedy', () => {
+  test.each([
+    ['skew-aqe-disabled', { [`${AQE}.enabled`]: 'true' }],
+    ['skew-join-disabled', { [`${AQE}.skewJoin.enabled`]: 'true' }],
+    ['skew-below-threshold', { [THRESHOLD]: '8m' }],
+    ['skew-extra-shuffle', { [`${AQE}.forceOptimizeSkewedJoin`]: 'true' }],
+    ['skew-hidden-by-map-status', { 'spark.shuffle.accurateBlockSkewedFactor': '5' }],
+  ])('for %s is a setting, with its effect', async (name, settings) => {
+    const [{ remedy }] = await hotKeysIn(name);
+    expect([remedy.settings, remedy.prediction]).toEqual([
+      settings,
+      expect.stringContaining('becomes about 16 of'),
+    ]);
+  });
+
+  test.each([
+    ['skew-full-outer', 'LEFT ANTI JOIN (SELECT DISTINCT k FROM'],
+    ['skew-wrong-side', 'LEFT ANTI JOIN (SELECT DISTINCT k FROM'],
+    ['skew-single-mapper', '/*+ REPARTITION(16) */'],
+    ['skew-window', 'GROUP BY k) g ON t.k <=> g.k'],
+    ['skew-collect', 'GROUP BY k, chunk'],
+    ['skew-aggregate-under-join', 'ON h.k = o.k AND h.salt = o.salt'],
+  ])('for %s is code, and no setting', async (name, code) => {
+    const [{ remedy }] = await hotKeysIn(name);
+    expect([remedy.settings, remedy.code]).toEqual([{}, expect.stringContaining(code)]);
+  });
+
+  test('lifts every obstacle, not just the first', async () => {
+    const defaults = withSettings({
+      [THRESHOLD]: '256m',
+      [ADVISORY]: '64m',
+      [`${AQE}.skewJoin.enabled`]: 'false',
+    });
+    const [{ cause, remedy }] = await hotKeysIn('skew-aqe-disabled', { changes: [defaults] });
+    expect([cause, remedy.settings]).toEqual([
+      'aqe-disabled',
+      {
+        [`${AQE}.enabled`]: 'true',
+        [`${AQE}.skewJoin.enabled`]: 'true',
+        [THRESHOLD]: '8m',
+        [ADVISORY]: '4m',
+      },
+    ]);
+  });
+
+  test('leaves the advisory size alone where it already cuts the partition finely', async () => {
+    const changes = [scaledBy(1000), withSettings({ [ADVISORY]: '64m' })];
+    const [{ remedy }] = await hotKeysIn('skew-aqe-disabled', { changes });
+    expect(remedy.settings).toEqual({ [`${AQE}.enabled`]: 'true' });
+  });
+
+  test('is a salt on Spark 3.2, which cannot force a split', async () => {
+    const [{ cause, remedy }] = await hotKeysIn('skew-extra-shuffle', { changes: [withVersion('3.2.4')] });
+    expect([cause, remedy.settings, remedy.code]).toEqual([
+      'extra-shuffle',
+      {},
+      expect.stringContaining('salt'),
+    ]);
+  });
+
+  test('sends NULL keys around an outer join only', async () => {
+    const [[outer], [inner]] = [await hotKeysIn('skew-null-key'), await hotKeysIn('skew-below-threshold')];
+    expect(outer.remedy.code).toContain('WHERE h.k IS NOT NULL');
+    expect(inner.remedy.code).not.toContain('NULL');
+  });
+
+  test('for the streamed side of a broadcast join is a rebalance, never a skew setting', async () => {
+    const changes = [replacingText('SortMergeJoin', 'BroadcastHashJoin')];
+    const [{ remedy }] = await hotKeysIn('skew-below-threshold', { changes });
+    expect([remedy.settings, remedy.code]).toEqual([{}, expect.stringContaining('/*+ REBALANCE */')]);
+  });
+});

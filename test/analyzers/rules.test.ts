@@ -1,0 +1,114 @@
+import { existsSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { RULES } from '../../src/analyzers/rules/index.js';
+import { editing, replacingText, scaledBy } from '../support/changes.js';
+import { analyzeEvents, eventsOf, LABELS } from '../support/corpus.js';
+
+const page = (name: string) => readFileSync(new URL(`../../docs/rules/${name}.md`, import.meta.url), 'utf8');
+
+describe.each(RULES)('$name', ({ name, thresholds }) => {
+  test('has a page that gives each threshold with its reason, and each labelled cause', () => {
+    expect(page('README')).toContain(`(${name}.md)`);
+    const causes = LABELS.flatMap((label) => label.expect).filter(
+      ({ rule, cause }) => rule === name && cause,
+    );
+    for (const word of [...Object.keys(thresholds), ...causes.map(({ cause }) => cause)])
+      expect(page(name)).toContain(`\`${word}\``);
+    for (const { description } of Object.values(thresholds)) expect(page(name)).toContain(description);
+  });
+
+  test('has tests, and a recording of real Spark on which it fires', () => {
+    expect(existsSync(new URL(`${name}.test.ts`, import.meta.url))).toBe(true);
+    expect(LABELS.flatMap((label) => label.expect).map(({ rule }) => rule)).toContain(name);
+  });
+});
+
+describe('a fingerprint', () => {
+  const fingerprintsOf = (events) => analyzeEvents(events).findings.map(({ fingerprint }) => fingerprint);
+
+  test.each([
+    'skew-below-threshold',
+    'row-giant-string',
+    'coalesce-repartition',
+    'broadcast-oversized-parquet',
+  ])('of %s is the same on another Spark, with other ids, sizes and times', async (name) => {
+    const first = fingerprintsOf(await eventsOf(name, '3.5'));
+    expect(first).toHaveLength(1);
+    expect(fingerprintsOf(scaledBy(1.3)(await eventsOf(name)))).toEqual(first);
+  });
+
+  test("holds no date of a table's name, but tells tables apart", async () => {
+    const on = async (table: string) =>
+      fingerprintsOf(replacingText('default.notes', table)(await eventsOf('broadcast-oversized-parquet')));
+    expect(await on('default.notes_20260101')).toEqual(await on('default.notes_20260102'));
+    expect(await on('default.notes')).not.toEqual(await on('default.orders'));
+  });
+});
+
+test("a vendor's operators give 'could not check', never a clean bill", async () => {
+  const run = analyzeEvents(
+    replacingText('SortMergeJoin', 'PhotonShuffledHashJoin')(await eventsOf('skew-below-threshold')),
+  );
+  expect(run.findings).toEqual([]);
+  expect(run.warnings).toEqual([
+    expect.stringMatching(/^Could not check .*partition-skew.*PhotonShuffledHashJoin/),
+  ]);
+});
+
+test.each([
+  'skew-extra-shuffle',
+  'broadcast-failed-result-size',
+  'failure-out-of-memory',
+  'duplicate-plan',
+  'scan-unpruned',
+])('no rule trips, and no figure is nonsense, whichever events of %s are lost', async (name) => {
+  const events = await eventsOf(name);
+  const lost = fc.uniqueArray(fc.nat(events.length - 1), { maxLength: 30 });
+  fc.assert(
+    fc.property(lost, fc.integer({ min: 5, max: events.length }), (indexes, length) => {
+      const { warnings, findings } = analyzeEvents(
+        events.slice(0, length).filter((_, i) => !indexes.includes(i)),
+      );
+      expect(JSON.stringify([warnings, findings])).not.toMatch(
+        /the rule failed|NaN|Infinity|undefined|"value":(null|-)/,
+      );
+    }),
+    { seed: 3, numRuns: 20 },
+  );
+});
+
+describe('the findings stay the same', () => {
+  test.each([
+    [
+      'with events of unknown kinds',
+      (events) => events.flatMap((event) => [event, { Event: 'com.vendor.Heartbeat' }]),
+    ],
+    [
+      'without the text of plans',
+      editing('planUpdate', (event) => (event.physicalPlanDescription = 'disabled')),
+    ],
+    [
+      "without the copies of a task's metrics among its accumulators",
+      editing('taskEnd', ({ 'Task Info': info }) => {
+        info.Accumulables = info.Accumulables.filter(({ Name }) => !Name.startsWith('internal.'));
+      }),
+    ],
+    [
+      'with updates to accumulators that no plan has',
+      editing('taskEnd', ({ 'Task Info': info }) =>
+        info.Accumulables.push({
+          ID: 987_654,
+          Name: 'records read',
+          Update: '1',
+          Value: '1',
+          Metadata: 'sql',
+        }),
+      ),
+    ],
+  ])('%s', async (_, change) => {
+    const [plain, changed] = [await eventsOf('skew-wrong-side'), change(await eventsOf('skew-wrong-side'))];
+    expect(changed).not.toEqual(plain);
+    expect(analyzeEvents(changed).findings).toEqual(analyzeEvents(plain).findings);
+  });
+});

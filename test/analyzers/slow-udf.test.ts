@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest';
+import { editingTasks, replacingText } from '../support/changes.js';
+import { findingsOf } from '../support/corpus.js';
+
+const udfsIn = (name: string, ...changes) => findingsOf('slow-udf', name, { changes });
+
+test('a quick function on many rows is told to leave row-by-row Python', async () => {
+  expect(await udfsIn('slow-udf')).toMatchObject([
+    { remedy: { code: expect.stringContaining('def digest(') } },
+  ]);
+});
+
+test('a function that is slow itself is not told that a pandas UDF would cure it', async () => {
+  expect(await udfsIn('python-udf')).toMatchObject([
+    { remedy: { code: null, text: expect.stringContaining('inside slow_score') } },
+  ]);
+});
+
+test("without Spark 4.1's timer, the time that the JVM stood idle tells", async () => {
+  expect(await udfsIn('slow-udf', replacingText('time to run Python workers', 'other'))).toHaveLength(1);
+});
+
+test('a stage whose time goes into the JVM is not blamed on Python', async () => {
+  const busy = editingTasks(
+    0,
+    (metrics) => (metrics['Executor CPU Time'] = metrics['Executor Run Time'] * 0.9e6),
+  );
+  expect(await udfsIn('slow-udf', busy)).toEqual([]);
+});
