@@ -1,25 +1,14 @@
 import { dailyCoreMs, type RunFacts } from '../history/alert-facts.js';
 import type { Decision, DigestKind, HoldReason, Incident } from '../history/decisions.js';
-import type { RunRows } from '../history/scope.js';
 import { Silences } from '../history/silences.js';
 import { reaches } from '../model/finding.js';
 import { HOUR_MS } from '../model/time-spans.js';
-import type { AlertOptions } from './alert-config.js';
 import type { RoutedCase } from './cases.js';
 import { composeReport } from './compose.js';
 import { reportKey, type Desk } from './desk.js';
 import { countRepeat } from './repeats.js';
+import type { Review } from './review.js';
 import { reasonToHold } from './stages.js';
-
-/** A run whose findings have changed. */
-export interface Review {
-  readonly rows: RunRows;
-  readonly run: RunFacts;
-  readonly cases: readonly RoutedCase[];
-  readonly backfill: boolean;
-  readonly options: AlertOptions;
-  readonly now: number;
-}
 
 interface Ruling extends RoutedCase {
   readonly reason: HoldReason | null;

@@ -2,7 +2,7 @@ import type { Incident } from '../history/decisions.js';
 import { formatMs, plural } from '../model/format.js';
 import { formatTime, HOUR_MS } from '../model/time-spans.js';
 import type { RoutedCase } from './cases.js';
-import type { Review } from './decide.js';
+import type { Review } from './review.js';
 import type { Desk } from './desk.js';
 
 /** Counts a repeat on the first report, and reminds its thread once the channel has not heard of it for long. */

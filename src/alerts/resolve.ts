@@ -3,7 +3,7 @@ import type { Incident } from '../history/decisions.js';
 import { queryOutlines, type QueryOutline } from '../history/query-outlines.js';
 import { formatBytes, formatCount, formatMs } from '../model/format.js';
 import { formatTime } from '../model/time-spans.js';
-import type { Review } from './decide.js';
+import type { Review } from './review.js';
 import type { Desk } from './desk.js';
 
 const FIGURES = [
