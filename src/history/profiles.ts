@@ -18,7 +18,7 @@ export function profileEndedStages({ store, run }: RunRows): void {
   );
   for (const { stage, attempt, planned, whole } of stages) {
     // A speculative copy can succeed as well as its original. min() makes SQLite keep the row that finished first.
-    const tasks = store.all<Task>(
+    const tasks = store.many<Task>(
       `SELECT min(started_at + ms) - ms AS startedAt, task_id AS id, host, ms, run_ms AS runMs, cpu_ms AS cpuMs, gc_ms AS gcMs,
          fetch_wait_ms AS fetchWaitMs, input_bytes AS inputBytes, input_records AS inputRecords,
          shuffle_read_bytes AS shuffleReadBytes, shuffle_read_records AS shuffleReadRecords,
