@@ -87,6 +87,15 @@ describe('scrubText', () => {
     '-- update keys\nSET my.pem=§',
     'UPDATE t; SET my.pem=§',
     'token = §',
+    '.option("password", "§").load()',
+    `spark.conf.set('fs.s3a.secret.key',"§")`,
+    "['job.py', '--password', '§']",
+    'job.py --db-password § --day 3',
+    'List((user,etl), (password,§))',
+    '{\\"password\\":\\"§\\",\\"id\\":1}',
+    'user:etl password:§',
+    '<password>§</password>',
+    'password="§',
   ])('masks the secret in %j, and has nothing more to do after that', (template) => {
     const masked = template.replaceAll('§', MASK);
     expect(scrubText(template.replaceAll('§', 'hunter2'))).toBe(masked);
@@ -98,6 +107,7 @@ describe('scrubText', () => {
     ["password 'cut off by Spa", `password '${MASK}'`],
     ['pwd={a;b};x=1', `pwd=${MASK};x=1`],
     ['Authorization: Bearer abc.def', `Authorization: ${MASK}`],
+    ['Authorization: Token abc\nHost: a', `Authorization: ${MASK}\nHost: a`],
     ['mysql://etl:p@ss@db/x', `mysql://etl:${MASK}@db/x`],
     ['s3n://AKIA:a/b+c@bucket/x', `s3n://AKIA:${MASK}@bucket/x`],
     ['SET my.pem=line one\nline two', `SET my.pem=${MASK}`],
@@ -115,6 +125,9 @@ describe('scrubText', () => {
     'MERGE INTO t USING s ON t.id = s.id\nWHEN MATCHED THEN UPDATE\nSET t.a = s.a\nWHEN NOT MATCHED THEN INSERT *',
     'UPDATE db.orders AS o\n  SET state = 2 WHERE id = 7',
     'SELECT * FROM a JOIN b ON a.token_id = b.token_id WHERE (signature_count = 5) AND has_token = true',
+    'collect at tokenize.py:12',
+    'job.py --no-token --day 3',
+    'struct<tokens:array<string>,token_count:bigint>',
     'hdfs://namenode:8020/user/a@b/part-0',
     '{"id":"7","name":"Scan parquet db.tokens "}',
   ])('leaves %j alone', (text) => {
@@ -122,11 +135,23 @@ describe('scrubText', () => {
   });
 
   // Quadratic work on any of these would run into the limit that catches hangs.
-  it.each(['token', 'token ', 'token=)', 'token "', "pwd '\\", '://a:', ' ', '\nSET ', '(a,'])(
-    'gets through megabytes of %j',
-    (piece) => {
-      const text = `SetCommand ${piece.repeat(2_000_000 / piece.length)}`;
-      expect(scrubText(`x://u:hunter2@h ${text}`).slice(0, 40)).toContain(MASK);
-    },
-  );
+  it.each([
+    'token',
+    'token ',
+    'token=)',
+    'token "',
+    "pwd '\\",
+    '://a:',
+    ' ',
+    '\nSET ',
+    '(a,',
+    '(token,',
+    'token>',
+    'token="',
+    'token:',
+    'token\\":\\"',
+  ])('gets through megabytes of %j', (piece) => {
+    const text = `SetCommand ${piece.repeat(2_000_000 / piece.length)}`;
+    expect(scrubText(`x://u:hunter2@h ${text}`).slice(0, 40)).toContain(MASK);
+  });
 });

@@ -14,7 +14,7 @@ export const SECRET_NAME = new RegExp(SECRET_WORD, 'i');
 const NAME = String.raw`(?:${SECRET_WORD})[\w.-]{0,128}['"\x60]?`;
 const ASSIGN = String.raw`\s{0,16}(?:=>?|->)\s{0,16}|: {1,16}`;
 const QUOTED = String.raw`'[^'\\]*(?:(?:\\[^]|'')[^'\\]*){0,999}'?|"[^"\\]*(?:\\[^][^"\\]*){0,999}"`;
-const BARE = String.raw`\{[^}]{0,999}\}|(?:(?:Basic|Bearer) )?[^\s;&"]*[^\s;&",)\]']`;
+const BARE = String.raw`\{[^}]{0,999}\}|(?:Bearer )?[^\s;&"]*[^\s;&",)\]']`;
 
 /** What SQL compares a column such as `token_id` with: `= b.token_id`, `= 5`, `= true`. */
 const OPERAND = String.raw` = (?:[a-z_]\w{0,31}\.[a-z_]\w{0,63}|\d{1,3}|true|false|null)(?:[\s,;)]|$)`;
@@ -23,6 +23,30 @@ const OPERAND = String.raw` = (?:[a-z_]\w{0,31}\.[a-z_]\w{0,63}|\d{1,3}|true|fal
 const NAMED_SECRET = new RegExp(
   String.raw`(${NAME})(?:(${ASSIGN}|:|\s{1,16})(${QUOTED})|(?!${OPERAND})(${ASSIGN})(?!\*{9})(?:${BARE}))`,
   'gi',
+);
+
+/** After a colon, these are a column's type in a schema, a port or a line number. */
+const TYPE_OR_NUMBER = String.raw`(?:string|(?:var)?char|binary|boolean|(?:tiny|small|big)?int|float|double|decimal|date|time(?:stamp\w{0,4})?|interval|array|map|struct|variant|vector|void|\d{1,5})\b`;
+
+/** What stands between a name and its secret in a program or a command line, and how far the secret reaches. */
+const OTHER_FORMS = [
+  // .option("password", "x") and ['--password', 'x']
+  [String.raw`['"],\s{0,16}'`, String.raw`[^'\\]*(?:\\[^][^'\\]*){0,999}`],
+  [String.raw`['"],\s{0,16}"`, String.raw`[^"\\]*(?:\\[^][^"\\]*){0,999}`],
+  // JSON inside a JSON string
+  [String.raw`\\": ?\\"`, String.raw`[^"]*(?=\\")|[^"]+$`],
+  // A Scala pair: (password,x)
+  [String.raw`,(?<=\([\w.-]{1,256},)`, String.raw`[^\s,()]+(?=\))`],
+  [String.raw` (?<=--[\w.-]{1,256} )`, String.raw`[^\s'"-]\S*`],
+  ['>', '[^<>]{1,999}(?=</)'],
+  [String.raw`:(?!${TYPE_OR_NUMBER})`, String.raw`[^\s'",;:<>()[\]{}/][^\s'",;)]*`],
+  // Cut off before its closing quote
+  [String.raw`\s{0,16}[=:]\s{0,16}"`, '[^"]+$'],
+  // A header's value starts with a scheme, and there are many
+  [String.raw`(?<=authorization): {1,16}`, String.raw`[^\s'"][^\n'"]*`],
+].map(
+  ([between, secret]) =>
+    new RegExp(String.raw`((?:${SECRET_WORD})[\w.-]{0,128}${between})(?!\*{9})(?:${secret})`, 'gi'),
 );
 
 /** `://user:password@` unless the colon starts a port, `https://token@`, and Oracle's `user/password@` */
@@ -35,15 +59,17 @@ const UPDATE_HEAD = /(?:^|\n)[^-*\n]*\bUPDATE(?:\s+[\w.`]+){0,3}\s*$/i;
 /** How the plan of a SET statement prints it. */
 const SET_ARGUMENTS = /\(([\w.:-]{1,256}),Some\(/g;
 
-/** Most text has none of the above, and one search costs less than four. */
+/** Most text has none of the above, and one search costs less than all of them. */
 const SUSPECT = new RegExp(String.raw`${SECRET_WORD}|@|\bSet(?:\s|Command)`, 'i');
 
 export function scrubText(text: string): string {
   if (!SUSPECT.test(text)) return text;
   const statement = maskSetValue(text, SET_STATEMENT);
-  return (statement.includes('SetCommand') ? maskSetValue(statement, SET_ARGUMENTS) : statement)
-    .replace(URL_PASSWORD, `$1$2$3${MASK}@`)
-    .replace(NAMED_SECRET, maskNamedSecret);
+  const plan = statement.includes('SetCommand') ? maskSetValue(statement, SET_ARGUMENTS) : statement;
+  return OTHER_FORMS.reduce(
+    (rest, form) => rest.replace(form, `$1${MASK}`),
+    plan.replace(URL_PASSWORD, `$1$2$3${MASK}@`),
+  ).replace(NAMED_SECRET, maskNamedSecret);
 }
 
 /** SET takes the whole rest of its statement as the value, line breaks included. */
