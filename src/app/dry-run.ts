@@ -51,7 +51,7 @@ async function withCopyOf<T>(db: string, use: (store: Store) => Promise<T>): Pro
   const copy = join(folder, 'history.db');
   let store: Store | undefined;
   try {
-    if (existsSync(db)) Store.reading(db, (original) => original.run('VACUUM INTO ?', copy));
+    if (existsSync(db)) Store.readingAsIs(db, (original) => original.run('VACUUM INTO ?', copy));
     store = Store.open(copy);
     return await use(store);
   } finally {

@@ -6,7 +6,7 @@ import { Store } from './store.js';
 
 /** Copies one moment of a history, without holding up the processes that write to it. */
 export function backUp(history: string, backup: string): void {
-  Store.reading(history, (store) => {
+  Store.readingAsIs(history, (store) => {
     copy(store, backup);
   });
 }
@@ -15,7 +15,7 @@ export function restore(backup: string, history: string): void {
   if (!existsSync(backup)) throw new UserError(`There is no backup at ${backup}.`);
   // SQLite would take it for a new database.
   if (statSync(backup).size === 0) throw new UserError(`The backup ${backup} is damaged: it is empty.`);
-  Store.reading(backup, (store) => {
+  Store.readingAsIs(backup, (store) => {
     if (store.database.pragma('integrity_check(1)', { simple: true }) !== 'ok')
       throw new UserError(`The backup ${backup} is damaged.`);
     copy(store, history);

@@ -36,14 +36,20 @@ export class Store {
 
   /** Nothing done through this connection can change the history. An older file is upgraded first. */
   static reading<T>(path: string, read: (store: Store) => T): T {
+    return Store.readingAsIs(path, (store) => {
+      if (pendingMigrations(store.database).length > 0) Store.open(path).close();
+      return read(store);
+    });
+  }
+
+  /** For copying: an older file keeps its format, so that the release which wrote it can still open it. */
+  static readingAsIs<T>(path: string, read: (store: Store) => T): T {
     if (!existsSync(path)) {
       throw new UserError(
         `There is no history at ${path}. Run "demo", "run" or "analyze" first, or name the file with --db.`,
       );
     }
-    const store = Store.#connect(path, { readonly: true }, (database) => {
-      if (pendingMigrations(database).length > 0) Store.open(path).close();
-    });
+    const store = Store.#connect(path, { readonly: true }, pendingMigrations);
     try {
       return read(store);
     } finally {

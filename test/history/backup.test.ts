@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { backUp, restore } from '../../src/history/backup.js';
 import { rowsOfRun } from '../../src/history/record/index.js';
@@ -45,4 +46,19 @@ test.each([
   writeFileSync(backup, spoil(readFileSync(backup)));
   expect(() => restore(backup, restored)).toThrow(/damaged|malformed/);
   expect(readdirSync(folder).filter((file) => file.startsWith('restored'))).toEqual([]);
+});
+
+test('an older history keeps its format through a backup and a restore, and opens afterwards', () => {
+  const folder = scratchFolder();
+  const [history, backup, restored] = ['history', 'backup', 'restored'].map((name) => join(folder, name));
+  new Database(history)
+    .exec(readFileSync(new URL('../../migrations/001-history.sql', import.meta.url), 'utf8'))
+    .exec(`PRAGMA user_version = 1; PRAGMA application_id = ${0x53484657}`)
+    .close();
+  backUp(history, backup);
+  restore(backup, restored);
+  const formatOf = (path) =>
+    Store.readingAsIs(path, (store) => store.get('PRAGMA user_version').user_version);
+  expect([history, backup, restored].map(formatOf)).toEqual([1, 1, 1]);
+  expect(Store.reading(restored, (store) => store.all('SELECT * FROM alert_decisions'))).toEqual([]);
 });
