@@ -12,8 +12,8 @@ export interface Channel {
   /** Where a message cannot be rewritten, only a new problem or severity is worth sending it all again. */
   readonly canAmend: boolean;
   post(message: Message, thread?: MessageRef): Promise<MessageRef>;
-  /** Returns where the message now is, which is elsewhere if the old one can no longer be changed. */
-  update(posted: MessageRef, message: Message): Promise<MessageRef>;
+  /** Returns where the message now is, or undefined if it is gone or can no longer be changed. */
+  update(posted: MessageRef, message: Message): Promise<MessageRef | undefined>;
   /** What was posted after `since`, newest first. Empty where the channel cannot be read. */
   read(since: number, knownChannelId: string | undefined): Promise<Posted[]>;
 }

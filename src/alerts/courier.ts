@@ -1,3 +1,4 @@
+import { Decisions } from '../history/decisions.js';
 import { Outbox, type Claim, type MessageRef } from '../history/outbox.js';
 import { Silences } from '../history/silences.js';
 import { isStorageFault, type Store } from '../history/store.js';
@@ -29,7 +30,7 @@ export class Courier {
   #blockedUntil = 0;
 
   constructor(
-    store: Store,
+    private readonly store: Store,
     private readonly channel: Channel,
     private readonly clock: Clock,
   ) {
@@ -93,7 +94,10 @@ export class Courier {
     const alert = this.#outbox.claim(this.clock.now(), this.clock.now() + LEASE_MS);
     if (!alert) return undefined;
     if (this.#wasSilenced(alert)) {
-      this.#outbox.undelivered(alert, { status: 'held', reason: 'silenced' });
+      this.store.transaction(() => {
+        this.#outbox.undelivered(alert, { status: 'held', reason: 'silenced' });
+        new Decisions(this.store, this.channel.name).silenceReport(alert.id);
+      });
       return undefined;
     }
     const stopRenewing = this.clock.every(RENEWAL_MS, () => this.#renew(alert));
@@ -132,16 +136,17 @@ export class Courier {
   /** Undefined if another process has taken the alert over meanwhile. */
   async #send(alert: Claim): Promise<MessageRef | undefined> {
     const { content, posted, thread, inDoubtSince } = alert;
-    if (posted) return this.channel.update(posted, content);
+    const updated = posted && (await this.channel.update(posted, content));
+    if (updated) return updated;
     if (inDoubtSince === null) return this.channel.post(content, thread);
 
     // Slack has no idempotent post, so after an unknown outcome we look before we post again.
     const recent = await this.channel.read(inDoubtSince, this.#outbox.knownChannelId());
     const found = recent.find(({ key }) => key === content.key)?.ref;
     if (!this.#renew(alert)) return undefined;
-    if (!found) return this.channel.post(content, thread);
     // Only a report can have changed since.
-    return content.kind === 'report' ? this.channel.update(found, content) : found;
+    const current = found && content.kind === 'report' ? await this.channel.update(found, content) : found;
+    return current ?? this.channel.post(content, thread);
   }
 
   #recordSetback(alert: Claim, { message: reason, trouble }: DeliveryError): void {

@@ -82,6 +82,7 @@ function ruleOn(
         reported,
         hasReport,
         isTold: isTold(routed),
+        heldBefore: before.get(fingerprint),
         isBackfill: backfill && !hasReport,
         isSilenced: isSilenced({ job: run.job, rule, fingerprint }),
         dailyCoreMs: () => dailyCoreMs(rows, run, fingerprint),

@@ -13,6 +13,8 @@ export interface Situation extends RoutedCase {
   readonly isTold: boolean;
   /** This run already has a report in the channel, or on its way there. */
   readonly hasReport: boolean;
+  /** What was decided for this run the last time. */
+  readonly heldBefore: HoldReason | null | undefined;
   readonly isBackfill: boolean;
   readonly isSilenced: boolean;
   /** Another run's report told of it. */
@@ -28,6 +30,10 @@ const severity: Stage = ({ problem, route }) =>
 
 /** What people have read stays in the message for as long as it is true. */
 const alreadyTold: Stage = ({ isTold }) => isTold && 'tell';
+
+/** A flood ebbs and a silence expires, but that makes no news of a finished run when it is read again. */
+const alreadyHeld: Stage = ({ run, hasReport, heldBefore }) =>
+  run.complete && !hasReport && (heldBefore === 'flood' || heldBefore === 'silenced') && heldBefore;
 
 const backfill: Stage = ({ isBackfill }) => isBackfill && 'backfill';
 
@@ -47,7 +53,7 @@ const costFloor: Stage = ({ problem, coreMs, run, route, options, dailyCoreMs })
 const flood: Stage = ({ hasReport, reportsInLastHour, options }) =>
   !hasReport && reportsInLastHour() >= options.maxReportsPerHour && 'flood';
 
-const STAGES = [severity, alreadyTold, backfill, silence, repeat, costFloor, flood];
+const STAGES = [severity, alreadyTold, alreadyHeld, backfill, silence, repeat, costFloor, flood];
 
 /** Null if the channel is to be told. */
 export function reasonToHold(situation: Situation): HoldReason | null {

@@ -92,6 +92,16 @@ export class Decisions {
     );
   }
 
+  /** For a report that a silence stopped while it waited. */
+  silenceReport(alert: number): void {
+    this.store.run(
+      `UPDATE sw_decisions SET reason = 'silenced' WHERE channel = ? AND reason IS NULL
+         AND run = (SELECT run FROM sw_alerts WHERE alert = ? AND kind = 'report' AND status = 'held')`,
+      this.channel,
+      alert,
+    );
+  }
+
   incident(fingerprint: string): Incident | undefined {
     return this.store.get(`${INCIDENTS} AND fingerprint = ?`, this.channel, fingerprint);
   }

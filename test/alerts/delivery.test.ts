@@ -193,3 +193,16 @@ describe('when Slack fails', () => {
     expect(slack.messages).toHaveLength(1);
   });
 });
+
+test('a report that was deleted is posted anew once, even if that post ends in doubt', async () => {
+  const { slack, pipeline, drain, methods } = await setUp();
+  analyzeEvents(skewed, pipeline);
+  await drain();
+  slack.messages.length = 0;
+  pipeline.store.run("UPDATE sw_alerts SET status = 'pending', edition = 'next'");
+  slack.faults.push(undefined, { accept: true, hang: true });
+
+  expect(await drain({ timeoutMs: 1000 })).toBeUndefined();
+  expect(slack.messages).toHaveLength(1);
+  expect(methods()).toContain('conversations.history');
+});

@@ -1,8 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_ROUTE } from '../../src/alerts/alert-config.js';
 import { reasonToHold } from '../../src/alerts/stages.js';
+import { terminalChannel } from '../../src/app/channels.js';
 import { DEFAULT_CONFIG } from '../../src/app/config.js';
+import { batchesOf, Pipeline } from '../../src/app/pipeline.js';
 import { DAY_MS, HOUR_MS } from '../../src/model/time-spans.js';
+import { envelopesOf } from '../support/corpus.js';
+import { CHANNEL } from '../support/slack-stand-in.js';
 import { ON_CLUSTER, scenario, SKEWED, textOf, TINY_TASKS } from './scenario.js';
 
 const onCluster = { settings: ON_CLUSTER };
@@ -85,4 +89,26 @@ test('a flood folds into one digest, and reports flow again once it is over', as
     expect.stringContaining('3 problems folded'),
     expect.stringMatching(/^e: /),
   ]);
+});
+
+test('a replay under another config makes no news of runs that a flood or a silence held back', async () => {
+  const { clock, store, pipeline, runOf, ingest, reasons, silence } = await scenario({
+    alerts: { maxReportsPerHour: 1 },
+  });
+  silence({ job: 'c' }, 1);
+  const runs = [];
+  for (const job of ['a', 'b', 'c']) runs.push(await runOf(TINY_TASKS, { job }));
+  for (const events of runs) ingest(events);
+  await pipeline.alerts.drain();
+  await clock.sleep(DAY_MS);
+
+  const reconfigured = new Pipeline(
+    store,
+    terminalChannel(() => {}, CHANNEL),
+    DEFAULT_CONFIG,
+    [],
+    clock,
+  );
+  for (const events of runs) reconfigured.ingest(batchesOf(envelopesOf(events), false));
+  expect(reasons()).toEqual([null, 'flood', 'silenced']);
 });

@@ -36,11 +36,12 @@ describe('a silence', () => {
   });
 
   test('stops a report that is still waiting', async () => {
-    const { slack, pipeline, runOf, ingest, reasons, silence } = await scenario();
+    const { slack, store, pipeline, runOf, ingest, reasons, silence } = await scenario();
     ingest(await runOf(SKEWED));
     silence({ job: 'orders' });
     await pipeline.alerts.drain();
     expect([slack.calls, reasons()]).toEqual([[], ['silenced']]);
+    expect(store.all('SELECT reason FROM alert_decisions')).toEqual([{ reason: 'silenced' }]);
   });
 });
 

@@ -57,7 +57,7 @@ export class SlackChannel implements Channel {
     return { channel: answer.channel ?? this.name, id: answer.ts };
   }
 
-  async update(posted: MessageRef, message: Message): Promise<MessageRef> {
+  async update(posted: MessageRef, message: Message): Promise<MessageRef | undefined> {
     try {
       await this.#client.chat.update({
         channel: posted.channel,
@@ -67,7 +67,7 @@ export class SlackChannel implements Channel {
       });
       return posted;
     } catch (error) {
-      return UNCHANGEABLE.test(refusalOf(error) ?? '') ? this.post(message) : fail(error);
+      return UNCHANGEABLE.test(refusalOf(error) ?? '') ? undefined : fail(error);
     }
   }
 
