@@ -1,7 +1,7 @@
 /** The service's chores: closing runs that have gone silent, and keeping the history within its retention. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { closeQuietRuns } from '../history/arrivals.js';
-import { pruneSteps, type Pruned, type Retention } from '../history/retention.js';
+import { NOTHING_PRUNED, pruneSteps, type Pruned, type Retention } from '../history/retention.js';
 import type { Store } from '../history/store.js';
 import type { Partition } from '../history/stream-position.js';
 import { formatBytes, plural } from '../model/format.js';
@@ -38,15 +38,19 @@ export async function prune(
   log: ServiceLog,
   signal: AbortSignal,
 ): Promise<Pruned> {
-  const total = { tasks: 0, runs: 0 };
-  for (const { tasks, runs } of pruneSteps(store, retention, Date.now())) {
+  const total = { ...NOTHING_PRUNED };
+  for (const { tasks, queries, runs } of pruneSteps(store, retention, Date.now())) {
     total.tasks += tasks;
+    total.queries += queries;
     total.runs += runs;
     await nextTurn();
     if (signal.aborted) return total;
   }
-  if (total.tasks + total.runs > 0)
-    log.info(`Pruned ${plural(total.tasks, 'task row')} and ${plural(total.runs, 'run')}.`, total);
+  if (total.tasks + total.queries + total.runs > 0)
+    log.info(
+      `Pruned ${plural(total.tasks, 'task row')}, ${plural(total.queries, 'query', 'queries')} and ${plural(total.runs, 'run')}.`,
+      total,
+    );
   const bytes = store.bytesInUse;
   if (bytes > retention.maxSize) {
     log.warn(

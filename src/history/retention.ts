@@ -11,14 +11,20 @@ export interface Retention {
 
 export interface Pruned {
   readonly tasks: number;
+  readonly queries: number;
   readonly runs: number;
 }
+
+export const NOTHING_PRUNED: Pruned = { tasks: 0, queries: 0, runs: 0 };
 
 const DAY_MS = 86_400_000;
 /** About how many task rows one transaction deletes. */
 const TASKS_PER_STEP = 10_000;
 const STAGES_PER_STEP = 200;
+const QUERIES_PER_STEP = 200;
 const PAGES_PER_STEP = 2000;
+/** What a running application keeps, whatever the cap. */
+const NEWEST_QUERIES = 100;
 
 /** Prunes in short transactions and yields after each, so that a service can go on working in between. */
 export function* pruneSteps(store: Store, retention: Retention, now: number): Generator<Pruned> {
@@ -27,8 +33,11 @@ export function* pruneSteps(store: Store, retention: Retention, now: number): Ge
   const steps = [
     () => pruneTasks(store, now - retention.taskDays * DAY_MS),
     () => pruneRun(store, runCutoff, runCutoff),
-    () => (isTooBig() ? (pruneTasks(store, Infinity) ?? pruneRun(store, Infinity, runCutoff)) : undefined),
-    () => (store.releaseFreePages(PAGES_PER_STEP) ? { tasks: 0, runs: 0 } : undefined),
+    () =>
+      isTooBig()
+        ? (pruneTasks(store, Infinity) ?? pruneQueries(store) ?? pruneRun(store, Infinity, runCutoff))
+        : undefined,
+    () => (store.releaseFreePages(PAGES_PER_STEP) ? NOTHING_PRUNED : undefined),
   ];
   pruneQuarantine(store, runCutoff);
   for (const step of steps) {
@@ -63,7 +72,42 @@ function pruneTasks(store: Store, before: number): Pruned | undefined {
     );
     if ((tasks += count) >= TASKS_PER_STEP) break;
   }
-  return { tasks, runs: 0 };
+  return { ...NOTHING_PRUNED, tasks };
+}
+
+/**
+ * A streaming job adds queries without end, and would push every other run out. Each goes whole, so that a
+ * replay brings it back whole, and its findings stay.
+ */
+function pruneQueries(store: Store): Pruned | undefined {
+  const old = store.all<{ run: number; query: number }>(
+    `SELECT run, query_id AS query FROM sw_arrivals a INDEXED BY sw_open_arrivals CROSS JOIN sw_queries USING (run)
+     WHERE state = 'open' AND ended_at IS NOT NULL
+       AND query_id <= (SELECT max(query_id) FROM sw_queries WHERE run = a.run) - ?
+     LIMIT ?`,
+    NEWEST_QUERIES,
+    QUERIES_PER_STEP,
+  );
+  if (old.length === 0) return undefined;
+
+  const stages =
+    'stage_id IN (SELECT stage_id FROM sw_stages INDEXED BY sw_stages_by_scope WHERE run = @run AND scope = @query)';
+  const parts = [
+    ['sw_tasks', stages],
+    ['sw_task_detail', stages],
+    ['sw_stage_jobs', stages],
+    ['sw_stages', stages],
+    ['sw_jobs INDEXED BY sw_jobs_by_scope', 'scope = @query'],
+    ['sw_scopes', 'scope = @query'],
+    ['sw_driver_metrics', 'query_id = @query'],
+    ['sw_plans', 'query_id = @query'],
+    ['sw_queries', 'query_id = @query'],
+  ] as const;
+  for (const [table, ofQuery] of parts) {
+    const statement = store.database.prepare(`DELETE FROM ${table} WHERE run = @run AND ${ofQuery}`);
+    for (const query of old) statement.run(query);
+  }
+  return { ...NOTHING_PRUNED, queries: old.length };
 }
 
 /**
@@ -75,6 +119,7 @@ function pruneRun(store: Store, before: number, deadBefore: number): Pruned | un
     `SELECT run FROM sw_arrivals JOIN sw_runs USING (run)
      WHERE heard_at < ? AND (state != 'open' OR ended_at IS NOT NULL OR heard_at < ?)
        AND run_id NOT IN (SELECT run_id FROM alerts WHERE status = 'pending' AND run_id IS NOT NULL)
+       AND NOT EXISTS (SELECT 1 FROM sw_decisions d WHERE d.run = sw_runs.run AND awaits IS NOT NULL)
      ORDER BY run LIMIT 1`,
     before,
     deadBefore,
@@ -87,5 +132,5 @@ function pruneRun(store: Store, before: number, deadBefore: number): Pruned | un
     `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'run'`,
   );
   for (const { name } of tables) store.run(`DELETE FROM "${name}" WHERE run = ?`, oldest.run);
-  return { tasks, runs: 1 };
+  return { ...NOTHING_PRUNED, tasks, runs: 1 };
 }

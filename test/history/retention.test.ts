@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { copyOf, recording, widened } from '../../bench/workload.js';
+import { copyOf, prolonged, recording, widened } from '../../bench/workload.js';
 import { batchesOf, Pipeline } from '../../src/app/pipeline.js';
 import { noteArrival } from '../../src/history/arrivals.js';
 import { listQuarantine, quarantine } from '../../src/history/quarantine.js';
@@ -10,6 +10,7 @@ import { pruneSteps } from '../../src/history/retention.js';
 import { Store } from '../../src/history/store.js';
 import { terminalChannel } from '../../src/app/channels.js';
 import { EVENT } from '../../src/spark/event-names.js';
+import { ON_CLUSTER, scenario, SKEWED } from '../alerts/scenario.js';
 import { fileOf } from '../listener/samples.js';
 import { newCli } from '../support/cli.js';
 import { envelopesOf } from '../support/corpus.js';
@@ -17,8 +18,8 @@ import { scratchFolder } from '../support/scratch.js';
 
 const DAY = 86_400_000;
 const RECORDED = widened(await recording('coalesce-aqe-disabled'), 2);
-const application = (index: number) =>
-  envelopesOf([...copyOf(RECORDED, index)].map(({ json }) => JSON.parse(json())));
+const application = (index: number, events = RECORDED) =>
+  envelopesOf([...copyOf(events, index)].map(({ json }) => JSON.parse(json())));
 
 function leaveOpen(store: Store, run) {
   noteArrival(rowsOfRun(store, run), {
@@ -113,6 +114,36 @@ test('a running application sheds the tasks of its finished stages, and keeps th
   expect(stagesIn('tasks')).toEqual(stagesIn("stages WHERE status = 'unfinished'"));
   ingest(events.slice(lastStageEnd));
   expect(store.all('SELECT complete FROM applications')).toEqual([{ complete: 1 }]);
+});
+
+test('over the cap an endless application sheds its old queries, not its findings or the other runs', async () => {
+  const { store, ingest, prune, apps } = newHistory();
+  const count = (view: string) => store.get(`SELECT count(*) AS n FROM ${view} WHERE app_id = 'local-2'`).n;
+  ingest(application(1));
+  const endless = application(2, prolonged(await recording('row-giant-string'), 30)).slice(0, -1);
+  ingest(endless);
+  leaveOpen(store, endless[0]);
+  const before = ['queries', 'stages', 'findings'].map(count);
+  prune(15);
+
+  prune(0, store.bytesInUse - 1);
+  expect(apps('applications')).toEqual(['local-1', 'local-2']);
+  expect(count('queries')).toBeLessThan(before[0]);
+  expect(count('findings')).toBe(before[2]);
+  ingest(endless);
+  expect(['queries', 'stages', 'findings'].map(count)).toEqual(before);
+});
+
+test('a run stays over the cap until its digest has listed it', async () => {
+  const { store, pipeline, runOf, ingest } = await scenario();
+  const runsLeft = () => {
+    Array.from(pruneSteps(store, { taskDays: 14, runDays: 400, maxSize: 0 }, Date.now()));
+    return store.all('SELECT * FROM applications').length;
+  };
+  ingest(await runOf(SKEWED, { settings: ON_CLUSTER }));
+  expect(runsLeft()).toBe(1);
+  await pipeline.alerts.drain(['weekly']);
+  expect(runsLeft()).toBe(0);
 });
 
 test('a run that nothing closes, as its topic is no longer read, still goes after its days', () => {
