@@ -25,6 +25,8 @@ export interface Broker {
   readonly address: string;
   /** Resolves with the end of the broker's log when it exits, for whatever reason. */
   readonly exited: Promise<string>;
+  /** SIGSTOP makes it hang, as a broker behind a broken network does. */
+  kill(signal: NodeJS.Signals): void;
   stop(): Promise<void>;
 }
 
@@ -67,6 +69,7 @@ export async function startBroker(options: BrokerOptions = {}): Promise<Broker> 
     return {
       address: `${LOOPBACK}:${port}`,
       exited,
+      kill,
       async stop() {
         // Data that is about to be removed needs no orderly shutdown.
         kill(isTemporary ? 'SIGKILL' : 'SIGTERM');

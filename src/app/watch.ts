@@ -3,7 +3,7 @@ import type { KafkaOptions } from '../listener/kafka/client.js';
 import { consume, type ReceivedBatch } from '../listener/kafka/consumer.js';
 import { groupBy } from '../model/statistics.js';
 import { ingestBatch } from './ingest-batch.js';
-import { pause } from './pause.js';
+import { delayed, pause } from './pause.js';
 import type { Pipeline } from './pipeline.js';
 import { publishFindings } from './publish-findings.js';
 import type { ServiceLog } from './service-log.js';
@@ -32,14 +32,17 @@ type Loop = (signal: AbortSignal) => Promise<void>;
 
 const UPKEEP_MS = 60_000;
 const JOIN_POLL_MS = 100;
+/** How long a stopping service waits for a broker that does not answer. */
+const GRACE_MS = 5000;
 
 /** Kafka to SQLite to Slack. The loops meet only in the history, so none that is slow holds up another. */
 export async function watch(pipeline: Pipeline, options: WatchOptions): Promise<void> {
   const { store, config } = pipeline;
-  const { kafka, log, dryRun } = options;
+  const { log, dryRun } = options;
+  const kafka = { ...options.kafka, hangUp: delayed(options.signal, GRACE_MS) };
   const status = new StreamStatus();
   const loops: Loop[] = [
-    (signal) => readTopic(pipeline, status, { ...options, signal }),
+    (signal) => readTopic(pipeline, status, { ...options, kafka, signal }),
     (signal) => deliverAlerts(pipeline, log, signal),
   ];
   if (!dryRun) loops.push((signal) => keepUp(pipeline, status, { ...options, signal }));
@@ -89,9 +92,10 @@ async function readTopic(pipeline: Pipeline, status: StreamStatus, options: Watc
     log: log.warn,
     storedOffset: (partition) => storedOffset(store, { topic, partition }),
     onBatch(batch) {
-      if (!ingestBatch(pipeline, { topic, backfill }, batch)) return false;
-      status.count(batch);
-      logQuarantined(batch, log);
+      const records = ingestBatch(pipeline, { topic, backfill }, batch);
+      if (!records) return false;
+      status.count(records);
+      logQuarantined({ ...batch, records }, log);
       return true;
     },
     onLag(lag) {

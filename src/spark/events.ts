@@ -9,8 +9,13 @@ import { planFault, type PlanInfo } from './plan-info.js';
 const id = z.int();
 /** Milliseconds since 1970, within the range of `Date`. */
 const time = z.int().min(-8.64e15).max(8.64e15);
-/** Rounded and bounded, so that whatever a foreign producer sends fits an integer column. */
-const count = z.number().min(-9e18).max(9e18).overwrite(Math.round).default(0);
+/** Rounded and bounded, so that whatever a foreign producer sends fits an integer column, also when added up. */
+const count = z
+  .number()
+  .min(Number.MIN_SAFE_INTEGER)
+  .max(Number.MAX_SAFE_INTEGER)
+  .overwrite(Math.round)
+  .default(0);
 const text = z.string().nullish();
 const properties = z.record(z.string(), z.string()).nullish();
 
@@ -164,7 +169,8 @@ export function sqlMetrics(
 ): Record<number, number> {
   const values: Record<number, number> = {};
   for (const entry of (accumulators ?? []) as readonly (Record<string, unknown> | null)[]) {
-    const value = Number(entry?.[field]);
+    const reading = entry?.[field];
+    const value = typeof reading === 'object' ? NaN : Number(reading);
     if (entry?.Metadata === 'sql' && typeof entry.ID === 'number' && Number.isFinite(value))
       values[entry.ID] = value;
   }

@@ -6,6 +6,7 @@ import { textLog } from '../../src/app/service-log.js';
 import { StreamStatus } from '../../src/app/stream-status.js';
 import { closeSilentRuns } from '../../src/app/upkeep.js';
 import { firstHole, withRanges } from '../../src/history/number-ranges.js';
+import { listQuarantine } from '../../src/history/quarantine.js';
 import { storedOffset } from '../../src/history/stream-position.js';
 import { notePublished, unpublishedFindings } from '../../src/history/unpublished-findings.js';
 import { storeVerdict } from '../../src/history/findings.js';
@@ -26,7 +27,12 @@ function watching() {
       { topic: PLACE.topic, backfill: false },
       {
         partition: 0,
-        records: envelopes.map((envelope) => ({ kind: 'event', envelope, backfill: false })),
+        records: envelopes.map((envelope, offset) => ({
+          kind: 'event',
+          offset: `${offset}`,
+          envelope,
+          backfill: false,
+        })),
         previousOffset: offset(),
         nextOffset: `${offset()}+`,
         ...offsets,
@@ -104,8 +110,8 @@ test('a partition that is behind, or no longer ours, does not count as read', ()
 
 test('a batch from a member that has lost its partition changes nothing', () => {
   const { ingest, offset, store } = watching();
-  expect(ingest([], { nextOffset: 'successor' })).toBe(true);
-  expect(ingest(EVENTS, { previousOffset: undefined, nextOffset: 'zombie' })).toBe(false);
+  expect(ingest([], { nextOffset: 'successor' })).toEqual([]);
+  expect(ingest(EVENTS, { previousOffset: undefined, nextOffset: 'zombie' })).toBeUndefined();
   expect(offset()).toBe('successor');
   expect(store.all('SELECT * FROM applications')).toEqual([]);
 });
@@ -114,6 +120,19 @@ test('a failure after the events are stored takes them back with the offset', ()
   const { ingest, offset, store } = watching();
   expect(() => ingest(EVENTS, { nextOffset: null })).toThrow('NOT NULL');
   expect([offset(), store.all('SELECT * FROM applications')]).toEqual([undefined, []]);
+});
+
+test('an event that cannot be stored is quarantined alone, and the rest of its batch is analyzed', () => {
+  const { ingest, offset, store, summary } = watching();
+  const task = EVENTS.find(({ name }) => name === EVENT.taskEnd);
+  ingest(EVENTS.toSpliced(20, 0, { ...task, event: { ...task.event, 'Task Info': null } }));
+  expect(listQuarantine(store, 10)).toMatchObject([
+    { offset: '20', reason: 'storing or analyzing it failed (TypeError)' },
+  ]);
+  expect(offset()).toBeDefined();
+  const clean = watching();
+  clean.ingest(EVENTS);
+  expect(summary()).toEqual(clean.summary());
 });
 
 test('a finding that is withdrawn while it is being published is published again, and a replay publishes nothing', () => {

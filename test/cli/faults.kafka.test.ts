@@ -23,6 +23,25 @@ const HISTORY = [
 ];
 
 describeWithKafka('watch under faults', () => {
+  test('a broker that hangs shows at /readyz, and does not hold up SIGTERM', async () => {
+    const broker = await startBroker();
+    onTestFinished(() => broker.stop());
+    const { child, output, ended } = newCli({ KAFKA_BROKERS: broker.address }).start([
+      'watch',
+      '--port',
+      '0',
+    ]);
+    await eventually(() => expect(output.stderr).toContain('Watching'));
+    const { url } = JSON.parse(output.stderr.split('\n')[0]);
+    const readiness = async () => (await fetch(`${url}/readyz`)).status;
+    expect(await readiness()).toBe(200);
+
+    broker.kill('SIGSTOP');
+    await eventually(async () => expect(await readiness()).toBe(503));
+    child.kill('SIGTERM');
+    expect(await ended).toMatchObject({ status: 0 });
+  });
+
   test(
     `${KILLS} kills, a broker restart and a failing Slack leave every task stored once and every report posted once`,
     { timeout: 1_200_000 },

@@ -93,6 +93,15 @@ describeWithKafka('events through Kafka', (kafka) => {
     ).toEqual(envelopes.map((envelope) => [essence(envelope), true]));
   });
 
+  it.each(['snappy', 'lz4', 'zstd'])('reads batches that the broker compressed with %s', async (value) => {
+    const options = newTopic();
+    const topics = [{ topic: options.topic, configEntries: [{ name: 'compression.type', value }] }];
+    await withAdmin(options, (admin) => admin.createTopics({ topics, waitForLeaders: false }));
+    const sent = ticks('a', 2000);
+    await publish(options, sent);
+    expect(await subscriber(options).catchUp()).toEqual(sent.map(nameOf));
+  });
+
   it('carries an event far above the broker limit, and many that only together exceed it', async () => {
     const options = newTopic();
     const noise = (bytes: number) => ({ Event: 'Noise', text: `é${randomBytes(bytes).toString('hex')}` });

@@ -39,6 +39,8 @@ export function createClient(options: KafkaOptions): Kafka {
 
 function socketFactoryOf({ tls, hangUp: signal }: KafkaOptions): ISocketFactory {
   return ({ host, port, onConnect }) => {
+    // Given a signal that is already aborted, Node reports an error and then connects all the same.
+    signal?.throwIfAborted();
     const target = { host, port, signal };
     const socket = tls
       ? connectSecurely({ ...tls, ...target, servername: isIP(host) ? undefined : host }, onConnect)

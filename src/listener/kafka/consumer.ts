@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ensureTopic, withAdmin } from './admin.js';
 import { isTransient, kafkaFailure } from './client.js';
-import { inflateBatchesAtOnce } from './gzip.js';
+import { registerCodecs } from './compression.js';
 import { Session, type Outcome, type SessionOptions } from './session.js';
 
 export type { ReceivedBatch } from './partition-reader.js';
@@ -20,7 +20,7 @@ const LONGEST_PAUSE_MS = 10_000;
  */
 export async function consume(options: ConsumeOptions): Promise<void> {
   const { signal, log } = options;
-  inflateBatchesAtOnce();
+  registerCodecs();
   await withAdmin(options, (admin) => ensureTopic(admin, options.topic));
 
   let joins = 0;
@@ -35,6 +35,7 @@ export async function consume(options: ConsumeOptions): Promise<void> {
     const outcome = await runSession({ ...options, onReady });
     if (outcome.kind === 'done') return;
     if (outcome.kind === 'caller-failed') throw outcome.error;
+    if (options.hangUp?.aborted) return;
 
     const failure = kafkaFailure('read from', options, outcome.error);
     if (!isTransient(failure) || (++failures >= MAX_FAILURES && options.until === 'caught-up')) throw failure;

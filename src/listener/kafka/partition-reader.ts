@@ -97,7 +97,7 @@ export class PartitionReader {
     try {
       const label = labelOf(record);
       const value = this.#joiner.add(record, label);
-      if (value) results.push(receive(label, value));
+      if (value) results.push(receive(record, label, value));
     } catch (error) {
       if (!(error instanceof MalformedEvent)) throw error;
       results.push(reject(record, error.message));

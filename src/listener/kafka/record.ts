@@ -27,7 +27,12 @@ export interface Label extends RunRef {
 }
 
 export type Received =
-  | { readonly kind: 'event'; readonly envelope: Envelope; readonly backfill: boolean }
+  | {
+      readonly kind: 'event';
+      readonly offset: string;
+      readonly envelope: Envelope;
+      readonly backfill: boolean;
+    }
   | { readonly kind: 'rejected'; readonly offset: string; readonly reason: string };
 
 export function recordsOf(envelope: Envelope, backfill: boolean): OutgoingRecord[] {
@@ -81,9 +86,10 @@ export function labelOf({ key, headers = {} }: IncomingRecord): Label {
  * Redacts again, since anyone may produce to the topic.
  * @throws MalformedEvent
  */
-export function receive(label: Label, value: Buffer): Received {
+export function receive({ offset }: IncomingRecord, label: Label, value: Buffer): Received {
   return {
     kind: 'event',
+    offset,
     envelope: enclose(label, label.seq, contentsOfBytes(value)),
     backfill: label.backfill,
   };

@@ -12,7 +12,7 @@ export interface SessionOptions extends KafkaOptions {
    */
   readonly onBatch: (batch: ReceivedBatch) => unknown;
   readonly onReady?: () => void;
-  /** Hears how many records wait in each of this member's partitions, or undefined while it is no member. */
+  /** Hears at every batch and heartbeat how many records wait in this member's partitions, and undefined once it is none. */
   readonly onLag?: (lag: ReadonlyMap<number, number> | undefined) => void;
   /** `caught-up` stops at the end that the partitions had on joining. The signal stops either. */
   readonly until: 'caught-up' | 'aborted';
@@ -92,6 +92,9 @@ export class Session {
         this.#readers.get(payload.partition)?.advanceTo(Number(payload.lastOffset) + 1);
       this.#noteLag(payload.partition, Number(payload.highWatermark));
       this.#endIfCaughtUp();
+    });
+    consumer.on(consumer.events.HEARTBEAT, () => {
+      if (this.#ends && !this.#ended) this.options.onLag?.(this.#lag);
     });
     await consumer.connect();
     await consumer.subscribe({ topic, fromBeginning: true });

@@ -23,7 +23,7 @@ export const decode: Decoder = (input) => {
 };
 
 /** As a length, "\x82SNA" would be negative, so a header can be told from a block anywhere. */
-function isStreamHeader(bytes: Buffer): boolean {
+export function isStreamHeader(bytes: Buffer): boolean {
   return bytes.readUInt32BE(0) === 0x82534e41;
 }
 
