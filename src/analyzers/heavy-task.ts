@@ -2,14 +2,14 @@
 import type { QueryFacts, StageFacts } from '../model/facts.js';
 import type { Figure } from '../model/finding.js';
 import type { Flow, FlowName } from '../model/stage-profile.js';
-import { maxBy } from '../model/statistics.js';
+import { maxBy, sum } from '../model/statistics.js';
 import { MIB } from '../spark/byte-size.js';
 import { ADVISORY_SIZE } from '../spark/conf.js';
-import { aggregationOf, isAggregate } from '../spark/plan-nodes.js';
+import { aggregationOf, isAggregate, isUnion, shuffleOf } from '../spark/plan-nodes.js';
 import type { PlanNode } from '../spark/plan.js';
 import { measured } from './figures.js';
 import type { Impact } from './severity.js';
-import { inputsOf, operatorsOf } from './stage-graph.js';
+import { consumersOf, inputsOf, operatorsOf, readerOf } from './stage-graph.js';
 
 export interface HeavyTask {
   readonly stage: StageFacts;
@@ -37,7 +37,9 @@ export function heavyTaskOf(
   flowName: FlowName,
   thresholds: HeavyThresholds,
 ): HeavyTask | undefined {
-  const flow = stage.profile.flows[flowName];
+  const input = flowName === 'shuffleRead' ? heavyInputOf(stage) : undefined;
+  const whole = stage.profile.flows[flowName];
+  const flow = whole && flowName === 'shuffleRead' ? withinBranch(query, stage, whole, input) : whole;
   if (!flow) return undefined;
   const { heaviest, typical } = flow;
 
@@ -48,7 +50,6 @@ export function heavyTaskOf(
 
   const recordsRatio = heaviest.records / typical.records;
   const widthRatio = heaviest.bytes / heaviest.records / Math.max(typical.bytesPerRecord, 1);
-  const input = flowName === 'shuffleRead' ? heavyInputOf(stage) : undefined;
   const giant =
     widthRatio >= Math.max(GIANT_WIDTH, recordsRatio) &&
     (input === undefined || (widthRatioWithin(query, stage, input) ?? Infinity) >= GIANT_WIDTH) &&
@@ -87,6 +88,33 @@ function heavyInputOf(stage: StageFacts): PlanNode | undefined {
   return heaviest && (inputs.length === 1 || heaviestReadFrom(stage, heaviest).bytes > 0)
     ? heaviest
     : undefined;
+}
+
+/**
+ * Each branch of a union has tasks of its own, so the stage's median may be that of a smaller branch.
+ * The peers are then the other readers of the same shuffles, of which only the mean is known.
+ */
+function withinBranch(
+  query: QueryFacts,
+  stage: StageFacts,
+  flow: Flow,
+  input: PlanNode | undefined,
+): Flow | undefined {
+  if (!(input ? consumersOf(stage, input) : operatorsOf(stage)).some(isUnion)) return flow;
+  if (!input) return undefined;
+  const reader = readerOf(input);
+  const readers = (reader && query.metric(reader, 'number of partitions')) ?? shuffleOf(input).partitions;
+  const peers = Math.min(readers, flow.tasks) - 1;
+  if (peers < 1) return undefined;
+
+  const branch = inputsOf(stage).filter((shuffle) => heaviestReadFrom(stage, shuffle).bytes > 0);
+  const meanOf = (unit: 'bytes' | 'records'): number =>
+    (sum(branch.map((shuffle) => query.metric(shuffle, `shuffle ${unit} written`) ?? 0)) -
+      flow.heaviest[unit]) /
+    peers;
+  const [bytes, records] = [meanOf('bytes'), meanOf('records')];
+  if (bytes <= flow.typical.bytes || records <= 0) return flow;
+  return { ...flow, typical: { ...flow.typical, bytes, records, bytesPerRecord: bytes / records } };
 }
 
 /** In a join of a wide table with a narrow one, a hot key on the wide side raises the task's average too. */

@@ -15,7 +15,7 @@ import { aggregationOf, isAggregate, isShuffle, isWindow, shuffleOf } from '../s
 import type { PlanNode } from '../spark/plan.js';
 import { aqeIsDisabled, isMicroBatch } from './aqe-state.js';
 import { heaviestReadFrom, type HeavyTask } from './heavy-task.js';
-import { consumersOf, directShuffle, inputsOf, stageWriting } from './stage-graph.js';
+import { consumersOf, directShuffle, inputsOf, readerOf, stageWriting } from './stage-graph.js';
 
 export interface HotKey {
   readonly task: HeavyTask;
@@ -45,6 +45,7 @@ export type Obstacle =
   | 'hidden-by-map-status'
   | 'below-threshold'
   | 'single-mapper'
+  | 'few-mappers'
   | 'extra-shuffle';
 
 /** AQE cuts between mappers, so a mapper that wrote this much of the partition leaves a piece that is still heavy. */
@@ -80,14 +81,19 @@ export function obstaclesTo(query: QueryFacts, hot: HotKey): Obstacle[] {
   const { settings } = query;
   const { join, shuffle, bytes } = hot;
   if (!shuffle) return [];
-  if (!join) return ['not-a-join'];
-
   const oneMapper = fromOneMapper(query, shuffle, bytes);
   const splitAbove = Math.max(
     settings.get(SKEW_THRESHOLD),
     settings.get(SKEW_FACTOR) * hot.otherPartitionBytes,
   );
-  const holds: Record<Exclude<Obstacle, 'not-a-join'>, boolean> = {
+  // A join's partition under the threshold stays whole beside a split one, and then has a block from each mapper.
+  const isPiece =
+    readerOf(shuffle)?.text.includes('skewed') &&
+    (!join || oneMapper || bytes > splitAbove || blocksRead(hot, shuffle) === 1);
+  if (isPiece) return [oneMapper ? 'single-mapper' : 'few-mappers'];
+  if (!join) return [oneMapper && isRebalance(shuffle) && !hot.consumer ? 'single-mapper' : 'not-a-join'];
+
+  const holds: Record<Exclude<Obstacle, 'not-a-join' | 'few-mappers'>, boolean> = {
     'join-type': join.strategy === 'BroadcastHashJoin' || !canSplit(join.type, join.hotSide),
     'plan-shape': !join.node.children.every(isCuttable),
     'aqe-disabled': aqeIsDisabled(query) || isMicroBatch(query),
@@ -96,13 +102,21 @@ export function obstaclesTo(query: QueryFacts, hot: HotKey): Obstacle[] {
       shuffleOf(shuffle).partitions > settings.get(HIGHLY_COMPRESSED_ABOVE) &&
       settings.get(ACCURATE_BLOCK_SKEW_FACTOR) <= 0 &&
       bytes / (oneMapper ? 1 : hot.mappers) < settings.get(ACCURATE_BLOCK_THRESHOLD),
-    // After a split the heavy task is a piece, and the whole partition was above the threshold.
-    'below-threshold': bytes <= splitAbove && !(join.split && oneMapper),
+    'below-threshold': bytes <= splitAbove,
     'single-mapper': oneMapper,
     'extra-shuffle':
       !settings.get(FORCE_SKEW_JOIN) && consumersOf(hot.task.stage, join.node).some(needsKeysTogether),
   };
   return (Object.keys(holds) as (keyof typeof holds)[]).filter((obstacle) => holds[obstacle]);
+}
+
+export function isRebalance(shuffle: PlanNode): boolean {
+  return shuffleOf(shuffle).origin?.startsWith('REBALANCE') ?? false;
+}
+
+function blocksRead({ task }: HotKey, shuffle: PlanNode): number {
+  const value = (metric: string): number => task.stage.heaviestRead[shuffle.metrics.get(metric) ?? NaN] ?? 0;
+  return value('local blocks read') + value('remote blocks read');
 }
 
 /** A partial aggregate works on any rows, and is known by the shuffle right above it. */

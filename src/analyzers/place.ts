@@ -32,11 +32,11 @@ export function tablesUnder(node: PlanNode): string[] {
   return [...new Set(sources.flatMap((source) => sourceOf(source) ?? []))];
 }
 
-/** The table to name in a rewrite, or `fallback` where the rows come from several, or from none. */
-export function tableName(node: PlanNode | undefined, fallback: string): string {
+/** The one table that the rows come from, whatever is done to them on the way. */
+export function soleTable(node: PlanNode | undefined): string | undefined {
   const [table, another] = node ? tablesUnder(node) : [];
   const isName = table !== undefined && /^[\w.]+$/.test(table) && withoutRunMarks(table) !== '';
-  return isName && another === undefined ? table : fallback;
+  return isName && another === undefined ? table : undefined;
 }
 
 /** The columns behind key expressions. Literals stay out, and Spark's own aliases give way to the user's names. */

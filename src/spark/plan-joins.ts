@@ -32,6 +32,21 @@ export function joinOf(node: PlanNode): EquiJoin | undefined {
   };
 }
 
+/** Whether rows must also meet a condition other than the equality of their keys. */
+export function hasCondition({ text }: PlanNode): boolean {
+  return splitArguments(text.slice(text.indexOf('[')))
+    .slice(3)
+    .some((argument) => !/^(BuildLeft|BuildRight|true|false)$/.test(argument));
+}
+
+/** Whether a row of this side can reach the result without a match. */
+export function keepsUnmatched(joinType: string, side: Side): boolean {
+  if (joinType === 'FullOuter') return true;
+  return side === 'left'
+    ? /^(LeftOuter|LeftAnti|LeftSingle|ExistenceJoin)$/.test(joinType)
+    : joinType === 'RightOuter';
+}
+
 /** Names one join through all versions of a plan. Re-planning may move the join and reorder its keys. */
 export function joinIdentity({ type, leftKeys, rightKeys }: EquiJoin): string {
   return [type, leftKeys.toSorted().join(), rightKeys.toSorted().join()].join('|');

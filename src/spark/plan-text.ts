@@ -39,3 +39,8 @@ export function withoutIds(text: string): string {
 export function columnsIn(text: string): string[] {
   return [...new Set(text.match(/(?<![\p{L}\p{N}_])[\p{L}_][\p{L}\p{N}_]*#\d+L?/gu))];
 }
+
+/** A bare column, and no expression over one. */
+export function isColumn(text: string): boolean {
+  return columnsIn(text)[0] === text;
+}

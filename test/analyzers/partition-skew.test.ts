@@ -7,7 +7,7 @@ import {
   withSettings,
   withVersion,
 } from '../support/changes.js';
-import { findingsOf } from '../support/corpus.js';
+import { analyzeEvents, eventsOf, findingsOf } from '../support/corpus.js';
 
 const hotKeysIn = (name: string, options?) => findingsOf('partition-skew', name, options);
 const AQE = 'spark.sql.adaptive';
@@ -44,6 +44,35 @@ test('pieces of the advisory size are no skew, however small the other tasks are
   });
   const changes = [shrinkOthers, withSettings({ [ADVISORY]: '64m' })];
   expect(await hotKeysIn('skew-split-well', { changes })).toEqual([]);
+});
+
+test('a hot key in a union is measured against its own branch', async () => {
+  const run = await eventsOf('skew-union-branches');
+  const heaviest = run.find(
+    (event) => event['Task Metrics']?.['Shuffle Read Metrics']['Local Bytes Read'] > 2 ** 22,
+  );
+  const read = heaviest['Task Metrics']['Shuffle Read Metrics'];
+  read['Local Bytes Read'] *= 3;
+  read['Total Records Read'] *= 3;
+  const [{ evidence }] = analyzeEvents(run).findings;
+  expect(evidence.heaviestBytes.value / evidence.medianBytes.value).toBeCloseTo(9, 0);
+});
+
+describe('a partition that AQE split between too few map tasks', () => {
+  test('is not said to be whole, nor told to salt or to rebalance again', async () => {
+    const findings = await hotKeysIn('skew-few-mappers');
+    expect(findings.map(({ cause }) => cause)).toEqual(['few-mappers', 'few-mappers']);
+    for (const { summary, remedy } of findings) {
+      expect(summary).toContain('AQE did split it');
+      expect(remedy.text).toContain('more map tasks');
+      expect(remedy.code ?? '').not.toMatch(/salt|REBALANCE/);
+    }
+  });
+
+  test('is known by its single block where the piece is under the threshold', async () => {
+    const findings = await hotKeysIn('skew-few-mappers', { changes: [withSettings({ [THRESHOLD]: '16m' })] });
+    expect(findings.map(({ cause }) => cause)).toEqual(['few-mappers', 'few-mappers']);
+  });
 });
 
 describe('the remedy', () => {
@@ -116,5 +145,56 @@ describe('the remedy', () => {
     const changes = [replacingText('SortMergeJoin', 'BroadcastHashJoin')];
     const [{ remedy }] = await hotKeysIn('skew-below-threshold', { changes });
     expect([remedy.settings, remedy.code]).toEqual([{}, expect.stringContaining('/*+ REBALANCE */')]);
+  });
+});
+
+describe('a rewrite keeps the result', () => {
+  const codeOf = async (name: string, ...changes) =>
+    (await hotKeysIn(name, { changes })).find(({ place }) => place.node !== 'Exchange').remedy.code;
+  const KEY_FILTER = /Filter isnotnull\((k#\d+L)\)/g;
+
+  test('by naming a table that is read unchanged', async () => {
+    expect(await codeOf('skew-few-mappers')).toMatch(
+      /FROM default.clicks\) h\nJOIN default.users o ON h.k = o.k;/,
+    );
+  });
+
+  test.each([
+    ['filtered', replacingText(KEY_FILTER, 'Filter (isnotnull($1) AND ($1 > 5))')],
+    ['pruned', replacingText('"PartitionFilters":"[]"', '"PartitionFilters":"[(day#1 = 5)]"')],
+    ['aggregated', replacingText('"nodeName":"Filter"', '"nodeName":"HashAggregate"')],
+  ])('by a placeholder for a side that is %s', async (_, change) => {
+    expect(await codeOf('skew-few-mappers', change)).toMatch(/<hot_side>.*\nJOIN <other_side>/);
+  });
+
+  test("by a placeholder where the NULLs of an outer join's kept side are dropped", async () => {
+    expect(await codeOf('skew-few-mappers', replacingText('], Inner', '], LeftOuter'))).toMatch(
+      /<hot_side>.*\nLEFT JOIN default.users/,
+    );
+  });
+
+  test('by a placeholder for a computed key', async () => {
+    const computed = replacingText(/\[(k#\d+L)\], \[k#/g, '[abs($1)], [k#');
+    expect(await codeOf('skew-few-mappers', computed)).toContain('ON h.<expression_of_k> = o.k');
+  });
+
+  test("by keeping the rest of a join's condition", async () => {
+    expect(await codeOf('skew-semi-condition')).toMatch(
+      /DISTINCT k, <columns_in_condition> .* ON h.k = o.k AND <rest_of_condition>;/,
+    );
+    expect(
+      await codeOf('skew-aggregate-under-join', replacingText('], Inner', '], Inner, (a#1 > b#2)')),
+    ).toContain('<rest_of_condition>');
+  });
+
+  test('by not spelling an existence join as a semi join', async () => {
+    expect(
+      await codeOf('skew-semi-condition', replacingText('LeftSemi', 'ExistenceJoin(exists#1)')),
+    ).not.toContain('JOIN');
+  });
+
+  test('by not aggregating a window that depends on order', async () => {
+    const lag = replacingText('unboundedpreceding$(), unboundedfollowing$()', '-1, -1');
+    expect(await codeOf('skew-window', lag)).not.toContain('JOIN');
   });
 });

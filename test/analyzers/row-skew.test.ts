@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { editingTasks, scaledBy, withLongerQueries } from '../support/changes.js';
+import { editingTasks, replacingText, scaledBy, withLongerQueries } from '../support/changes.js';
 import { findingsOf } from '../support/corpus.js';
 
 const rowSkewIn = (name: string, options?) => findingsOf('row-skew', name, options);
@@ -61,6 +61,18 @@ describe('the remedy', () => {
   test('names the wide column, and offers no setting', async () => {
     const [{ remedy }] = await rowSkewIn('row-giant-string');
     expect(remedy).toMatchObject({ text: expect.stringContaining('The wide column is body.'), settings: {} });
+  });
+
+  test('measures every column that could be the wide one, and cuts none of them by guess', async () => {
+    const changes = [replacingText(/Project \[(?=[^"]*body#)/g, 'Project [title#1, ')];
+    const [{ remedy }] = await rowSkewIn('row-giant-string', { changes });
+    expect(remedy.code).toContain('greatest(length(title), length(body))');
+    expect(remedy.code).toContain('substring(<wide_column>');
+  });
+
+  test('keeps a set a set', async () => {
+    const [{ remedy }] = await rowSkewIn('row-collect-write');
+    expect(remedy.code).toContain('collect_set(url) AS items\nFROM default.clicks GROUP BY k, chunk');
   });
 
   test('bounds the list where collect_list builds the row', async () => {

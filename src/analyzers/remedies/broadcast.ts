@@ -13,7 +13,7 @@ import { nodesOf, type PlanNode } from '../../spark/plan.js';
 import { ranAdaptively } from '../aqe-state.js';
 import type { BroadcastReason } from '../broadcast-size.js';
 import { smallestHeap } from '../memory.js';
-import { tableName } from '../place.js';
+import { soleTable } from '../place.js';
 import type { Advice } from '../rule.js';
 import { changesTo, powerOfTwoAbove } from './changes.js';
 
@@ -22,6 +22,9 @@ const LARGEST_ADVISED = 256 * MIB;
 
 /** A hash table takes several times its rows' size, and the driver holds rows, table and blocks at once. */
 const MEMORY_PER_BYTE = 16;
+
+const HINT_FIRST =
+  'If this side has a BROADCAST hint or broadcast() call, remove it, as no setting or other hint overrides it.';
 
 /** Takes the uncompressed size. */
 export function fitsInBroadcast(query: QueryFacts, bytes: number): boolean {
@@ -70,7 +73,7 @@ export function stopBroadcasting(
       text: 'Give the join an equality between its sides, so that it can be shuffled, or filter this side first.',
     };
   }
-  if (reason !== 'underestimated') {
+  if (reason === 'hint') {
     const text =
       'Remove the BROADCAST hint or broadcast() call on this side. If there is none, ask for the shuffle join.';
     return { text, code, prediction };
@@ -78,15 +81,15 @@ export function stopBroadcasting(
   const measuresFirst = settings.supports(ADAPTIVE_BROADCAST_THRESHOLD) && ranAdaptively(query);
   if (!measuresFirst)
     return {
-      text: 'Ask for the shuffle join. More memory would only put the failure off.',
+      text: `${HINT_FIRST} Then ask for the shuffle join. More memory would only put the failure off.`,
       code,
       prediction,
     };
   const withoutEstimates = changesTo(settings, [[BROADCAST_THRESHOLD, -1]]);
   return {
     text:
-      'Broadcast only what AQE has measured, with these settings. They make every join of the job shuffle first; ' +
-      'to change this join alone, use the hint instead.',
+      `${HINT_FIRST} Then broadcast only what AQE has measured, with these settings. They make every join of the job shuffle first; ` +
+      'to change this join alone, use the MERGE hint instead.',
     settings: {
       ...withoutEstimates,
       // Unless it is set, the run-time threshold follows the other down to -1.
@@ -107,20 +110,30 @@ export function waitLongerForCores({ settings }: QueryFacts, queuedMs: number): 
   };
 }
 
+/** Plans do not show aliases, and a hint that names the table behind one does nothing. */
+function hintOn(hint: 'BROADCAST' | 'MERGE', side: PlanNode | undefined): string {
+  const table = soleTable(side);
+  return [
+    `-- Use the alias that the query gives ${table ? `the side that reads ${table}` : 'this side'}, or the table's name if it has none.`,
+    '-- Spark ignores a hint with any other name.',
+    `SELECT /*+ ${hint}(<alias>) */ ...;`,
+  ].join('\n');
+}
+
 export function planForShuffle(build: PlanNode | undefined): string {
-  const table = tableName(build, '<build_side>');
+  const table = soleTable(build) ?? '<table>';
   const inCatalog = build && table.includes('.') && nodesOf(build).some(isFileScan);
   const analyze = [
     `-- Or give the planner real sizes (it uses them with spark.sql.cbo.enabled=true):`,
     `ANALYZE TABLE ${table} COMPUTE STATISTICS FOR ALL COLUMNS;`,
   ];
-  return [`SELECT /*+ MERGE(${table}) */ ...;`, ...(inCatalog ? analyze : [])].join('\n');
+  return [hintOn('MERGE', build), ...(inCatalog ? analyze : [])].join('\n');
 }
 
 export function hintBroadcast(build: PlanNode | undefined): Advice & { code: string } {
   return {
     text: 'Ask for the broadcast with a hint, which also spares the shuffle of the larger side. A hint has no size limit, so use it only on a side that will stay small.',
-    code: `SELECT /*+ BROADCAST(${tableName(build, '<small_side>')}) */ ...;`,
+    code: hintOn('BROADCAST', build),
   };
 }
 

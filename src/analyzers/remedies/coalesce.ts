@@ -21,10 +21,10 @@ import {
   partitionCountChanges,
   tasksAfterCoalescing,
 } from '../partition-count.js';
-import { keyNames, tableName } from '../place.js';
 import type { Advice } from '../rule.js';
 import { inputsOf, operatorsOf } from '../stage-graph.js';
 import { changesTo } from './changes.js';
+import { keyTerms, tableName } from './rewrite-terms.js';
 import { identifiers } from './sql-text.js';
 
 export type CoalesceCause =
@@ -135,7 +135,7 @@ function lowerTheCount(query: QueryFacts, text: string): CoalesceFix {
 function dropTheCount(query: QueryFacts, { stage, bytes }: Shuffled, merged: CoalesceFix): CoalesceFix {
   const shuffle = inputsOf(stage).find((input) => shuffleOf(input).origin === 'REPARTITION_BY_NUM');
   const { keys = [], partitions = 0 } = shuffle ? shuffleOf(shuffle) : {};
-  const columns = shuffle ? identifiers(keyNames(shuffle, keys)) : '';
+  const columns = shuffle ? identifiers(keyTerms(shuffle, keys)) : '';
   const before = `REPARTITION(${[partitions, columns].filter(Boolean).join(', ')})`;
   const rewrite = (hint: string): string =>
     `-- Instead of ${before}, in SQL or on a DataFrame:\nSELECT /*+ ${hint} */ * FROM ${tableName(shuffle, '<source>')};`;

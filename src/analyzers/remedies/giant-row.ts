@@ -4,8 +4,8 @@ import { aggregationOf, isAggregate, isFileScan, isShuffle, shuffleOf } from '..
 import { columnsIn, listAfter, withoutIds } from '../../spark/plan-text.js';
 import type { PlanNode } from '../../spark/plan.js';
 import { collectingAggregateOf } from '../heavy-task.js';
-import { keyNames, tableName } from '../place.js';
 import type { Advice } from '../rule.js';
+import { keyTerms, tableName } from './rewrite-terms.js';
 import { identifiers } from './sql-text.js';
 
 const NO_SETTING = 'No setting helps: more partitions, more memory and salting all leave the row whole.';
@@ -17,8 +17,11 @@ export function giantRowRemedy(stage: StageFacts | undefined, carrier: PlanNode 
   const keys = carrier && isShuffle(carrier) ? shuffleOf(carrier).keys : [];
   const suspects = carrier ? wideColumnsOf(carrier).filter((column) => !keys.includes(column)) : [];
   const names = suspects.map(withoutIds);
-  const column = names.length > 0 ? identifiers(names.slice(0, 1)) : '<column>';
-  const kept = carrier && keys.length > 0 ? identifiers(keyNames(carrier, keys)) : '<key>';
+  const column = names.length === 1 ? identifiers(names) : '<wide_column>';
+  const lengths = (names.length > 0 ? names : [column]).map((name) => `length(${identifiers([name])})`);
+  const longest =
+    lengths.length > 1 ? `${lengths.join(', ')}, greatest(${lengths.join(', ')})` : lengths.join();
+  const kept = carrier && keys.length > 0 ? identifiers(keyTerms(carrier, keys)) : '<key>';
   const table = tableName(carrier, '<source>');
   const suspect =
     names.length === 1
@@ -32,28 +35,30 @@ export function giantRowRemedy(stage: StageFacts | undefined, carrier: PlanNode 
       `or move it to a table of its own with one row for each element. ${NO_SETTING}`,
     code: [
       '-- Find the rows (for an array or a map, use size):',
-      `SELECT ${kept}, length(${column}) AS n FROM ${table} ORDER BY n DESC LIMIT 10;`,
+      `SELECT ${kept}, ${longest} AS n FROM ${table} ORDER BY n DESC LIMIT 10;`,
       '-- Then carry only what is used, for example:',
-      `SELECT ${kept}, substring(${column}, 1, 10000) AS ${column} FROM ${table};`,
+      `SELECT ..., substring(${column}, 1, <length_used>) AS ${column} FROM ${table};`,
     ].join('\n'),
   };
 }
 
 export function boundTheList(aggregate: PlanNode): Advice {
   const { keys, functions } = aggregationOf(aggregate);
-  const [collected = '<column>'] = keyNames(
-    aggregate,
-    functions.filter((call) => call.includes('collect_')),
-  );
-  const group = identifiers(keyNames(aggregate, keys)) || '<key>';
+  const call = functions.find((each) => each.includes('collect_')) ?? '';
+  const collect = call.includes('collect_set(') ? 'collect_set' : 'collect_list';
+  const [collected = '<column>'] = keyTerms(aggregate, listAfter(call, '(').slice(0, 1));
+  const group = identifiers(keyTerms(aggregate, keys));
   const column = identifiers([collected]);
+  const by = group && `${group}, `;
+  // The rewrite must not pass for the whole of an aggregate that computes more.
+  const rest = functions.length > 1 || call.includes(' FILTER ') ? ', ...' : '';
   return {
     text:
       `Collecting ${collected} puts all the rows of a hot key into one. Aggregate the values directly, ` +
-      `or cut each list into chunks. ${NO_SETTING}`,
+      `or cut each list into chunks, which gives its readers several rows for a key. ${NO_SETTING}`,
     code: [
-      `SELECT ${group}, pmod(hash(${column}), 64) AS chunk, collect_list(${column}) AS items`,
-      `FROM ${tableName(aggregate, '<source>')} GROUP BY ${group}, chunk;`,
+      `SELECT ${by}pmod(hash(${column}), 64) AS chunk, ${collect}(${column}) AS items${rest}`,
+      `FROM ${tableName(aggregate.children[0], '<source>')} GROUP BY ${by}chunk;`,
     ].join('\n'),
   };
 }

@@ -1,14 +1,23 @@
 /** Changes to a job's code for a hot key that no setting can split. */
 import type { QueryFacts } from '../../model/facts.js';
 import { REBALANCE_SKEW_ENABLED } from '../../spark/conf.js';
-import { childOn, keysOn, otherSide, type Side } from '../../spark/plan-joins.js';
+import {
+  childOn,
+  hasCondition,
+  keepsUnmatched,
+  keysOn,
+  otherSide,
+  type Side,
+} from '../../spark/plan-joins.js';
 import { isAggregate, isWindow, shuffleOf } from '../../spark/plan-nodes.js';
+import type { PlanNode } from '../../spark/plan.js';
 import { collectingAggregateOf } from '../heavy-task.js';
 import type { HotJoin, HotKey } from '../hot-key.js';
-import { keyNames, tableName } from '../place.js';
 import type { Advice } from '../rule.js';
+import { consumersOf } from '../stage-graph.js';
 import { powerOfTwoAbove } from './changes.js';
 import { boundTheList } from './giant-row.js';
+import { keyTerms, tableName } from './rewrite-terms.js';
 import { identifiers } from './sql-text.js';
 
 interface Named {
@@ -18,9 +27,10 @@ interface Named {
 
 function named(join: HotJoin, side: Side): Named {
   const child = childOn(join.node, side);
-  const keys = child ? keyNames(child, keysOn(join, side)) : [];
+  const keys = child ? keyTerms(child, keysOn(join, side)) : [];
+  const neverNull = keepsUnmatched(join.type, side) ? [] : keysOn(join, side);
   return {
-    table: tableName(child, side === join.hotSide ? '<hot_side>' : '<other_side>'),
+    table: tableName(child, side === join.hotSide ? '<hot_side>' : '<other_side>', neverNull),
     keys: keys.length > 0 ? keys : ['<key>'],
   };
 }
@@ -31,13 +41,19 @@ function sidesOf(join: HotJoin): { hot: Named; other: Named; on: string } {
   const pairs = hot.keys.map(
     (key, i) => `${identifiers([key], 'h')} = ${identifiers([other.keys[i] ?? '<key>'], 'o')}`,
   );
-  return { hot, other, on: pairs.join(' AND ') };
+  return {
+    hot,
+    other,
+    on: [...pairs, ...(hasCondition(join.node) ? ['<rest_of_condition>'] : [])].join(' AND '),
+  };
 }
 
 /** For a join written with the hot side first, which it can be wherever that side can be split. */
 function keywordOf({ type }: HotJoin): string {
   if (type.endsWith('Outer')) return 'LEFT JOIN';
-  return { LeftSemi: 'LEFT SEMI JOIN', LeftAnti: 'LEFT ANTI JOIN' }[type] ?? 'JOIN';
+  return (
+    { Inner: 'JOIN', Cross: 'JOIN', LeftSemi: 'LEFT SEMI JOIN', LeftAnti: 'LEFT ANTI JOIN' }[type] ?? '<join>'
+  );
 }
 
 /** Enough to bring the heavy task down to its peers. */
@@ -81,11 +97,23 @@ export function salt(key: HotKey, join: HotJoin): Advice {
 
 export function splittableJoin(join: HotJoin): Advice {
   const { hot, other, on } = sidesOf(join);
-  const distinctKeys = `(SELECT DISTINCT ${identifiers(hot.keys)} FROM ${hot.table}) h`;
+  const conditional = hasCondition(join.node);
+  const columns = identifiers(conditional ? [...hot.keys, '<columns_in_condition>'] : hot.keys);
+  const distinctKeys = `(SELECT DISTINCT ${columns} FROM ${hot.table}) h`;
+  // EXISTS or IN inside a larger condition, or a scalar subquery: no join that SQL can spell.
+  if (!/Outer$|^Left(Semi|Anti)$/.test(join.type)) {
+    return {
+      text: 'No setting helps. This join comes from a subquery. Where that only asks whether a row exists, give it each key once.',
+      code: topKeys(hot).join('\n'),
+    };
+  }
   if (!join.type.endsWith('Outer')) {
     return {
-      text: 'No setting helps. This join only asks whether a key exists, so give it each key once.',
-      code: `SELECT ... FROM ${other.table} o LEFT ${join.type === 'LeftAnti' ? 'ANTI' : 'SEMI'} JOIN ${distinctKeys} ON ${on};`,
+      text: conditional
+        ? 'No setting helps. This join only asks whether a match exists, so give it each key once with the values that its ' +
+          'condition reads. If that is one comparison by < or >, the min or max for each key is enough.'
+        : 'No setting helps. This join only asks whether a key exists, so give it each key once.',
+      code: `SELECT ... FROM ${other.table} o ${keywordOf(join)} ${distinctKeys} ON ${on};`,
     };
   }
   return {
@@ -98,12 +126,17 @@ export function splittableJoin(join: HotJoin): Advice {
   };
 }
 
-export function spreadOverMappers(key: HotKey, join: HotJoin): Advice {
+export const SMALLER_SPLITS =
+  'Where they scan files that can be split, a lower spark.sql.files.maxPartitionBytes gives more of them.';
+
+/** `writers` is the number of map tasks that now share the hot key. */
+export function spreadOverMappers(key: HotKey, join: HotJoin, writers = 1): Advice {
+  const count = piecesFor(key) * (Number.isFinite(writers) ? writers : 1);
   const { hot, other, on } = sidesOf(join);
   return {
-    text: 'No setting helps alone. Spread the hot side over more map tasks before the join, so that AQE has places to cut.',
+    text: `Spread the hot side over more map tasks before the join, so that AQE has places to cut. ${SMALLER_SPLITS} Otherwise repartition, at the price of one more shuffle.`,
     code: [
-      `SELECT ... FROM (SELECT /*+ REPARTITION(${piecesFor(key)}) */ * FROM ${hot.table}) h`,
+      `SELECT ... FROM (SELECT /*+ REPARTITION(${count}) */ * FROM ${hot.table}) h`,
       `${keywordOf(join)} ${other.table} o ON ${on};`,
     ].join('\n'),
   };
@@ -116,13 +149,10 @@ function evenSpreadHint({ settings }: QueryFacts, key: HotKey, columns = ''): st
 }
 
 export function rebalanceStreamedSide(query: QueryFacts, key: HotKey, join: HotJoin): Advice {
-  const { hot, other, on } = sidesOf(join);
   return {
     text: 'The skew-join settings do not apply to a broadcast join. It needs no partitioning by key, so spread the streamed side evenly.',
-    code: [
-      `SELECT ... FROM (SELECT /*+ ${evenSpreadHint(query, key)} */ * FROM ${hot.table}) h`,
-      `${keywordOf(join)} ${other.table} o ON ${on};`,
-    ].join('\n'),
+    // NOT IN also runs as such a join, and spelling it as one would change what NULLs do.
+    code: `-- In place of that side:\n(SELECT /*+ ${evenSpreadHint(query, key)} */ * FROM ${sidesOf(join).hot.table})`,
   };
 }
 
@@ -136,15 +166,24 @@ export function withoutJoin(query: QueryFacts, key: HotKey): Advice {
     };
   }
 
-  const keys = keyNames(shuffle, shuffleOf(shuffle).keys);
+  const keys = keyTerms(shuffle, shuffleOf(shuffle).keys);
   const source = { table: tableName(shuffle, '<source>'), keys: keys.length > 0 ? keys : ['<key>'] };
   const list = identifiers(source.keys);
   if (consumer && isWindow(consumer)) {
+    if (!consumersOf(task.stage, shuffle).filter(isWindow).every(isOneValueForKey)) {
+      return {
+        text:
+          'No setting helps: a window needs all the rows of its key in one task, and this one depends on their order. ' +
+          'If the hot value needs no result, as NULL or a default often does not, send its rows around the window. ' +
+          'If only the first or latest row of a key is kept, use min_by or max_by.',
+        code: topKeys(source).join('\n'),
+      };
+    }
     const on = source.keys.map((name) => `${identifiers([name], 't')} <=> ${identifiers([name], 'g')}`);
     return {
       text:
-        'No setting helps: a window needs all the rows of its key in one task. Where it computes one value for the key, ' +
-        'aggregate and join that back. For the first or latest row, use min_by or max_by. Otherwise partition by one more column.',
+        'No setting helps: a window needs all the rows of its key in one task. This one computes one value for the key, ' +
+        'so aggregate and join that back.',
       code: [
         `SELECT /*+ BROADCAST(g) */ t.*, g.value FROM ${source.table} t`,
         `JOIN (SELECT ${list}, <aggregate> AS value FROM ${source.table} GROUP BY ${list}) g ON ${on.join(' AND ')};`,
@@ -153,7 +192,9 @@ export function withoutJoin(query: QueryFacts, key: HotKey): Advice {
   }
   if (consumer && isAggregate(consumer)) {
     return {
-      text: 'No setting helps. Aggregate in two steps, so that the hot key is first reduced in many tasks.',
+      text:
+        'No setting helps. Aggregate in two steps, so that the hot key is first reduced in many tasks. ' +
+        'That holds for sums, counts and extremes, but not for a median or a distinct count.',
       code: [
         `SELECT ${list}, <combine>(part) FROM (`,
         `  SELECT ${list}, <aggregate> AS part FROM (SELECT *, pmod(hash(*), ${piecesFor(key)}) AS salt FROM ${source.table})`,
@@ -163,7 +204,10 @@ export function withoutJoin(query: QueryFacts, key: HotKey): Advice {
   }
   if (consumer || shuffle.text.includes('rangepartitioning')) {
     return {
-      text: `No setting helps. Add a column with many values after ${list}, or filter the hot value out and handle it apart.`,
+      // One more column only breaks the ties of a sort, but would change a function's groups.
+      text: consumer
+        ? 'No setting helps. Filter the hot value out and handle it apart.'
+        : `No setting helps. Sort by a column with many values after ${list}, or filter the hot value out and handle it apart.`,
       code: topKeys(source).join('\n'),
     };
   }
@@ -171,4 +215,14 @@ export function withoutJoin(query: QueryFacts, key: HotKey): Advice {
     text: 'A repartition keeps each key whole. Rebalance instead, which groups by key as well and lets AQE cut the large ones.',
     code: `SELECT /*+ ${evenSpreadHint(query, key, list)} */ * FROM ${source.table};`,
   };
+}
+
+/** Every function sees all the rows of its key, in no order. */
+function isOneValueForKey({ text }: PlanNode): boolean {
+  const frames = text.split('specifiedwindowframe(').slice(1);
+  return (
+    frames.length > 0 &&
+    frames.every((frame) => /^\w+, unboundedpreceding\$\(\), unboundedfollowing/.test(frame)) &&
+    !/ (ASC|DESC) NULLS |more fields/.test(text)
+  );
 }

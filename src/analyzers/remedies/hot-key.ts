@@ -7,6 +7,7 @@ import {
   ADVISORY_SIZE,
   AQE_ENABLED,
   FORCE_SKEW_JOIN,
+  REBALANCE_SKEW_ENABLED,
   SKEW_FACTOR,
   SKEW_JOIN_ENABLED,
   SKEW_THRESHOLD,
@@ -14,7 +15,7 @@ import {
 import type { Properties, Settings } from '../../spark/settings.js';
 import { skewTargetSize, splitByTarget } from '../../spark/skew-split.js';
 import { isMicroBatch } from '../aqe-state.js';
-import type { HotKey, Obstacle } from '../hot-key.js';
+import { isRebalance, type HotKey, type Obstacle } from '../hot-key.js';
 import type { Advice } from '../rule.js';
 import { changesTo, powerOfTwoAbove, powerOfTwoBelow, setStatements } from './changes.js';
 import * as rewrite from './hot-key-rewrites.js';
@@ -22,8 +23,13 @@ import * as rewrite from './hot-key-rewrites.js';
 export function hotKeyRemedy(query: QueryFacts, hot: HotKey, obstacles: readonly Obstacle[]): Advice {
   const { settings } = query;
   const { join } = hot;
-  if (!join) return rewrite.withoutJoin(query, hot);
-  if (join.strategy === 'BroadcastHashJoin') return rewrite.rebalanceStreamedSide(query, hot, join);
+  const lacksMappers = obstacles.includes('single-mapper') || obstacles.includes('few-mappers');
+  if (!join || join.strategy === 'BroadcastHashJoin') {
+    if (hot.shuffle && isRebalance(hot.shuffle) && (lacksMappers || !hot.consumer))
+      return letRebalanceSplit(query, lacksMappers);
+    return join ? rewrite.rebalanceStreamedSide(query, hot, join) : rewrite.withoutJoin(query, hot);
+  }
+  if (obstacles.includes('few-mappers')) return rewrite.spreadOverMappers(hot, join, hot.mappers);
 
   const changes = splittingChanges(settings, hot, obstacles);
   const withChanges = (advice: Advice): Advice => ({
@@ -47,6 +53,21 @@ export function hotKeyRemedy(query: QueryFacts, hot: HotKey, obstacles: readonly
     settings: changes,
     code: rewrite.findHotKey(join),
     prediction: predictSplit(settings.with(changes), hot),
+  };
+}
+
+/** The optimizer drops a repartition right under a rebalance, so the map tasks must come from further up. */
+function letRebalanceSplit({ settings }: QueryFacts, lacksMappers: boolean): Advice {
+  if (lacksMappers)
+    return {
+      text: `Keep the rebalance, and give the stage before it more map tasks. ${rewrite.SMALLER_SPLITS}`,
+    };
+  return {
+    text: 'Keep the rebalance. AQE cuts its partitions where they are above the advisory size, unless a later step needs each key whole.',
+    settings: changesTo(settings, [
+      [AQE_ENABLED, true],
+      [REBALANCE_SKEW_ENABLED, true],
+    ]),
   };
 }
 

@@ -13,10 +13,10 @@ import { isFileScan, shuffleOf } from '../../spark/plan-nodes.js';
 import type { PlanNode } from '../../spark/plan.js';
 import { ranAdaptively } from '../aqe-state.js';
 import { partitionCountChanges, tasksAfterCoalescing } from '../partition-count.js';
-import { keyNames, tableName } from '../place.js';
 import type { Advice } from '../rule.js';
 import { inputsOf, operatorsOf, readerOf } from '../stage-graph.js';
 import { changesTo, powerOfTwoBelow, type Change } from './changes.js';
+import { keyTerms, tableName } from './rewrite-terms.js';
 import { identifiers } from './sql-text.js';
 
 export type Sizing =
@@ -57,7 +57,7 @@ export function smallerTasks(query: QueryFacts, stage: StageFacts, sizing: Sizin
       return morePartitions(query, stage, count);
     case 'explicit-repartition': {
       const shuffle = fixedCountOf(stage);
-      const keys = shuffle ? keyNames(shuffle, shuffleOf(shuffle).keys) : [];
+      const keys = shuffle ? keyTerms(shuffle, shuffleOf(shuffle).keys) : [];
       const args = [String(count), identifiers(keys)].filter(Boolean).join(', ');
       return {
         text: `No setting overrides a fixed count. Raise it to ${formatCount(count)}.`,

@@ -4,5 +4,5 @@ export function identifiers(names: readonly string[], qualifier = ''): string {
 }
 
 function quote(name: string): string {
-  return /^([A-Za-z_]\w*|<\w+>)$/.test(name) ? name : `\`${name.replaceAll('`', '``')}\``;
+  return /^([A-Za-z_]\w*|<[^<>]+>)$/.test(name) ? name : `\`${name.replaceAll('`', '``')}\``;
 }

@@ -6,7 +6,7 @@ import { isFileScan } from '../../spark/plan-nodes.js';
 import { columnsIn, withoutIds } from '../../spark/plan-text.js';
 import { distinctNodesOf, type PlanNode } from '../../spark/plan.js';
 import { measured } from '../figures.js';
-import { placeOf, tableName } from '../place.js';
+import { placeOf, soleTable } from '../place.js';
 import { identifiers } from '../remedies/sql-text.js';
 import { defineRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../rule.js';
 import { wasteIn } from '../severity.js';
@@ -51,7 +51,7 @@ function unpruned(
 
   const partitionColumns = partitionColumnsOf(scan);
   const by = partitionColumns.length > 0 ? partitionColumns : ['<partition_column>'];
-  const table = tableName(scan, '<table>');
+  const table = soleTable(scan) ?? '<table>';
   return {
     cause: null,
     stage: stage.id,

@@ -32,11 +32,16 @@ export const partitionSkew = defineRule({
       .flatMap((stage) => heavyTaskOf(query, stage, 'shuffleRead', thresholds) ?? [])
       .filter((task) => task.kind === 'many-rows')
       .map((task) => hotKeyOf(query, task))
-      .filter((hot) => !isReadersDoing(query, hot));
+      .filter((hot) => hasKey(hot) && !isReadersDoing(query, hot));
     const byOrigin = groupBy(hotKeys, (hot) => hotKeys.find((first) => feeds(first, hot)) ?? hot);
     return [...byOrigin].map(([origin, trail]) => diagnose(query, origin, trail));
   },
 });
+
+/** A round-robin shuffle deals rows out whatever they hold. */
+function hasKey({ shuffle }: HotKey): boolean {
+  return !shuffle?.text.includes('RoundRobinPartitioning');
+}
 
 /** AQE itself makes unequal tasks, within the sizes that it aims at. */
 function isReadersDoing(query: QueryFacts, { shuffle, task: { flow } }: HotKey): boolean {
@@ -117,6 +122,8 @@ function explain(query: QueryFacts, { join, consumer, shuffle, bytes }: HotKey, 
         : `AQE splits only partitions above ${formatRatio(settings.get(SKEW_FACTOR))} the median partition.`;
     case 'single-mapper':
       return 'One map task wrote nearly all of it, and AQE can cut only between map tasks.';
+    case 'few-mappers':
+      return 'AQE did split it, but can cut only between map tasks, and too few of them wrote it.';
     case 'extra-shuffle':
       return 'AQE declined to split it, as the next step needs the key together and would have to shuffle again.';
     case undefined:

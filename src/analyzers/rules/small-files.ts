@@ -8,7 +8,7 @@ import { columnsIn, withoutIds } from '../../spark/plan-text.js';
 import { distinctNodesOf, type PlanNode } from '../../spark/plan.js';
 import { aqeIsDisabled } from '../aqe-state.js';
 import { measured } from '../figures.js';
-import { placeOf, tableName } from '../place.js';
+import { placeOf, soleTable } from '../place.js';
 import { identifiers } from '../remedies/sql-text.js';
 import {
   defineRule,
@@ -114,7 +114,7 @@ function compact(query: QueryFacts, scan: PlanNode, files: number): Advice {
     text: 'Mend the job that writes this table, and compact what is there. Delta has OPTIMIZE for it, and Iceberg rewrite_data_files.',
     code: [
       `CREATE TABLE <compacted> USING parquet${partitioned} AS`,
-      `SELECT /*+ ${mergingHint(query, files, columns)} */ * FROM ${tableName(scan, '<table>')};`,
+      `SELECT /*+ ${mergingHint(query, files, columns)} */ * FROM ${soleTable(scan) ?? '<table>'};`,
     ].join('\n'),
   };
 }
