@@ -13,6 +13,8 @@ const LARGEST_PAGE = 64 * MIB;
 /** A row with one field, and its entry in the table. */
 const LEAST_ROW_BYTES = 24;
 const RANGE_ROW_BYTES = 8;
+/** The planner adds 8 bytes to every row, so no projection halves its estimate of a range. */
+const MOST_SHRINKING = 2;
 
 /** What the rows take at least. `data size` also counts what the hash table reserved and left empty. */
 export function bytesOfRows(broadcast: PlanNode, reportedBytes: number, rows: number): number {
@@ -25,6 +27,7 @@ function floorOf({ text }: PlanNode): number {
   return another === undefined && key.includes('bigint') ? LONG_KEY_FLOOR : LARGEST_PAGE;
 }
 
+/** Logs do not show hints, so `underestimated` says that none was needed, and not that there is none. */
 export type BroadcastReason = 'hint' | 'underestimated' | 'unknown';
 
 export function reasonFor(query: QueryFacts, node: PlanNode): BroadcastReason {
@@ -38,7 +41,16 @@ export function reasonFor(query: QueryFacts, node: PlanNode): BroadcastReason {
   if (limit < 0) return 'hint';
   const sourceBytes = sourceBytesOf(query, node);
   if (sourceBytes === undefined) return 'unknown';
-  return sourceBytes > limit ? 'hint' : 'underestimated';
+  if (sourceBytes <= limit) return 'underestimated';
+  return nodesOf(node).every(keepsEstimate) && sourceBytes > limit * MOST_SHRINKING ? 'hint' : 'unknown';
+}
+
+/**
+ * The planner scales a source's size by the share of its columns that is read, and a scan does not list
+ * the columns that it leaves out. Limits, samples and aggregates shrink the estimate too.
+ */
+function keepsEstimate({ name }: PlanNode): boolean {
+  return ['BroadcastExchange', 'Project', 'Filter', 'Range'].includes(name);
 }
 
 /** The size from which the planner starts its estimate. Undefined if a source does not tell its own. */

@@ -23,6 +23,31 @@ test('a wrong estimate is cured by broadcasting only what AQE has measured', asy
   });
 });
 
+test('a small source may be hinted too, and the advice allows for it', async () => {
+  const [{ summary, remedy }] = await oversizedIn('broadcast-oversized-parquet');
+  expect(summary).toContain('A hint would look the same');
+  expect(remedy.text).toMatch(/^If this side has a BROADCAST hint/);
+});
+
+test('files above the threshold prove no hint, as unread columns shrink the estimate', async () => {
+  const [{ cause, remedy }] = await oversizedIn('broadcast-oversized-parquet', { changes: [scaledBy(10)] });
+  expect(cause).toBe('unknown');
+  expect(remedy.settings).toHaveProperty(['spark.sql.autoBroadcastJoinThreshold'], '-1');
+});
+
+test('with the threshold off it is a hint, and no source is said to be above it', async () => {
+  const changes = [withSettings({ 'spark.sql.autoBroadcastJoinThreshold': '-1' }), scaledBy(3)];
+  const [{ cause, summary }] = await oversizedIn('broadcast-oversized-parquet', { changes });
+  expect([cause, summary]).toEqual(['hint', expect.not.stringContaining('above the threshold')]);
+});
+
+test("an advised hint asks for the side's alias", async () => {
+  const [{ remedy }] = await oversizedIn('broadcast-oversized-parquet');
+  expect(remedy.code).toMatch(
+    /alias that the query gives the side that reads default.notes[^]*MERGE\(<alias>\)/,
+  );
+});
+
 test('no setting is offered against a hint', async () => {
   const [{ remedy }] = await oversizedIn('broadcast-oversized-hint');
   expect([remedy.settings, remedy.text]).toEqual([{}, expect.stringContaining('Remove the BROADCAST hint')]);

@@ -28,9 +28,11 @@ const thresholds = {
 };
 
 const WHY: Record<BroadcastReason, string> = {
-  hint: 'Its source alone is above the threshold, so a broadcast hint is the likely reason; logs do not show hints.',
-  underestimated: 'The planner took it for small, and AQE does not take back a broadcast that it has begun.',
-  unknown: 'The log does not show whether a hint or a wrong estimate chose it.',
+  hint: 'The planner would not choose it by size under these settings, so a broadcast hint is the likely reason; logs do not show hints.',
+  underestimated:
+    'It comes from a source small enough for the planner to choose it unasked. A hint would look the same, as logs do not show hints.',
+  unknown:
+    'The log does not show whether a hint chose it or a low estimate, as when few columns of a wide table are read.',
 };
 
 const DEFAULT_THRESHOLD = 10 * MIB;
