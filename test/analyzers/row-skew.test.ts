@@ -27,6 +27,12 @@ describe('fires', () => {
     expect(scan.remedy.code).toContain('length(body) AS n FROM default.docs');
   });
 
+  test('at the aggregate that collects a row which is then written, and counts its records', async () => {
+    const [{ place, summary }] = await rowSkewIn('row-collect-write');
+    expect(place).toMatchObject({ node: 'ObjectHashAggregate', keys: ['k'] });
+    expect(summary).toMatch(/in [\d,]+ records? against a median of [\d,]+\./);
+  });
+
   test('at a thousand times the size', async () => {
     expect(await rowSkewIn('row-giant-array', { changes: [scaledBy(1000)] })).toHaveLength(1);
   });

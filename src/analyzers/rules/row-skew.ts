@@ -1,9 +1,18 @@
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
-import { formatBytes, formatRatio, listOf } from '../../model/format.js';
+import { formatBytes, formatCount, formatRatio, listOf, plural } from '../../model/format.js';
 import { FLOWS, type FlowName } from '../../model/stage-profile.js';
 import { groupBy } from '../../model/statistics.js';
 import { MIB } from '../../spark/byte-size.js';
-import { isCacheScan, isFileScan, isUnion, shuffleOf } from '../../spark/plan-nodes.js';
+import {
+  aggregationOf,
+  isAdaptive,
+  isAggregate,
+  isCacheScan,
+  isFileScan,
+  isShuffle,
+  isUnion,
+  shuffleOf,
+} from '../../spark/plan-nodes.js';
 import type { PlanNode } from '../../spark/plan.js';
 import { failureOf } from '../failure.js';
 import { estimated, measured } from '../figures.js';
@@ -80,10 +89,10 @@ function diagnose(query: QueryFacts, origin: HeavyTask, trail: readonly HeavyTas
     alsoIn: later,
     summary:
       `One task of stage ${stage.id} ${VERBS[origin.flowName]} ${formatBytes(flow.heaviest.bytes)}, ` +
-      `${formatRatio(origin.bytesRatio)} the median, with ${formatRatio(origin.recordsRatio)} the median's records. ` +
+      `${formatRatio(origin.bytesRatio)} the median, in ${plural(flow.heaviest.records, 'record')} against a median of ${formatCount(flow.typical.records)}. ` +
       `A few giant rows are the likely cause, and AQE cannot split a row.` +
       (later.length > 0 ? ` The same rows weigh on stage ${listOf(later)}.` : ''),
-    place: placeOf(query, stage, node, node?.name === 'Exchange' ? shuffleOf(node).keys : []),
+    place: placeOf(query, stage, node, keysOf(node)),
     impact: skewImpact(trail),
     evidence: {
       ...heavyTaskEvidence(origin),
@@ -97,13 +106,13 @@ function diagnose(query: QueryFacts, origin: HeavyTask, trail: readonly HeavyTas
 }
 
 function diedOfGiantRow(query: QueryFacts, stage: StageFacts | undefined): Diagnosis {
-  const node = stage && (collectingAggregateOf(stage) ?? operatorsOf(stage)[0]);
+  const node = stage && builderOf(stage);
   return {
     cause: null,
     stage: stage?.id ?? null,
     summary:
       'The query failed because one row grew towards 2 GiB, which is the most that Spark can hold in a row.',
-    place: placeOf(query, stage, node),
+    place: placeOf(query, stage, node, keysOf(node)),
     impact: FAILURE,
     evidence: {},
     remedy: giantRowRemedy(stage, node),
@@ -120,6 +129,16 @@ function carrierOf({ stage, flowName, input }: HeavyTask): PlanNode | undefined 
     case 'shuffleWrite':
       return stage.fragment?.output;
     case 'output':
-      return operatorsOf(stage)[0];
+      return builderOf(stage);
   }
+}
+
+/** The aggregate that collects the row, or else the stage's last operator. */
+function builderOf(stage: StageFacts): PlanNode | undefined {
+  return collectingAggregateOf(stage) ?? operatorsOf(stage).find((node) => !isAdaptive(node));
+}
+
+function keysOf(node: PlanNode | undefined): readonly string[] {
+  if (node && isShuffle(node)) return shuffleOf(node).keys;
+  return node && isAggregate(node) ? aggregationOf(node).keys : [];
 }
