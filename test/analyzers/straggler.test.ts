@@ -41,3 +41,13 @@ test('a slow task that ends with the others holds nothing up', async () => {
   });
   expect(await stragglersWith(early)).toEqual([]);
 });
+
+test('a key that multiplies rows is placed at its join', async () => {
+  expect(await findingsOf('straggler', 'straggler-multiplying-join')).toMatchObject([
+    {
+      cause: 'cpu',
+      place: { node: 'SortMergeJoin', keys: ['k'] },
+      summary: expect.stringContaining('join on k'),
+    },
+  ]);
+});

@@ -1,7 +1,9 @@
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
-import { formatMs, formatRatio } from '../../model/format.js';
+import { formatCount, formatMs, formatRatio } from '../../model/format.js';
 import { FLOWS, type Slowest } from '../../model/stage-profile.js';
 import { SPECULATION } from '../../spark/conf.js';
+import { joinOf } from '../../spark/plan-joins.js';
+import type { PlanNode } from '../../spark/plan.js';
 import { measured } from '../figures.js';
 import { placeOf } from '../place.js';
 import { changesTo } from '../remedies/changes.js';
@@ -54,15 +56,42 @@ function causeOf(task: Slowest, excessMs: number): Cause {
   return task.cpuMs >= excessMs / 2 ? 'cpu' : 'unknown';
 }
 
+/** A join on a key that is unique on one side gives at most the rows that it reads. */
+const MULTIPLYING = 10;
+
+/** Spark counts a join's rows for the whole stage, so this is the likely reason for the slow task and no proof. */
+function multiplyingJoinOf(
+  query: QueryFacts,
+  stage: StageFacts,
+): { node: PlanNode; keys: readonly string[]; rows: number } | undefined {
+  const { input, shuffleRead } = stage.profile.flows;
+  const read = (input?.records ?? 0) + (shuffleRead?.records ?? 0);
+  const rowsOf = (node: PlanNode): number => query.metric(node, 'number of output rows') ?? 0;
+  // The lowest operator that has the rows made them. Those above only pass them on.
+  const node = operatorsOf(stage).findLast((each) => read > 0 && rowsOf(each) >= read * MULTIPLYING);
+  const join = node && joinOf(node);
+  return join && { node, keys: join.leftKeys, rows: rowsOf(node) };
+}
+
+const CHECK_THE_KEY: Advice = {
+  text:
+    'Count the rows for each key on both sides, since each pair makes a row. If the top value is a default or a duplicate, ' +
+    'filter it out or deduplicate that side. AQE splits by bytes read, so it does not see this.',
+};
+
 function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosis {
   const { medianMs } = stage.profile;
   const excessMs = task.ms - medianMs;
   const cause = causeOf(task, excessMs);
+  const join = cause === 'cpu' ? multiplyingJoinOf(query, stage) : undefined;
+  const place = placeOf(query, stage, join?.node ?? operatorsOf(stage)[0], join?.keys);
   const why = {
     gc: `Garbage collection took ${formatMs(task.gcMs)} of it.`,
     'fetch-wait': `It waited ${formatMs(task.fetchWaitMs)} for shuffle data from other executors.`,
     host: `The other tasks on ${task.host ?? 'its host'} were slow too.`,
-    cpu: 'It was computing, so some of its rows cost far more than others.',
+    cpu: join
+      ? `The stage's join on ${place.keys.join(', ') || 'its key'} made ${formatCount(join.rows)} rows, so a value that repeats on both sides is the likely cause.`
+      : 'It was computing, so some of its rows cost far more than others.',
     unknown: 'It was not computing, so it waited for something that Spark does not measure.',
   }[cause];
   return {
@@ -71,7 +100,7 @@ function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosi
     summary:
       `Stage ${stage.id} waited ${formatMs(task.tailMs)} for one task that took ` +
       `${formatRatio(task.ms / Math.max(medianMs, 1))} the median on ordinary data. ${why}`,
-    place: placeOf(query, stage, operatorsOf(stage)[0]),
+    place,
     impact: {
       kind: 'waste',
       cost: { wallMs: Math.min(task.tailMs, excessMs), coreMs: excessMs, upperBound: true },
@@ -85,7 +114,7 @@ function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosi
       gcMs: measured('Collecting garbage', task.gcMs, 'ms'),
       fetchWaitMs: measured('Waiting for shuffle data', task.fetchWaitMs, 'ms'),
     },
-    remedy: remedyFor(query, cause),
+    remedy: join ? CHECK_THE_KEY : remedyFor(query, cause),
   };
 }
 
