@@ -4,7 +4,7 @@ import { worstFirst, type Finding, type Unchecked, type Verdict } from '../model
 import { withoutRunMarks } from '../model/job-identity.js';
 import { groupBy } from '../model/statistics.js';
 import { messageOf } from '../model/user-error.js';
-import { isForeign } from '../spark/plan-nodes.js';
+import { isForeign, labelOf } from '../spark/plan-nodes.js';
 import { nodesOf } from '../spark/plan.js';
 import { formsOf } from '../spark/setting-forms.js';
 import { rulesFor, type RuleConfig } from './rule-config.js';
@@ -59,7 +59,7 @@ function check(rule: Rule, query: QueryFacts, thresholds: Record<string, number>
 function blindnessOf({ id, plan }: QueryFacts): string | undefined {
   if (!plan) return id === null ? undefined : 'the plan is missing';
   const foreign = nodesOf(plan).find(isForeign);
-  return foreign && `the plan has operators that are not Spark's own, such as ${foreign.name}`;
+  return foreign && `the plan has operators that are not Spark's own, such as ${labelOf(foreign)}`;
 }
 
 function toFinding(rule: Rule, query: QueryFacts, diagnosis: Diagnosis): Finding {

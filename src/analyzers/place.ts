@@ -1,8 +1,9 @@
 import type { QueryFacts, StageFacts } from '../model/facts.js';
 import type { Place } from '../model/finding.js';
 import { withoutRunMarks } from '../model/job-identity.js';
-import { isCacheScan, isSubquery, sourceOf } from '../spark/plan-nodes.js';
-import { columnsIn, listAfter, withoutIds } from '../spark/plan-text.js';
+import { declaredColumnsIn } from '../spark/plan-columns.js';
+import { isCacheScan, isSubquery, labelOf, sourceOf } from '../spark/plan-nodes.js';
+import { listAfter, withoutIds } from '../spark/plan-text.js';
 import { nodesOf, type PlanNode } from '../spark/plan.js';
 
 const CALL_SITE = /^[\w$<>]+ at [^\s:]+:\d+$/;
@@ -20,7 +21,7 @@ export function placeOf(
     (text) => text && CALL_SITE.test(text) && !PLUMBING.test(text),
   );
   return {
-    node: node?.name.replace('(skew=true)', '') ?? null,
+    node: node ? labelOf(node) : null,
     keys: node ? keyNames(node, keys) : [],
     tables: node ? tablesUnder(node) : [],
     callSite: callSite ?? null,
@@ -41,6 +42,7 @@ export function soleTable(node: PlanNode | undefined): string | undefined {
 
 /** The columns behind key expressions. Literals stay out, and Spark's own aliases give way to the user's names. */
 export function keyNames(node: PlanNode, keys: readonly string[]): string[] {
+  const columnsIn = (expression: string): string[] => declaredColumnsIn(node, expression);
   const names = keys.flatMap(columnsIn).flatMap((column) => {
     if (!/^_(groupingexpression|w\d)/.test(column)) return [column];
     const definition = nodesOf(node)

@@ -26,10 +26,15 @@ export const isStateful = (node: PlanNode): boolean =>
 
 /** A join or exchange of a vendor's or plug-in's engine, such as Photon. Its rules and metrics are not Spark's. */
 export const isForeign = ({ name }: PlanNode): boolean =>
-  /Join|Exchange/.test(name) &&
+  /^\w*(Join|Exchange)/.test(name) &&
   !/^(Exchange|BroadcastExchange|(BroadcastHash|SortMerge|ShuffledHash|BroadcastNestedLoop|StreamingSymmetricHash)Join(\(.*\))?)$/.test(
     name,
   );
+
+/** A name's leading words, which are safe to show. The rest can be a JDBC scan's whole subquery, literals and all. */
+export function labelOf({ name }: PlanNode): string {
+  return /^\w+( [A-Za-z][\w-]*(?=[ (]|$))?/.exec(name)?.[0] ?? 'operator';
+}
 
 export interface Shuffle {
   readonly keys: readonly string[];
@@ -69,5 +74,7 @@ export function sourceOf(node: PlanNode): string | undefined {
   )?.[1];
   const cached = /^Scan In-memory table (\S+)$/.exec(node.name)?.[1];
   const [path] = listAfter(node.metadata.Location ?? '', '[');
-  return table ?? cached ?? path?.split('/').findLast((part) => part !== '' && !part.includes('='));
+  const name = table ?? cached;
+  if (name !== undefined && /^[\p{L}\p{N}_.`$-]+$/u.test(name)) return name;
+  return path?.split('/').findLast((part) => part !== '' && !part.includes('='));
 }

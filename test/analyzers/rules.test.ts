@@ -2,6 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { RULES } from '../../src/analyzers/rules/index.js';
+import { isForeign, labelOf, sourceOf } from '../../src/spark/plan-nodes.js';
+import { toPlan } from '../../src/spark/plan.js';
 import { editing, replacingText, scaledBy } from '../support/changes.js';
 import { analyzeEvents, eventsOf, LABELS } from '../support/corpus.js';
 
@@ -110,5 +112,38 @@ describe('the findings stay the same', () => {
     const [plain, changed] = [await eventsOf('skew-wrong-side'), change(await eventsOf('skew-wrong-side'))];
     expect(changed).not.toEqual(plain);
     expect(analyzeEvents(changed).findings).toEqual(analyzeEvents(plain).findings);
+  });
+});
+
+describe('no literal reaches a finding', () => {
+  test('from the name of a JDBC scan, which holds its subquery', () => {
+    for (const nodeName of [
+      "Scan JDBCRelation((select * from p where ssn = '078-05-1120') SPARK_GEN_SUBQ_0) [numPartitions=1]",
+      "Scan JDBCRelation((select'078-05-1120.Exchange')t)",
+    ]) {
+      const scan = toPlan({ nodeName, simpleString: nodeName, children: [], metrics: [] });
+      expect([labelOf(scan), sourceOf(scan), isForeign(scan)]).toEqual([
+        'Scan JDBCRelation',
+        undefined,
+        false,
+      ]);
+    }
+  });
+
+  test.each([
+    ['scan-unpruned', /"Filter \(/g, '"Filter ((jane_doe#4821 = Brand#23) AND '],
+    ['skew-below-threshold', /hashpartitioning\((k#\d+L)/g, 'hashpartitioning(concat($1, jane_doe#4821)'],
+    ['small-files', /\[path=/g, '[note=jane_doe#4821, path='],
+  ])('from a text that looks like a column, in %s', async (name, pattern, replacement) => {
+    const [plain, changed] = [
+      await eventsOf(name),
+      replacingText(pattern, replacement)(await eventsOf(name)),
+    ];
+    expect(changed).not.toEqual(plain);
+    const { findings } = analyzeEvents(changed);
+    expect(JSON.stringify(findings)).not.toMatch(/jane_doe|Brand/);
+    expect(findings.map(({ place }) => place)).toEqual(
+      analyzeEvents(plain).findings.map(({ place }) => place),
+    );
   });
 });

@@ -2,8 +2,9 @@ import type { QueryFacts } from '../../model/facts.js';
 import { formatBytes, formatShare, listOf, plural } from '../../model/format.js';
 import { MIB } from '../../spark/byte-size.js';
 import { filterAbove, isPruned, partitionColumnsOf } from '../../spark/file-scan.js';
+import { declaredColumnsIn } from '../../spark/plan-columns.js';
 import { isFileScan } from '../../spark/plan-nodes.js';
-import { columnsIn, withoutIds } from '../../spark/plan-text.js';
+import { withoutIds } from '../../spark/plan-text.js';
 import { distinctNodesOf, type PlanNode } from '../../spark/plan.js';
 import { measured } from '../figures.js';
 import { placeOf, soleTable } from '../place.js';
@@ -45,7 +46,7 @@ function unpruned(
   if (!filter || !stage || stage.error !== null || !rowsRead) return undefined;
   const keptShare = (query.metric(filter, 'number of output rows') ?? 0) / rowsRead;
   // A filter that only drops NULLs is the planner's own, or a join's.
-  const filtered = columnsIn(filter.text.replace(/isnotnull\([^()]*\)/g, '')).map(withoutIds);
+  const filtered = declaredColumnsIn(filter, filter.text.replace(/isnotnull\([^()]*\)/g, '')).map(withoutIds);
   if (keptShare > limits.maxKeptShare || filtered.length === 0 || /might_contain/.test(filter.text))
     return undefined;
 

@@ -4,7 +4,7 @@ import { groupBy } from '../../model/statistics.js';
 import { MIB } from '../../spark/byte-size.js';
 import { coalesceTarget, wantedPartitions } from '../../spark/coalesce.js';
 import { ADVISORY_SIZE, HIGHLY_COMPRESSED_ABOVE, SKEW_FACTOR, SKEW_THRESHOLD } from '../../spark/conf.js';
-import { shuffleOf } from '../../spark/plan-nodes.js';
+import { labelOf, shuffleOf } from '../../spark/plan-nodes.js';
 import { columnsIn } from '../../spark/plan-text.js';
 import { ancestorsOf } from '../../spark/plan.js';
 import { isMicroBatch } from '../aqe-state.js';
@@ -101,7 +101,7 @@ function explain(query: QueryFacts, { join, consumer, shuffle, bytes }: HotKey, 
   const { settings } = query;
   switch (cause) {
     case 'not-a-join':
-      return `AQE splits hot keys only for joins, and this one feeds ${consumer ? `the ${consumer.name}` : 'no join'}.`;
+      return `AQE splits hot keys only for joins, and this one feeds ${consumer ? `the ${labelOf(consumer)}` : 'no join'}.`;
     case 'join-type':
       return join?.strategy === 'BroadcastHashJoin'
         ? 'AQE does not split the streamed side of a broadcast join.'

@@ -3,8 +3,8 @@ import { formatBytes, formatCount, plural } from '../../model/format.js';
 import { MIB } from '../../spark/byte-size.js';
 import { REBALANCE_SKEW_ENABLED } from '../../spark/conf.js';
 import { partitionColumnsOf } from '../../spark/file-scan.js';
+import { listedColumnsOf } from '../../spark/plan-columns.js';
 import { isFileScan, sourceOf } from '../../spark/plan-nodes.js';
-import { columnsIn, withoutIds } from '../../spark/plan-text.js';
 import { distinctNodesOf, type PlanNode } from '../../spark/plan.js';
 import { aqeIsDisabled } from '../aqe-state.js';
 import { measured } from '../figures.js';
@@ -99,8 +99,8 @@ function mergingHint(query: QueryFacts, files: number, columns: string): string 
   return `REPARTITION(${columns || files})`;
 }
 
-function mergeBeforeWriting(query: QueryFacts, { text }: PlanNode, files: number): Advice {
-  const columns = identifiers(columnsIn(text).map(withoutIds));
+function mergeBeforeWriting(query: QueryFacts, write: PlanNode, files: number): Advice {
+  const columns = identifiers(listedColumnsOf(write));
   return {
     text: 'Each task writes a file of its own into every partition that it has rows for. Bring the rows together before the write.',
     code: `INSERT ... SELECT /*+ ${mergingHint(query, files, columns)} */ ...;`,
