@@ -14,7 +14,9 @@ const LARGEST_PAGE = 64 * MIB;
 const LEAST_ROW_BYTES = 24;
 const RANGE_ROW_BYTES = 8;
 /** The planner adds 8 bytes to every row, so no projection halves its estimate of a range. */
-const MOST_SHRINKING = 2;
+const RANGE_SHRINKING = 2;
+/** A scan does not list the columns that it leaves out. To shrink more, they must be three in four. */
+const LIKELY_FILE_SHRINKING = 4;
 
 /** What the rows take at least. `data size` also counts what the hash table reserved and left empty. */
 export function bytesOfRows(broadcast: PlanNode, reportedBytes: number, rows: number): number {
@@ -42,15 +44,14 @@ export function reasonFor(query: QueryFacts, node: PlanNode): BroadcastReason {
   const sourceBytes = sourceBytesOf(query, node);
   if (sourceBytes === undefined) return 'unknown';
   if (sourceBytes <= limit) return 'underestimated';
-  return nodesOf(node).every(keepsEstimate) && sourceBytes > limit * MOST_SHRINKING ? 'hint' : 'unknown';
+  const nodes = nodesOf(node);
+  const shrinking = nodes.some(isFileScan) ? LIKELY_FILE_SHRINKING : RANGE_SHRINKING;
+  return nodes.every(keepsRows) && sourceBytes > limit * shrinking ? 'hint' : 'unknown';
 }
 
-/**
- * The planner scales a source's size by the share of its columns that is read, and a scan does not list
- * the columns that it leaves out. Limits, samples and aggregates shrink the estimate too.
- */
-function keepsEstimate({ name }: PlanNode): boolean {
-  return ['BroadcastExchange', 'Project', 'Filter', 'Range'].includes(name);
+/** In the planner's eyes. It scales their size only by the columns read, until a limit, sample or aggregate. */
+function keepsRows(node: PlanNode): boolean {
+  return isFileScan(node) || /^(BroadcastExchange|Project|Filter|ColumnarToRow|Range)$/.test(node.name);
 }
 
 /** The size from which the planner starts its estimate. Undefined if a source does not tell its own. */

@@ -29,7 +29,12 @@ test('a small source may be hinted too, and the advice allows for it', async () 
   expect(remedy.text).toMatch(/^If this side has a BROADCAST hint/);
 });
 
-test('files above the threshold prove no hint, as unread columns shrink the estimate', async () => {
+test('files far above the threshold point to a hint', async () => {
+  const [{ cause }] = await oversizedIn('broadcast-oversized-parquet', { changes: [scaledBy(100)] });
+  expect(cause).toBe('hint');
+});
+
+test('files just above the threshold prove no hint, as unread columns shrink the estimate', async () => {
   const [{ cause, remedy }] = await oversizedIn('broadcast-oversized-parquet', { changes: [scaledBy(10)] });
   expect(cause).toBe('unknown');
   expect(remedy.settings).toHaveProperty(['spark.sql.autoBroadcastJoinThreshold'], '-1');

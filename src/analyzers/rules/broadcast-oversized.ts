@@ -28,7 +28,7 @@ const thresholds = {
 };
 
 const WHY: Record<BroadcastReason, string> = {
-  hint: 'The planner would not choose it by size under these settings, so a broadcast hint is the likely reason; logs do not show hints.',
+  hint: 'By the size of its source the planner would not choose it, so a broadcast hint is the likely reason; logs do not show hints.',
   underestimated:
     'It comes from a source small enough for the planner to choose it unasked. A hint would look the same, as logs do not show hints.',
   unknown:
