@@ -3,8 +3,10 @@
  * Usage: npm run build && npx tsx bench/latency.ts [REPORTS, by default 100]
  */
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { terminalChannel } from '../src/app/channels.js';
@@ -55,7 +57,9 @@ const slack = createServer((request, response) => {
 await once(slack.listen(0, '127.0.0.1'), 'listening');
 
 await withRig(async (rig) => {
-  const watch = startWatch(rig, [], {
+  // Otherwise the later reports would fold into a digest.
+  writeFileSync(join(rig.folder, 'config.yaml'), `alerts: { maxReportsPerHour: ${REPORTS} }`);
+  const watch = startWatch(rig, ['--config', 'config.yaml'], {
     SLACK_BOT_TOKEN: 'xoxb-bench',
     SLACK_CHANNEL: 'C0BENCH',
     SLACK_API_URL: `http://127.0.0.1:${(slack.address() as AddressInfo).port}/api/`,

@@ -1,6 +1,6 @@
 import type { RunRef } from '../model/run.js';
-import type { ListenerEvent } from '../spark/event-names.js';
-import { checkEvent, type SparkEvent } from '../spark/events.js';
+import { EVENT, type ListenerEvent } from '../spark/event-names.js';
+import { checkEvent, type EventOf, type SparkEvent } from '../spark/events.js';
 import { redact } from './redaction/redact.js';
 import { withoutBallast } from './task-end-ballast.js';
 
@@ -56,8 +56,21 @@ export function contentsOfBytes(bytes: Buffer): Contents {
   const lean = withoutBallast(text);
   const raw = parseEvent(lean);
   // An envelope's JSON is one line, so indented text is not kept as it came.
-  if (redact(raw) === raw && !text.includes('\n')) return checked(raw, decoded(bytes));
-  return contentsOf(lean === text ? raw : parseEvent(text));
+  if (redact(raw) !== raw || text.includes('\n')) return contentsOf(lean === text ? raw : parseEvent(text));
+
+  const contents = checked(raw, decoded(bytes));
+  if (lean !== text && contents.event?.Event === EVENT.taskEnd)
+    contents.event['Task Info'].Accumulables = deferredAccumulators(contents.json);
+  return contents;
+}
+
+/** Only a stage's heaviest task has its accumulators read, so they are parsed when someone iterates. */
+function deferredAccumulators(json: () => string): Iterable<unknown> {
+  return {
+    *[Symbol.iterator]() {
+      yield* (JSON.parse(json()) as EventOf<'taskEnd'>)['Task Info'].Accumulables ?? [];
+    },
+  };
 }
 
 function checked(redacted: ListenerEvent, json: () => string): Contents {

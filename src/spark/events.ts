@@ -25,7 +25,7 @@ const plan = z.custom<PlanInfo>().superRefine((value, context) => {
 });
 
 /** A task lists hundreds of accumulators and few are ever looked at, so `sqlMetrics` checks them on use. */
-const accumulables = z.custom<readonly unknown[]>(Array.isArray).optional();
+const accumulables = z.custom<Iterable<unknown>>(Array.isArray).optional();
 
 const stageInfo = z.object({
   'Stage ID': id,
@@ -164,11 +164,11 @@ export function checkEvent(raw: ListenerEvent): EventCheck {
 
 /** The values of the SQL metrics among a stage's or a task's accumulators, by accumulator id. */
 export function sqlMetrics(
-  accumulators: readonly unknown[] | undefined,
+  accumulators: Iterable<unknown> | undefined,
   field: 'Value' | 'Update',
 ): Record<number, number> {
   const values: Record<number, number> = {};
-  for (const entry of (accumulators ?? []) as readonly (Record<string, unknown> | null)[]) {
+  for (const entry of (accumulators ?? []) as Iterable<Record<string, unknown> | null>) {
     const reading = entry?.[field];
     const value = typeof reading === 'object' ? NaN : Number(reading);
     if (entry?.Metadata === 'sql' && typeof entry.ID === 'number' && Number.isFinite(value))

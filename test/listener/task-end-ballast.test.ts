@@ -8,14 +8,15 @@ import { LINES } from './samples.js';
 const TASK_END = LINES.find((line) => line.includes(EVENT.taskEnd))!;
 
 test.each(['3.5', '4.1'])(
-  "only the repeated and the executor's metrics are cut from the tasks of Spark %s",
+  "only accumulators and the executor's metrics are cut from the tasks of Spark %s, and the former can still be read",
   async (spark) => {
     const tasks = (await eventsOf('row-giant-string', spark)).filter(({ Event }) => Event === EVENT.taskEnd);
     expect(tasks.length).toBeGreaterThan(0);
     for (const task of tasks) {
       const lean = JSON.parse(withoutBallast(JSON.stringify(task)));
-      const info = task['Task Info'];
-      info.Accumulables = info.Accumulables.filter(({ Name }) => !Name.startsWith('internal.metrics.'));
+      const { event } = contentsOfBytes(Buffer.from(JSON.stringify(task)));
+      expect([...event['Task Info'].Accumulables]).toEqual(task['Task Info'].Accumulables);
+      delete task['Task Info'].Accumulables;
       delete task['Task Executor Metrics'];
       expect(lean).toEqual(task);
     }

@@ -61,22 +61,25 @@ export class TaskRecorder {
   }
 
   finish(): void {
+    const { store, run } = this.rows;
     for (const { event, bytes } of this.#heaviest.values()) {
-      const stage = this.rows.store.get<{ scope: number | null; ended_at: number | null }>(
-        `INSERT INTO sw_stages (run, stage_id, attempt, heaviest_read_bytes, heaviest_read_metrics)
-         VALUES (?, ?, ?, ?, ?)
-         ON CONFLICT DO UPDATE SET profile = NULL,
-           heaviest_read_bytes = max(heaviest_read_bytes, excluded.heaviest_read_bytes),
-           heaviest_read_metrics = iif(excluded.heaviest_read_bytes > heaviest_read_bytes,
-             excluded.heaviest_read_metrics, heaviest_read_metrics)
-         RETURNING scope, ended_at`,
-        this.rows.run,
-        event['Stage ID'],
-        event['Stage Attempt ID'],
-        bytes,
-        JSON.stringify(bytes > 0 ? sqlMetrics(event['Task Info'].Accumulables, 'Update') : {}),
+      const key = [run, event['Stage ID'], event['Stage Attempt ID']];
+      const stage = store.get<{ scope: number | null; endedAt: number | null; heaviest: number }>(
+        `INSERT INTO sw_stages (run, stage_id, attempt) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET profile = NULL
+         RETURNING scope, ended_at AS endedAt, heaviest_read_bytes AS heaviest`,
+        ...key,
       );
-      if (stage && stage.scope !== null && stage.ended_at !== null) markStale(this.rows, stage.scope);
+      if (!stage) continue;
+      if (bytes > stage.heaviest) {
+        store.run(
+          `UPDATE sw_stages SET heaviest_read_bytes = ?, heaviest_read_metrics = ?
+           WHERE run = ? AND stage_id = ? AND attempt = ?`,
+          bytes,
+          JSON.stringify(sqlMetrics(event['Task Info'].Accumulables, 'Update')),
+          ...key,
+        );
+      }
+      if (stage.scope !== null && stage.endedAt !== null) markStale(this.rows, stage.scope);
     }
   }
 }
