@@ -3,7 +3,7 @@
  * Each task reads the output of its own map tasks instead, which on a cluster stays on one machine.
  */
 import { LOCAL_READER_ENABLED } from '../../spark/conf.js';
-import { otherSide } from '../logical/join-type.js';
+import { otherSide } from '../../spark/plan-joins.js';
 import { partitionCount } from '../physical/layout.js';
 import {
   above,

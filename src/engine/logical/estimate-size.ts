@@ -1,8 +1,9 @@
 /** Spark's size-only estimates. They are crude on purpose: its join choices follow from their errors. */
+import { SIDES } from '../../spark/plan-joins.js';
 import { estimatedWidth } from '../data-type.js';
 import { equivalent, type Expression, inline } from '../expressions/expression.js';
 import { joinKeys } from './join-keys.js';
-import { isExistenceJoin, SIDES } from './join-type.js';
+import { isExistenceJoin } from './join-type.js';
 import { type LogicalPlan, outputOf, rangeLength } from './plan.js';
 
 /** Gives the measured size of a node whose stage has run. */

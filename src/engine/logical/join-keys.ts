@@ -1,5 +1,5 @@
+import type { Side } from '../../spark/plan-joins.js';
 import { conjunction, conjuncts, type Expression, readsOnly, references } from '../expressions/expression.js';
-import type { Side } from './join-type.js';
 import { type Logical, outputOf } from './plan.js';
 
 export interface JoinKeys {

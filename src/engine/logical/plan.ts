@@ -1,4 +1,5 @@
 /** What a query computes. Nodes are immutable, and each knows the attributes it outputs. */
+import type { Side } from '../../spark/plan-joins.js';
 import type { Value } from '../data-type.js';
 import {
   type Attribute,
@@ -11,7 +12,7 @@ import {
 } from '../expressions/expression.js';
 import { isNullable } from '../expressions/functions/catalog.js';
 import type { JoinType } from '../sql/ast.js';
-import { isExistenceJoin, isPadded, type Side } from './join-type.js';
+import { isExistenceJoin, isPadded } from './join-type.js';
 
 export type JoinHint = 'broadcast' | 'merge' | 'shuffleHash';
 

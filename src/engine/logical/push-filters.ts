@@ -1,4 +1,5 @@
 /** Moves each condition as close to its source as it can go, so that fewer rows are shuffled. */
+import { keepsUnmatched, type Side } from '../../spark/plan-joins.js';
 import { BOOLEAN } from '../data-type.js';
 import {
   type Attribute,
@@ -17,7 +18,7 @@ import {
 import { isNullable, propagatesNull } from '../expressions/functions/catalog.js';
 import type { JoinType } from '../sql/ast.js';
 import { MAX_INLINED_SIZE } from './collapse-projects.js';
-import { isInnerJoin, isPadded, keepsUnmatched, type Side } from './join-type.js';
+import { isInnerJoin, isPadded } from './join-type.js';
 import { filter, type Logical, type LogicalPlan, mapInputs, outputOf } from './plan.js';
 
 /** Gives a plan for the rows of `plan` that meet `conditions`. */

@@ -1,8 +1,9 @@
 /** What all join algorithms share: the extra condition, and what each join type does with a match. */
+import { keepsUnmatched, otherSide } from '../../spark/plan-joins.js';
 import { type Batch, rowRange, rowsWhere } from '../columns/column.js';
 import { concatenate, takeInBatches, takeRows } from '../columns/gather.js';
 import { evaluateAll } from '../expressions/kernel.js';
-import { isExistenceJoin, keepsUnmatched, otherSide } from '../logical/join-type.js';
+import { isExistenceJoin } from '../logical/join-type.js';
 import { passingRows } from './filter.js';
 import { JOIN_INDEXES, type JoinIndex } from './join-index.js';
 import type { OperatorOf } from './operator.js';

@@ -1,6 +1,6 @@
 /** Adds the exchanges and sorts that a node needs below it and does not already get. */
+import { SIDES } from '../../spark/plan-joins.js';
 import { ascending, equivalent, type Expression, type SortKey, valuesOf } from '../expressions/expression.js';
-import { SIDES } from '../logical/join-type.js';
 import { orderingOf, partitioningsOf, SINGLE_PARTITION, startsWithOrder } from './layout.js';
 import {
   above,

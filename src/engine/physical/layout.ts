@@ -1,4 +1,5 @@
 /** What is known of how a node's rows are spread over partitions and ordered within them. */
+import { otherSide, SIDES } from '../../spark/plan-joins.js';
 import {
   ascending,
   equivalent,
@@ -7,7 +8,7 @@ import {
   rewrite,
   type SortKey,
 } from '../expressions/expression.js';
-import { isExistenceJoin, isInnerJoin, isPadded, otherSide, SIDES } from '../logical/join-type.js';
+import { isExistenceJoin, isInnerJoin, isPadded } from '../logical/join-type.js';
 import {
   childOf,
   isBroadcastJoin,

@@ -1,8 +1,8 @@
 /** Turns the plan of one stage into an operator tree for each of its tasks. */
+import { otherSide, type Side } from '../../spark/plan-joins.js';
 import type { DataType } from '../data-type.js';
 import { finish, foldsOf, mergeOf } from '../expressions/aggregates.js';
 import { bind, equivalent, type Expression, rewrite, valuesOf } from '../expressions/expression.js';
-import { otherSide, type Side } from '../logical/join-type.js';
 import { rangeLength } from '../logical/plan.js';
 import type { JoinInput, Operator } from '../operators/operator.js';
 import { type Segment, segmentsOf } from '../shuffle/map-output.js';

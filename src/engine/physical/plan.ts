@@ -1,8 +1,8 @@
 /** How a query runs, in Spark's operators. Nodes are immutable; only a query stage gains its result. */
+import type { Side } from '../../spark/plan-joins.js';
 import type { Value } from '../data-type.js';
 import type { AggregateCall, Attribute, Expression, Named, SortKey } from '../expressions/expression.js';
 import type { JoinKeys } from '../logical/join-keys.js';
-import type { Side } from '../logical/join-type.js';
 import type { Logical, LogicalPlan } from '../logical/plan.js';
 import type { MapOutput } from '../shuffle/map-output.js';
 import type { JoinType } from '../sql/ast.js';

@@ -1,4 +1,5 @@
 /** Chooses operators for a logical plan. AQE calls it again after each stage, with more knowledge. */
+import type { Side } from '../../spark/plan-joins.js';
 import { foldsOf, foldType } from '../expressions/aggregates.js';
 import {
   aggregatesIn,
@@ -9,7 +10,6 @@ import {
   withoutDuplicates,
 } from '../expressions/expression.js';
 import { joinKeys } from '../logical/join-keys.js';
-import type { Side } from '../logical/join-type.js';
 import { type Logical, type LogicalPlan, outputOf } from '../logical/plan.js';
 import { ensureRequirements } from './ensure-requirements.js';
 import { SINGLE_PARTITION } from './layout.js';

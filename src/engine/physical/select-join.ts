@@ -1,5 +1,6 @@
 /** Spark's choice of a join strategy. Planning and re-planning differ only in what they know of each side. */
-import { canBroadcast, isExistenceJoin, type Side, SIDES } from '../logical/join-type.js';
+import { canBroadcast, type Side, SIDES } from '../../spark/plan-joins.js';
+import { isExistenceJoin } from '../logical/join-type.js';
 import type { JoinHint } from '../logical/plan.js';
 import type { JoinType } from '../sql/ast.js';
 import type { JoinStrategy } from './plan.js';
