@@ -46,11 +46,11 @@ export function reasonFor(query: QueryFacts, node: PlanNode): BroadcastReason {
   if (sourceBytes <= limit) return 'underestimated';
   const nodes = nodesOf(node);
   const shrinking = nodes.some(isFileScan) ? LIKELY_FILE_SHRINKING : RANGE_SHRINKING;
-  return nodes.every(keepsRows) && sourceBytes > limit * shrinking ? 'hint' : 'unknown';
+  return nodes.every(keepsEstimatedRows) && sourceBytes > limit * shrinking ? 'hint' : 'unknown';
 }
 
 /** In the planner's eyes. It scales their size only by the columns read, until a limit, sample or aggregate. */
-function keepsRows(node: PlanNode): boolean {
+function keepsEstimatedRows(node: PlanNode): boolean {
   return isFileScan(node) || /^(BroadcastExchange|Project|Filter|ColumnarToRow|Range)$/.test(node.name);
 }
 

@@ -77,9 +77,16 @@ export function collectingAggregateOf(stage: StageFacts): PlanNode | undefined {
 }
 
 /** What the stage's heaviest task read from one of its shuffles. Spark before 3.0 may not tell. */
-export function heaviestReadFrom(stage: StageFacts, shuffle: PlanNode): { bytes: number; records: number } {
+export function heaviestReadFrom(
+  stage: StageFacts,
+  shuffle: PlanNode,
+): { bytes: number; records: number; blocks: number } {
   const value = (metric: string): number => stage.heaviestRead[shuffle.metrics.get(metric) ?? NaN] ?? 0;
-  return { bytes: value('local bytes read') + value('remote bytes read'), records: value('records read') };
+  return {
+    bytes: value('local bytes read') + value('remote bytes read'),
+    records: value('records read'),
+    blocks: value('local blocks read') + value('remote blocks read'),
+  };
 }
 
 function heavyInputOf(stage: StageFacts): PlanNode | undefined {

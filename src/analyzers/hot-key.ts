@@ -89,7 +89,7 @@ export function obstaclesTo(query: QueryFacts, hot: HotKey): Obstacle[] {
   // A join's partition under the threshold stays whole beside a split one, and then has a block from each mapper.
   const isPiece =
     readerOf(shuffle)?.text.includes('skewed') &&
-    (!join || oneMapper || bytes > splitAbove || blocksRead(hot, shuffle) === 1);
+    (!join || oneMapper || bytes > splitAbove || heaviestReadFrom(hot.task.stage, shuffle).blocks === 1);
   if (isPiece) return [oneMapper ? 'single-mapper' : 'few-mappers'];
   if (!join) return [oneMapper && isRebalance(shuffle) && !hot.consumer ? 'single-mapper' : 'not-a-join'];
 
@@ -112,11 +112,6 @@ export function obstaclesTo(query: QueryFacts, hot: HotKey): Obstacle[] {
 
 export function isRebalance(shuffle: PlanNode): boolean {
   return shuffleOf(shuffle).origin?.startsWith('REBALANCE') ?? false;
-}
-
-function blocksRead({ task }: HotKey, shuffle: PlanNode): number {
-  const value = (metric: string): number => task.stage.heaviestRead[shuffle.metrics.get(metric) ?? NaN] ?? 0;
-  return value('local blocks read') + value('remote blocks read');
 }
 
 /** A partial aggregate works on any rows, and is known by the shuffle right above it. */

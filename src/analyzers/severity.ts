@@ -1,5 +1,6 @@
 import type { QueryFacts, StageFacts } from '../model/facts.js';
 import type { Cost, Severity } from '../model/finding.js';
+import { MINUTE_MS } from '../model/time-spans.js';
 
 export type Impact =
   /** Time that a fix could win back. */
@@ -27,8 +28,6 @@ export function wasteIn(
   };
 }
 
-const MINUTE = 60_000;
-
 /** docs/rules/README.md gives the reasons for these figures. */
 export function severityOf(impact: Impact, queryMs: number): Severity {
   switch (impact.kind) {
@@ -39,10 +38,10 @@ export function severityOf(impact: Impact, queryMs: number): Severity {
     case 'waste': {
       const { wallMs, coreMs } = impact.cost;
       const share = wallMs / queryMs;
-      if (share >= 0.5 && wallMs >= 10 * MINUTE) return 'critical';
+      if (share >= 0.5 && wallMs >= 10 * MINUTE_MS) return 'critical';
       // Short tasks are timed too noisily to go by the clock alone, so bytes or task counts can dominate too.
       const dominates = share >= 0.25 || (impact.shareOfWork >= 0.25 && impact.stageMs / queryMs >= 0.1);
-      const costly = share >= 0.05 && (wallMs >= MINUTE || coreMs >= 10 * MINUTE);
+      const costly = share >= 0.05 && (wallMs >= MINUTE_MS || coreMs >= 10 * MINUTE_MS);
       return dominates || costly ? 'warning' : 'info';
     }
   }

@@ -5,6 +5,7 @@ import { NOTHING_PRUNED, pruneSteps, type Pruned, type Retention } from '../hist
 import type { Store } from '../history/store.js';
 import type { Partition } from '../history/stream-position.js';
 import { formatBytes, plural } from '../model/format.js';
+import { MINUTE_MS } from '../model/time-spans.js';
 import type { Pipeline } from './pipeline.js';
 import type { ServiceLog } from './service-log.js';
 
@@ -18,7 +19,7 @@ export async function closeSilentRuns(
   log: ServiceLog,
 ): Promise<void> {
   const { store, config } = pipeline;
-  const since = caughtUpAt - config.service.silentAfterMinutes * 60_000;
+  const since = caughtUpAt - config.service.silentAfterMinutes * MINUTE_MS;
   for (;;) {
     const closed = store.transaction(() => {
       const runs = closeQuietRuns(store, place, since, RUNS_PER_TRANSACTION);

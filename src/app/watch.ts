@@ -2,6 +2,7 @@ import { consumerGroupOf, forgetOffsets, storedOffset } from '../history/stream-
 import type { KafkaOptions } from '../listener/kafka/client.js';
 import { consume, type ReceivedBatch } from '../listener/kafka/consumer.js';
 import { groupBy } from '../model/statistics.js';
+import { MINUTE_MS } from '../model/time-spans.js';
 import { ingestBatch } from './ingest-batch.js';
 import { delayed, pause } from './pause.js';
 import type { Pipeline } from './pipeline.js';
@@ -139,7 +140,7 @@ async function keepUp(
   { kafka: { topic }, log, signal }: WatchOptions,
 ): Promise<void> {
   const { store, config } = pipeline;
-  const interval = Math.min(UPKEEP_MS, config.service.silentAfterMinutes * 60_000);
+  const interval = Math.min(UPKEEP_MS, config.service.silentAfterMinutes * MINUTE_MS);
   while (!signal.aborted) {
     for (const [partition, at] of status.caughtUpAt)
       await closeSilentRuns(pipeline, { topic, partition }, at, log);

@@ -1,4 +1,5 @@
 /** Task rows are most of a history and the rules never read them twice, so they go first. Whole runs go last. */
+import { DAY_MS } from '../model/time-spans.js';
 import { pruneQuarantine } from './quarantine.js';
 import type { Store } from './store.js';
 
@@ -17,7 +18,6 @@ export interface Pruned {
 
 export const NOTHING_PRUNED: Pruned = { tasks: 0, queries: 0, runs: 0 };
 
-const DAY_MS = 86_400_000;
 /** About how many task rows one transaction deletes. */
 const TASKS_PER_STEP = 10_000;
 const STAGES_PER_STEP = 200;

@@ -50,10 +50,6 @@ export function findRun(store: Store, reference: string): RunSummary {
   return summarizeRun({ store, run: match.run });
 }
 
-export function jobOfRun({ store, run }: RunRows): string {
-  return store.get<{ job: string }>('SELECT job FROM sw_runs WHERE run = ?', run)?.job ?? '';
-}
-
 function uncheckedWarnings({ store, run }: RunRows): string[] {
   const unchecked = store.all<{ scope: number; rule: string; reason: string }>(
     `SELECT scope, value ->> 'rule' AS rule, value ->> 'reason' AS reason
