@@ -46,7 +46,7 @@ async function runJob(
   try {
     for (const [name, path] of Object.entries(job.tables ?? {}))
       openingTable(name, () => {
-        session.attach(name, path);
+        session.attach(name, path, undefined, job.tableOptions?.get(name));
       });
     for await (const result of session.script(job.sql)) {
       results.push({
@@ -73,9 +73,11 @@ export function openingTable<T>(name: string, open: () => T): T {
     return open();
   } catch (error) {
     if (!(error instanceof SqlError)) throw error;
-    const advice = /\boptions?\b|name the format/.test(error.message)
-      ? `\nTo give options, declare it in the job instead: CREATE TEMP VIEW ${name} USING csv OPTIONS (path '...', header true, inferSchema true, ...)`
-      : '';
+    const advice = error.message.includes('name the format')
+      ? `\nTo name it, declare the table in the job instead: CREATE TEMP VIEW ${name} USING csv OPTIONS (path '...')`
+      : /\boptions?\b/.test(error.message)
+        ? `\nTo set an option, add --table-option '${name}.OPTION=VALUE'.`
+        : '';
     throw new UserError(`--table ${name}: ${error.message}${advice}`);
   }
 }

@@ -12,6 +12,8 @@ export interface Job {
   readonly sql: string;
   /** The paths of its input tables, by name. */
   readonly tables?: Properties;
+  /** How to read some of those tables, by their names. */
+  readonly tableOptions?: ReadonlyMap<string, Properties>;
 }
 
 export interface Rows {

@@ -1,6 +1,6 @@
 /** What the commands that run a job have in common. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { openEngine, type Engine } from '../app/engine.js';
+import { openEngine, type Engine, type Job } from '../app/engine.js';
 import { UserError } from '../model/user-error.js';
 import { ENGINES, type EngineName } from '../model/verification.js';
 import type { Properties } from '../spark/settings.js';
@@ -8,6 +8,7 @@ import { interruptSignal } from './interrupt.js';
 
 export interface JobOptions {
   readonly table?: Properties;
+  readonly tableOption?: readonly string[];
   readonly conf?: Properties;
   readonly engine: EngineName;
   readonly master?: string;
@@ -20,6 +21,11 @@ export function withJobOptions(command: Command): Command {
       '--table <name=path>',
       'a file or folder that the job reads as a table; repeat for more',
       addTable,
+    )
+    .option(
+      '--table-option <name.key=value>',
+      'how to read a --table, such as sales.dateFormat=dd/MM/yyyy; repeat for more',
+      (text: string, earlier?: readonly string[]) => [...(earlier ?? []), text],
     )
     .option('--conf <key=value>', 'a Spark setting; repeat for more', addSetting)
     .addOption(new Option('--engine <name>', 'where the job runs').choices(ENGINES).default('bundled'))
@@ -38,6 +44,21 @@ export async function withEngine<T>(
   } finally {
     await engine.close();
   }
+}
+
+export function tablesOf({
+  table: tables = {},
+  tableOption = [],
+}: JobOptions): Pick<Job, 'tables' | 'tableOptions'> {
+  const tableOptions = new Map<string, Properties>();
+  for (const text of tableOption) {
+    const [, table, key, value] = /^([^.=]+)\.([^=]+)=(.*)$/s.exec(text) ?? [];
+    if (!table || !key || value === undefined) throw new UserError('--table-option must be NAME.KEY=VALUE.');
+    const name = Object.keys(tables).find((other) => other.toLowerCase() === table.toLowerCase());
+    if (name === undefined) throw new UserError(`--table-option names ${table}, which no --table does.`);
+    tableOptions.set(name, { ...tableOptions.get(name), [key.toLowerCase()]: value });
+  }
+  return { tables, tableOptions };
 }
 
 function addTable(text: string, earlier: Properties = {}): Properties {

@@ -68,13 +68,16 @@ test('EXPLAIN prints the whole tree', async () => {
   expect(stdout).toMatch(/^== Physical Plan ==\nAdaptiveSparkPlan .*\n\+- HashAggregate[^]*\n +\+- Range/);
 });
 
-test('a --table that needs an option says where options go', async () => {
+test('a --table that needs an option says how to give it, and is read with it', async () => {
   const cli = cliWithJob('SELECT * FROM t');
-  writeFileSync(join(cli.folder, 't.csv'), Buffer.from('name\nZoë\n', 'latin1'));
+  writeFileSync(join(cli.folder, 't.csv'), Buffer.from('name,day\nZoë,-\n', 'latin1'));
   expect(await cli.start(['run', 'job.sql', '--table', 't=t.csv']).ended).toMatchObject({
     status: 2,
-    stderr: expect.stringMatching(/option encoding.*CREATE TEMP VIEW t USING csv/s),
+    stderr: expect.stringMatching(/option encoding.*--table-option 't.OPTION=VALUE'/s),
   });
+  const options = ['--table-option', 'T.encoding=latin1', '--table-option', 't.nullValue.day=-'];
+  const { results } = await cli.json(['run', 'job.sql', '--table', 't=t.csv', ...options]);
+  expect(results[0].rows).toEqual([['Zoë', null]]);
 });
 
 test('--table names files for the job to read', async () => {
@@ -133,6 +136,7 @@ test.each([
   [['run', 'missing.sql'], 'SELECT 1', 'Cannot read missing.sql'],
   [['run', 'job.sql'], Buffer.from('\ufeffSELECT 1', 'utf16le'), 'not UTF-8'],
   [['run', 'job.sql', '--table', 't=missing.csv'], 'SELECT 1', 'missing.csv'],
+  [['run', 'job.sql', '--table-option', 't.sep=;'], 'SELECT 1', 'which no --table does'],
   [['run', 'job.sql', '--table', 'oops'], 'SELECT 1', 'NAME=PATH'],
   [['run', 'job.sql', '--table', 't=a.csv', '--table', 'T=b.csv'], 'SELECT 1', 'given twice'],
   [['run', 'job.sql', '--conf', 'oops'], 'SELECT 1', 'KEY=VALUE'],

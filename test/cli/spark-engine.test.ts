@@ -25,7 +25,7 @@ test.runIf(hasSpark)(
   async () => {
     const slack = await startSlack();
     const cli = newCli(slack.env);
-    writeFileSync(join(cli.folder, 'shops.csv'), '\ufeffshop;opened\r\n"Café; bar";2020-02-29\r\n');
+    writeFileSync(join(cli.folder, 'shops.csv'), '\ufeffshop;opened\r\n"Café; bar";01.02.2020\r\n');
     writeFileSync(
       join(cli.folder, 'job.sql'),
       `SELECT shop, opened, 9007199254740993 AS big, 1.50 AS price, float(0.1) AS f, double('NaN') AS nan,
@@ -38,6 +38,8 @@ test.runIf(hasSpark)(
         'job.sql',
         '--table',
         'shops=shops.csv',
+        '--table-option',
+        'shops.dateFormat=dd.MM.yyyy',
         '--json',
         '--db',
         db,

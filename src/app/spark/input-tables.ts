@@ -6,6 +6,7 @@ import { UserError } from '../../model/user-error.js';
 import { TIME_ZONE } from '../../spark/conf.js';
 import type { Properties } from '../../spark/settings.js';
 import { bundledEngine, openingTable } from '../bundled-engine.js';
+import type { Job } from '../engine.js';
 import { isRemote } from '../locations.js';
 
 /** What suits a file that is known only by its extension, as on the bundled engine. */
@@ -27,31 +28,37 @@ export class InputTables {
   ) {}
 
   /** The statement that declares each table, by its name. */
-  async viewsOf(tables: Properties): Promise<Map<string, string>> {
+  async viewsOf({ tables = {}, tableOptions }: Job): Promise<Map<string, string>> {
     const views = new Map<string, string>();
     for (const [name, path] of Object.entries(tables)) {
-      const source = this.#sources.get(path) ?? (await this.#sourceOf(name, path));
-      this.#sources.set(path, source);
+      const options = tableOptions?.get(name) ?? {};
+      const key = JSON.stringify([path, options]);
+      const source = this.#sources.get(key) ?? (await this.#sourceOf(name, path, options));
+      this.#sources.set(key, source);
       views.set(name, `CREATE TEMPORARY VIEW ${quoteName(name)} ${source}`);
     }
     return views;
   }
 
-  async #sourceOf(name: string, path: string): Promise<string> {
+  async #sourceOf(name: string, path: string, options: Properties): Promise<string> {
     if (isRemote(path)) {
+      if (Object.keys(options).length > 0)
+        throw new UserError(
+          `--table-option is for local files. To give Spark options for ${name}, declare it in the job with CREATE TEMP VIEW.`,
+        );
       const format = formatByExtension(path) ?? 'parquet';
       if (format === 'arrow') throw new UserError(`--table ${name}: Spark does not read Arrow files.`);
       return using(format, path);
     }
-    const { format, location } = openingTable(name, () => openTable({ location: path, options: {} }));
+    const { format, location } = openingTable(name, () => openTable({ location: path, options }));
     return using(
       'parquet',
-      `file:${format === 'parquet' ? location : await this.#asParquet(name, location)}`,
+      `file:${format === 'parquet' ? location : await this.#asParquet(name, location, options)}`,
     );
   }
 
   /** Spark reads no Arrow, and would misread a CSV file as spreadsheets save it. A copy has the same rows on both engines. */
-  async #asParquet(name: string, location: string): Promise<string> {
+  async #asParquet(name: string, location: string, options: Properties): Promise<string> {
     if (!(await this.isLocal()))
       throw new UserError(
         `--table ${name}: on a cluster, give Parquet files that every node has, or a location such as s3a://bucket/data.csv.`,
@@ -65,7 +72,7 @@ export class InputTables {
     const zone = this.settings[TIME_ZONE.key];
     const sql = `INSERT OVERWRITE DIRECTORY ${quoteValue(copy)} USING parquet SELECT * FROM ${quoteName(name)}`;
     const { results } = await bundledEngine(zone ? { [TIME_ZONE.key]: zone } : {}, this.signal).run(
-      { name, sql, tables: { [name]: location } },
+      { name, sql, tables: { [name]: location }, tableOptions: new Map([[name, options]]) },
       {},
       [],
     );

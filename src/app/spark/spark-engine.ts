@@ -34,7 +34,7 @@ export class SparkEngine implements Engine {
   async run(job: Job, settings: Properties, sinks: readonly EventSink[]): Promise<JobOutcome> {
     try {
       const statements = statementsOf(job.sql);
-      const views = await this.#tables.viewsOf(job.tables ?? {});
+      const views = await this.#tables.viewsOf(job);
       const named = { 'spark.app.name': this.common['spark.app.name'] ?? job.name, ...settings };
       return await this.#application(named, sinks, async (driver) => {
         for (const [name, text] of views)

@@ -8,7 +8,7 @@ import { StageProgress } from '../../report/progress.js';
 import { printable } from '../../report/style.js';
 import { renderResult } from '../../report/table.js';
 import { renderRun } from '../../report/terminal.js';
-import { withEngine, withJobOptions, type JobOptions } from '../job-options.js';
+import { tablesOf, withEngine, withJobOptions, type JobOptions } from '../job-options.js';
 import { command, failOnOption, type CommonOptions } from '../options.js';
 import { EXIT, fail, log, print, printJson, showsProgress } from '../output.js';
 import { publishingSink } from '../publishing.js';
@@ -29,7 +29,7 @@ export const runCommand = withJobOptions(
   .option('--event-log <dir>', "save the job's events there, in Spark's format")
   .addOption(failOnOption())
   .action(async (path: string, options: RunOptions) => {
-    const job = { ...(await readJob(path)), tables: options.table };
+    const job = { ...(await readJob(path)), ...tablesOf(options) };
     const writer = options.eventLog === undefined ? undefined : new EventLogWriter(options.eventLog);
     const execute = async (sink: EventSink): Promise<JobOutcome> => {
       const progress = progressSink();

@@ -4,7 +4,7 @@ import { readJob } from '../../app/engine.js';
 import { readTextFile } from '../../app/text-file.js';
 import { Store } from '../../history/store.js';
 import { storeAttempt } from '../../history/verifications.js';
-import { withEngine, withJobOptions, type JobOptions } from '../job-options.js';
+import { tablesOf, withEngine, withJobOptions, type JobOptions } from '../job-options.js';
 import { command, parseCount, type CommonOptions } from '../options.js';
 import { EXIT, log, print, printJson } from '../output.js';
 
@@ -30,7 +30,7 @@ export const verifyCommand = withJobOptions(
     const { renderVerification } = await import('../../report/verification.js');
     const { fixed, repeats, scratch } = options;
     const plan = {
-      job: { ...(await readJob(path)), tables: options.table },
+      job: { ...(await readJob(path)), ...tablesOf(options) },
       rewrite: fixed === undefined ? undefined : { file: basename(fixed), sql: await readTextFile(fixed) },
       repeats,
       scratch,

@@ -36,6 +36,8 @@ export interface FileFormat {
   readonly extensions: readonly string[];
   /** Any other option is refused, because ignoring it could change the result. */
   readonly options: readonly string[];
+  /** Those of them that may also be given for one column, as in `dateFormat.day`. */
+  readonly columnOptions?: readonly string[];
   /** What is assumed of a file that is known only by its extension. */
   readonly everydayOptions?: Options;
   /** Finds the files' columns, unless they are declared, and adds the options that it detected. */

@@ -23,9 +23,14 @@ export function formatByExtension(path: string): FormatName | undefined {
   return FORMAT_NAMES.find((name) => formatOf(name).extensions.includes(extension));
 }
 
-export function checkOptions({ title, options: known }: FileFormat, options: Options): void {
+export function checkOptions(
+  { title, options: known, columnOptions = [] }: FileFormat,
+  options: Options,
+): void {
   const keys = ['path', ...known.map((key) => key.toLowerCase())];
-  const unknown = Object.keys(options).find((key) => !keys.includes(key));
+  const isForColumn = (key: string): boolean =>
+    columnOptions.some((name) => key.startsWith(`${name.toLowerCase()}.`));
+  const unknown = Object.keys(options).find((key) => !keys.includes(key) && !isForColumn(key));
   if (unknown !== undefined)
     throw new SqlError(
       `The bundled engine does not support the ${title} option '${unknown}'; it knows ${known.join(', ') || 'none'}`,

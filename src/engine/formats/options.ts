@@ -18,3 +18,16 @@ export function flagOf(options: Options, name: string): boolean | undefined {
   const choice = choiceOf(options, name, ['true', 'false']);
   return choice && choice === 'true';
 }
+
+/** The options that hold for one column, where `dateFormat.day` takes the place of `dateFormat`. */
+export function optionsOfColumn(options: Options, column: string): Options {
+  const entries = Object.entries(options).map(([key, value]) => ({ ...partsOfKey(key), value }));
+  const shared = entries.filter((entry) => entry.column === undefined);
+  const own = entries.filter((entry) => entry.column === column.toLowerCase());
+  return Object.fromEntries([...shared, ...own].map(({ name, value }) => [name, value]));
+}
+
+export function partsOfKey(key: string): { name: string; column?: string } {
+  const dot = key.indexOf('.');
+  return dot < 0 ? { name: key } : { name: key.slice(0, dot), column: key.slice(dot + 1) };
+}

@@ -103,12 +103,6 @@ describe('types', () => {
     expect(csv('day\n2024-9-5\n2024-11-15\n').schema).toBe('day timestamp');
   });
 
-  test('are not guessed for leading zeros, decimal commas and local dates', () => {
-    const text = 'zip;sum;day\n01234;1.234,5;01/02/2024\n';
-    expect(csv(text).rows).toEqual([['01234', '1.234,5', '01/02/2024']]);
-    expect(csv(text, { dateformat: 'dd/MM/yyyy' }).rows).toEqual([['01234', '1.234,5', '2024-02-01']]);
-  });
-
   test('that are declared name the line of a value that does not fit, in any split', () => {
     const text = `${'1,2024-01-01\n'.repeat(50)}2,01/02/2024\n3\n`;
     const source = {

@@ -1,17 +1,15 @@
 /** Finds the dialect and the columns of a table of CSV files. */
-import { type DataType, DATE, type Member, STRING, TIMESTAMP, VOID } from '../../data-type.js';
-import { unsupported } from '../../sql-error.js';
+import type { Member } from '../../data-type.js';
+import { SqlError, unsupported } from '../../sql-error.js';
 import type { Description } from '../format.js';
 import { inspect } from '../open-file.js';
-import { flagOf } from '../options.js';
+import { flagOf, partsOfKey } from '../options.js';
 import type { Options } from '../table.js';
-import { mergeInferred, textTyper } from '../text/infer-type.js';
 import { excerpt, TextLines } from '../text/lines.js';
-import { patternOf, textParser } from '../text/values.js';
-import { cellAt, rowsOf } from './cells.js';
 import { detectOptions, extentOf, isRowOfData } from './detect.js';
 import { DETECTED, type Dialect, dialectOf } from './dialect.js';
 import { hasOpenQuote, isSpacedOut, usesBackslash } from './habits.js';
+import { inferColumns } from './infer.js';
 import { type CsvRecord, recordsOf } from './records.js';
 
 const HEAD_RECORDS = 200;
@@ -34,6 +32,7 @@ export function describeCsv(
   if (given.header === DETECTED) base.header = 'true';
   if (given.escape === DETECTED) base.escape = given.quote ?? '"';
   if (given.ignoreleadingwhitespace === DETECTED) base.ignoreleadingwhitespace = 'false';
+  if (given.skiptotalrows === DETECTED) base.skiptotalrows = 'false';
   const [detected = base] = eachFile(paths.slice(0, 1), (lines) =>
     detectOptions(lines, base, declared?.length),
   );
@@ -61,20 +60,23 @@ export function describeCsv(
     if (!flagOf(options, 'multiLine') && (isHeadLate || hasOpenQuote(lines, dialect)))
       options.multiline = 'true';
   });
+  const names = declared?.map(({ name }) => name) ?? first;
+  if (names) checkColumnOptions(given, names);
   if (declared) return { options, dataColumns: declared };
   if (!first)
     return inspect(paths[0]!, () => {
       throw new Error('it has no rows to take columns from');
     });
 
-  const infers = flagOf(options, 'inferSchema');
-  const types = first.map(() => (infers ? VOID : STRING));
-  if (infers)
-    eachFile(paths, (lines) => {
-      inferTypes(lines, types, dialect, options);
-    });
-  const dataColumns = first.map((name, i) => ({ name, type: types[i] === VOID ? STRING : types[i]! }));
-  return { options, dataColumns };
+  return inferColumns(paths, first, options, given.skiptotalrows === DETECTED);
+}
+
+function checkColumnOptions(options: Options, names: readonly string[]): void {
+  for (const key of Object.keys(options)) {
+    const { column } = partsOfKey(key);
+    if (column !== undefined && !names.some((name) => name.toLowerCase() === column))
+      throw new SqlError(`The option ${key} names no column; the columns are ${excerpt(names.join(', '))}`);
+  }
 }
 
 interface Head {
@@ -116,29 +118,4 @@ function checkHeader(
       line,
       `its header is (${excerpt(own.join(', '))}), but the table's is (${excerpt(wanted.join(', '))})`,
     );
-}
-
-function inferTypes(lines: TextLines, types: DataType[], dialect: Dialect, options: Options): void {
-  const typeOf = cellTyper(options);
-  for (const record of rowsOf(lines, dialect, types.length)) {
-    for (let i = 0; i < types.length; i++) {
-      const cell = types[i] === STRING ? null : cellAt(record, i, dialect)?.trim();
-      if (cell) types[i] = mergeInferred(types[i]!, typeOf(cell));
-    }
-  }
-}
-
-function cellTyper(options: Options): (cell: string) => DataType {
-  const typeOf = textTyper('cell');
-  const patterned = [DATE, TIMESTAMP]
-    .filter((type) => patternOf(type, options) !== undefined)
-    .map((type) => ({ type, parse: textParser(type, options) }));
-  return (cell) => {
-    const matched = patterned.find(({ parse }) => parse(cell) !== null);
-    if (matched) return matched.type;
-    // A number would lose the zeros of a postcode or an account.
-    if (/^[+-]?0\d+(\.\d*)?$/.test(cell)) return STRING;
-    const type = typeOf(cell);
-    return patternOf(type, options) === undefined ? type : STRING;
-  };
 }

@@ -69,7 +69,7 @@ function detectSeparator(
 export const extentOf = (cells: readonly string[]): number =>
   cells.findLastIndex((cell) => cell.trim() !== '') + 1;
 
-const isFigure = (cell: string): boolean => /^\W*\d[\d\W]*$/.test(cell);
+export const isFigure = (cell: string): boolean => /^\W*\d[\d\W]*$/.test(cell);
 
 /** A title fills few cells, and is followed by a row of names with a gap above it or with figures below it. */
 function linesAboveHeader(lines: TextLines, records: readonly CsvRecord[]): number {

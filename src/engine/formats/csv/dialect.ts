@@ -7,9 +7,12 @@ export const CSV_OPTIONS = [
   ...['header', 'sep', 'delimiter', 'quote', 'escape', 'quoteAll', 'comment', 'nullValue', 'inferSchema'],
   ...['encoding', 'charset', 'multiLine', 'mode', 'compression', ...PATTERN_OPTIONS],
   ...['ignoreLeadingWhiteSpace', 'ignoreTrailingWhiteSpace', 'skipRows', 'skipEmptyRows'],
+  ...['skipLastRows', 'skipTotalRows', 'decimalMark', 'detectSpelling'],
 ];
 
-/** The value of `header`, `escape` or `ignoreLeadingWhiteSpace` that leaves it to the file. */
+export const CSV_COLUMN_OPTIONS = ['nullValue', 'decimalMark', 'detectSpelling', ...PATTERN_OPTIONS];
+
+/** The value of `header`, `escape`, `ignoreLeadingWhiteSpace` or `skipTotalRows` that leaves it to the file. */
 export const DETECTED = 'auto';
 
 export interface Dialect {
@@ -24,6 +27,9 @@ export interface Dialect {
   readonly skipRows: number;
   /** Whether a row of nothing but separators is passed over. */
   readonly skipsEmptyRows: boolean;
+  /** The rows at the end of each file that are no part of the table. */
+  readonly skipLastRows: number;
+  readonly skipsTotalRows: boolean;
   readonly trimsStart: boolean;
   readonly trimsEnd: boolean;
   readonly mode: 'FAILFAST' | 'PERMISSIVE' | 'DROPMALFORMED';
@@ -39,9 +45,11 @@ export function dialectOf(options: Options): Dialect {
   const separator = (options.sep ?? options.delimiter ?? ',').replaceAll('\\t', '\t');
   if (!/^[^\r\n"]+$/.test(separator) || separator === quote)
     throw new SqlError('The option sep cannot be empty, a quote or a line end');
-  const skipRows = options.skiprows ?? '0';
-  if (!/^\d+$/.test(skipRows))
-    throw new SqlError(`The option skipRows must be a whole number, not '${skipRows}'`);
+  const count = (name: string): number => {
+    const text = options[name.toLowerCase()] ?? '0';
+    if (/^\d+$/.test(text)) return Number(text);
+    throw new SqlError(`The option ${name} must be a whole number, not '${text}'`);
+  };
   return {
     separator,
     quote,
@@ -49,8 +57,10 @@ export function dialectOf(options: Options): Dialect {
     comment: character('comment', ''),
     nullValue: options.nullvalue ?? '',
     hasHeader: flagOf(options, 'header') ?? false,
-    skipRows: Number(skipRows),
+    skipRows: count('skipRows'),
     skipsEmptyRows: flagOf(options, 'skipEmptyRows') ?? false,
+    skipLastRows: count('skipLastRows'),
+    skipsTotalRows: flagOf(options, 'skipTotalRows') ?? false,
     trimsStart: flagOf(options, 'ignoreLeadingWhiteSpace') ?? false,
     trimsEnd: flagOf(options, 'ignoreTrailingWhiteSpace') ?? false,
     mode: choiceOf(options, 'mode', ['FAILFAST', 'PERMISSIVE', 'DROPMALFORMED']) ?? 'FAILFAST',
