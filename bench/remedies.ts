@@ -61,6 +61,7 @@ function withSettingsOf(sql: string, engine: Engine): Engine {
     name: engine.name,
     run: (job, settings, sinks) => engine.run(job, { ...own, ...settings }, sinks),
     isLocal: () => engine.isLocal(),
+    startingSettings: async () => (await engine.startingSettings()).with(own),
     remove: (location) => engine.remove(location),
     close: () => engine.close(),
   };

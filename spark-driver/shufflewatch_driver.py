@@ -13,7 +13,7 @@ import sys
 from datetime import datetime, timedelta
 from typing import Any, Dict, Optional
 
-from pyspark import SparkConf, SparkContext
+from pyspark import SparkConf, SparkContext, __version__
 from pyspark.sql import SparkSession, types
 
 Reply = Dict[str, Any]
@@ -94,6 +94,11 @@ class Driver:
 
     def describe(self) -> Reply:
         return {"master": SparkConf().get("spark.master")}
+
+    def configuration(self) -> Reply:
+        hadoop = SparkContext._jvm.org.apache.spark.deploy.SparkHadoopUtil.get().conf()
+        settings = {**dict(SparkConf().getAll()), "spark.hadoop.fs.defaultFS": hadoop.get("fs.defaultFS")}
+        return {"version": __version__, "settings": settings}
 
     def start(self, settings: Dict[str, str]) -> Reply:
         conf = SparkConf().setAll(list(settings.items()))

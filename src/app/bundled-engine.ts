@@ -4,7 +4,8 @@ import { Session, SqlError } from '../engine/index.js';
 import { RunStamper } from '../listener/run-stamper.js';
 import type { RunRef } from '../model/run.js';
 import { UserError } from '../model/user-error.js';
-import type { Properties } from '../spark/settings.js';
+import { type Properties, Settings } from '../spark/settings.js';
+import { LATEST_SPARK } from '../spark/version.js';
 import { INTERRUPTED, type Engine, type Job, type JobOutcome, type JobResult } from './engine.js';
 import type { EventSink } from './event-sinks.js';
 
@@ -13,6 +14,7 @@ export function bundledEngine(common: Properties = {}, signal?: AbortSignal): En
     name: 'bundled',
     run: (job, settings, sinks) => runJob(job, { ...common, ...settings }, sinks, signal),
     isLocal: () => Promise.resolve(true),
+    startingSettings: () => Promise.resolve(new Settings(LATEST_SPARK, common)),
     remove: (location) => rm(localPath(location), { recursive: true, force: true }),
     close: () => Promise.resolve(),
   };

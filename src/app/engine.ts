@@ -3,7 +3,7 @@ import { parse } from 'node:path';
 import type { JsonValue } from '../engine/index.js';
 import type { EngineName } from '../model/verification.js';
 import type { RunRef } from '../model/run.js';
-import type { Properties } from '../spark/settings.js';
+import type { Properties, Settings } from '../spark/settings.js';
 import type { EventSink } from './event-sinks.js';
 import { readTextFile } from './text-file.js';
 
@@ -41,6 +41,8 @@ export interface Engine {
   run(job: Job, settings: Properties, sinks: readonly EventSink[]): Promise<JobOutcome>;
   /** Whether its tasks see this machine's files. */
   isLocal(): Promise<boolean>;
+  /** What holds before a job's first SET, wherever it was configured. It may hold secrets. */
+  startingSettings(): Promise<Settings>;
   /** Deletes a folder that its jobs wrote. */
   remove(location: string): Promise<void>;
   close(): Promise<void>;

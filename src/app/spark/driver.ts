@@ -14,13 +14,15 @@ const KEPT_OUTPUT = 16_384;
 const TELLING_LINES = 5;
 
 export type Request =
-  | { do: 'describe' }
+  | { do: 'describe' | 'configuration' }
   | { do: 'start'; settings: Properties }
   | { do: 'sql'; text: string; collect: boolean }
   | { do: 'remove'; location: string }
   | { do: 'stop' };
 
 export interface Reply {
+  readonly version?: string;
+  readonly settings?: Properties;
   readonly master?: string;
   readonly result?: Rows;
   readonly error?: string;

@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { localPath } from '../../engine/formats/open-table.js';
 import { SqlError } from '../../engine/sql-error.js';
 import { UserError } from '../../model/user-error.js';
-import type { Properties } from '../../spark/settings.js';
+import { type Properties, Settings } from '../../spark/settings.js';
+import { LATEST_SPARK, parseSparkVersion } from '../../spark/version.js';
 import { INTERRUPTED, type Engine, type Job, type JobOutcome, type JobResult } from '../engine.js';
 import type { EventSink } from '../event-sinks.js';
 import { isRemote } from '../locations.js';
@@ -54,6 +55,12 @@ export class SparkEngine implements Engine {
       'Spark did not start',
     );
     return /^local(\[|$)/.test(master);
+  }
+
+  async startingSettings(): Promise<Settings> {
+    const driver = await this.#launched();
+    const reply = await this.#demand(driver, { do: 'configuration' }, 'Spark did not start');
+    return new Settings(parseSparkVersion(reply.version ?? '') ?? LATEST_SPARK, reply.settings ?? {});
   }
 
   async remove(location: string): Promise<void> {
