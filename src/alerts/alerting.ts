@@ -82,11 +82,11 @@ export class Alerting {
    * The caller is about to exit, so it cannot wait for a flood to gather.
    */
   async drain(early: readonly DigestKind[] = ['flood']): Promise<DeliveryError | undefined> {
-    this.#readdress();
+    await this.#readdress();
     const outcomes = await allEnded(
       this.#desks.map(async (desk) => {
         if (desk.outbox.hasPending('reminder')) await this.#readMutes(desk);
-        queueDigests(desk, this.setup.clock.now(), early);
+        await queueDigests(desk, this.setup.clock.now(), early);
         return this.#named(desk, await this.#courier(desk).drain());
       }),
     );
@@ -97,7 +97,7 @@ export class Alerting {
 
   /** Delivers alerts as they come, until the signal. */
   async run(interrupt: AbortSignal, onError: (error: DeliveryError) => void): Promise<void> {
-    this.#readdress();
+    await this.#readdress();
     const stop = new AbortController();
     const signal = AbortSignal.any([interrupt, stop.signal]);
     const loops = this.#desks.flatMap((desk) => [
@@ -116,14 +116,14 @@ export class Alerting {
   }
 
   /** Decides again, as the config now stands, on the runs whose alerts never reached a channel that it has dropped. */
-  #readdress(): void {
+  async #readdress(): Promise<void> {
     const { store } = this;
     const { router, clock } = this.setup;
     // Printing an alert would use it up, and whoever forgot the token this time still wants it in Slack.
     const heir = router.catchAll.name;
     if (heir === TERMINAL) return;
     for (const channel of troubledChannels(store, clock.now()).filter((name) => this.#isForeign(name))) {
-      store.transaction(() => {
+      await store.commit(() => {
         for (const run of vacate(store, channel, heir))
           this.decide({ store, run }, { judged: true, backfill: false });
       });
@@ -137,7 +137,7 @@ export class Alerting {
   async #keepUp(desk: Desk, signal: AbortSignal): Promise<void> {
     const { clock } = this.setup;
     for (;;) {
-      queueDigests(desk, clock.now());
+      await queueDigests(desk, clock.now());
       await clock.sleep(MINUTE_MS, signal);
       if (signal.aborted) return;
       await this.#readMutes(desk);

@@ -10,6 +10,8 @@ import type { Clock } from './clock.js';
 /** A claimant that has not renewed its lease for this long is taken for dead. */
 const LEASE_MS = 5000;
 const RENEWAL_MS = 1000;
+/** A renewal blocks the process while it waits for the history's lock, and the next one comes soon. */
+const RENEWAL_WAIT_MS = 50;
 const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 300_000;
 const BLOCKED_PAUSE_MS = 60_000;
@@ -40,7 +42,7 @@ export class Courier {
 
   /** Delivers what is waiting, and returns the error that kept anything back. */
   async drain(): Promise<DeliveryError | undefined> {
-    this.#outbox.hurry();
+    await this.#hurry();
     let deadline = this.clock.now() + PATIENCE_MS;
     let rejection: DeliveryError | undefined;
     let setback: DeliveryError | undefined;
@@ -58,7 +60,7 @@ export class Courier {
 
   /** Delivers alerts as they come, until the signal. A delivery under way is finished first. */
   async run(signal: AbortSignal, onError: (error: DeliveryError) => void): Promise<void> {
-    this.#outbox.hurry();
+    await this.#hurry();
     while (!signal.aborted) {
       const wait = this.#wait() ?? POLL_MS;
       if (wait > 0) {
@@ -68,6 +70,12 @@ export class Courier {
       const error = await this.#deliverNext();
       if (error) onError(error);
     }
+  }
+
+  #hurry(): Promise<void> {
+    return this.store.commit(() => {
+      this.#outbox.hurry();
+    });
   }
 
   /** Something can be kept back without a try of ours: by an earlier Retry-After, or by another process. */
@@ -86,30 +94,40 @@ export class Courier {
   }
 
   #wait(): number | undefined {
+    // Only a clock that was set back leaves it this far ahead.
+    if (this.#blockedUntil > this.clock.now() + BLOCKED_PAUSE_MS) this.#blockedUntil = 0;
     const due = this.#outbox.nextDue();
     return due === undefined ? undefined : Math.max(0, Math.max(due, this.#blockedUntil) - this.clock.now());
   }
 
   async #deliverNext(): Promise<DeliveryError | undefined> {
-    const alert = this.#outbox.claim(this.clock.now(), this.clock.now() + LEASE_MS);
+    const alert = await this.store.commit(() =>
+      this.#outbox.claim(this.clock.now(), this.clock.now() + LEASE_MS),
+    );
     if (!alert) return undefined;
     if (this.#wasSilenced(alert)) {
-      this.store.transaction(() => {
+      await this.store.commit(() => {
         this.#outbox.undelivered(alert, { status: 'held', reason: 'silenced' });
         new Decisions(this.store, this.channel.name).silenceReport(alert.id);
       });
       return undefined;
     }
-    const stopRenewing = this.clock.every(RENEWAL_MS, () => this.#renew(alert));
+    const stopRenewing = this.clock.every(RENEWAL_MS, () => {
+      this.#tryToRenew(alert);
+    });
     try {
       const posted = await this.#send(alert);
-      const now = this.clock.now();
-      this.#outbox.pause(now + this.channel.spacingMs);
-      if (posted) this.#outbox.delivered(alert, posted, now, now + waitAfter(alert.deliveries));
+      await this.store.commit(() => {
+        const now = this.clock.now();
+        this.#outbox.pause(now + this.channel.spacingMs);
+        if (posted) this.#outbox.delivered(alert, posted, now, now + waitAfter(alert.deliveries));
+      });
       return undefined;
     } catch (error) {
       if (!(error instanceof DeliveryError)) throw error;
-      this.#recordSetback(alert, error);
+      await this.store.commit(() => {
+        this.#recordSetback(alert, error);
+      });
       return error;
     } finally {
       stopRenewing();
@@ -123,13 +141,16 @@ export class Courier {
     return subjects.every(this.#silences.at(this.clock.now()));
   }
 
-  /** Runs on a timer, where nobody could catch an error. A lease that cannot be written is as good as lost. */
   #renew(alert: Claim): boolean {
+    return this.#outbox.renew(alert, this.clock.now() + LEASE_MS);
+  }
+
+  /** Runs on a timer, where nobody could catch an error. */
+  #tryToRenew(alert: Claim): void {
     try {
-      return this.#outbox.renew(alert, this.clock.now() + LEASE_MS);
+      this.store.waitingAtMost(RENEWAL_WAIT_MS, () => this.#renew(alert));
     } catch (error) {
-      if (isStorageFault(error)) return false;
-      throw error;
+      if (!isStorageFault(error)) throw error;
     }
   }
 
@@ -143,7 +164,7 @@ export class Courier {
     // Slack has no idempotent post, so after an unknown outcome we look before we post again.
     const recent = await this.channel.read(inDoubtSince, this.#outbox.knownChannelId());
     const found = recent.find(({ key }) => key === content.key)?.ref;
-    if (!this.#renew(alert)) return undefined;
+    if (!(await this.store.commit(() => this.#renew(alert)))) return undefined;
     // Only a report can have changed since.
     const current = found && content.kind === 'report' ? await this.channel.update(found, content) : found;
     return current ?? this.channel.post(content, thread);

@@ -22,11 +22,18 @@ const DIGESTS = {
 } satisfies Record<DigestKind, unknown>;
 
 /** Queues the digests that are due, and those named in `early` even if they are not. */
-export function queueDigests(desk: Desk, now: number, early: readonly DigestKind[] = []): void {
+export async function queueDigests(
+  desk: Desk,
+  now: number,
+  early: readonly DigestKind[] = [],
+): Promise<void> {
   for (const kind of ['flood', 'weekly'] as const) {
     const since = desk.decisions.awaitingSince(kind);
-    if (since === undefined || (now < DIGESTS[kind].dueAfter(since) && !early.includes(kind))) continue;
-    desk.store.transaction(() => {
+    if (since === undefined) continue;
+    // A time far ahead was noted by a clock that has since been set back.
+    const isDue = now >= DIGESTS[kind].dueAfter(since) || since > now + WEEK_MS;
+    if (!isDue && !early.includes(kind)) continue;
+    await desk.store.commit(() => {
       queueDigest(desk, kind, since, now);
     });
   }

@@ -24,11 +24,15 @@ export async function readMutes({ store, outbox, channel }: Desk, now: number): 
     const entry = users || wasMuted.has(key) ? outbox.entry(key) : undefined;
     if (!entry) continue;
     if (!users) {
-      silences.forgetReaction(entry.id);
+      await store.commit(() => {
+        silences.forgetReaction(entry.id);
+      });
       continue;
     }
     const reason = `:mute: from ${listOf(users)} in ${channel.name}`;
-    for (const subject of subjectsOf(entry.content))
-      silences.add({ ...subject, reason, expiresAt: now + MUTE_MS }, entry.id);
+    await store.commit(() => {
+      for (const subject of subjectsOf(entry.content))
+        silences.add({ ...subject, reason, expiresAt: now + MUTE_MS }, entry.id);
+    });
   }
 }

@@ -18,7 +18,8 @@ export function countRepeat(
 
   const { rule, fingerprint } = problem;
   const key = `reminder-${run.runId}-${fingerprint}`;
-  if (now - incident.toldAt < options.remindAfterHours * HOUR_MS || desk.outbox.entry(key)) return;
+  // The time can lie ahead, where the clock has been set back.
+  if (Math.abs(now - incident.toldAt) < options.remindAfterHours * HOUR_MS || desk.outbox.entry(key)) return;
   // Problems that began together fall due together. A reminder that is put off stays due for the next run.
   if (desk.outbox.queuedSince('reminder', now - HOUR_MS) >= options.maxReportsPerHour) return;
   const cost = coreMs > 0 ? ` It has cost about ${formatMs(coreMs)} of core time so far.` : '';

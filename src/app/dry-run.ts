@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { TERMINAL } from '../alerts/channel.js';
 import { heldBackText } from '../alerts/held-back.js';
 import { webhookName } from '../alerts/router.js';
+import { backUp } from '../history/backup.js';
 import { heldSince } from '../history/decisions.js';
 import { Outbox } from '../history/outbox.js';
 import { Store } from '../history/store.js';
@@ -51,7 +52,7 @@ async function withCopyOf<T>(db: string, use: (store: Store) => Promise<T>): Pro
   const copy = join(folder, 'history.db');
   let store: Store | undefined;
   try {
-    if (existsSync(db)) Store.readingAsIs(db, (original) => original.run('VACUUM INTO ?', copy));
+    if (existsSync(db)) backUp(db, copy);
     store = Store.open(copy);
     return await use(store);
   } finally {

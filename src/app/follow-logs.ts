@@ -19,7 +19,7 @@ const S3_POLL_MS = 15_000;
 /**
  * Ships the logs under the paths as they are written, until the signal. It polls, since network file
  * systems and object stores announce nothing. While Kafka is down, the logs themselves are the buffer.
- * @throws UserError if Kafka or a path cannot be reached at the start.
+ * @throws UserError if Kafka or a path cannot be reached at the start, and the signal's reason if it ends a wait.
  */
 export async function followLogs(
   kafka: KafkaOptions,
@@ -53,8 +53,6 @@ export async function followLogs(
       if (looks === 0) log.info(`Following ${paths.join(', ')}.`);
       await pause(paths.some(isInS3) ? S3_POLL_MS : DISK_POLL_MS, signal);
     }
-  } catch (error) {
-    if (error !== signal.reason) throw error;
   } finally {
     await producer.close();
   }

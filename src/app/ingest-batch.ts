@@ -35,7 +35,7 @@ export function ingestBatch(
     for (const backfill of [true, false]) {
       const envelopes = byAge.get(backfill)?.map((event) => event.envelope) ?? [];
       for (const ofRun of groupBy(envelopes, (envelope) => envelope.runId).values())
-        noteRun(store, ofRun, { ...place, backfill, now });
+        noteRun(store, ofRun, { ...place, backfill });
       pipeline.ingest(batchesOf(envelopes, backfill));
     }
   };

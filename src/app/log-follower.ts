@@ -54,8 +54,8 @@ export class LogFollower {
     for (const known of [this.#tails, this.#failures])
       for (const identity of known.keys()) if (!logs.has(identity)) known.delete(identity);
     // An empty folder may be a file system that is not mounted.
-    if (logs.size > 0) ledger.keepOnly(this.path, [...logs.keys()]);
-    ledger.noteCaughtUpWith(this.path);
+    if (logs.size > 0) await ledger.keepOnly(this.path, [...logs.keys()]);
+    await ledger.noteCaughtUpWith(this.path);
     this.#backlogEnd = -Infinity;
   }
 
@@ -102,7 +102,7 @@ export class LogFollower {
     if (!tail.reader.ended && now - state.modifiedAt < ABANDONED_MS) return;
 
     await ship(tail.reader.finish(log));
-    tail.shipment.finish(state.version);
+    await tail.shipment.finish(state.version);
     this.#tails.delete(identity);
     const { run, events } = tail.shipment;
     this.options.log.info(`Shipped ${plural(events, 'event')} of ${log.path}.`, {

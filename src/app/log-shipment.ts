@@ -35,12 +35,12 @@ export class LogShipment {
 
     await this.send(news.flatMap((envelope) => recordsOf(envelope, backfill)));
     this.events += news.length;
-    this.#note({ ...before, events: isAccount(last) ? last.seq : last.seq + 1, version: null });
+    await this.#note({ ...before, events: isAccount(last) ? last.seq : last.seq + 1, version: null });
   }
 
   /** The log was read to its end, and need not be read again while it is in this state. */
-  finish(version: string): void {
-    if (this.#shipped) this.#note({ ...this.#shipped, version });
+  async finish(version: string): Promise<void> {
+    if (this.#shipped) await this.#note({ ...this.#shipped, version });
   }
 
   /** Another run under the same name, a compaction or a part that turns up late all number the events anew. */
@@ -51,8 +51,8 @@ export class LogShipment {
     return earlier?.numbering === numbering ? earlier : { numbering, events: 0, version: null };
   }
 
-  #note(shipped: Shipped): void {
+  async #note(shipped: Shipped): Promise<void> {
     this.#shipped = shipped;
-    this.ledger?.set(identityOf(this.log), shipped);
+    await this.ledger?.set(identityOf(this.log), shipped);
   }
 }

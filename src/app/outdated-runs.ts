@@ -16,5 +16,5 @@ export async function judgeOutdatedRuns(
     if (run) pipeline.ingest([{ ...run, events: [], backfill: !isNews(run.runId) }]);
     return run !== undefined;
   };
-  while (!signal?.aborted && pipeline.store.transaction(judgeNext)) await nextTurn();
+  while (!signal?.aborted && (await pipeline.store.commit(judgeNext))) await nextTurn();
 }

@@ -43,7 +43,9 @@ async function sendWaiting(store: Store, producer: LazyProducer): Promise<void> 
     const findings = unpublishedFindings(store, FINDINGS_PER_SEND);
     if (findings.length === 0) return;
     await producer.send(findings.map(recordOf));
-    notePublished(store, findings);
+    await store.whenFree(() => {
+      notePublished(store, findings);
+    });
   }
 }
 

@@ -1,12 +1,23 @@
 /** The config file's sections on Kafka and on running as a service. docs/operating.md describes each key. */
 import { z } from 'zod';
 import { SECURITY_CONFIG } from '../listener/kafka/security.js';
-import { GIB, MIB, parseByteSize } from '../spark/byte-size.js';
+import { MIB, parseByteSize } from '../spark/byte-size.js';
 
-const size = z.preprocess(
-  (value) => (typeof value === 'string' ? (parseByteSize(value) ?? value) : value),
-  z.number('must be a size, such as 10g').min(MIB, 'must be 1m or more'),
-);
+const WORDS = z.enum(['unlimited', 'default']);
+
+const days = z
+  .union([z.number().positive(), WORDS], 'must be a number of days, "unlimited" or "default"')
+  .optional();
+
+const size = z
+  .preprocess(
+    (value) => (typeof value === 'string' ? (parseByteSize(value) ?? value) : value),
+    z.union(
+      [z.number().min(MIB, 'must be 1m or more'), WORDS],
+      'must be a size such as 10g, "unlimited" or "default"',
+    ),
+  )
+  .optional();
 
 export const KAFKA_CONFIG = z.strictObject({
   ...SECURITY_CONFIG,
@@ -25,12 +36,6 @@ export const SERVICE_CONFIG = {
       silentAfterMinutes: z.number().positive().default(120),
     })
     .prefault({}),
-  retention: z
-    .strictObject({
-      taskDays: z.number().positive().default(14),
-      // A year and a month, so that a yearly job still finds its last run.
-      runDays: z.number().positive().default(400),
-      maxSize: size.default(10 * GIB),
-    })
-    .prefault({}),
+  // No defaults here: the history has the value of each key that is left out.
+  retention: z.strictObject({ taskDays: days, runDays: days, maxSize: size }).prefault({}),
 };

@@ -54,6 +54,6 @@ async function shipLog(log: EventLog, send: Send, options: ShipOptions): Promise
 
   const shipment = new LogShipment(log, send, ledger);
   for await (const envelopes of readLog(log)) await shipment.ship(envelopes, !options.notify);
-  if (version) shipment.finish(version);
+  if (version) await shipment.finish(version);
   return shipment;
 }

@@ -1,5 +1,7 @@
 /** What an orchestrator and Prometheus ask of the service. It serves counts, and nothing about any job. */
 import { createServer } from 'node:http';
+import type { Registry } from 'prom-client';
+import type { LockWaiter } from '../history/lock-waiter.js';
 import type { Store } from '../history/store.js';
 import { messageOf } from '../model/user-error.js';
 import { metricsOf } from './metrics.js';
@@ -7,26 +9,33 @@ import { listen } from './server/listen.js';
 import type { Address } from './server/pages-config.js';
 import type { StreamStatus } from './stream-status.js';
 
+export interface Monitored {
+  readonly stream: StreamStatus;
+  readonly waiter: LockWaiter;
+}
+
 export interface StatusServer {
   readonly url: string;
+  /** There are no metrics until the history is open. */
+  measure(store: Store): void;
   close(): void;
 }
 
 type Answer = readonly [status: number, body: string, type?: string];
 
-export async function serveStatus(
-  store: Store,
-  status: StreamStatus,
-  address: Address,
-): Promise<StatusServer> {
-  const metrics = metricsOf(store, status);
+const LOCKED_OUT: Answer = [503, "another process holds the history's write lock\n"];
+
+export async function serveStatus({ stream, waiter }: Monitored, address: Address): Promise<StatusServer> {
+  let metrics: Registry | undefined;
   const answer = async (path: string | undefined): Promise<Answer> => {
     switch (path) {
       case '/healthz':
-        return [200, 'ok\n'];
+        return waiter.isLockedOut ? LOCKED_OUT : [200, 'ok\n'];
       case '/readyz':
-        return status.lag ? [200, 'ready\n'] : [503, 'not reading from Kafka\n'];
+        if (waiter.isLockedOut) return LOCKED_OUT;
+        return stream.lag ? [200, 'ready\n'] : [503, 'not reading from Kafka\n'];
       case '/metrics':
+        if (!metrics) return [503, 'the history is not open yet\n'];
         return [200, await metrics.metrics(), metrics.contentType];
       default:
         return [404, 'There are /healthz, /readyz and /metrics.\n'];
@@ -42,6 +51,9 @@ export async function serveStatus(
 
   return {
     url: await listen(server, address),
+    measure(store) {
+      metrics = metricsOf(store, stream);
+    },
     close() {
       server.close().closeAllConnections();
     },

@@ -5,7 +5,7 @@ type Lag = ReadonlyMap<number, number>;
 /** Heartbeats renew the lag every second. A broker that hangs gives no error for minutes, only this silence. */
 const STALE_MS = 10_000;
 
-/** How the reading of the topic is going, in this process. */
+/** How the reading of the topic is going, in this process. Times are `performance.now()`'s, which never jumps. */
 export class StreamStatus {
   hasJoined = false;
   events = 0;
@@ -16,20 +16,20 @@ export class StreamStatus {
 
   /** The records that wait in each partition of ours. Undefined while we are no member of the group, or cannot tell. */
   get lag(): Lag | undefined {
-    return Date.now() - this.#heardAt < STALE_MS ? this.#lag : undefined;
+    return performance.now() - this.#heardAt < STALE_MS ? this.#lag : undefined;
   }
 
   set lag(lag: Lag | undefined) {
     this.#lag = lag;
-    this.#heardAt = Date.now();
+    this.#heardAt = performance.now();
     for (const [partition, waiting] of lag ?? [])
-      if (waiting === 0) this.#emptiedAt.set(partition, Date.now());
+      if (waiting === 0) this.#emptiedAt.set(partition, performance.now());
   }
 
   /** For each partition of ours, the latest time up to which all of it is known to have been read. */
   get caughtUpAt(): ReadonlyMap<number, number> {
     const partitions = [...(this.#lag?.keys() ?? [])];
-    return new Map(partitions.map((partition) => [partition, this.#emptiedAt.get(partition) ?? 0]));
+    return new Map(partitions.map((partition) => [partition, this.#emptiedAt.get(partition) ?? -Infinity]));
   }
 
   count(records: readonly Received[]): void {

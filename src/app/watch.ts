@@ -1,3 +1,4 @@
+import { storeChoices } from '../history/retention-policy.js';
 import { consumerGroupOf, forgetOffsets, storedOffset } from '../history/stream-position.js';
 import type { KafkaOptions } from '../listener/kafka/client.js';
 import { consume, type ReceivedBatch } from '../listener/kafka/consumer.js';
@@ -7,18 +8,16 @@ import { ingestBatch } from './ingest-batch.js';
 import { judgeOutdatedRuns } from './outdated-runs.js';
 import { delayed, pause } from './pause.js';
 import type { Pipeline } from './pipeline.js';
+import { logPolicy, logUnconfirmedTime, prune } from './pruning.js';
 import { publishFindings } from './publish-findings.js';
 import type { PageServer } from './server/page-server.js';
 import type { ServiceLog } from './service-log.js';
-import type { StatusServer } from './status-server.js';
-import { StreamStatus } from './stream-status.js';
-import { closeSilentRuns, prune } from './upkeep.js';
+import { closeSilentRuns } from './silent-runs.js';
+import type { StreamStatus } from './stream-status.js';
 
 export interface WatchOptions {
   readonly kafka: KafkaOptions;
   readonly group?: string;
-  /** Where to serve health and metrics, in place of the config file's port. */
-  readonly port?: number;
   /** Stop at the present end of the topic. */
   readonly once?: boolean;
   /** Start at the beginning of the topic. */
@@ -39,11 +38,10 @@ const JOIN_POLL_MS = 100;
 const GRACE_MS = 5000;
 
 /** Kafka to SQLite to Slack. The loops meet only in the history, so none that is slow holds up another. */
-export async function watch(pipeline: Pipeline, options: WatchOptions): Promise<void> {
+export async function watch(pipeline: Pipeline, status: StreamStatus, options: WatchOptions): Promise<void> {
   const { store, config } = pipeline;
   const { log, dryRun } = options;
   const kafka = { ...options.kafka, hangUp: delayed(options.signal, GRACE_MS) };
-  const status = new StreamStatus();
   const loops: Loop[] = [
     (signal) => readTopic(pipeline, status, { ...options, kafka, signal }),
     (signal) => deliverAlerts(pipeline, log, signal),
@@ -57,13 +55,10 @@ export async function watch(pipeline: Pipeline, options: WatchOptions): Promise<
     });
   }
 
-  const server = await startServer(pipeline, status, options);
-  let pages: PageServer | undefined;
+  const pages = await startPages(pipeline, options);
   try {
-    pages = await startPages(pipeline, options);
     await runTogether(loops, options.signal);
   } finally {
-    server?.close();
     await pages?.close();
   }
 }
@@ -86,8 +81,11 @@ async function readTopic(pipeline: Pipeline, status: StreamStatus, options: Watc
   const { kafka, log, signal, backfill = false } = options;
   const { topic } = kafka;
   const group = (options.group ?? consumerGroupOf(store)) + (options.dryRun ? '-dry-run' : '');
-  if (options.replay) forgetOffsets(store, topic);
-  const startedAt = Date.now();
+  if (options.replay)
+    await store.commit(() => {
+      forgetOffsets(store, topic);
+    });
+  const startedAt = performance.now();
   let assigned: number[] = [];
 
   await consume({
@@ -97,8 +95,8 @@ async function readTopic(pipeline: Pipeline, status: StreamStatus, options: Watc
     until: options.once ? 'caught-up' : 'aborted',
     log: log.warn,
     storedOffset: (partition) => storedOffset(store, { topic, partition }),
-    onBatch(batch) {
-      const records = ingestBatch(pipeline, { topic, backfill }, batch);
+    async onBatch(batch) {
+      const records = await store.whenFree(() => ingestBatch(pipeline, { topic, backfill }, batch));
       if (!records) return false;
       status.count(records);
       logQuarantined({ ...batch, records }, log);
@@ -114,7 +112,8 @@ async function readTopic(pipeline: Pipeline, status: StreamStatus, options: Watc
     },
   });
   if (!options.once || signal.aborted || options.dryRun) return;
-  for (const partition of assigned) await closeSilentRuns(pipeline, { topic, partition }, startedAt, log);
+  for (const partition of assigned)
+    await closeSilentRuns(pipeline, { topic, partition }, { caughtUpAt: startedAt, trustClock: true }, log);
   await judgeOutdatedRuns(pipeline, undefined, signal);
 }
 
@@ -147,25 +146,17 @@ async function keepUp(
 ): Promise<void> {
   const { store, config } = pipeline;
   const interval = Math.min(UPKEEP_MS, config.service.silentAfterMinutes * MINUTE_MS);
-  while (!signal.aborted) {
-    for (const [partition, at] of status.caughtUpAt)
-      await closeSilentRuns(pipeline, { topic, partition }, at, log);
+  logPolicy(store, log);
+  for (let round = 0; !signal.aborted; round++) {
+    for (const [partition, caughtUpAt] of status.caughtUpAt)
+      await closeSilentRuns(pipeline, { topic, partition }, { caughtUpAt }, log);
     await judgeOutdatedRuns(pipeline, undefined, signal);
-    await prune(store, config.retention, log, signal);
+    // Again in every round, so that a passing command's config does not become this service's.
+    await storeChoices(store, config.retention);
+    await prune(store, { log, signal });
+    if (round === 0) logUnconfirmedTime(store, log);
     await pause(interval, signal);
   }
-}
-
-async function startServer(
-  { store, config }: Pipeline,
-  status: StreamStatus,
-  { dryRun, log, port = dryRun ? undefined : config.service.port }: WatchOptions,
-): Promise<StatusServer | undefined> {
-  if (port === undefined) return undefined;
-  const { serveStatus } = await import('./status-server.js');
-  const server = await serveStatus(store, status, { host: config.service.host, port });
-  log.info(`Serving /healthz, /readyz and /metrics at ${server.url}.`, { url: server.url });
-  return server;
 }
 
 async function startPages(

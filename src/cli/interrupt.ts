@@ -11,3 +11,12 @@ export function interruptSignal(): AbortSignal {
   for (const signal of SIGNALS) process.on(signal, abort);
   return controller.signal;
 }
+
+/** Runs a service, for which a wait that the signal cuts short is an ordinary end. */
+export async function untilStopped(signal: AbortSignal, service: () => Promise<void>): Promise<void> {
+  try {
+    await service();
+  } catch (error) {
+    if (!signal.aborted || error !== signal.reason) throw error;
+  }
+}

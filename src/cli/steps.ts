@@ -5,6 +5,8 @@ import { channelsFrom, terminalChannel, type Printer } from '../app/channels.js'
 import { loadConfig } from '../app/config.js';
 import { Pipeline } from '../app/pipeline.js';
 import { heldOfRuns } from '../history/decisions.js';
+import type { LockWaiter } from '../history/lock-waiter.js';
+import { storeChoices } from '../history/retention-policy.js';
 import { Store } from '../history/store.js';
 import { reaches, type Severity } from '../model/finding.js';
 import { listOf, plural } from '../model/format.js';
@@ -22,7 +24,7 @@ export interface Audience {
 }
 
 export async function withPipeline<T>(
-  options: CommonOptions & { readonly dryRun?: boolean },
+  options: CommonOptions & { readonly dryRun?: boolean; readonly waiter?: LockWaiter },
   audience: Audience,
   use: (pipeline: Pipeline) => Promise<T>,
 ): Promise<T> {
@@ -35,8 +37,9 @@ export async function withPipeline<T>(
   const { fallback, routed } = audience.slack
     ? await channelsFrom(process.env, config.routes, show)
     : { fallback: terminalChannel(show), routed: [] };
-  const store = Store.open(options.db);
+  const store = options.waiter ? await Store.openWaiting(options.db, options.waiter) : Store.open(options.db);
   try {
+    await storeChoices(store, config.retention);
     return await use(new Pipeline(store, fallback, config, routed));
   } finally {
     store.close();

@@ -8,18 +8,17 @@ import type { Partition } from './stream-position.js';
 export interface Arrival extends Partition {
   readonly sequenceNumbers: readonly number[];
   readonly backfill: boolean;
-  readonly now: number;
 }
 
 export function noteArrival(rows: RunRows, arrival: Arrival): void {
-  const { topic, partition, sequenceNumbers, backfill, now } = arrival;
+  const { topic, partition, sequenceNumbers, backfill } = arrival;
   const received = withRanges(
     receivedOf(rows),
     sequenceNumbers.map((seq) => [seq, seq]),
   );
   rows.store.run(
-    "UPDATE sw_arrivals SET heard_at = ?, state = 'open', topic = ?, partition = ?, backfill = ?, received = ? WHERE run = ?",
-    now,
+    `UPDATE sw_arrivals SET heard_at = (SELECT time FROM sw_clock), state = 'open',
+       topic = ?, partition = ?, backfill = ?, received = ? WHERE run = ?`,
     topic,
     partition,
     Number(backfill),
@@ -40,8 +39,9 @@ export function noteWholeLog({ store, run }: RunRows): void {
 }
 
 /**
- * Stops waiting for up to `limit` runs of a partition that were last heard from before `since`. Returns those
- * that never ended, with their unfinished queries marked for the rules. A later event opens a run again.
+ * Stops waiting for up to `limit` runs of a partition that were last heard from before `since`, in the history's
+ * own time. Returns those that never ended, with their unfinished queries marked for the rules. A later event opens
+ * a run again.
  */
 export function closeQuietRuns(
   store: Store,

@@ -45,16 +45,15 @@ export class ShippingLedger {
     return this.store.get<Shipped>(sql, this.topic, log);
   }
 
-  set(log: string, { numbering, events, version }: Shipped): void {
+  set(log: string, { numbering, events, version }: Shipped): Promise<void> {
     const sql = 'INSERT OR REPLACE INTO sw_shipped_logs VALUES (?, ?, ?, ?, ?)';
-    this.store.run(sql, this.topic, log, numbering, events, version);
+    return this.#write(sql, log, numbering, events, version);
   }
 
   /** Forgets the logs under a folder that are no longer there. */
-  keepOnly(folder: string, logs: readonly string[]): void {
-    this.store.run(
+  keepOnly(folder: string, logs: readonly string[]): Promise<void> {
+    return this.#write(
       `DELETE FROM sw_shipped_logs WHERE topic = ? AND instr(log, ?) = 1 AND log NOT IN (SELECT value FROM json_each(?))`,
-      this.topic,
       folder.replace(/\/?$/, '/'),
       JSON.stringify(logs),
     );
@@ -65,7 +64,12 @@ export class ShippingLedger {
     return this.store.get(sql, this.topic, path) !== undefined;
   }
 
-  noteCaughtUpWith(path: string): void {
-    this.store.run('INSERT OR IGNORE INTO sw_followed_paths VALUES (?, ?)', this.topic, path);
+  noteCaughtUpWith(path: string): Promise<void> {
+    return this.#write('INSERT OR IGNORE INTO sw_followed_paths VALUES (?, ?)', path);
+  }
+
+  /** The statement's first parameter is the topic. */
+  async #write(sql: string, ...parameters: (string | number | null)[]): Promise<void> {
+    await this.store.whenFree(() => this.store.run(sql, this.topic, ...parameters));
   }
 }

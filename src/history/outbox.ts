@@ -1,5 +1,6 @@
 /** Alerts are written in the transaction that finds them, and delivered afterwards from here. */
 import type { Message } from '../model/message.js';
+import { postedByOriginalSince } from './restored.js';
 import type { Store } from './store.js';
 
 /** Where a delivered message is, so that it can be rewritten. */
@@ -170,7 +171,8 @@ export class Outbox {
       if (this.#pausedUntil() > now) return undefined;
       const row = this.store.get<ClaimRow>(
         `SELECT a.alert AS id, a.claim + 1 AS claim, a.content, a.edition, a.headlines, a.deliveries, a.failures,
-           a.in_doubt_since AS inDoubtSince, ${refOf('a')} AS posted, ${refOf('p')} AS thread
+           coalesce(a.in_doubt_since, ${postedByOriginalSince('a')}) AS inDoubtSince,
+           ${refOf('a')} AS posted, ${refOf('p')} AS thread
          FROM ${WAITING} AND ${DUE} <= ? ORDER BY a.message_id IS NOT NULL, a.due_at, a.alert LIMIT 1`,
         this.channel,
         now,
@@ -180,7 +182,7 @@ export class Outbox {
         'UPDATE sw_alerts SET claim = ?, leased_until = ?, in_doubt_since = coalesce(in_doubt_since, ?) WHERE alert = ?',
         row.claim,
         until,
-        now,
+        row.inDoubtSince ?? now,
         row.id,
       );
       const [posted, thread] = [row.posted, row.thread].map((ref) =>

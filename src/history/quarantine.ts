@@ -22,7 +22,8 @@ export function quarantine(
   now: number,
 ): void {
   store.run(
-    'INSERT INTO sw_quarantine VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET reason = excluded.reason',
+    `INSERT INTO sw_quarantine VALUES (?, ?, ?, ?, ?, (SELECT time FROM sw_clock))
+     ON CONFLICT DO UPDATE SET reason = excluded.reason`,
     topic,
     partition,
     offset,
@@ -36,15 +37,16 @@ export function listQuarantine(store: Store, limit: number): Quarantined[] {
   return store.all<Quarantined>(
     `SELECT strftime('%Y-%m-%dT%H:%M:%fZ', quarantined_at / 1000.0, 'unixepoch') AS at,
        topic, partition, record_offset AS offset, reason
-     FROM sw_quarantine ORDER BY quarantined_at DESC, CAST(record_offset AS INTEGER) DESC LIMIT ?`,
+     FROM sw_quarantine ORDER BY stored_at DESC, quarantined_at DESC, CAST(record_offset AS INTEGER) DESC LIMIT ?`,
     limit,
   );
 }
 
 export function pruneQuarantine(store: Store, before: number): void {
   store.run(
-    `DELETE FROM sw_quarantine WHERE quarantined_at < ? OR (topic, partition, record_offset) IN (
-       SELECT topic, partition, record_offset FROM sw_quarantine ORDER BY quarantined_at DESC LIMIT -1 OFFSET ?)`,
+    `DELETE FROM sw_quarantine WHERE stored_at < ? OR (topic, partition, record_offset) IN (
+       SELECT topic, partition, record_offset FROM sw_quarantine
+       ORDER BY stored_at DESC, quarantined_at DESC LIMIT -1 OFFSET ?)`,
     before,
     MAX_KEPT,
   );

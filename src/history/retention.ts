@@ -1,14 +1,9 @@
 /** Task rows are most of a history and the rules never read them twice, so they go first. Whole runs go last. */
 import { DAY_MS } from '../model/time-spans.js';
+import { cutoffFor, trusted } from './own-time.js';
 import { pruneQuarantine } from './quarantine.js';
+import type { Retention } from './retention-policy.js';
 import type { Store } from './store.js';
-
-export interface Retention {
-  readonly taskDays: number;
-  readonly runDays: number;
-  /** In bytes. */
-  readonly maxSize: number;
-}
 
 export interface Pruned {
   readonly tasks: number;
@@ -27,11 +22,17 @@ const PAGES_PER_STEP = 2000;
 const NEWEST_QUERIES = 100;
 
 /** Prunes in short transactions and yields after each, so that a service can go on working in between. */
-export function* pruneSteps(store: Store, retention: Retention, now: number): Generator<Pruned> {
+export async function* pruneSteps(
+  store: Store,
+  retention: Retention,
+  { trustClock = false } = {},
+): AsyncGenerator<Pruned> {
   const isTooBig = (): boolean => store.bytesInUse > retention.maxSize;
-  const runCutoff = now - retention.runDays * DAY_MS;
+  const time = await store.commit(() => (trustClock ? trusted(store.ownTime) : store.ownTime));
+  const taskCutoff = cutoffFor(time, retention.taskDays * DAY_MS);
+  const runCutoff = cutoffFor(time, retention.runDays * DAY_MS);
   const steps = [
-    () => pruneTasks(store, now - retention.taskDays * DAY_MS),
+    () => pruneTasks(store, taskCutoff),
     () => pruneRun(store, runCutoff, runCutoff),
     () =>
       isTooBig()
@@ -39,9 +40,11 @@ export function* pruneSteps(store: Store, retention: Retention, now: number): Ge
         : undefined,
     () => (store.releaseFreePages(PAGES_PER_STEP) ? NOTHING_PRUNED : undefined),
   ];
-  pruneQuarantine(store, runCutoff);
+  await store.commit(() => {
+    pruneQuarantine(store, runCutoff);
+  });
   for (const step of steps) {
-    for (let pruned = store.transaction(step); pruned; pruned = store.transaction(step)) yield pruned;
+    for (let pruned = await store.commit(step); pruned; pruned = await store.commit(step)) yield pruned;
   }
 }
 

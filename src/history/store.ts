@@ -1,8 +1,12 @@
-import { existsSync, mkdirSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { messageOf, UserError } from '../model/user-error.js';
+import type { LockWaiter } from './lock-waiter.js';
 import { migrate, pendingMigrations } from './migrate.js';
+import type { OwnTime } from './own-time.js';
+import { ensurePrivateFile } from './private-file.js';
+import { isCopy, noteRestored } from './restored.js';
+import { StoredTime } from './stored-time.js';
 
 type Parameter = string | number | Buffer | null | undefined;
 
@@ -15,30 +19,53 @@ const IDLE_WAL_BYTES = 64 * 1024 * 1024;
 /** An open history database. Row types are the caller's word for what its SQL selects. */
 export class Store {
   readonly #statements = new Map<string, Database.Statement<Parameter[]>>();
+  #waiter: LockWaiter | undefined;
+  #storedTime: StoredTime | undefined;
 
   private constructor(readonly database: Database.Database) {}
 
   /** Creates the file if need be, and brings it up to date. */
   static open(path: string): Store {
-    return Store.#connect(path, {}, (database) => {
+    return Store.#connectToWrite(path, BUSY_TIMEOUT_MS);
+  }
+
+  /** As `open`, for a service: neither the opening nor `whenFree` gives up on a history that is locked. */
+  static async openWaiting(path: string, waiter: LockWaiter): Promise<Store> {
+    const store = await waiter.outlast(() => Store.#connectToWrite(path, 0));
+    store.#setBusyTimeout(BUSY_TIMEOUT_MS);
+    store.#waiter = waiter;
+    return store;
+  }
+
+  static #connectToWrite(path: string, timeout: number): Store {
+    return Store.#connect(path, { timeout }, (database) => {
       // Checked first, so that a file that is not ours, or is too new, stays untouched.
       const pending = pendingMigrations(database);
+      if (isCopy(database)) {
+        migrate(database);
+        noteRestored(database);
+      }
       // Lets retention shrink the file. It can be chosen only before the first table is made.
       if (database.pragma('page_count', { simple: true }) === 0) database.pragma('auto_vacuum = INCREMENTAL');
       database.pragma('journal_mode = WAL');
       database.pragma(`journal_size_limit = ${IDLE_WAL_BYTES}`);
       // With many runs at once, every transaction touches more pages than the default of 1,000.
       database.pragma('wal_autocheckpoint = 10000');
-      database.pragma('synchronous = NORMAL');
+      // With less, a power cut can undo the commit that says an alert is being posted.
+      database.pragma('synchronous = FULL');
       if (pending.length > 0) migrate(database);
     });
   }
 
   /** Nothing done through this connection can change the history. An older file is upgraded first. */
   static openReadOnly(path: string): Store {
-    if (Store.readingAsIs(path, ({ database }) => pendingMigrations(database)).length > 0)
-      Store.open(path).close();
+    if (Store.needsUpgrade(path)) Store.open(path).close();
     return Store.#connectReadOnly(path);
+  }
+
+  /** @throws UserError if the history is missing or too new. */
+  static needsUpgrade(path: string): boolean {
+    return Store.readingAsIs(path, ({ database }) => pendingMigrations(database)).length > 0;
   }
 
   /** All that `read` sees is of one moment, whatever is written or pruned meanwhile. */
@@ -57,7 +84,7 @@ export class Store {
         `There is no history at ${path}. Run "demo", "run" or "analyze" first, or name the file with --db.`,
       );
     }
-    return Store.#connect(path, { readonly: true }, pendingMigrations);
+    return Store.#connect(path, { readonly: true, timeout: BUSY_TIMEOUT_MS }, pendingMigrations);
   }
 
   static #connect(
@@ -69,8 +96,8 @@ export class Store {
     try {
       if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
         throw new Error('it is a folder, not a file');
-      mkdirSync(dirname(path), { recursive: true });
-      database = new Database(path, { ...options, timeout: BUSY_TIMEOUT_MS });
+      if (path !== ':memory:') ensurePrivateFile(path);
+      database = new Database(path, options);
       prepare(database);
       return new Store(database);
     } catch (error) {
@@ -109,7 +136,42 @@ export class Store {
    * Inside another transaction, the work simply becomes part of it.
    */
   transaction<T>(work: () => T): T {
-    return this.database.inTransaction ? work() : this.database.transaction(work).immediate();
+    if (this.database.inTransaction) return work();
+    return this.database
+      .transaction(() => {
+        // Whatever the work stores is stamped with this reading.
+        this.#time.readClock();
+        return work();
+      })
+      .immediate();
+  }
+
+  /** The time by which the history ages, as of the latest transaction. */
+  get ownTime(): OwnTime {
+    return this.#time.current;
+  }
+
+  /**
+   * Every write of a service goes through here, and waits for the lock without blocking the process. `write` may
+   * be tried many times, so it must be one transaction, one statement, or harmless to repeat.
+   */
+  async whenFree<T>(write: () => T): Promise<T> {
+    return this.#waiter ? this.#waiter.outlast(() => this.waitingAtMost(0, write)) : write();
+  }
+
+  /** One transaction, through `whenFree`. */
+  commit<T>(work: () => T): Promise<T> {
+    return this.whenFree(() => this.transaction(work));
+  }
+
+  /** Fails with a storage fault where the lock is not free in time. */
+  waitingAtMost<T>(ms: number, write: () => T): T {
+    this.#setBusyTimeout(ms);
+    try {
+      return write();
+    } finally {
+      this.#setBusyTimeout(BUSY_TIMEOUT_MS);
+    }
   }
 
   /** The file's size, less the pages that are free to be used again. */
@@ -134,6 +196,15 @@ export class Store {
     } finally {
       this.close();
     }
+  }
+
+  /** Made on first use, since a file that is read as it is may lack the table. */
+  get #time(): StoredTime {
+    return (this.#storedTime ??= new StoredTime(this.database));
+  }
+
+  #setBusyTimeout(ms: number): void {
+    this.database.pragma(`busy_timeout = ${ms}`);
   }
 
   #header(field: string): number {

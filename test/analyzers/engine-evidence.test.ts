@@ -2,12 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Session } from '../../src/engine/index.js';
-import { pruneSteps } from '../../src/history/retention.js';
 import { MASK } from '../../src/listener/redaction/scrub-text.js';
 import { EVENT } from '../../src/spark/event-names.js';
 import { scenario, SKEWED, textOf } from '../alerts/scenario.js';
 import { examplePath } from '../support/cli.js';
 import { analyzeEvents, envelopesOf, findingsOf, newPipeline } from '../support/corpus.js';
+import { pruneLater } from '../support/pruning.js';
 
 async function eventsOfJob(sql: string) {
   const events = [];
@@ -72,7 +72,7 @@ test('the value of a key that is named as a secret is masked before it travels',
   expect(event.keys[0].key).toEqual([{ name: 'api_token', value: MASK }]);
 });
 
-test('a replay adds nothing, and pruning keeps only what the rules need', () => {
+test('a replay adds nothing, and pruning keeps only what the rules need', async () => {
   const pipeline = newPipeline();
   const { findings } = analyzeEvents(hotEvents, pipeline);
   const stored = contentsOf(pipeline);
@@ -80,10 +80,7 @@ test('a replay adds nothing, and pruning keeps only what the rules need', () => 
   analyzeEvents(hotEvents, pipeline);
   expect(contentsOf(pipeline)).toEqual(stored);
 
-  const prune = (runDays) => [
-    ...pruneSteps(pipeline.store, { taskDays: 0, runDays, maxSize: Infinity }, Date.now() + 5000),
-  ];
-  prune(400);
+  await pruneLater(pipeline.store, 15);
   expect(analyzeEvents(hotEvents, pipeline).findings).toEqual(findings);
   const counts = pipeline.store.all(
     'SELECT DISTINCT count(*) AS n FROM largest_rows GROUP BY stage_id, flow',

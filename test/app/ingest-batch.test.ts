@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { analyzeLogs } from '../../src/app/analyze-logs.js';
 import { ingestBatch } from '../../src/app/ingest-batch.js';
 import { textLog } from '../../src/app/service-log.js';
+import { closeSilentRuns } from '../../src/app/silent-runs.js';
 import { StreamStatus } from '../../src/app/stream-status.js';
-import { closeSilentRuns } from '../../src/app/upkeep.js';
 import { firstHole, withRanges } from '../../src/history/number-ranges.js';
 import { listQuarantine } from '../../src/history/quarantine.js';
 import { storedOffset } from '../../src/history/stream-position.js';
@@ -84,7 +84,7 @@ test('a run is closed as silent only by a reader that has caught up with its own
     await closeSilentRuns(
       pipeline,
       place,
-      Date.now() + minutes * 60_000,
+      { caughtUpAt: performance.now() + minutes * 60_000 },
       textLog(() => {}),
     );
     return summary().warnings.join().includes('went silent');
@@ -97,12 +97,12 @@ test('a run is closed as silent only by a reader that has caught up with its own
 
 test('a partition that is behind, or no longer ours, does not count as read', () => {
   const status = new StreamStatus();
-  const before = Date.now();
+  const before = performance.now();
   status.lag = new Map([
     [0, 5],
     [1, 0],
   ]);
-  expect(status.caughtUpAt.get(0)).toBe(0);
+  expect(status.caughtUpAt.get(0)).toBe(-Infinity);
   expect(status.caughtUpAt.get(1)).toBeGreaterThanOrEqual(before);
   status.lag = undefined;
   expect(status.caughtUpAt.size).toBe(0);

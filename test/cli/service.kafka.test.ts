@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import Database from 'better-sqlite3';
+import { expect, onTestFinished, test } from 'vitest';
 import { copyOf, recording } from '../../bench/workload.js';
 import { streamEvents } from '../../src/index.js';
 import { EVENT } from '../../src/spark/event-names.js';
@@ -136,7 +137,7 @@ describeWithKafka('the service', ({ brokers, newTopic }) => {
     await service.stop();
   });
 
-  test('a restored backup catches up from Kafka, and with --backfill posts nothing a second time', async () => {
+  test('a restored backup catches up from Kafka, reports what came during the outage, and repeats no report', async () => {
     const { kafka, cli, slack, watch, watchOnce, runs } = await setUp();
     const service = await watch();
     await publish(kafka, application(1));
@@ -153,10 +154,43 @@ describeWithKafka('the service', ({ brokers, newTopic }) => {
     for (const suffix of ['', '-wal', '-shm'])
       rmSync(join(cli.folder, `shufflewatch.db${suffix}`), { force: true });
     await cli.json(['restore', 'backup.db']);
+    await cli.json(['restore', 'backup.db', '--db', 'quiet.db']);
     expect(await runs()).toHaveLength(1);
-    await watchOnce('--backfill');
-    expect(await runs()).toEqual(before);
+    await watchOnce('--backfill', '--db', 'quiet.db');
+    expect((await cli.json(['history', '--db', 'quiet.db'])).applications).toEqual(before);
     expect(slack.messages).toHaveLength(2);
+
+    await publish(kafka, application(3));
+    await watchOnce();
+    expect(slack.messages.map(({ metadata }) => metadata.event_payload.run_id)).toEqual(
+      [1, 2, 3].map((index) => application(index)[0].runId),
+    );
+  });
+
+  test('watch outlasts a write lock, is unhealthy meanwhile, and can be stopped in the wait', async () => {
+    const { kafka, cli, slack, watch } = await setUp();
+    const service = await watch();
+    const health = () =>
+      Promise.all(['/healthz', '/readyz'].map(async (path) => (await service.get(path)).status));
+    const other = new Database(join(cli.folder, 'shufflewatch.db'));
+    onTestFinished(() => void other.close());
+
+    other.exec('BEGIN IMMEDIATE');
+    await publish(kafka, application(1));
+    await eventually(async () => expect(await health()).toEqual([503, 503]));
+    expect(await service.metrics()).toContain('shufflewatch_events_total 0');
+    other.exec('ROLLBACK');
+    await eventually(async () => {
+      expect(await health()).toEqual([200, 200]);
+      expect(
+        other.prepare('SELECT complete, tasks, status FROM applications JOIN alerts USING (run_id)').all(),
+      ).toEqual([{ complete: 1, tasks: TASKS, status: 'sent' }]);
+    });
+    expect(slack.messages).toHaveLength(1);
+    await service.stop();
+
+    other.exec('BEGIN IMMEDIATE');
+    await (await watch()).stop();
   });
 
   test('ship --follow sends a growing compressed log once, across a kill, and marks only the backlog as backfill', async () => {

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { backUp, restore } from '../../src/history/backup.js';
 import { rowsOfRun } from '../../src/history/record/index.js';
 import { Store } from '../../src/history/store.js';
+import { consumerGroupOf } from '../../src/history/stream-position.js';
 import { scratchFolder } from '../support/scratch.js';
 
 function inUse() {
@@ -27,6 +28,20 @@ test('a backup in the middle of a write holds all that was committed, and nothin
   expect(Store.reading(restored, (copy) => copy.all('SELECT app_id FROM applications'))).toEqual([
     { app_id: 'committed' },
   ]);
+});
+
+test('a restored history has a consumer group of its own, and keeps it', () => {
+  const { history, backup, restored, store } = inUse();
+  backUp(history, backup);
+  restore(backup, restored);
+  const groupOf = (path: string) => {
+    const opened = Store.open(path);
+    onTestFinished(() => opened.close());
+    return consumerGroupOf(opened);
+  };
+  const [live, trial] = [consumerGroupOf(store), groupOf(restored)];
+  expect(trial).not.toBe(live);
+  expect([groupOf(history), groupOf(restored)]).toEqual([live, trial]);
 });
 
 test('neither a backup nor a restore overwrites a file', () => {

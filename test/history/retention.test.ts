@@ -6,7 +6,6 @@ import { batchesOf, Pipeline } from '../../src/app/pipeline.js';
 import { noteArrival } from '../../src/history/arrivals.js';
 import { listQuarantine, quarantine } from '../../src/history/quarantine.js';
 import { rowsOfRun } from '../../src/history/record/index.js';
-import { pruneSteps } from '../../src/history/retention.js';
 import { Store } from '../../src/history/store.js';
 import { terminalChannel } from '../../src/app/channels.js';
 import { EVENT } from '../../src/spark/event-names.js';
@@ -14,9 +13,9 @@ import { ON_CLUSTER, scenario, SKEWED } from '../alerts/scenario.js';
 import { fileOf } from '../listener/samples.js';
 import { newCli } from '../support/cli.js';
 import { envelopesOf } from '../support/corpus.js';
+import { pruneLater } from '../support/pruning.js';
 import { scratchFolder } from '../support/scratch.js';
 
-const DAY = 86_400_000;
 const RECORDED = widened(await recording('coalesce-aqe-disabled'), 2);
 const application = (index: number, events = RECORDED) =>
   envelopesOf([...copyOf(events, index)].map(({ json }) => JSON.parse(json())));
@@ -27,7 +26,6 @@ function leaveOpen(store: Store, run) {
     partition: 0,
     sequenceNumbers: [],
     backfill: true,
-    now: Date.now(),
   });
 }
 
@@ -43,23 +41,21 @@ function newHistory() {
     path,
     store,
     ingest: (envelopes, backfill = true) => pipeline.ingest(batchesOf(envelopes, backfill)),
-    prune: (daysLater: number, maxSize = Infinity) => [
-      ...pruneSteps(store, { taskDays: 14, runDays: 400, maxSize }, Date.now() + daysLater * DAY),
-    ],
+    prune: (daysLater: number, maxSize = Infinity) => pruneLater(store, daysLater, maxSize),
     apps: (view: string) =>
       store.all(`SELECT DISTINCT app_id FROM ${view} ORDER BY 1`).map((row) => row.app_id),
     summaries: () => ['stages', 'findings', 'queries'].map((view) => store.all(`SELECT * FROM ${view}`)),
   };
 }
 
-test('task rows go after their days, and the summaries and findings outlast both that and a replay', () => {
+test('task rows go after their days, and the summaries and findings outlast both that and a replay', async () => {
   const { ingest, prune, apps, summaries } = newHistory();
   const events = application(1);
   ingest(events);
   const before = summaries();
-  prune(13);
+  await prune(13);
   expect(apps('tasks')).toEqual(['local-1']);
-  prune(15);
+  await prune(15);
   expect(apps('tasks')).toEqual([]);
 
   for (const half of [events.slice(0, 100), events.slice(100)]) {
@@ -69,12 +65,12 @@ test('task rows go after their days, and the summaries and findings outlast both
   expect(apps('tasks')).toEqual([]);
 });
 
-test('an old run leaves no row behind, unless its alert has yet to be delivered', () => {
+test('an old run leaves no row behind, unless its alert has yet to be delivered', async () => {
   const { store, ingest, prune, apps } = newHistory();
   ingest(application(1));
   ingest(application(2), false);
   const { run } = rowsOfRun(store, application(1)[0]);
-  prune(401);
+  await prune(401);
 
   expect(apps('applications')).toEqual(['local-2']);
   const tables = store.all(
@@ -84,31 +80,31 @@ test('an old run leaves no row behind, unless its alert has yet to be delivered'
   for (const { name } of tables) expect(store.all(`SELECT * FROM ${name} WHERE run = ?`, run)).toEqual([]);
 });
 
-test('over the size cap the oldest task rows go first, whole runs last, and the file shrinks', () => {
+test('over the size cap the oldest task rows go first, whole runs last, and the file shrinks', async () => {
   const { path, store, ingest, prune, apps } = newHistory();
   const fileBytes = () => (store.database.pragma('wal_checkpoint(TRUNCATE)'), statSync(path).size);
   for (const index of [1, 2, 3, 4]) ingest(application(index));
   const full = fileBytes();
 
-  prune(0, store.bytesInUse - 1);
+  await prune(0, store.bytesInUse - 1);
   expect(apps('tasks')).not.toContain('local-1');
   expect(apps('findings')).toHaveLength(4);
   expect(fileBytes()).toBeLessThan(full);
 
   const cap = store.bytesInUse - 1;
-  prune(0, cap);
+  await prune(0, cap);
   expect(store.bytesInUse).toBeLessThanOrEqual(cap);
   expect(apps('findings')).toContain('local-4');
   expect(apps('findings')).not.toContain('local-1');
 });
 
-test('a running application sheds the tasks of its finished stages, and keeps those of the stage under way', () => {
+test('a running application sheds the tasks of its finished stages, and keeps those of the stage under way', async () => {
   const { store, ingest, prune } = newHistory();
   const events = application(1);
   const lastStageEnd = events.findLastIndex(({ name }) => name === EVENT.stageCompleted);
   ingest(events.slice(0, lastStageEnd));
   leaveOpen(store, events[0]);
-  prune(15, 0);
+  await prune(15, 0);
 
   const stagesIn = (rows: string) => store.all(`SELECT DISTINCT stage_id FROM ${rows}`);
   expect(stagesIn('tasks')).toEqual(stagesIn("stages WHERE status = 'unfinished'"));
@@ -124,9 +120,9 @@ test('over the cap an endless application sheds its old queries, not its finding
   ingest(endless);
   leaveOpen(store, endless[0]);
   const before = ['queries', 'stages', 'findings'].map(count);
-  prune(15);
+  await prune(15);
 
-  prune(0, store.bytesInUse - 1);
+  await prune(0, store.bytesInUse - 1);
   expect(apps('applications')).toEqual(['local-1', 'local-2']);
   expect(count('queries')).toBeLessThan(before[0]);
   expect(count('findings')).toBe(before[2]);
@@ -136,24 +132,24 @@ test('over the cap an endless application sheds its old queries, not its finding
 
 test('a run stays over the cap until its digest has listed it', async () => {
   const { store, pipeline, runOf, ingest } = await scenario();
-  const runsLeft = () => {
-    Array.from(pruneSteps(store, { taskDays: 14, runDays: 400, maxSize: 0 }, Date.now()));
+  const runsLeft = async () => {
+    await pruneLater(store, 0, 0);
     return store.all('SELECT * FROM applications').length;
   };
   ingest(await runOf(SKEWED, { settings: ON_CLUSTER }));
-  expect(runsLeft()).toBe(1);
+  expect(await runsLeft()).toBe(1);
   await pipeline.alerts.drain(['weekly']);
-  expect(runsLeft()).toBe(0);
+  expect(await runsLeft()).toBe(0);
 });
 
-test('a run that nothing closes, as its topic is no longer read, still goes after its days', () => {
+test('a run that nothing closes, as its topic is no longer read, still goes after its days', async () => {
   const { store, ingest, prune, apps } = newHistory();
   const events = application(1).slice(0, -1);
   ingest(events);
   leaveOpen(store, events[0]);
-  prune(399, 0);
+  await prune(399, 0);
   expect(apps('applications')).toEqual(['local-1']);
-  prune(401);
+  await prune(401);
   expect(apps('applications')).toEqual([]);
 });
 
@@ -168,7 +164,7 @@ test('the prune command applies the config file, and says what it removed', asyn
   expect(apps('findings')).toEqual(['local-1']);
 });
 
-test('the quarantine keeps its newest ten thousand records', () => {
+test('the quarantine keeps its newest ten thousand records', async () => {
   const { store, prune } = newHistory();
   const now = Date.now();
   store.transaction(() => {
@@ -180,7 +176,7 @@ test('the quarantine keeps its newest ten thousand records', () => {
         now + n,
       );
   });
-  prune(0);
+  await prune(0);
   const kept = listQuarantine(store, 20_000);
   expect([kept.length, kept[0].offset, kept.at(-1).offset]).toEqual([10_000, '10004', '5']);
 });

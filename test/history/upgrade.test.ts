@@ -1,9 +1,7 @@
 /** Histories that earlier code wrote. However the format changes, they must open with nothing lost. */
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { decompress } from 'zstd-napi';
 import { terminalChannel } from '../../src/app/channels.js';
 import { compareRuns, detailsOf } from '../../src/app/look-back.js';
 import { Pipeline } from '../../src/app/pipeline.js';
@@ -19,17 +17,10 @@ import { renderDetails } from '../../src/report/run-details.js';
 import { renderComparison } from '../../src/report/run-diff.js';
 import { newCli } from '../support/cli.js';
 import { analyzeEvents, eventsOf, logPath } from '../support/corpus.js';
-import { scratchFolder } from '../support/scratch.js';
 import { SERIES } from '../support/series.js';
+import { copyOfFixture, FIXTURE_FOLDER } from '../support/stored-histories.js';
 
-const FOLDER = new URL('../fixtures/history/', import.meta.url);
-const FIXTURES = readdirSync(FOLDER).filter((name) => name.endsWith('.db.zstd'));
-
-function copyOf(fixture: string, folder = scratchFolder()) {
-  const path = join(folder, 'shufflewatch.db');
-  writeFileSync(path, decompress(readFileSync(new URL(fixture, FOLDER))));
-  return path;
-}
+const FIXTURES = readdirSync(FIXTURE_FOLDER).filter((name) => name.endsWith('.db.zstd'));
 
 function open(path: string) {
   const store = Store.open(path);
@@ -43,7 +34,7 @@ const rowsOf = (database, sql: string) => database.prepare(sql).raw().all().map(
 
 describe.each(FIXTURES)('%s', (fixture) => {
   test('shows in every view all that it showed before', () => {
-    const path = copyOf(fixture);
+    const path = copyOfFixture(fixture);
     const old = new Database(path);
     const views = old
       .prepare(
@@ -66,11 +57,11 @@ describe.each(FIXTURES)('%s', (fixture) => {
   test('ends up with the schema of a new history, so no applied migration has been edited', () => {
     const schemaOf = (path: string) =>
       rowsOf(open(path).store.database, 'SELECT name, sql FROM sqlite_schema');
-    expect(schemaOf(copyOf(fixture))).toEqual(schemaOf(':memory:'));
+    expect(schemaOf(copyOfFixture(fixture))).toEqual(schemaOf(':memory:'));
   });
 
   test('has runs that can still be shown, compared and judged', () => {
-    const { store, pipeline } = open(copyOf(fixture));
+    const { store, pipeline } = open(copyOfFixture(fixture));
     const runs = recentRuns(store, 100);
     expect(runs).toHaveLength(8);
     for (const run of runs) {
@@ -94,7 +85,7 @@ describe.each(FIXTURES)('%s', (fixture) => {
   });
 
   test('lets the service go on where it stopped', async () => {
-    const { store, pipeline, posted } = open(copyOf(fixture));
+    const { store, pipeline, posted } = open(copyOfFixture(fixture));
     expect(storedOffset(store, { topic: 'events', partition: 0 })).toBe('1000');
     expect(listQuarantine(store, 10)).toMatchObject([{ offset: '999' }]);
     expect(new Silences(store).active(Date.now())).toMatchObject([{ job: 'orders-*' }]);
@@ -117,7 +108,7 @@ test.each([['analyze', logPath('lab-coalesce')], ['history'], ['backup', 'copy.d
   '%s refuses a history of a later format, and leaves it untouched',
   async (...args) => {
     const cli = newCli();
-    const path = copyOf(FIXTURES[0], cli.folder);
+    const path = copyOfFixture(FIXTURES[0], cli.folder);
     new Database(path).exec('PRAGMA user_version = 999').close();
     const before = readFileSync(path);
     expect(await cli.run(args)).toMatchObject({

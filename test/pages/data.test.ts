@@ -3,7 +3,6 @@ import { prolonged, recording, widened } from '../../bench/workload.js';
 import { readJobPage, RUNS_PER_PAGE } from '../../src/history/pages/job.js';
 import { JOBS_PER_PAGE, readOverview } from '../../src/history/pages/overview.js';
 import { readRunPage } from '../../src/history/pages/run.js';
-import { pruneSteps } from '../../src/history/retention.js';
 import { locateRun } from '../../src/history/runs.js';
 import { sum } from '../../src/model/statistics.js';
 import { DAY_MS } from '../../src/model/time-spans.js';
@@ -12,6 +11,7 @@ import { runPage } from '../../src/report/html/run-page.js';
 import { EVENT } from '../../src/spark/event-names.js';
 import { editing, without } from '../support/changes.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
+import { pruneLater } from '../support/pruning.js';
 import { rerun } from '../support/runs.js';
 
 const parsed = (envelopes) => envelopes.map((envelope) => JSON.parse(envelope.json()));
@@ -74,7 +74,7 @@ describe("a run's page", () => {
 
   test('keeps its counts and its heaviest task when the task rows are pruned', async () => {
     const { data, read, store } = pageOf(await eventsOf('row-giant-string'));
-    Array.from(pruneSteps(store, { taskDays: 1, runDays: 400, maxSize: Infinity }, Date.now() + 2 * DAY_MS));
+    await pruneLater(store, 15);
 
     expect(read().tasks).toBe(data.tasks);
     expect(read().details[0].taskSizes).toEqual(

@@ -1,6 +1,6 @@
 import { restore } from '../../history/backup.js';
 import { command, type CommonOptions } from '../options.js';
-import { print, printJson } from '../output.js';
+import { log, print, printJson } from '../output.js';
 
 export const restoreCommand = command(
   'restore',
@@ -9,7 +9,8 @@ export const restoreCommand = command(
 )
   .argument('<file>', 'a copy that "backup" made')
   .action((backup: string, { db, json }: CommonOptions) => {
-    restore(backup, db);
+    if (restore(backup, db).lostSharing)
+      log(`The history was shared under another account or group, so ${db} is private. Share it again.`);
     if (json) printJson({ history: db, backup });
     else print(`Restored ${db} from ${backup}. "watch" resumes where the backup was made.`);
   });

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { loadConfig } from '../../app/config.js';
+import { LockWaiter } from '../../history/lock-waiter.js';
 import { Store } from '../../history/store.js';
-import { interruptSignal } from '../interrupt.js';
+import { interruptSignal, untilStopped } from '../interrupt.js';
 import { serviceLogOf } from '../logging.js';
 import { command, type CommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
@@ -22,14 +23,19 @@ export const serveCommand = command(
   .action(async (options: CommonOptions & { port?: number; host?: string }) => {
     const signal = interruptSignal();
     const config = await loadConfig(options.config);
+    const log = await serviceLogOf(config);
     // Refuses a history that is missing or too new now, and not at every page.
-    Store.reading(options.db, () => undefined);
+    if (Store.needsUpgrade(options.db)) {
+      await untilStopped(signal, async () => {
+        (await Store.openWaiting(options.db, new LockWaiter(signal, log))).close();
+      });
+    }
     const { servePages } = await import('../../app/server/page-server.js');
     const address = {
       host: options.host || config.pages.host,
       port: options.port ?? config.pages.port ?? DEFAULT_PORT,
     };
-    const server = await servePages(options.db, address, await serviceLogOf(config));
+    const server = await servePages(options.db, address, log);
     if (options.json) printJson({ url: server.url });
     else print(`Serving ${options.db} at ${server.url}/`);
     if (!signal.aborted) await once(signal, 'abort');

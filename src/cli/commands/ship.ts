@@ -1,11 +1,13 @@
-import { loadConfig } from '../../app/config.js';
+import { loadConfig, type Config } from '../../app/config.js';
 import type { Shipment } from '../../app/ship-logs.js';
+import { LockWaiter } from '../../history/lock-waiter.js';
 import { ShippingLedger } from '../../history/log-progress.js';
 import { Store } from '../../history/store.js';
+import type { KafkaOptions } from '../../listener/kafka/client.js';
 import { isInS3 } from '../../listener/log/find.js';
 import { plural } from '../../model/format.js';
 import { oneLine } from '../../report/style.js';
-import { interruptSignal } from '../interrupt.js';
+import { interruptSignal, untilStopped } from '../interrupt.js';
 import { serviceLogOf } from '../logging.js';
 import { command, kafkaOf, type CommonOptions } from '../options.js';
 import { log, print, printJson } from '../output.js';
@@ -23,21 +25,34 @@ export const shipCommand = command(
     const config = await loadConfig(options.config);
     const kafka = kafkaOf(options, config);
     const notify = options.notify ?? false;
-    const store = options.follow || paths.some(isInS3) ? Store.open(options.db) : undefined;
+    if (options.follow) return follow(paths, { db: options.db, config, kafka, notify });
+
+    const store = paths.some(isInS3) ? Store.open(options.db) : undefined;
     const ledger = store && new ShippingLedger(store, kafka.topic);
     try {
-      if (options.follow && ledger) {
-        const signal = interruptSignal();
-        const { followLogs } = await import('../../app/follow-logs.js');
-        await followLogs(kafka, paths, { ledger, notify, signal, log: await serviceLogOf(config) });
-        return;
-      }
       const { shipLogs } = await import('../../app/ship-logs.js');
       show(await readingLogs((observer) => shipLogs(kafka, paths, { ledger, notify, ...observer })), options);
     } finally {
       store?.close();
     }
   });
+
+async function follow(
+  paths: readonly string[],
+  { db, config, kafka, notify }: { db: string; config: Config; kafka: KafkaOptions; notify: boolean },
+): Promise<void> {
+  const signal = interruptSignal();
+  const log = await serviceLogOf(config);
+  const { followLogs } = await import('../../app/follow-logs.js');
+  await untilStopped(signal, async () => {
+    const store = await Store.openWaiting(db, new LockWaiter(signal, log));
+    try {
+      await followLogs(kafka, paths, { ledger: new ShippingLedger(store, kafka.topic), notify, signal, log });
+    } finally {
+      store.close();
+    }
+  });
+}
 
 function show(shipped: readonly Shipment[], { json }: CommonOptions): void {
   if (json) printJson({ shipped });

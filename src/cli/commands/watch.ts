@@ -1,15 +1,19 @@
-import { loadConfig } from '../../app/config.js';
+import { loadConfig, type Config } from '../../app/config.js';
+import type { ServiceLog } from '../../app/service-log.js';
+import type { Monitored, StatusServer } from '../../app/status-server.js';
+import { StreamStatus } from '../../app/stream-status.js';
 import type { WatchOptions } from '../../app/watch.js';
+import { LockWaiter } from '../../history/lock-waiter.js';
 import type { Report } from '../../model/report.js';
 import { renderReport } from '../../report/terminal.js';
-import { interruptSignal } from '../interrupt.js';
+import { interruptSignal, untilStopped } from '../interrupt.js';
 import { serviceLogOf } from '../logging.js';
 import { command, kafkaOf, type CommonOptions } from '../options.js';
 import { print } from '../output.js';
 import { parsePort } from '../port.js';
 import { deliverAlerts, withPipeline } from '../steps.js';
 
-type Flags = Omit<WatchOptions, 'kafka' | 'signal' | 'log'>;
+type Flags = Omit<WatchOptions, 'kafka' | 'signal' | 'log'> & { readonly port?: number };
 
 export const watchCommand = command(
   'watch',
@@ -31,8 +35,31 @@ export const watchCommand = command(
     const show = (report: Report): void => {
       print(options.json ? JSON.stringify(report) : `${renderReport(report)}\n`);
     };
-    await withPipeline(options, { slack: true, print: show }, async (pipeline) => {
-      await watch(pipeline, { ...options, kafka, signal, log });
-      if (!signal.aborted) await deliverAlerts(pipeline);
-    });
+    const [stream, waiter] = [new StreamStatus(), new LockWaiter(signal, log)];
+    // Started first, so that it answers while an upgrade of the history waits for the lock.
+    const server = await startStatusServer({ stream, waiter }, config, options, log);
+    try {
+      await untilStopped(signal, () =>
+        withPipeline({ ...options, waiter }, { slack: true, print: show }, async (pipeline) => {
+          server?.measure(pipeline.store);
+          await watch(pipeline, stream, { ...options, kafka, signal, log });
+          if (!signal.aborted) await deliverAlerts(pipeline);
+        }),
+      );
+    } finally {
+      server?.close();
+    }
   });
+
+async function startStatusServer(
+  monitored: Monitored,
+  { service }: Config,
+  { dryRun, port = dryRun ? undefined : service.port }: Flags,
+  log: ServiceLog,
+): Promise<StatusServer | undefined> {
+  if (port === undefined) return undefined;
+  const { serveStatus } = await import('../../app/status-server.js');
+  const server = await serveStatus(monitored, { host: service.host, port });
+  log.info(`Serving /healthz, /readyz and /metrics at ${server.url}.`, { url: server.url });
+  return server;
+}
