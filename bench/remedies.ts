@@ -60,6 +60,7 @@ function withSettingsOf(sql: string, engine: Engine): Engine {
   return {
     name: engine.name,
     run: (job, settings, sinks) => engine.run(job, { ...own, ...settings }, sinks),
+    runToDisk: (job, settings, sinks) => engine.runToDisk(job, { ...own, ...settings }, sinks),
     isLocal: () => engine.isLocal(),
     startingSettings: async () => (await engine.startingSettings()).with(own),
     remove: (location) => engine.remove(location),

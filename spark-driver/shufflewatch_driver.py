@@ -8,6 +8,7 @@ import base64
 import ctypes
 import json
 import math
+import signal
 import socket
 import sys
 from datetime import datetime, timedelta
@@ -15,6 +16,8 @@ from typing import Any, Dict, Optional
 
 from pyspark import SparkConf, SparkContext, __version__
 from pyspark.sql import SparkSession, types
+
+import shufflewatch_driver_rows as kept_rows
 
 Reply = Dict[str, Any]
 
@@ -107,19 +110,23 @@ class Driver:
         self.spark = SparkSession(SparkContext(conf=conf))
         return {}
 
-    def sql(self, text: str, collect: bool) -> Reply:
+    def sql(self, text: str, path: Optional[str] = None) -> Reply:
         self.spark.sparkContext.setJobDescription(text)
         frame = self.spark.sql(text)
         schema = frame.schema
-        if not collect or not schema.fields:
+        if path is None or not schema.fields:
             return {}
         result = {
             "columns": frame.columns,
             "types": [field.dataType.simpleString() for field in schema.fields],
-            "rows": [to_json(row, schema) for row in frame.collect()],
+            "rowCount": kept_rows.keep(frame, path),
             "plan": frame._jdf.queryExecution().executedPlan().toString(),
         }
         return {"result": result}
+
+    def read(self, path: str, offset: int) -> Reply:
+        schema, rows, next_offset = kept_rows.read_piece(path, offset)
+        return {"piece": {"rows": [to_json(row, schema) for row in rows], "nextOffset": next_offset}}
 
     def remove(self, location: str) -> Reply:
         apache = SparkContext._jvm.org.apache
@@ -141,6 +148,8 @@ def message_of(error: Exception) -> str:
 
 def serve(address: str) -> None:
     driver = Driver()
+    # An interruption is meant for the JVM. This process ends when its socket closes.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(address)
         for line in connection.makefile(encoding="utf-8"):

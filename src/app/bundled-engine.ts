@@ -1,31 +1,56 @@
 import { rm } from 'node:fs/promises';
 import { localPath } from '../engine/formats/open-table.js';
-import { Session, SqlError } from '../engine/index.js';
+import { type ResultOptions, Session, SqlError } from '../engine/index.js';
 import { RunStamper } from '../listener/run-stamper.js';
 import type { RunRef } from '../model/run.js';
 import { UserError } from '../model/user-error.js';
 import { type Properties, Settings } from '../spark/settings.js';
 import { LATEST_SPARK } from '../spark/version.js';
-import { INTERRUPTED, type Engine, type Job, type JobOutcome, type JobResult } from './engine.js';
+import {
+  INTERRUPTED,
+  type Engine,
+  type Job,
+  type JobOutcome,
+  type JobResult,
+  type KeptRows,
+} from './engine.js';
 import type { EventSink } from './event-sinks.js';
+import { budgetOfJob, holdResults } from './held-results.js';
 
 export function bundledEngine(common: Properties = {}, signal?: AbortSignal): Engine {
+  const kept: JobResult<KeptRows>[] = [];
   return {
     name: 'bundled',
-    run: (job, settings, sinks) => runJob(job, { ...common, ...settings }, sinks, signal),
+    async runToDisk(job, settings, sinks) {
+      const outcome = await runJob(job, { ...common, ...settings }, sinks, { signal });
+      kept.push(...outcome.results);
+      return outcome;
+    },
+    async run(job, settings, sinks) {
+      const budget = budgetOfJob();
+      const outcome = await runJob(job, { ...common, ...settings }, sinks, { signal, limit: budget.limit });
+      return holdResults(outcome, budget);
+    },
     isLocal: () => Promise.resolve(true),
     startingSettings: () => Promise.resolve(new Settings(LATEST_SPARK, common)),
     remove: (location) => rm(localPath(location), { recursive: true, force: true }),
-    close: () => Promise.resolve(),
+    close() {
+      releaseAll(kept.splice(0));
+      return Promise.resolve();
+    },
   };
+}
+
+function releaseAll(results: readonly JobResult<KeptRows>[]): void {
+  for (const result of results) if ('release' in result) result.release();
 }
 
 async function runJob(
   job: Job,
   settings: Properties,
   sinks: readonly EventSink[],
-  signal?: AbortSignal,
-): Promise<JobOutcome> {
+  { signal, limit }: { signal?: AbortSignal } & Pick<ResultOptions, 'limit'>,
+): Promise<JobOutcome<KeptRows>> {
   const stamper = new RunStamper(job.name);
   let run: RunRef | undefined;
   const session = startSession({
@@ -42,7 +67,7 @@ async function runJob(
   if (signal?.aborted) stop();
   signal?.addEventListener('abort', stop);
 
-  const results: JobResult[] = [];
+  const results: JobResult<KeptRows>[] = [];
   const began = performance.now();
   let ms: number;
   try {
@@ -50,16 +75,15 @@ async function runJob(
       openingTable(name, () => {
         session.attach(name, path, undefined, job.tableOptions?.get(name));
       });
-    for await (const result of session.script(job.sql)) {
-      results.push({
-        columns: result.columns,
-        types: result.types,
-        rows: result.rows(),
-        plan: result.explain(),
-      });
+    for await (const result of session.script(job.sql, { onDisk: true, limit })) {
+      const { columns, types, rowCount, pieces, release } = result;
+      results.push({ columns, types, plan: result.explain(), rowCount, pieces, release });
     }
   } catch (error) {
-    if (!(error instanceof SqlError)) throw error;
+    if (!(error instanceof SqlError)) {
+      releaseAll(results);
+      throw error;
+    }
     results.push({ error: signal?.aborted ? INTERRUPTED : error.message });
   } finally {
     ms = performance.now() - began;

@@ -16,28 +16,47 @@ export interface Job {
   readonly tableOptions?: ReadonlyMap<string, Properties>;
 }
 
+export type Row = readonly JsonValue[];
+
 export interface Rows {
   readonly columns: readonly string[];
   /** As Spark spells them. */
   readonly types: readonly string[];
-  readonly rows: readonly (readonly JsonValue[])[];
+  readonly rows: readonly Row[];
   readonly plan: string;
 }
 
-/** One entry of `results` in the JSON output. */
-export type JobResult = Rows | { readonly error: string };
+/** A result whose rows wait on disk. */
+export interface KeptRows extends Omit<Rows, 'rows'> {
+  readonly rowCount: number;
+  /** The rows in order, a few thousand at a time. */
+  readonly pieces: () => AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
+  /** Removes its files. Closing the engine does so too. */
+  readonly release: () => void;
+}
 
-export interface JobOutcome {
+/** One entry of `results` in the JSON output. */
+export type JobResult<Result = Rows> = Result | { readonly error: string };
+
+export interface JobOutcome<Result = Rows> {
   readonly run: RunRef | undefined;
   /** One for each SELECT. An error is the last, as it ends the job. */
-  readonly results: readonly JobResult[];
+  readonly results: readonly JobResult<Result>[];
   /** What the statements took, without the engine's start and stop. */
   readonly ms: number;
 }
 
 export interface Engine {
   readonly name: EngineName;
-  /** Runs a job as one application, which ends in order even if it is interrupted. The sinks stay open. */
+  /**
+   * Runs a job as one application, which ends in order even if it is interrupted. The sinks stay open.
+   * No row is read before the application has ended, so the reader's pace is no part of the run.
+   */
+  runToDisk(job: Job, settings: Properties, sinks: readonly EventSink[]): Promise<JobOutcome<KeptRows>>;
+  /**
+   * The same, with the rows in memory.
+   * @throws UserError if they would take over a sixteenth of Node's heap.
+   */
   run(job: Job, settings: Properties, sinks: readonly EventSink[]): Promise<JobOutcome>;
   /** Whether its tasks see this machine's files. */
   isLocal(): Promise<boolean>;

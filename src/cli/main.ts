@@ -43,7 +43,7 @@ for (const [group, commands] of Object.entries(GROUPS)) {
 
 // A reader such as `head` may close the pipe early. Alerts and the exit status must not depend on that.
 process.stdout.on('error', (error) => {
-  if (!isClosedPipe(error)) throw error;
+  if (!isClosedPipe(error)) fail(`Cannot write the output: ${messageOf(error)}`);
 });
 // Once the terminal has closed there is nobody to tell, and the job still has to clean up.
 process.stderr.on('error', () => undefined);

@@ -1,4 +1,5 @@
 /** Results go to standard output, and everything else to standard error. */
+import { setImmediate } from 'node:timers/promises';
 import { printable } from '../report/style.js';
 
 export const EXIT = { done: 0, failed: 1, badInput: 2 } as const;
@@ -8,16 +9,45 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, undefined, process.stdout.isTTY ? 2 : undefined));
+  print(jsonText(value));
 }
 
-/** Asks for each piece only when the reader has taken the last, and stops if the reader leaves. */
-export async function printPieces(pieces: Iterable<string>): Promise<void> {
-  for (const piece of pieces) {
-    const text = process.stdout.isTTY ? printable(piece) : piece;
-    const error = await new Promise((resolve) => process.stdout.write(text, resolve));
-    if (error) return;
+/** Indented for a person, and compact for a program. */
+export function jsonText(value: unknown): string {
+  return JSON.stringify(value, undefined, process.stdout.isTTY ? 2 : undefined);
+}
+
+/**
+ * Asks for each piece only when the reader has taken the last, and stops if the reader leaves. After the signal it
+ * waits for no reader, so the pieces must then come to an end.
+ */
+export async function printPieces(
+  pieces: Iterable<string> | AsyncIterable<string>,
+  signal?: AbortSignal,
+): Promise<void> {
+  for await (const piece of pieces) {
+    if (!(await write(process.stdout.isTTY ? printable(piece) : piece, signal))) return;
+    // A write to a file never waits, and a signal is heard only between turns of the event loop.
+    await setImmediate();
   }
+}
+
+/** Gives false if the reader has left. */
+function write(text: string, signal?: AbortSignal): Promise<boolean> {
+  return new Promise((resolve) => {
+    const settle = (isOpen: boolean): void => {
+      signal?.removeEventListener('abort', goOn);
+      resolve(isOpen);
+    };
+    const goOn = (): void => {
+      settle(true);
+    };
+    process.stdout.write(text, (error) => {
+      settle(!error);
+    });
+    if (signal?.aborted) goOn();
+    else signal?.addEventListener('abort', goOn);
+  });
 }
 
 export function isClosedPipe(error: unknown): boolean {

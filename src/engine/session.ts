@@ -8,17 +8,20 @@ import { type Properties, Settings } from '../spark/settings.js';
 import { LATEST_SPARK } from '../spark/version.js';
 import { execute } from './adaptive/execute.js';
 import { analyze } from './analyzer/analyze.js';
-import type { Batch } from './columns/column.js';
 import type { Member } from './data-type.js';
 import { applicationEnd, applicationStart } from './events/application-events.js';
 import { answerUserCall, type UserFunction, withUserFunctions } from './expressions/user-function.js';
 import type { Measurements } from './metrics.js';
+import { typesOf } from './physical/bind.js';
 import type { QueryPlan } from './physical/plan.js';
-import type { QueryResult } from './query-result.js';
-import { Execution } from './scheduler/execution.js';
+import { inMemory, type QueryResult, type ResultRows } from './query-result.js';
+import { type Destination, Execution } from './scheduler/execution.js';
+import type { ResultLimit } from './scheduler/result-limit.js';
+import { collect, readResult } from './scheduler/run-stage.js';
 import { Scheduler } from './scheduler/scheduler.js';
 import { makeScratch } from './scheduler/scratch.js';
 import { checkSettings, defaultParallelism } from './settings.js';
+import { type MapOutput, total } from './shuffle/map-output.js';
 import { Cursor } from './sql/cursor.js';
 import { parseType } from './sql/parse-type.js';
 import { parseOne, parseScript } from './sql/parse-script.js';
@@ -44,6 +47,13 @@ export interface SaveOptions {
   readonly options?: Properties;
   readonly partitionBy?: readonly string[];
   readonly mode: StatementOf<'save'>['mode'];
+}
+
+export interface ResultOptions {
+  /** Leaves the rows in files, to be read a piece at a time. They outlast the session, until the result's `release`. */
+  readonly onDisk?: boolean;
+  /** A query fails as soon as it is known to pass this. */
+  readonly limit?: ResultLimit;
 }
 
 /** One application on the bundled engine: its settings, its tables and its worker threads. */
@@ -80,15 +90,15 @@ export class Session {
   }
 
   /** Runs one statement. Only a query has a result. */
-  async sql(text: string): Promise<QueryResult | undefined> {
-    return this.run(parseOne(text));
+  async sql(text: string, options?: ResultOptions): Promise<QueryResult | undefined> {
+    return this.run(parseOne(text), options);
   }
 
   /** Runs a job file and yields each query's result. Nothing runs unless all of it parses. */
-  async *script(text: string): AsyncGenerator<QueryResult> {
+  async *script(text: string, options?: ResultOptions): AsyncGenerator<QueryResult> {
     for (const statement of parseScript(text)) {
       if (statement.kind === 'drop') await hearSignals();
-      const result = await this.run(statement);
+      const result = await this.run(statement, options);
       if (result) yield result;
     }
   }
@@ -150,10 +160,10 @@ export class Session {
     this.emit(applicationEnd());
   }
 
-  private async run(statement: Statement): Promise<QueryResult | undefined> {
+  private async run(statement: Statement, options?: ResultOptions): Promise<QueryResult | undefined> {
     try {
       if (statement.kind !== 'set')
-        return await this.within(statement.text, (context) => runStatement(statement, context));
+        return await this.within(statement.text, (context) => runStatement(statement, context), options);
       this.set(statement);
       return undefined;
     } catch (error) {
@@ -178,7 +188,11 @@ export class Session {
   }
 
   /** A statement keeps the settings that it started with. */
-  private within<T>(description: string, work: (context: StatementContext) => T): T {
+  private within<T>(
+    description: string,
+    work: (context: StatementContext) => T,
+    options: ResultOptions = {},
+  ): T {
     this.checkRunning();
     const { settings, catalog } = this;
     const newFolder = (): string => this.folders[this.folders.push(makeScratch(settings)) - 1]!;
@@ -186,7 +200,9 @@ export class Session {
       settings,
       catalog,
       newFolder,
-      execute: (plan, commit) => this.execute(description, plan, commit),
+      execute: (plan, commit) =>
+        this.execute(description, plan, (outputs) => collect(plan, outputs), { commit }),
+      select: (plan) => this.select(description, plan, options),
     };
     return inTimeZone(settings.get(TIME_ZONE), () => withUserFunctions(this.functions, () => work(context)));
   }
@@ -195,7 +211,42 @@ export class Session {
     if (this.stopped) throw new SqlError('The session was stopped');
   }
 
-  private execute(description: string, plan: QueryPlan, commit?: () => Measurements): Promise<Batch> {
+  private async select(
+    description: string,
+    plan: QueryPlan,
+    { onDisk, limit }: ResultOptions,
+  ): Promise<ResultRows> {
+    const types = typesOf(plan.current);
+    if (!onDisk) {
+      const hold = (outputs: readonly MapOutput[]): ResultRows =>
+        inMemory(types, [...readResult(plan, outputs)]);
+      return this.execute(description, plan, hold, { limit });
+    }
+    const folder = makeScratch(plan.settings);
+    const release = (): void => {
+      rmSync(folder, { recursive: true, force: true });
+    };
+    const keep = (outputs: readonly MapOutput[]): ResultRows => ({
+      types,
+      count: total(outputs.map(({ records }) => records)),
+      batches: () => readResult(plan, outputs),
+      release,
+    });
+    try {
+      return await this.execute(description, plan, keep, { folder, limit });
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  /** `take` has the query's outputs before its scratch files go. */
+  private execute<T>(
+    description: string,
+    plan: QueryPlan,
+    take: (outputs: readonly MapOutput[]) => T,
+    { commit, ...destination }: Destination & { readonly commit?: () => Measurements },
+  ): Promise<T> {
     this.checkRunning();
     const { scheduler, emit } = this;
     const { settings } = plan;
@@ -216,10 +267,12 @@ export class Session {
       emit,
       onCall: (request) => answerUserCall(this.functions, request),
     });
-    const outcome = execute(plan, execution, commit).finally(() => {
-      this.running.delete(execution);
-      rmSync(scratch, { recursive: true, force: true });
-    });
+    const outcome = execute(plan, execution, destination, commit)
+      .then(take)
+      .finally(() => {
+        this.running.delete(execution);
+        rmSync(scratch, { recursive: true, force: true });
+      });
     this.running.set(execution, outcome);
     return outcome;
   }

@@ -6,6 +6,8 @@ import type { Operator } from './operators/operator.js';
 import { Meter } from './operators/meter.js';
 import { run } from './operators/run.js';
 import { type DriverLine, overLine } from './scheduler/driver-call.js';
+import type { ResultLimit } from './scheduler/result-limit.js';
+import { writeResultOutput } from './scheduler/result-output.js';
 import { diskFault } from './scheduler/scratch.js';
 import { type MapOutput, total, writeMapOutput } from './shuffle/map-output.js';
 import type { Partitioner } from './shuffle/partitioner.js';
@@ -22,6 +24,8 @@ export interface Task {
   readonly timeZone: string;
   /** The shuffle that the output belongs to, if any. */
   readonly exchangeId?: number;
+  /** Outside a shuffle, the task stops past any of these sizes, at which its job fails. */
+  readonly ceilings: readonly ResultLimit['most'][];
   /** Without them, no evidence is gathered. */
   readonly labels?: Labels;
   readonly line?: DriverLine;
@@ -65,12 +69,17 @@ export default function runTask(task: Task): TaskOutcome {
   }
 }
 
-function attempt({ index, root, partitioner, path, exchangeId, memoryLimit, labels }: Task): TaskReport {
+function attempt(task: Task): TaskReport {
+  const { index, root, partitioner, path, exchangeId, ceilings, memoryLimit, labels } = task;
   const started = performance.now();
   const witness =
     labels && new TaskWitness(root, labels, exchangeId === undefined ? 'output' : 'shuffleWrite');
   const meter = new Meter(memoryLimit, path, witness);
-  const output = writeMapOutput(path, run(root, meter), partitioner, index, meter);
+  const batches = run(root, meter);
+  const output =
+    exchangeId === undefined
+      ? writeResultOutput(path, batches, ceilings, witness)
+      : writeMapOutput(path, batches, partitioner, index, meter);
   if (exchangeId !== undefined) {
     meter.add(exchangeId, {
       'data size': output.dataSize,

@@ -54,5 +54,7 @@ function distinctNames(names: readonly string[]): string[] {
 
 function toCell(value: unknown): Cell {
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  // JSON would make it null.
+  if (value === Infinity || value === -Infinity) return String(value);
   return Buffer.isBuffer(value) ? value.toString('hex') : (value as Cell);
 }

@@ -1,8 +1,7 @@
-import { plural, shorten } from '../model/format.js';
+import { shorten } from '../model/format.js';
 import { oneLine, styled } from './style.js';
 
 const MAX_CELL_LENGTH = 200;
-const SHOWN_ROWS = 20;
 /** Their values may come as strings, which keep every digit. */
 const NUMERIC_TYPE = /^(decimal|bigint|float|double)/;
 
@@ -29,22 +28,8 @@ export function renderTable(
   return [styled('bold', heading), styled('dim', rule), ...body].join('\n');
 }
 
-/** The top of a query's result. */
-export function renderResult({
-  columns,
-  types,
-  rows,
-}: {
-  columns: readonly string[];
-  types: readonly string[];
-  rows: readonly (readonly unknown[])[];
-}): string {
-  const rest =
-    rows.length > SHOWN_ROWS ? `, of which the first ${SHOWN_ROWS} are shown (--json prints all)` : '';
-  return `${renderTable(columns, rows.slice(0, SHOWN_ROWS), types)}\n${styled('dim', plural(rows.length, 'row') + rest)}`;
-}
-
-function cellText(value: unknown): string {
+/** As a table shows it: on one line, and cut if it is long. */
+export function cellText(value: unknown): string {
   if (value === null) return 'NULL';
   return oneLine(shorten(typeof value === 'string' ? value : JSON.stringify(value), MAX_CELL_LENGTH));
 }

@@ -152,6 +152,21 @@ test('a broadcast over spark.driver.maxResultSize fails its job, which is tagged
   expect(session.eventsOf('jobStart')[0]!.Properties!['spark.job.tags']).toContain('broadcast exchange');
 });
 
+test.each([
+  [{ bytes: 1_000_000 }, "SELECT repeat('x', 1000) FROM range(9000000000000)"],
+  [{ rows: 1000 }, 'SELECT * FROM range(0, 1200, 1, 4)'],
+  [{ rows: 1000 }, 'SELECT * FROM range(0, 9000, 1, 4) LIMIT 1001'],
+])("a result past its caller's limit of %j fails: %s", async (most, sql) => {
+  const limit = { most, refusal: () => new SqlError('Too much') };
+  await expect(new RecordedSession().sql(sql, { limit })).rejects.toThrow('Too much');
+});
+
+test("a LIMIT within its caller's limit passes, though its tasks together give more", async () => {
+  const limit = { most: { rows: 1000 }, refusal: () => new SqlError('Too much') };
+  const result = await new RecordedSession().sql('SELECT * FROM range(0, 9000, 1, 4) LIMIT 1000', { limit });
+  expect(result.rowCount).toBe(1000);
+});
+
 test('stopping cancels a running query before the application ends', async () => {
   const session = new RecordedSession();
   const endless = session

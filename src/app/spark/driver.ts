@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { scrubText } from '../../listener/redaction/scrub-text.js';
 import { UserError } from '../../model/user-error.js';
 import type { Properties } from '../../spark/settings.js';
-import type { Rows } from '../engine.js';
+import type { KeptRows, Row } from '../engine.js';
 
 const SCRIPT = fileURLToPath(new URL('../../../spark-driver/shufflewatch_driver.py', import.meta.url));
 const KEPT_OUTPUT = 16_384;
@@ -16,7 +16,10 @@ const TELLING_LINES = 5;
 export type Request =
   | { do: 'describe' | 'configuration' }
   | { do: 'start'; settings: Properties }
-  | { do: 'sql'; text: string; collect: boolean }
+  /** With a path, the statement's rows are kept in that file. */
+  | { do: 'sql'; text: string; path?: string }
+  /** The next rows of such a file. Offset 0 is its start. */
+  | { do: 'read'; path: string; offset: number }
   | { do: 'remove'; location: string }
   | { do: 'stop' };
 
@@ -24,20 +27,30 @@ export interface Reply {
   readonly version?: string;
   readonly settings?: Properties;
   readonly master?: string;
-  readonly result?: Rows;
+  readonly result?: Omit<KeptRows, 'pieces' | 'release'>;
+  readonly piece?: { readonly rows: readonly Row[]; readonly nextOffset: number };
   readonly error?: string;
 }
 
-/** A spark-submit process that runs our Python script, which answers one request at a time. */
+/**
+ * A spark-submit process that runs our Python script, which answers one request at a time. The script outlives a JVM
+ * that dies or is interrupted, so the results of earlier statements can still be read.
+ */
 export class Driver {
   readonly #process: ChildProcess;
   readonly #exited: Promise<unknown>;
   #connection: { socket: Socket; replies: AsyncIterator<string, undefined> } | undefined;
   #output = '';
+  #isTerminated = false;
 
   private constructor(program: string, args: readonly string[]) {
     // In a group of its own, Spark hears of a Ctrl-C only from us, when we are ready for it.
-    this.#process = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+    this.#process = spawn(program, args, {
+      stdio: ['ignore', 'pipe', 'pipe'],
+      detached: true,
+      // Python would otherwise leave its cache in the installed package.
+      env: { ...process.env, PYTHONDONTWRITEBYTECODE: '1' },
+    });
     this.#exited = once(this.#process, 'close');
     for (const stream of [this.#process.stdout, this.#process.stderr])
       stream
@@ -85,6 +98,8 @@ export class Driver {
       await this.#exited;
       return { error: `Spark ended unexpectedly. ${this.#lastWords()}` };
     }
+    // The event log is whole only once the shutdown hook is done.
+    if (this.#isTerminated) await this.#exited;
     const reply = JSON.parse(line.value) as Reply;
     return reply.error === undefined ? reply : { error: scrubText(reply.error) };
   }
@@ -96,6 +111,7 @@ export class Driver {
 
   /** The JVM's shutdown hook cancels the tasks and ends the event log. */
   #terminate(): void {
+    this.#isTerminated = true;
     if (this.isAlive && this.#process.pid !== undefined) process.kill(-this.#process.pid, 'SIGTERM');
   }
 

@@ -7,8 +7,17 @@ import { SqlError } from '../../engine/sql-error.js';
 import { UserError } from '../../model/user-error.js';
 import { type Properties, Settings } from '../../spark/settings.js';
 import { LATEST_SPARK, parseSparkVersion } from '../../spark/version.js';
-import { INTERRUPTED, type Engine, type Job, type JobOutcome, type JobResult } from '../engine.js';
+import {
+  INTERRUPTED,
+  type Engine,
+  type Job,
+  type JobOutcome,
+  type JobResult,
+  type KeptRows,
+  type Row,
+} from '../engine.js';
 import type { EventSink } from '../event-sinks.js';
+import { budgetOfJob, holdResults } from '../held-results.js';
 import { isRemote } from '../locations.js';
 import { statementsOf, type Statement } from '../statements.js';
 import { Driver, type Reply, type Request } from './driver.js';
@@ -24,6 +33,7 @@ export class SparkEngine implements Engine {
   readonly #folder = mkdtempSync(join(tmpdir(), 'shufflewatch-'));
   readonly #tables: InputTables;
   #driver: Driver | undefined;
+  #resultCount = 0;
 
   constructor(
     private readonly common: Properties,
@@ -33,13 +43,20 @@ export class SparkEngine implements Engine {
   }
 
   async run(job: Job, settings: Properties, sinks: readonly EventSink[]): Promise<JobOutcome> {
+    return holdResults(await this.runToDisk(job, settings, sinks), budgetOfJob());
+  }
+
+  async runToDisk(
+    job: Job,
+    settings: Properties,
+    sinks: readonly EventSink[],
+  ): Promise<JobOutcome<KeptRows>> {
     try {
       const statements = statementsOf(job.sql);
       const views = await this.#tables.viewsOf(job);
       const named = { 'spark.app.name': this.common['spark.app.name'] ?? job.name, ...settings };
       return await this.#application(named, sinks, async (driver) => {
-        for (const [name, text] of views)
-          await this.#demand(driver, { do: 'sql', text, collect: false }, `--table ${name}`);
+        for (const [name, text] of views) await this.#demand(driver, { do: 'sql', text }, `--table ${name}`);
         return this.#execute(driver, statements);
       });
     } catch (error) {
@@ -79,15 +96,16 @@ export class SparkEngine implements Engine {
   /** A job that runs out of memory takes the JVM with it, and the next job gets a new one. */
   async #launched(): Promise<Driver> {
     if (this.signal?.aborted) throw new UserError(INTERRUPTED);
-    if (!this.#driver?.isAlive) this.#driver = await Driver.launch(this.common, this.#folder, this.signal);
-    return this.#driver;
+    if (this.#driver?.isAlive) return this.#driver;
+    await this.#driver?.close();
+    return (this.#driver = await Driver.launch(this.common, this.#folder, this.signal));
   }
 
   async #application(
     settings: Properties,
     sinks: readonly EventSink[],
-    work: (driver: Driver) => Promise<JobResult[]>,
-  ): Promise<JobOutcome> {
+    work: (driver: Driver) => Promise<JobResult<KeptRows>[]>,
+  ): Promise<JobOutcome<KeptRows>> {
     const driver = await this.#launched();
     const relay = new EventRelay(mkdtempSync(join(this.#folder, 'events-')), sinks);
     await this.#demand(
@@ -96,7 +114,7 @@ export class SparkEngine implements Engine {
       'Spark did not start',
     );
     const began = performance.now();
-    let outcome: Omit<JobOutcome, 'run'>;
+    let outcome: Omit<JobOutcome<KeptRows>, 'run'>;
     try {
       outcome = await relay.during(
         work(driver).then((results) => ({ results, ms: performance.now() - began })),
@@ -108,20 +126,18 @@ export class SparkEngine implements Engine {
     return { run: relay.run, ...outcome };
   }
 
-  async #execute(driver: Driver, statements: readonly Statement[]): Promise<JobResult[]> {
-    const results: JobResult[] = [];
+  async #execute(driver: Driver, statements: readonly Statement[]): Promise<JobResult<KeptRows>[]> {
+    const results: JobResult<KeptRows>[] = [];
     for (const { text, tokens, words } of statements) {
-      const { result, error } = await driver.ask({
-        do: 'sql',
-        text,
-        collect: !SILENT.includes(words[0] ?? ''),
-      });
+      const path = join(this.#folder, `result-${this.#resultCount++}`);
+      const isSilent = SILENT.includes(words[0] ?? '');
+      const { result, error } = await driver.ask({ do: 'sql', text, path: isSilent ? undefined : path });
       if (error !== undefined)
         return [
           ...results,
           { error: this.#explain(`${error} (in the statement at line ${tokens[0].position.line})`) },
         ];
-      if (result) results.push(result);
+      if (result) results.push({ ...result, ...rowsIn(path, driver) });
     }
     return results;
   }
@@ -135,4 +151,21 @@ export class SparkEngine implements Engine {
   #explain(fault: string): string {
     return this.signal?.aborted ? INTERRUPTED : fault;
   }
+}
+
+function rowsIn(path: string, driver: Driver): Pick<KeptRows, 'pieces' | 'release'> {
+  return {
+    async *pieces(): AsyncGenerator<readonly Row[]> {
+      for (let offset = 0; ;) {
+        const { piece, error = '' } = await driver.ask({ do: 'read', path, offset });
+        if (!piece) throw new UserError(`Cannot read a result's rows: ${error}`);
+        if (piece.rows.length === 0) return;
+        yield piece.rows;
+        offset = piece.nextOffset;
+      }
+    },
+    release() {
+      rmSync(path, { force: true });
+    },
+  };
 }

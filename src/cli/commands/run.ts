@@ -1,16 +1,16 @@
-import { readJob, type JobOutcome, type Rows } from '../../app/engine.js';
+import { readJob, type Engine, type JobOutcome, type JobResult, type KeptRows } from '../../app/engine.js';
 import { historySink, type EventSink } from '../../app/event-sinks.js';
 import { EventLogWriter } from '../../listener/log/writer.js';
 import type { Severity } from '../../model/finding.js';
 import type { RunSummary } from '../../model/run.js';
-import { UserError } from '../../model/user-error.js';
+import { messageOf, UserError } from '../../model/user-error.js';
 import { StageProgress } from '../../report/progress.js';
-import { printable } from '../../report/style.js';
-import { renderResult } from '../../report/table.js';
+import { renderResult, resultsAsJson } from '../../report/results.js';
 import { renderRun } from '../../report/terminal.js';
+import { interruptSignal } from '../interrupt.js';
 import { tablesOf, withEngine, withJobOptions, type JobOptions } from '../job-options.js';
 import { command, failOnOption, type CommonOptions } from '../options.js';
-import { EXIT, fail, log, print, printJson, showsProgress } from '../output.js';
+import { EXIT, fail, log, jsonText, print, printPieces, showsProgress } from '../output.js';
 import { publishingSink } from '../publishing.js';
 import { applyFailOn, deliverAlerts, withPipeline } from '../steps.js';
 
@@ -31,11 +31,11 @@ export const runCommand = withJobOptions(
   .action(async (path: string, options: RunOptions) => {
     const job = { ...(await readJob(path)), ...tablesOf(options) };
     const writer = options.eventLog === undefined ? undefined : new EventLogWriter(options.eventLog);
-    const execute = async (sink: EventSink): Promise<JobOutcome> => {
+    const execute = async (engine: Engine, sink: EventSink): Promise<JobOutcome<KeptRows>> => {
       const progress = progressSink();
       try {
         const sinks = [writer, sink, progress].filter((each) => each !== undefined);
-        return await withEngine(options, (engine) => engine.run(job, {}, sinks));
+        return await engine.runToDisk(job, {}, sinks);
       } finally {
         progress?.close();
         const saved = writer?.close();
@@ -46,22 +46,26 @@ export const runCommand = withJobOptions(
     if (options.failOn && options.brokers?.length)
       throw new UserError('--fail-on needs the findings, and with brokers set "watch" makes those.');
     const kafka = await publishingSink(options);
+    // Neither the events nor the alerts wait for whoever reads the rows.
     if (kafka) {
-      try {
-        show(path, await execute(kafka), [], options);
-      } finally {
-        await kafka.close();
-      }
+      await withEngine(options, async (engine) => {
+        const outcome = await execute(engine, kafka).catch(async (error: unknown) => {
+          await kafka.close();
+          throw error;
+        });
+        await Promise.all([show(path, outcome, [], options), kafka.close()]);
+      });
       return;
     }
-    await withPipeline(options, { slack: true }, async (pipeline) => {
-      const sink = historySink(pipeline);
-      const outcome = await execute(sink).finally(() => sink.close());
-      const applications = outcome.run ? [pipeline.summaryOf(outcome.run)] : [];
-      show(path, outcome, applications, options);
-      await deliverAlerts(pipeline);
-      applyFailOn(applications, options.failOn);
-    });
+    await withPipeline(options, { slack: true }, (pipeline) =>
+      withEngine(options, async (engine) => {
+        const sink = historySink(pipeline);
+        const outcome = await execute(engine, sink).finally(() => sink.close());
+        const applications = outcome.run ? [pipeline.summaryOf(outcome.run)] : [];
+        await Promise.all([show(path, outcome, applications, options), deliverAlerts(pipeline)]);
+        applyFailOn(applications, options.failOn);
+      }),
+    );
   });
 
 function progressSink(): EventSink | undefined {
@@ -77,23 +81,45 @@ function progressSink(): EventSink | undefined {
   };
 }
 
-function show(
+async function show(
   path: string,
-  { results }: JobOutcome,
+  { results }: JobOutcome<KeptRows>,
   applications: readonly RunSummary[],
   { json }: RunOptions,
-): void {
-  const tables = results.flatMap((result) =>
-    'rows' in result ? (planIn(result) ?? renderResult(result)) : [],
-  );
-  const sections = [...tables, ...applications.filter((run) => run.tasks > 0).map((run) => renderRun(run))];
-  if (json) printJson({ applications, results });
-  else if (sections.length > 0) print(sections.join('\n\n'));
-  for (const result of results) if ('error' in result) fail(`${path}: ${result.error}`, EXIT.failed);
+): Promise<void> {
+  const failJob = (message: string): void => {
+    fail(`${path}: ${message}`, EXIT.failed);
+  };
+  await (json ? printAsJson : printAsText)(results, applications, failJob);
+  for (const result of results) if ('error' in result) failJob(result.error);
 }
 
-/** EXPLAIN's one cell is a tree of many lines, which a table would flatten and cut. */
-function planIn({ columns, rows }: Rows): string | undefined {
-  const text = columns.join() === 'plan' && rows.length === 1 && rows[0]?.[0];
-  return typeof text === 'string' && text.startsWith('== ') ? printable(text.trimEnd()) : undefined;
+async function printAsText(
+  results: readonly JobResult<KeptRows>[],
+  applications: readonly RunSummary[],
+  onUnreadable: (message: string) => void,
+): Promise<void> {
+  const sections: string[] = [];
+  try {
+    for (const result of results) if ('pieces' in result) sections.push(await renderResult(result));
+  } catch (error) {
+    onUnreadable(messageOf(error));
+  }
+  sections.push(...applications.filter((run) => run.tasks > 0).map((run) => renderRun(run)));
+  if (sections.length > 0) print(sections.join('\n\n'));
+}
+
+function printAsJson(
+  results: readonly JobResult<KeptRows>[],
+  applications: readonly RunSummary[],
+  onCut: (message: string) => void,
+): Promise<void> {
+  // A signal of its own: one that cancelled the job leaves its earlier results whole.
+  const signal = interruptSignal();
+  async function* pieces(): AsyncGenerator<string> {
+    yield `{"applications":${jsonText(applications)},"results":`;
+    yield* resultsAsJson(results, { isPretty: process.stdout.isTTY, signal, onCut });
+    yield '}\n';
+  }
+  return printPieces(pieces(), signal);
 }

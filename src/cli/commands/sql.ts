@@ -3,7 +3,7 @@ import { Store } from '../../history/store.js';
 import { runUserQuery, type Cell, type Table } from '../../history/user-query.js';
 import { formatCount } from '../../model/format.js';
 import { UserError } from '../../model/user-error.js';
-import { renderTable } from '../../report/table.js';
+import { cellText, renderTable } from '../../report/table.js';
 import { command, type CommonOptions } from '../options.js';
 import { EXIT, fail, log, print, printPieces } from '../output.js';
 
@@ -35,7 +35,9 @@ export const sqlCommand = command(
 
 function printTable({ columns, rows }: Table): void {
   const first: (readonly Cell[])[] = [];
-  for (const row of rows) if (first.push(row) > MAX_TABLE_ROWS) break;
+  // A cell may hold a whole plan, of which a table shows only the start.
+  const cut = (cell: Cell): Cell => (typeof cell === 'string' ? cellText(cell) : cell);
+  for (const row of rows) if (first.push(row.map(cut)) > MAX_TABLE_ROWS) break;
   print(renderTable(columns, first.slice(0, MAX_TABLE_ROWS)));
   if (first.length > MAX_TABLE_ROWS)
     log(`These are the first ${formatCount(MAX_TABLE_ROWS)} rows. --csv and --json print all.`);

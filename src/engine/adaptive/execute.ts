@@ -1,9 +1,9 @@
 /** Runs a query: first the subqueries and cached tables that it needs, then its stages. */
-import { type Batch, valueAt } from '../columns/column.js';
+import { valueAt } from '../columns/column.js';
 import { accumulatorUpdates, type Measurements } from '../metrics.js';
 import { snapshot } from '../physical/explain.js';
 import { nodesOf, type QueryPlan, type SubqueryPlan } from '../physical/plan.js';
-import type { Execution } from '../scheduler/execution.js';
+import type { Destination, Execution } from '../scheduler/execution.js';
 import { collect, runResultStage } from '../scheduler/run-stage.js';
 import type { MapOutput } from '../shuffle/map-output.js';
 import { SqlError } from '../sql-error.js';
@@ -15,18 +15,19 @@ import { runStages } from './run-stages.js';
 export async function execute(
   root: QueryPlan,
   execution: Execution,
+  destination: Destination,
   commit?: () => Measurements,
-): Promise<Batch> {
+): Promise<readonly MapOutput[]> {
   const announce = (): void => {
     if (root.isAdaptive) execution.updatePlan(snapshot(root));
   };
 
-  const run = async (query: QueryPlan, folder?: string): Promise<readonly MapOutput[]> => {
+  const run = async (query: QueryPlan, to?: Destination): Promise<readonly MapOutput[]> => {
     for (const node of nodesOf(query.initial))
       if (node.kind === 'cacheScan') await (node.table.filling ??= fill(node.table));
     for (const subquery of query.subqueries) await answer(subquery);
     await runStages(query, execution, announce);
-    const outputs = await runResultStage(query, execution, folder);
+    const outputs = await runResultStage(query, execution, to);
     query.phase = 'final';
     announce();
     return outputs;
@@ -42,7 +43,7 @@ export async function execute(
   const fill = async (table: TableOf<'cached'>): Promise<void> => {
     const { logical, settings } = table.plan;
     try {
-      table.partitions = await run(table.plan, table.folder);
+      table.partitions = await run(table.plan, { folder: table.folder });
     } catch (error) {
       // Its stages went with this query's scratch folder, so the next query starts again.
       Object.assign(table, { filling: undefined, plan: prepare(logical, settings, 'cache') });
@@ -52,10 +53,10 @@ export async function execute(
 
   execution.start(snapshot(root));
   try {
-    const batch = collect(root, await run(root));
+    const outputs = await run(root, destination);
     if (commit) execution.reportDriverMetrics(accumulatorUpdates(root.current.id, commit()));
     execution.end();
-    return batch;
+    return outputs;
   } catch (error) {
     execution.cancel(error);
     execution.end(error instanceof Error ? error.message : String(error));

@@ -1,14 +1,15 @@
 /** What a session's DataFrames share: the engine, and the files and views that stand behind them. */
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Table } from 'apache-arrow';
 import type { Settings } from '../../spark/settings.js';
 import { toIpc } from '../columns/arrow.js';
 import { formatByExtension, formatOf } from '../formats/formats.js';
 import type { FormatName, Options } from '../formats/table.js';
-import type { QueryResult } from '../query-result.js';
+import type { JsonValue, QueryResult } from '../query-result.js';
 import { makeScratch } from '../scheduler/scratch.js';
-import type { Session as Engine } from '../session.js';
+import type { ResultOptions, Session as Engine } from '../session.js';
 import { SqlError } from '../sql-error.js';
 import { requireFormat } from '../tables/locations.js';
 import { DataFrame, type WriteOptions } from './data-frame.js';
@@ -21,6 +22,8 @@ export type FileOptions = Readonly<Record<string, string | number | boolean>>;
 export class Context {
   private sourceCount = 0;
   private folder?: string;
+  /** The results on disk that a loop has not finished. */
+  private readonly open = new Set<QueryResult>();
 
   constructor(
     readonly engine: Engine,
@@ -47,8 +50,25 @@ export class Context {
       .catch(rethrowUnplaced);
   }
 
-  async run(query: string): Promise<QueryResult> {
-    return (await this.engine.sql(query).catch(rethrowUnplaced))!;
+  async run(query: string, options: ResultOptions): Promise<QueryResult> {
+    return (await this.engine.sql(query, options).catch(rethrowUnplaced))!;
+  }
+
+  /** Reads a result that is on disk, and removes it when the loop, the session or the process ends. */
+  async *drain(result: QueryResult): AsyncGenerator<JsonValue[][]> {
+    this.removeFilesAtExit();
+    this.open.add(result);
+    try {
+      for (const piece of result.pieces()) {
+        yield piece;
+        // A loop that awaits nothing else would keep timers and signals waiting until the last row.
+        await setImmediate();
+        if (!this.open.has(result)) throw new SqlError('The session was stopped');
+      }
+    } finally {
+      this.open.delete(result);
+      result.release();
+    }
   }
 
   read<Row>(path: string, format?: FormatName, options: FileOptions = {}): DataFrame<Row> {
@@ -60,7 +80,7 @@ export class Context {
 
   /** Through a file, from which each worker thread reads its part. */
   readArrow<Row>(table: Table): DataFrame<Row> {
-    if (!this.folder) process.once('exit', this.removeFiles);
+    this.removeFilesAtExit();
     const path = join((this.folder ??= makeScratch(this.settings)), `${this.sourceCount}.arrow`);
     writeFileSync(path, toIpc(table, 'File'));
     return this.read(path, 'arrow');
@@ -81,7 +101,13 @@ export class Context {
     process.off('exit', this.removeFiles);
     if (this.folder) rmSync(this.folder, { recursive: true, force: true });
     this.folder = undefined;
+    for (const result of this.open) result.release();
+    this.open.clear();
   };
+
+  private removeFilesAtExit(): void {
+    process.off('exit', this.removeFiles).once('exit', this.removeFiles);
+  }
 }
 
 function engineOptions(options: FileOptions): Options {

@@ -2,10 +2,12 @@ import type { Table } from 'apache-arrow';
 import { type Member, typeName } from '../data-type.js';
 import type { FormatName } from '../formats/table.js';
 import type { QueryResult } from '../query-result.js';
+import type { ResultOptions } from '../session.js';
 import { SqlError } from '../sql-error.js';
 import { Column, type Columns, columnsOf, type RowOf, type Selection, SortOrder, sqlOf } from './column.js';
 import type { Context, FileOptions } from './context.js';
-import { objectOf } from './plain-rows.js';
+import { ARROW_LIMIT, collectBudget } from './held-rows.js';
+import { objectOf, refuseRepeatedFields } from './plain-rows.js';
 import type { AnyRow, Flat, Joined, JoinType, Name, With } from './row-types.js';
 import { hintText, type JoinOn, joinQuery, refuseRepeats, selectList, unionQuery } from './query-text.js';
 import { quoteName, quoteNames, wholeNumber } from './sql-text.js';
@@ -132,7 +134,7 @@ export class DataFrame<Row = AnyRow> {
     return this.context.createView(name, this.query);
   }
 
-  /** The physical plan in Spark's text: as planned, or after `collect` or `toArrow` as it finally ran. */
+  /** The physical plan in Spark's text: as planned, or once its rows have been read as it finally ran. */
   explain(): string {
     return this.finalPlan ?? this.context.engine.explain(this.query);
   }
@@ -142,14 +144,27 @@ export class DataFrame<Row = AnyRow> {
     return counted!.n;
   }
 
+  /** All the rows at once. A result that would take over a third of Node's heap is refused. */
   async collect(): Promise<Row[]> {
-    // A view may have been replaced since this DataFrame was made.
-    const members = refuseRepeats(this.context.engine.schemaOf(this.query));
-    return (await this.run()).rows().map((row) => objectOf(row, members) as Row);
+    const [members, budget] = [this.currentMembers(), collectBudget()];
+    const rows: Row[] = [];
+    for (const piece of (await this.run({ limit: budget.limit })).pieces()) {
+      budget.spend(piece);
+      for (const row of piece) rows.push(objectOf(row, members) as Row);
+    }
+    return rows;
   }
 
+  /** The rows in order, for a result of any size. The query runs to its end first, and its rows wait on disk. */
+  async *toLocalIterator(): AsyncGenerator<Row, void, undefined> {
+    const members = this.currentMembers();
+    for await (const piece of this.context.drain(await this.run({ onDisk: true })))
+      for (const row of piece) yield objectOf(row, members) as Row;
+  }
+
+  /** A result of over 2 GiB is refused. */
   async toArrow(): Promise<Table> {
-    return (await this.run()).toArrow();
+    return (await this.run({ limit: ARROW_LIMIT })).toArrow();
   }
 
   /** Writes a folder of files, which appears whole or not at all. */
@@ -159,6 +174,13 @@ export class DataFrame<Row = AnyRow> {
 
   private get names(): string[] {
     return this.members.map(({ name }) => name);
+  }
+
+  /** A view may have been replaced since this DataFrame was made. */
+  private currentMembers(): readonly Member[] {
+    const members = refuseRepeats(this.context.engine.schemaOf(this.query));
+    for (const { name, type } of members) refuseRepeatedFields(name, type);
+    return members;
   }
 
   private next<Next>(list: string, clause = ''): DataFrame<Next> {
@@ -171,8 +193,8 @@ export class DataFrame<Row = AnyRow> {
     return other;
   }
 
-  private async run(): Promise<QueryResult> {
-    const result = await this.context.run(this.query);
+  private async run(options: ResultOptions): Promise<QueryResult> {
+    const result = await this.context.run(this.query, options);
     this.finalPlan = result.explain();
     return result;
   }

@@ -112,6 +112,19 @@ function toValue(value: unknown, type: DataType): Value {
   }
 }
 
+/** A struct becomes an object, in which one of two fields with the same name would be lost. */
+export function refuseRepeatedFields(column: string, type: DataType): void {
+  if ('element' in type) refuseRepeatedFields(column, type.element);
+  if (type.kind !== 'struct') return;
+  const seen = new Set<string>();
+  for (const member of type.members) {
+    if (seen.has(member.name))
+      throw new SqlError(`A struct in ${column} has two fields named ${member.name}; rename one with AS`);
+    seen.add(member.name);
+    refuseRepeatedFields(column, member.type);
+  }
+}
+
 /** A result's row, or a struct, as an object. */
 export function objectOf(values: readonly JsonValue[], members: readonly Member[]): AnyRow {
   return Object.fromEntries(members.map(({ name, type }, i) => [name, toCell(values[i] ?? null, type)]));

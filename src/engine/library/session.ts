@@ -73,8 +73,8 @@ export class Session {
 
   /** Runs statements such as SET, CREATE and INSERT, in order. Nothing runs unless all of them parse. */
   async execute(statements: string, parameters?: SqlParameters): Promise<void> {
-    const results = this.engine.script(withParameters(statements, parameters));
-    while (!(await results.next()).done);
+    const results = this.engine.script(withParameters(statements, parameters), { onDisk: true });
+    for await (const result of results) result.release();
   }
 
   table<Row = AnyRow>(name: string): DataFrame<Row> {

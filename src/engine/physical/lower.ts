@@ -35,8 +35,7 @@ export function lower(plan: PhysicalPlan, tasksOfLeaf: (leaf: Leaf) => Operator[
 }
 
 /** What the driver still has to do with the result tasks' rows. */
-export function lowerOnDriver(root: PhysicalPlan, segments: readonly Segment[]): Operator {
-  if (root.kind !== 'collectLimit') return { kind: 'read', types: typesOf(root), segments };
+export function lowerOnDriver(root: Physical<'collectLimit'>, segments: readonly Segment[]): Operator {
   const leading = firstRows(root, { kind: 'read', types: typesOf(childOf(root)), segments });
   const input: Operator = { kind: 'limit', input: leading, limit: root.limit, offset: root.offset };
   return { kind: 'project', input, values: bindAll(valuesOf(root.columns), childOf(root)) };

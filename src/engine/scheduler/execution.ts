@@ -11,6 +11,7 @@ import type { PhysicalPlan } from '../physical/plan.js';
 import type { Partitioner } from '../shuffle/partitioner.js';
 import { timeZone } from '../time-zone.js';
 import type { CallHandler } from './driver-call.js';
+import { maxResultSize, type ResultLimit } from './result-limit.js';
 import type { JobResult, Scheduler } from './scheduler.js';
 
 export interface ExecutionOptions {
@@ -27,15 +28,21 @@ export interface ExecutionOptions {
   readonly onCall?: CallHandler;
 }
 
-export interface JobRequest {
+/** Where the rows of a query's last stage go. */
+export interface Destination {
+  /** An existing folder for outputs that must outlast the query. */
+  readonly folder?: string;
+  /** What the caller can take, beside `spark.driver.maxResultSize`. */
+  readonly limit?: ResultLimit;
+}
+
+export interface JobRequest extends Destination {
   readonly purpose: 'shuffle' | 'broadcast exchange' | 'sample' | 'collect' | 'write' | 'cache';
   /** One for each task. There may be none. */
   readonly roots: readonly Operator[];
   readonly parentStageIds: readonly number[];
   /** Without this, the rows go to the driver. */
   readonly shuffle?: { readonly exchangeId: number; readonly partitioner: Partitioner };
-  /** An existing folder for outputs that must outlast the query. */
-  readonly folder?: string;
   /** What `roots` were lowered from, with the exchange on top if there is one. It names the evidence. */
   readonly plan?: PhysicalPlan;
   /** From `newCancellation`. Without it, the job's failure stops the whole query. */
@@ -128,10 +135,11 @@ export class Execution {
       plan,
       cancellation = this.cancellation,
     } = request;
-    const { id, scratch, scheduler, modifiedConfigs, onCall } = this.options;
+    const { id, scheduler, modifiedConfigs, onCall } = this.options;
     const job = this.jobCount++;
     const { exchangeId, partitioner = { kind: 'single', count: 1 } } = shuffle ?? {};
     const labels = plan && this.settings.get(ROW_EVIDENCE) ? labelsOf(plan) : undefined;
+    const limits = this.limitsOf(request);
     return scheduler.run({
       name: `${purpose} at query ${id}`,
       tasks: roots.map((root, index) => ({
@@ -139,10 +147,11 @@ export class Execution {
         root,
         partitioner,
         exchangeId,
+        ceilings: limits.map(({ most }) => most),
         labels,
         memoryLimit: this.settings.get(MEMORY_LIMIT) / scheduler.cores,
         timeZone: timeZone(),
-        path: join(folder ?? scratch, `${id}-${job}-${index}.data`),
+        path: this.pathOf(`${job}-${index}`, folder),
       })),
       parentStageIds,
       properties: {
@@ -151,11 +160,23 @@ export class Execution {
         'spark.sql.execution.root.id': `${id}`,
         ...(purpose === 'broadcast exchange' && { 'spark.job.tags': `${purpose} (runId ${id}-${job})` }),
       },
-      maxResultSize: STAY_ON_DISK.has(purpose) ? 0 : this.settings.get(MAX_RESULT_SIZE),
+      limits,
       maxFailures: this.settings.get(MAX_TASK_FAILURES),
       onCall,
       cancellation,
     });
+  }
+
+  /** Names a file of this query's, by default among its scratch files. */
+  pathOf(name: string, folder = this.options.scratch): string {
+    return join(folder, `${this.options.id}-${name}.data`);
+  }
+
+  private limitsOf({ purpose, folder, limit }: JobRequest): ResultLimit[] {
+    if (STAY_ON_DISK.has(purpose)) return [];
+    // The default guards the driver's memory, which a result that is kept on disk does not take.
+    const isCapped = folder === undefined || this.settings.isSet(MAX_RESULT_SIZE);
+    return [...(isCapped ? [maxResultSize(this.settings)] : []), ...(limit ? [limit] : [])];
   }
 
   private emit(name: string, fields: object): void {

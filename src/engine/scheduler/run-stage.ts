@@ -1,4 +1,6 @@
 /** Runs a query stage as a job, and takes the measurements that only the driver can. */
+import { rmSync } from 'node:fs';
+import { MEMORY_LIMIT } from '../../spark/conf.js';
 import { reportedBlockSizes } from '../../spark/map-status.js';
 import { shuffleStageIds } from '../adaptive/rule.js';
 import { type Batch, isValid } from '../columns/column.js';
@@ -24,7 +26,11 @@ import { hashedRelationSize } from '../shuffle/hashed-relation-size.js';
 import { type MapOutput, readSegments, segmentsOf, total } from '../shuffle/map-output.js';
 import type { Partitioner } from '../shuffle/partitioner.js';
 import { rangeBounds, sampleSize } from '../shuffle/range-bounds.js';
-import type { Execution, JobRequest } from './execution.js';
+import { SqlError } from '../sql-error.js';
+import type { Destination, Execution, JobRequest } from './execution.js';
+import { checkLimits, NO_ROWS, withOutput } from './result-limit.js';
+import { writeResultOutput } from './result-output.js';
+import { diskFault } from './scratch.js';
 
 type Tasks = Pick<JobRequest, 'roots' | 'parentStageIds' | 'cancellation'>;
 
@@ -39,21 +45,50 @@ export function runStage(
     : runBroadcast(exchange, tasks, execution);
 }
 
-/** With a folder, the outputs go there and outlast the query. */
+/** Gives the outputs that hold the query's rows, in order. */
 export async function runResultStage(
   { current: plan, sink }: QueryPlan,
   execution: Execution,
-  folder?: string,
+  destination: Destination = {},
 ): Promise<readonly MapOutput[]> {
   const purpose = sink === 'driver' ? 'collect' : sink === 'cache' ? sink : 'write';
-  return (await execution.runJob({ purpose, ...tasksOf(plan, execution), plan, folder })).outputs;
+  const job = { purpose, ...tasksOf(plan, execution), plan, ...destination } as const;
+  if (plan.kind !== 'collectLimit') return (await execution.runJob(job)).outputs;
+  // Every task may give as many rows as the LIMIT, so their sum says nothing of the result's size.
+  const { outputs } = await execution.runJob({ ...job, limit: undefined });
+  return [applyLimit(plan, outputs, execution, destination)];
 }
 
-export function collect({ current }: QueryPlan, outputs: readonly MapOutput[]): Batch {
-  return concatenate(
-    typesOf(current),
-    run(lowerOnDriver(current, segmentsOf(outputs)), new Meter(Infinity, '')),
+/** The driver's part of a LIMIT: it picks the first rows among each task's first. */
+function applyLimit(
+  plan: Physical<'collectLimit'>,
+  outputs: readonly MapOutput[],
+  execution: Execution,
+  { folder, limit }: Destination,
+): MapOutput {
+  const path = execution.pathOf(`limit-${plan.id}`, folder);
+  const batches = run(
+    lowerOnDriver(plan, segmentsOf(outputs)),
+    new Meter(execution.settings.get(MEMORY_LIMIT), path),
   );
+  try {
+    const output = writeResultOutput(path, batches, limit ? [limit.most] : []);
+    checkLimits(withOutput(NO_ROWS, output), limit ? [limit] : []);
+    return output;
+  } catch (error) {
+    const fault = diskFault(error);
+    throw fault === undefined ? error : new SqlError(fault);
+  } finally {
+    for (const output of outputs) rmSync(output.path);
+  }
+}
+
+export function readResult({ current }: QueryPlan, outputs: readonly MapOutput[]): Generator<Batch> {
+  return readSegments(typesOf(current), segmentsOf(outputs));
+}
+
+export function collect(query: QueryPlan, outputs: readonly MapOutput[]): Batch {
+  return concatenate(typesOf(query.current), readResult(query, outputs));
 }
 
 function tasksOf(plan: PhysicalPlan, execution: Execution): Tasks {

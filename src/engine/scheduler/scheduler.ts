@@ -1,15 +1,16 @@
 /** Runs jobs of one stage each on the worker pool, and reports every step as Spark's scheduler does. */
-import { MAX_RESULT_SIZE, MAX_TASK_FAILURES } from '../../spark/conf.js';
+import { MAX_TASK_FAILURES } from '../../spark/conf.js';
 import type { ListenerEvent } from '../../spark/event-names.js';
 import type { Properties } from '../../spark/settings.js';
 import { stageEvidence } from '../events/evidence-events.js';
 import { jobEnd, jobStart, stageCompleted, type StageRun, stageSubmitted } from '../events/job-events.js';
 import { taskEnd, type TaskRun, taskStart } from '../events/task-events.js';
 import { accumulate } from '../metrics.js';
-import { type MapOutput, total } from '../shuffle/map-output.js';
+import type { MapOutput } from '../shuffle/map-output.js';
 import { SqlError } from '../sql-error.js';
 import type { Task } from '../worker.js';
 import type { CallHandler } from './driver-call.js';
+import { checkLimits, NO_ROWS, type ResultLimit, withOutput } from './result-limit.js';
 import { type TaskFate, WorkerPool } from './worker-pool.js';
 
 export interface Job {
@@ -17,8 +18,8 @@ export interface Job {
   readonly tasks: readonly Task[];
   readonly parentStageIds: readonly number[];
   readonly properties: Properties;
-  /** The most compressed bytes that its tasks may hand to the driver. 0 is no limit. */
-  readonly maxResultSize: number;
+  /** On what its tasks together hand to the driver. */
+  readonly limits: readonly ResultLimit[];
   /** How often one task may lose its thread before the job fails. */
   readonly maxFailures: number;
   readonly onCall?: CallHandler;
@@ -44,7 +45,7 @@ export class Scheduler {
   }
 
   async run(job: Job): Promise<JobResult> {
-    const { name, tasks, parentStageIds, properties, maxResultSize, cancellation } = job;
+    const { name, tasks, parentStageIds, properties, limits, cancellation } = job;
     const { signal } = cancellation;
     const id = this.nextStageId++;
     const stage: StageRun = {
@@ -60,14 +61,13 @@ export class Scheduler {
     this.emit(stageSubmitted(stage, properties));
 
     const outputs: MapOutput[] = [];
-    let resultBytes = 0;
+    let size = NO_ROWS;
     const runOrCancel = async (task: Task): Promise<void> => {
       if (signal.aborted) return;
       try {
         const output = (outputs[task.index] = await this.runTask(task, stage, job));
-        resultBytes += total(output.blockSizes);
-        if (maxResultSize > 0 && resultBytes > maxResultSize)
-          throw resultTooLarge(resultBytes, maxResultSize);
+        size = withOutput(size, output);
+        checkLimits(size, limits);
       } catch (error) {
         cancellation.abort(error);
       }
@@ -121,10 +121,4 @@ export class Scheduler {
     this.emit(taskEnd(run, fate));
     return fate;
   }
-}
-
-function resultTooLarge(bytes: number, limit: number): SqlError {
-  return new SqlError(
-    `Total size of serialized results (${bytes} B) is bigger than ${MAX_RESULT_SIZE.key} (${limit} B)`,
-  );
 }

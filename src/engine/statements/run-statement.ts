@@ -4,7 +4,7 @@ import { analyze } from '../analyzer/analyze.js';
 import { batchOf } from '../columns/builder.js';
 import { STRING, typeName } from '../data-type.js';
 import { snapshot } from '../physical/explain.js';
-import { type QueryResult, queryResult } from '../query-result.js';
+import { inMemory, type QueryResult, queryResult } from '../query-result.js';
 import type { Statement, StatementOf } from '../sql/statement.js';
 import { SqlError, unsupported } from '../sql-error.js';
 import { analyzeTable } from './analyze-table.js';
@@ -25,16 +25,16 @@ export async function runStatement(
     case 'query': {
       const { plan, fields } = analyze(statement.query, catalog, settings);
       const query = prepare(plan, settings);
-      const batch = await context.execute(query);
+      const rows = await context.select(query);
       return queryResult(
         fields.map(({ name }) => name),
-        batch,
+        rows,
         snapshot(query).text,
       );
     }
     case 'explain': {
       const plan = explain(statement.statement, context);
-      return queryResult(['plan'], batchOf([STRING], [[`== Physical Plan ==\n${plan}`]]), plan);
+      return textResult(['plan'], [[`== Physical Plan ==\n${plan}`]], plan);
     }
     case 'describe': {
       const rows = selectFrom(statement.name, '*', catalog, settings).fields.map(({ name, attribute }) => [
@@ -42,12 +42,17 @@ export async function runStatement(
         typeName(attribute.type),
         null,
       ]);
-      return queryResult(['col_name', 'data_type', 'comment'], batchOf([STRING, STRING, STRING], rows), '');
+      return textResult(['col_name', 'data_type', 'comment'], rows, '');
     }
     default:
       await runCommand(statement, context);
       return undefined;
   }
+}
+
+function textResult(columns: string[], rows: (string | null)[][], plan: string): QueryResult {
+  const types = columns.map(() => STRING);
+  return queryResult(columns, inMemory(types, [batchOf(types, rows)]), plan);
 }
 
 async function runCommand(

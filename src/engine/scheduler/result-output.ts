@@ -1,0 +1,46 @@
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { type Batch, sumOf } from '../columns/column.js';
+import { ReusedBuffer } from '../columns/reused-buffer.js';
+import type { Witness } from '../operators/meter.js';
+import { Block } from '../shuffle/block-codec.js';
+import type { MapOutput } from '../shuffle/map-output.js';
+import { scatter } from '../shuffle/scatter.js';
+import { rowSizes } from '../shuffle/unsafe-row.js';
+import { exceeds, type ResultLimit } from './result-limit.js';
+
+const FLUSH_BYTES = 1024 * 1024;
+
+/**
+ * Writes rows that no shuffle divides, as a map output of one block. They go to the file as they come, so a large
+ * result takes no memory and causes no spill. Past one of the `ceilings` it stops, and the caller must refuse it.
+ */
+export function writeResultOutput(
+  path: string,
+  batches: Iterable<Batch>,
+  ceilings: readonly ResultLimit['most'][],
+  witness?: Witness,
+): MapOutput {
+  const [block, space] = [new Block(), new ReusedBuffer()];
+  const size = { rows: 0, bytes: 0, compressedBytes: 0 };
+  const flush = (): void => {
+    const frames = block.finish();
+    appendFileSync(path, frames);
+    size.compressedBytes += frames.length;
+  };
+
+  // An earlier attempt at the task may have left a part.
+  writeFileSync(path, '');
+  for (const batch of batches) {
+    const sizes = rowSizes(batch);
+    witness?.wrote(batch, sizes, undefined);
+    const [records] = scatter([{ batch, sizes, reducers: new Int32Array(batch.length) }], 1, space);
+    block.append(records, 0, records.length);
+    size.rows += batch.length;
+    size.bytes += sumOf(sizes);
+    if (block.bytes >= FLUSH_BYTES) flush();
+    if (ceilings.some((most) => exceeds(size, most))) break;
+  }
+  flush();
+  const { rows: records, bytes: dataSize, compressedBytes } = size;
+  return { path, blockSizes: [compressedBytes], offsets: [0], records, dataSize, writeNanos: 0 };
+}
