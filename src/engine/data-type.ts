@@ -9,7 +9,9 @@ export interface Member {
 
 export type DataType = Readonly<
   | { kind: 'void' | 'boolean' | 'tinyint' | 'smallint' | 'int' | 'bigint' | 'float' | 'double' }
-  | { kind: 'string' | 'binary' | 'date' | 'timestamp' | 'timestamp_ntz' }
+  /** Only a table's declared column has a length, as in VARCHAR(10). */
+  | { kind: 'string'; maxLength?: number }
+  | { kind: 'binary' | 'date' | 'timestamp' | 'timestamp_ntz' }
   | { kind: 'decimal'; precision: number; scale: number }
   | { kind: 'interval'; from: IntervalField; to: IntervalField }
   | { kind: 'array'; element: DataType }

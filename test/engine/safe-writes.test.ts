@@ -21,10 +21,11 @@ test.each([
   ['dynamic', "SELECT 9, 1, 'San Jose'", [2, 3, 9]],
 ])('a %s overwrite with %s replaces a partition that another writer spelled', async (mode, rest, kept) => {
   const { rows } = open({ 'spark.sql.sources.partitionOverwriteMode': mode });
+  const file = 'part-00000-0b0e7f4e-52a1-4c57-9d0c-6f1f3f1c2a77.c000.csv';
   const folder = folderOf({
-    'month=01/city=San%20Jose/a.csv': '1',
-    'month=1/CITY=San Jose/a.csv': '1',
-    'month=01/city=Oslo/a.csv': '2',
+    [`month=01/city=San%20Jose/${file}`]: '1',
+    [`month=1/CITY=San Jose/${file}`]: '1',
+    [`month=01/city=Oslo/${file}`]: '2',
     'month=02/city=San%20Jose/a.csv': '3',
   });
   const values = await rows(`
@@ -86,6 +87,7 @@ test.each([
   ["SET day=1; SELECT '${day}'", 'does not support variables'],
   ['SELECT ${day}', 'does not support variables'],
   ['CREATE TABLE t (a CHAR(3))', 'does not support CHAR columns'],
+  ['CREATE TABLE t (a ARRAY<CHAR(3)>)', 'does not support CHAR columns'],
   ['DESCRIBE TABLE EXTENDED t', 'does not support DESCRIBE EXTENDED'],
 ])('%j is refused', async (sql, message) => {
   await expect(open().session.last(sql)).rejects.toThrow(message);

@@ -1,7 +1,8 @@
 /** Finds the data files of a file, a folder or a pattern. */
-import { readdirSync, statSync } from 'node:fs';
+import { type Dirent, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileError } from './open-file.js';
+import { Survey } from './survey.js';
 
 export interface ListedFile {
   readonly path: string;
@@ -20,40 +21,55 @@ export const isHidden = (name: string): boolean =>
 /** Gives undefined if nothing is at the location. */
 export function listFiles(location: string): ListedFile[] | undefined {
   try {
-    const roots = expand(location);
-    return roots.length > 0 ? roots.flatMap((root) => filesAt(root, [])) : undefined;
+    return Survey.steady((survey) => {
+      const roots = expand(location, survey);
+      return roots.length > 0 ? roots.flatMap((root) => filesAt(root, [], survey)) : undefined;
+    });
   } catch (error) {
     throw fileError('read', location, error);
   }
 }
 
-function filesAt(path: string, folders: readonly string[]): ListedFile[] {
+export function isMissing(location: string): boolean {
+  try {
+    return Survey.steady((survey) => expand(location, survey).length === 0);
+  } catch (error) {
+    throw fileError('read', location, error);
+  }
+}
+
+function filesAt(path: string, folders: readonly string[], survey: Survey): ListedFile[] {
   const stats = statSync(path);
   if (stats.isFile()) return [{ path, size: stats.size, folders: folders.slice(0, -1) }];
   if (!stats.isDirectory()) throw new Error(`${path} is not a regular file`);
   if (folders.length > MAX_DEPTH) throw new Error(`its folders nest over ${MAX_DEPTH} levels deep`);
-  const names = readdirSync(path).sort();
-  // Only the log tells which of these files are still part of the table.
-  if (names.includes('_delta_log') || names.includes('.hoodie'))
-    throw new Error('the bundled engine does not support Delta and Hudi tables');
-  return names
-    .filter((name) => !isHidden(name))
-    .flatMap((name) => filesAt(join(path, name), [...folders, name]));
+  return survey
+    .entriesOf(path)
+    .filter(({ name }) => !isHidden(name))
+    .flatMap((entry) => filesAt(entered(path, entry, survey), [...folders, entry.name], survey));
+}
+
+/** A plain file is covered by its folder. */
+function entered(folder: string, entry: Dirent, survey: Survey): string {
+  const path = join(folder, entry.name);
+  if (!entry.isFile()) survey.enter(path);
+  return path;
 }
 
 /** A path that exists is never taken for a pattern. */
-function expand(pattern: string): string[] {
+function expand(pattern: string, survey: Survey): string[] {
+  survey.enter(pattern);
   if (statSync(pattern, { throwIfNoEntry: false })) return [pattern];
   if (!/[*?{]/.test(pattern)) return [];
   const wanted = basename(pattern);
   const matcher = matcherOf(wanted);
-  return expand(dirname(pattern))
+  return expand(dirname(pattern), survey)
     .filter((parent) => statSync(parent).isDirectory())
     .flatMap((parent) =>
-      readdirSync(parent)
-        .filter((name) => name === wanted || (!isHidden(name) && matcher.test(name)))
-        .sort()
-        .map((name) => join(parent, name)),
+      survey
+        .entriesOf(parent)
+        .filter(({ name }) => name === wanted || (!isHidden(name) && matcher.test(name)))
+        .map((entry) => entered(parent, entry, survey)),
     );
 }
 

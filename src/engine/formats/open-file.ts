@@ -58,7 +58,7 @@ export function inspect<T>(path: string, look: (file: OpenFile) => T): T {
   return found!;
 }
 
-export function fileError(verb: 'read' | 'write', path: string, error: unknown): SqlError {
+export function fileError(verb: 'read' | 'write' | 'drop', path: string, error: unknown): SqlError {
   const message = error instanceof Error ? error.message : String(error);
   // Node words a system error as "ENOENT: no such file or directory, open 'path'".
   return new SqlError(`Cannot ${verb} ${path}: ${/^E[A-Z]+: ([^,]+)/.exec(message)?.[1] ?? message}`);

@@ -16,8 +16,8 @@ export interface TableSource {
   /** Partition columns may be among them. */
   readonly columns?: readonly Member[];
   readonly partitionColumns?: readonly Member[];
-  /** Otherwise, with its columns declared, a location that does not exist yet is an empty table. */
-  readonly mustExist?: boolean;
+  /** With the columns declared, a location that does not exist is then taken for one without files. */
+  readonly mayBeAbsent?: boolean;
 }
 
 export function formatNamed(name: string): FormatName | undefined {
@@ -29,7 +29,7 @@ export function openTable(source: TableSource): FileTable {
   const location = localPath(source.location);
   const found = listFiles(location);
   const listed = found?.filter(({ size }) => size > 0) ?? [];
-  if (columns ? !found && source.mustExist : listed.length === 0) {
+  if (columns ? !found && !source.mayBeAbsent : listed.length === 0) {
     const lack = !found ? 'does not exist' : found.length > 0 ? 'is empty' : 'holds no data files';
     throw new SqlError(`${found ? '[UNABLE_TO_INFER_SCHEMA]' : '[PATH_NOT_FOUND]'} ${location} ${lack}`);
   }

@@ -1,23 +1,19 @@
-/** Tasks write beside the output, in a hidden folder. Their files come into sight only by renames at the end. */
-import { randomUUID } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  realpathSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+/** Tasks write beside the output, in a hidden folder. Their files come into sight only by the commit at the end. */
+import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import type { Value } from '../data-type.js';
+import { syncFolder } from './commit/durable.js';
+import type { DefinitionChange, Moves } from './commit/journal.js';
+import { Staging } from './commit/staging.js';
+import { SUCCESS } from './job-files.js';
 import { fileError } from './open-file.js';
 import { localPath } from './open-table.js';
+import { OutputState } from './output-state.js';
 import { existingSpellings, partitionFolder } from './partitions.js';
+import { filesUnder } from './paths.js';
+import { Survey } from './survey.js';
 import type { Layout, WriteTarget } from './table.js';
-import { checkEmpty, checkFolder, checkLayout, checkReplaceable } from './write-checks.js';
+import { checkEmpty, checkFolder, checkLayout } from './write-checks.js';
 
 /** `create` replaces nothing: it fails unless the location is absent or empty. */
 export type WriteMode = 'create' | 'overwrite' | 'append' | 'overwritePartitions';
@@ -30,118 +26,92 @@ export interface Written {
   readonly folders: number;
 }
 
-const SUCCESS = '_SUCCESS';
-
 export class StagedWrite {
   readonly target: WriteTarget;
-  private readonly location: string;
-  private readonly staging: string;
-  /** The highest folder that this write made. */
-  private readonly made: string;
+  private readonly output: string;
+  private readonly staging: Staging;
   /** The subfolder that an overwrite replaces. */
   private readonly scope: string;
-  private readonly undo: (() => void)[] = [];
 
   /** `scope` holds values of the leading partition columns. */
   constructor(
     location: string,
-    layout: Layout,
+    private readonly layout: Layout,
     private readonly mode: WriteMode,
     scope: readonly Value[] = [],
   ) {
     checkLayout(layout);
     const { format, options, dataColumns, partitionColumns } = layout;
     const path = localPath(location);
-    const id = randomUUID();
     this.scope = partitionFolder(partitionColumns, scope);
     try {
-      this.location = existsSync(path) ? realpathSync(path) : path;
+      this.output = new Survey().enter(path);
       checkFolder(path);
-      if (mode === 'overwrite' || mode === 'overwritePartitions')
-        checkReplaceable(join(this.location, this.scope), format);
-      this.staging = join(dirname(this.location), `.staging-${id}`);
-      this.target = { format, options, dataColumns, partitionColumns, folder: join(this.staging, id) };
-      this.made = mkdirSync(this.target.folder, { recursive: true })!;
+      // The commit checks again. This spares a write that is bound to be refused its tasks.
+      if (mode === 'overwrite') new OutputState(this.output).checkRemovable(this.existing([this.scope]));
+      this.staging = new Staging(this.output);
     } catch (error) {
       throw fileError('write', path, error);
     }
+    const folder = join(this.staging.folder, this.staging.id);
+    this.target = { format, options, dataColumns, partitionColumns, folder };
   }
 
-  commit(): Written {
-    let written: Written;
+  commit(definition?: DefinitionChange): Written {
     try {
-      const output = join(this.staging, 'new');
-      const files = this.gather(output);
-      const bytes = files.reduce((sum, file) => sum + statSync(join(output, file)).size, 0);
+      const files = this.gather();
+      const bytes = files.reduce((sum, file) => sum + statSync(join(this.staging.tree, file)).size, 0);
       const folders = [...new Set(files.map(dirname))];
-      written = { files: files.length, bytes, folders: folders.filter((folder) => folder !== '.').length };
-      // Another write may have got there while the tasks ran.
-      if (this.mode === 'create') checkEmpty(this.location);
-      const replaced = { create: ['.'], append: [], overwrite: [this.scope], overwritePartitions: folders };
-      this.publish(output, files, replaced[this.mode]);
+      this.staging.commit(() => this.plan(folders), definition);
+      return { files: files.length, bytes, folders: folders.filter((folder) => folder !== '.').length };
     } catch (error) {
-      for (const step of this.undo.splice(0).reverse()) step();
       this.abort();
-      throw fileError('write', this.location, error);
+      throw fileError('write', this.output, error);
     }
-    // A kill during the deletion must not leave a part of the old data that looks like all of it.
-    const trash = join(dirname(this.staging), `.trash-${basename(this.target.folder)}`);
-    renameSync(this.staging, trash);
-    rmSync(trash, { recursive: true, force: true });
-    return written;
   }
 
   abort(): void {
-    // Old data that could not be moved back is still in the staging folder.
-    if (existsSync(join(this.staging, 'old')) && filesUnder(join(this.staging, 'old')).length > 0) return;
-    rmSync(this.staging, { recursive: true, force: true, maxRetries: 3 });
-    for (let path = dirname(this.staging); path.startsWith(this.made); path = dirname(path))
-      if (existsSync(path) && readdirSync(path).length === 0) rmdirSync(path);
+    this.staging.abort();
   }
 
-  private publish(output: string, files: readonly string[], replaced: readonly string[]): void {
-    writeFileSync(join(output, SUCCESS), '');
-    if (!existsSync(this.location)) {
-      renameSync(output, this.location);
-      return;
+  private plan(folders: readonly string[]): Moves {
+    const state = new OutputState(this.output);
+    // Another write may have got there while the tasks ran.
+    if (this.mode === 'create') checkEmpty(this.output);
+    const replaced = { create: ['.'], append: [], overwrite: [this.scope], overwritePartitions: folders };
+    const moves = state.movesFor(this.staging.tree, this.existing(replaced[this.mode]));
+    // A folder that was closed to other users stays so.
+    for (const path of moves.removed) {
+      const successor = join(this.staging.tree, path);
+      if (path !== SUCCESS && existsSync(successor))
+        chmodSync(successor, statSync(join(this.output, path)).mode);
     }
-    const spellingsOf = existingSpellings(this.location, this.target.partitionColumns);
-    for (const folder of replaced) {
-      for (const old of spellingsOf(folder)) {
-        checkReplaceable(join(this.location, old), this.target.format);
-        this.move(join(this.location, old), join(this.staging, 'old', old));
-      }
-      if (existsSync(join(output, folder))) this.move(join(output, folder), join(this.location, folder));
-    }
-    for (const file of [...files, SUCCESS])
-      if (existsSync(join(output, file))) this.move(join(output, file), join(this.location, file));
+    return moves;
   }
 
-  /** Joins the tasks' folders into one tree, and gives the paths of the files within it. */
-  private gather(output: string): string[] {
-    mkdirSync(output);
-    return readdirSync(this.target.folder).flatMap((task) => {
+  /** The output's folders that hold these partitions. */
+  private existing(partitions: readonly string[]): string[] {
+    if (!existsSync(this.output)) return [];
+    return partitions.flatMap(existingSpellings(this.output, this.layout.partitionColumns));
+  }
+
+  /** Joins the tasks' folders into one tree on the disk, and gives the paths of the files within it. */
+  private gather(): string[] {
+    const { tree } = this.staging;
+    const tasks = existsSync(this.target.folder) ? readdirSync(this.target.folder) : [];
+    const folders = new Set(['.']);
+    const files = tasks.flatMap((task) => {
       const root = join(this.target.folder, task);
       return filesUnder(root).map((path) => {
         const file = relative(root, path);
-        mkdirSync(dirname(join(output, file)), { recursive: true });
-        renameSync(path, join(output, file));
+        mkdirSync(dirname(join(tree, file)), { recursive: true });
+        renameSync(path, join(tree, file));
+        for (let folder = dirname(file); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
         return file;
       });
     });
+    writeFileSync(join(tree, SUCCESS), '', { flush: true });
+    for (const folder of folders) syncFolder(join(tree, folder));
+    return files;
   }
-
-  private move(from: string, to: string): void {
-    mkdirSync(dirname(to), { recursive: true });
-    renameSync(from, to);
-    this.undo.push(() => {
-      renameSync(to, from);
-    });
-  }
-}
-
-function filesUnder(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? filesUnder(join(folder, entry.name)) : [join(folder, entry.name)],
-  );
 }

@@ -1,15 +1,13 @@
 /** What a write refuses, so that it neither loses data nor leaves a table that cannot be read. */
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
 import { SqlError } from '../sql-error.js';
 import { indexOfName } from './conform.js';
 import { checkOptions, formatByExtension, formatOf } from './formats.js';
 import { listFiles } from './list-files.js';
+import { fileError } from './open-file.js';
 import { discoverPartitions } from './partitions.js';
-import type { FormatName, Layout } from './table.js';
-
-/** What Spark, and a look at the folder on a Mac, leave among data files. */
-const BYPRODUCT = /^(part-\d.*|_SUCCESS|_metadata|_common_metadata|\..*\.crc|\.DS_Store)$/;
+import { Survey } from './survey.js';
+import type { Layout } from './table.js';
 
 export function checkLayout({ format, options, dataColumns, partitionColumns }: Layout): void {
   if (dataColumns.length === 0)
@@ -26,19 +24,6 @@ export function checkLayout({ format, options, dataColumns, partitionColumns }: 
   formatOf(format).writer(dataColumns, options);
 }
 
-/** Keeps a mistyped path from wiping a folder that is not a table. */
-export function checkReplaceable(folder: string, format: FormatName): void {
-  if (!existsSync(folder)) return;
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const { name } = entry;
-    if (entry.isDirectory() && name.includes('=')) checkReplaceable(join(folder, name), format);
-    else if (!entry.isFile() || !(BYPRODUCT.test(name) || formatByExtension(name) === format))
-      throw new Error(
-        `overwriting would delete ${join(folder, name)}, which is not a data file of the table`,
-      );
-  }
-}
-
 export function checkFolder(path: string): void {
   if (existsSync(path) && !statSync(path).isDirectory())
     throw new Error('it is a file, and output is a folder');
@@ -46,8 +31,19 @@ export function checkFolder(path: string): void {
   if (!existsSync(path) && listFiles(path)) throw new Error('it is a pattern, and output is a folder');
 }
 
+function isVacant(path: string): boolean {
+  try {
+    const survey = new Survey();
+    return (
+      !existsSync(survey.enter(path)) || (statSync(path).isDirectory() && survey.entriesOf(path).length === 0)
+    );
+  } catch (error) {
+    throw fileError('write', path, error);
+  }
+}
+
 export function checkEmpty(path: string): void {
-  if (existsSync(path) && !(statSync(path).isDirectory() && readdirSync(path).length === 0))
+  if (!isVacant(path))
     throw new SqlError(`[PATH_ALREADY_EXISTS] ${path} is not empty; remove it, or choose another place`);
 }
 

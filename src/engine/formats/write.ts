@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Batch, valueAt } from '../columns/column.js';
 import { rowComparator } from '../columns/compare.js';
@@ -10,6 +10,7 @@ import { fileError } from './open-file.js';
 import { partitionFolder } from './partitions.js';
 import { slice } from '../columns/slice.js';
 import type { WriteTarget } from './table.js';
+import { fitColumn } from './varchar.js';
 
 /** Writes into a folder of the task's own, so that a retry starts clean. Gives no rows. */
 // eslint-disable-next-line require-yield -- a generator does its work when it is pulled, like any operator
@@ -55,8 +56,10 @@ function* runsOf(
   { length, columns }: Batch,
   target: WriteTarget,
 ): Generator<{ folder: string; rows: Batch }> {
-  const data = columns.slice(0, target.dataColumns.length);
-  const keys = columns.slice(data.length);
+  const declared = [...target.dataColumns, ...target.partitionColumns];
+  const fitted = columns.map((column, i) => fitColumn(column, length, declared[i]!));
+  const data = fitted.slice(0, target.dataColumns.length);
+  const keys = fitted.slice(data.length);
   const compare = rowComparator(keys, keys);
   for (let start = 0, end = 0; start < length; start = end) {
     end = keys.length === 0 ? length : start + 1;
@@ -90,7 +93,7 @@ class OutputFile {
 
   finish(): void {
     this.encoder.end();
-    if (this.descriptor === undefined) this.write(new Uint8Array());
+    this.use(fsyncSync);
     this.close();
   }
 
@@ -100,12 +103,19 @@ class OutputFile {
   }
 
   private write(bytes: Uint8Array): void {
+    this.use((descriptor) => {
+      writeFileSync(descriptor, bytes);
+    });
+    this.meter.outputBytes += bytes.length;
+  }
+
+  /** The file is made on first use. */
+  private use(action: (descriptor: number) => void): void {
     try {
       if (this.descriptor === undefined) mkdirSync(dirname(this.path), { recursive: true });
-      writeFileSync((this.descriptor ??= openSync(this.path, 'w')), bytes);
+      action((this.descriptor ??= openSync(this.path, 'w')));
     } catch (error) {
       throw fileError('write', this.path, error);
     }
-    this.meter.outputBytes += bytes.length;
   }
 }

@@ -93,9 +93,7 @@ function parseColumns(cursor: Cursor): Member[] {
 
 /** Spark drops NOT NULL from a table in files. */
 function parseColumn(cursor: Cursor): Member {
-  if (cursor.sees('CHAR', 1) || cursor.sees('CHARACTER', 1))
-    throw unsupported('CHAR columns, which Spark pads with spaces; use STRING', cursor.peek(1).position);
-  const column = { name: cursor.name(), type: parseType(cursor) };
+  const column = { name: cursor.name(), type: parseType(cursor, true) };
   cursor.accept('NOT NULL');
   cursor.refuse('DEFAULT', 'GENERATED');
   if (cursor.accept('COMMENT')) parseText(cursor);

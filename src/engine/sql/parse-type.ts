@@ -36,20 +36,21 @@ export const SIMPLE_TYPES: ReadonlyMap<string, DataType> = new Map(
   }),
 );
 
-export function parseType(cursor: Cursor): DataType {
+/** In a table's column, VARCHAR(n) limits what is written. Anywhere else it is STRING, as is CHAR(n). */
+export function parseType(cursor: Cursor, isColumn = false): DataType {
   const { position } = cursor;
   const name = cursor.name().toUpperCase();
   switch (name) {
     case 'ARRAY':
-      return bracketed(cursor, () => arrayOf(parseType(cursor)));
+      return bracketed(cursor, () => arrayOf(parseType(cursor, isColumn)));
     case 'MAP':
       return bracketed(cursor, () => {
-        const key = parseType(cursor);
+        const key = parseType(cursor, isColumn);
         cursor.expect(',');
-        return mapOf(key, parseType(cursor));
+        return mapOf(key, parseType(cursor, isColumn));
       });
     case 'STRUCT':
-      return bracketed(cursor, () => structOf(cursor.list(() => parseMember(cursor))));
+      return bracketed(cursor, () => structOf(cursor.list(() => parseMember(cursor, isColumn))));
     case 'DECIMAL':
     case 'DEC':
     case 'NUMERIC': {
@@ -60,9 +61,14 @@ export function parseType(cursor: Cursor): DataType {
     }
     case 'VARCHAR':
     case 'CHAR':
-    case 'CHARACTER':
-      if (parseSizes(cursor).length === 1) return STRING;
-      throw new SqlError(`${name} needs a length, as in ${name}(10)`, position);
+    case 'CHARACTER': {
+      if (isColumn && name !== 'VARCHAR')
+        throw unsupported('CHAR columns, which Spark pads with spaces; use STRING', position);
+      const [maxLength, ...extra] = parseSizes(cursor);
+      if (maxLength === undefined || extra.length > 0)
+        throw new SqlError(`${name} needs a length, as in ${name}(10)`, position);
+      return isColumn ? { kind: 'string', maxLength } : STRING;
+    }
     case 'INTERVAL':
       return parseIntervalFields(cursor);
     default:
@@ -94,10 +100,10 @@ function bracketed(cursor: Cursor, inside: () => DataType): DataType {
   return type;
 }
 
-function parseMember(cursor: Cursor): Member {
+function parseMember(cursor: Cursor, isColumn: boolean): Member {
   const name = cursor.name();
   cursor.accept(':');
-  const type = parseType(cursor);
+  const type = parseType(cursor, isColumn);
   cursor.accept('NOT NULL');
   return { name, type };
 }

@@ -1,5 +1,7 @@
 /** CREATE and DROP, for views and for tables. */
 import { analyze, checkView } from '../analyzer/analyze.js';
+import { DEFINITIONS } from '../formats/commit/journal.js';
+import { isMissing } from '../formats/list-files.js';
 import { localPath, openTable } from '../formats/open-table.js';
 import { checkEmpty } from '../formats/write-checks.js';
 import type { NamedQuery } from '../sql/ast.js';
@@ -7,7 +9,7 @@ import type { FileClauses, IfExists, StatementOf } from '../sql/statement.js';
 import { SqlError } from '../sql-error.js';
 import { requireFormat } from '../tables/locations.js';
 import { type FileSource, layoutOf, type SessionCatalog, type Table } from '../tables/session-catalog.js';
-import { DEFINITIONS, isTableName, tableFolder } from '../tables/warehouse.js';
+import { isTableName, tableFolder } from '../tables/warehouse.js';
 import type { StatementContext } from './context.js';
 import { declaredLayout, type Write, writeOf } from './write.js';
 
@@ -28,7 +30,7 @@ export function createFileView(
   catalog: SessionCatalog,
 ): void {
   if (mayCreateView(name, ifExists, catalog))
-    catalog.setView(name, existingFiles(files, { mustExist: true }));
+    catalog.setView(name, existingFiles(files, { mayBeAbsent: false }));
 }
 
 function mayCreateView(name: string, ifExists: IfExists, catalog: SessionCatalog): boolean {
@@ -38,7 +40,7 @@ function mayCreateView(name: string, ifExists: IfExists, catalog: SessionCatalog
 }
 
 /** The columns and the options that the files turn out to have are settled here, once. */
-function existingFiles(files: FileClauses, { mustExist }: { mustExist: boolean }): FileSource {
+function existingFiles(files: FileClauses, { mayBeAbsent }: { mayBeAbsent: boolean }): FileSource {
   if (files.location === undefined)
     throw new SqlError("Files need a location, as in OPTIONS (path 'sales.parquet')");
   const location = localPath(files.location);
@@ -54,7 +56,7 @@ function existingFiles(files: FileClauses, { mustExist }: { mustExist: boolean }
         options: files.options,
         columns: declared?.dataColumns,
         partitionColumns,
-        mustExist,
+        mayBeAbsent,
       }),
     ),
   };
@@ -80,7 +82,9 @@ export function createTable(
 
   const isManaged = files.location === undefined;
   if (!query && !isManaged) {
-    catalog.setTable(name, { ...existingFiles(files, { mustExist: false }), isManaged });
+    // Its first INSERT may make the folder. Until then it cannot be read.
+    const source = existingFiles(files, { mayBeAbsent: true });
+    catalog.addTable(name, { ...source, isManaged, hasFolder: !isMissing(source.location) });
     return undefined;
   }
   const location =
@@ -90,16 +94,17 @@ export function createTable(
   checkEmpty(location);
   if (!query) {
     if (!files.columns) throw new SqlError(`The table ${name} needs columns, a location or a query`);
-    catalog.setTable(name, { location, isManaged, layout: declaredLayout(files, files.columns) });
+    catalog.addTable(name, {
+      location,
+      isManaged,
+      hasFolder: true,
+      layout: declaredLayout(files, files.columns),
+    });
     return undefined;
   }
   const write = writeOf(analyze(query, catalog, settings), files, location, 'create');
-  return {
-    ...write,
-    done: () => {
-      catalog.setTable(name, { location, isManaged, layout: write.layout });
-    },
-  };
+  const table = { location, isManaged, hasFolder: true, layout: write.layout };
+  return { ...write, ...catalog.tableUpdate(name, undefined, table) };
 }
 
 export function requireTable(name: string, catalog: SessionCatalog): Table {
@@ -111,7 +116,11 @@ export function requireTable(name: string, catalog: SessionCatalog): Table {
 
 /** As in Spark, DROP TABLE takes a temporary view of that name first. */
 export function drop({ what, name, mayBeAbsent }: StatementOf<'drop'>, catalog: SessionCatalog): void {
-  if (catalog.hasView(name)) catalog.setView(name, undefined);
-  else if (what === 'table' && catalog.table(name)) catalog.dropTable(name);
+  if (catalog.hasView(name)) {
+    catalog.setView(name, undefined);
+    return;
+  }
+  const table = what === 'table' ? catalog.table(name) : undefined;
+  if (table) catalog.dropTable(name, table);
   else if (!mayBeAbsent) throw new SqlError(`There is no ${what} ${name}`);
 }

@@ -5,16 +5,18 @@ import { analyze } from '../analyzer/analyze.js';
 import type { Catalog } from '../analyzer/environment.js';
 import { resolveScalar } from '../analyzer/resolve-expression.js';
 import type { Relation } from '../analyzer/scope.js';
-import { type DataType, isDatetime, isNumeric, type Member, typeName } from '../data-type.js';
+import { type DataType, isDatetime, isNumeric, type Member, typeName, VOID } from '../data-type.js';
 import { castTo, type Expression, literal } from '../expressions/expression.js';
 import { canCast } from '../expressions/functions/cast.js';
 import { evaluateConstant } from '../expressions/kernel.js';
+import { isMissing } from '../formats/list-files.js';
 import { localPath } from '../formats/open-table.js';
+import { fitValue, withoutLengths } from '../formats/varchar.js';
 import { checkAddable, checkEmpty } from '../formats/write-checks.js';
 import type { Query } from '../sql/ast.js';
 import type { StatementOf } from '../sql/statement.js';
 import { SqlError } from '../sql-error.js';
-import { overlaps } from '../tables/locations.js';
+import { isAffectedBy } from '../tables/locations.js';
 import type { StatementContext } from './context.js';
 import { requireTable } from './define.js';
 import { columnsOf, requireColumn, type Write, writeOf } from './write.js';
@@ -47,13 +49,17 @@ export function insert(
   const fixed = new Map<Member, Expression>();
   for (const { name: key, value } of partition) {
     const column = requireColumn(layout.partitionColumns, key);
-    if (value) fixed.set(column, castTo(column.type, resolveScalar(value, [], 'PARTITION')));
+    if (value) fixed.set(column, castTo(withoutLengths(column).type, resolveScalar(value, [], 'PARTITION')));
   }
   const leading = layout.partitionColumns.slice(0, fixed.size);
   if (!leading.every((column) => fixed.has(column)))
     throw new SqlError('In PARTITION, the columns with values must be the first partition columns');
 
   const mode = overwrite ? overwriteMode(fixed.size < layout.partitionColumns.length, settings) : 'append';
+  // New rows in a new folder would pass for the whole table.
+  const replacesAll = mode === 'overwrite' && fixed.size === 0;
+  if (table.hasFolder && !replacesAll && isMissing(location))
+    throw new SqlError(`[PATH_NOT_FOUND] ${location} does not exist`);
   const { plan, fields } = analyzeSource(
     query,
     catalog,
@@ -70,14 +76,12 @@ export function insert(
   const values = columnsOf(layout).map(
     (column) =>
       fixed.get(column) ??
-      stored(fields[given.indexOf(column)]?.attribute ?? literal(null, column.type), column),
+      stored(fields[given.indexOf(column)]?.attribute ?? literal(null, VOID), withoutLengths(column)),
   );
-  const scope = leading.map((column) => evaluateConstant(fixed.get(column)!));
+  const scope = leading.map((column) => fitValue(evaluateConstant(fixed.get(column)!), column));
   // The statistics described the rows as they were.
-  const done = (): void => {
-    catalog.setTable(name, { ...table, statistics: undefined });
-  };
-  return { source: plan, values, location, layout, mode, scope, done };
+  const update = catalog.tableUpdate(name, table, { ...table, statistics: undefined, hasFolder: true });
+  return { source: plan, values, location, layout, mode, scope, ...update };
 }
 
 function overwriteMode(hasOpenPartitions: boolean, settings: Settings): Write['mode'] {
@@ -94,7 +98,7 @@ function analyzeSource(
   overwritten: string | undefined,
 ): Relation {
   const checked = <T extends ReturnType<Catalog['find']>>(found: T): T => {
-    if (overwritten !== undefined && found && 'files' in found && overlaps(found.files.location, overwritten))
+    if (overwritten !== undefined && found && 'files' in found && isAffectedBy(found.files, overwritten))
       throw new SqlError(`[UNSUPPORTED_OVERWRITE] Cannot overwrite ${overwritten}, which the query reads`);
     return found;
   };

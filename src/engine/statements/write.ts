@@ -11,9 +11,10 @@ import type { QueryPlan } from '../physical/plan.js';
 import type { FileClauses } from '../sql/statement.js';
 import { SqlError } from '../sql-error.js';
 import { requireFormat } from '../tables/locations.js';
+import type { TableUpdate } from '../tables/session-catalog.js';
 import type { StatementContext } from './context.js';
 
-export interface Write {
+export interface Write extends TableUpdate {
   readonly source: LogicalPlan;
   /** Over the source's columns: one for each of the layout's data columns, then for its partition columns. */
   readonly values: readonly Expression[];
@@ -22,7 +23,6 @@ export interface Write {
   readonly mode: WriteMode;
   /** The values of the leading partition columns, if an overwrite is limited to them. */
   readonly scope?: readonly Value[];
-  readonly done?: () => void;
 }
 
 export const columnsOf = ({ dataColumns, partitionColumns }: Layout): Member[] => [
@@ -95,7 +95,7 @@ export async function runWrite(
   const staged = new StagedWrite(write.location, write.layout, write.mode, write.scope);
   try {
     await execute(planWrite(write, staged.target.folder, settings), () => {
-      const { files, bytes, folders } = staged.commit();
+      const { files, bytes, folders } = staged.commit(write.definition);
       return { 'number of written files': files, 'written output': bytes, 'number of dynamic part': folders };
     });
   } catch (error) {
@@ -103,5 +103,5 @@ export async function runWrite(
     throw error;
   }
   write.done?.();
-  catalog.changed(write.location);
+  catalog.written(write.location);
 }

@@ -1,11 +1,12 @@
-import { sep } from 'node:path';
 import { formatNamed } from '../formats/open-table.js';
-import type { FormatName } from '../formats/table.js';
+import { overlaps, realPath } from '../formats/paths.js';
+import type { FileTable, FormatName } from '../formats/table.js';
 import { unsupported } from '../sql-error.js';
 
-/** Whether either is the other or lies within it. */
-export function overlaps(a: string, b: string): boolean {
-  return `${a}${sep}`.startsWith(`${b}${sep}`) || `${b}${sep}`.startsWith(`${a}${sep}`);
+/** Whether a write to the location could change the table, by whatever links either is named. */
+export function isAffectedBy({ location, files }: FileTable, written: string): boolean {
+  const output = realPath(written);
+  return [location, ...files.map(({ path }) => path)].some((path) => overlaps(realPath(path), output));
 }
 
 export function requireFormat(name: string): FormatName {

@@ -1,11 +1,12 @@
 /** What names stand for in one session: views, then tables, either of which may be cached. */
 import type { Catalog } from '../analyzer/environment.js';
+import type { DefinitionChange } from '../formats/commit/journal.js';
 import { formatNamed, openTable } from '../formats/open-table.js';
 import type { FileTable, Layout } from '../formats/table.js';
 import type { NamedQuery } from '../sql/ast.js';
-import { overlaps } from './locations.js';
+import { isAffectedBy } from './locations.js';
 import { type Stored, storedFiles, type TableOf } from './stored.js';
-import { readRecord, removeTable, tableFolder, type TableRecord, writeRecord } from './warehouse.js';
+import { isTableName, tableFolder, type TableRecord, WarehouseEntry } from './warehouse.js';
 
 /** Files are listed at each use, so that a query sees what was written since. */
 export interface FileSource extends TableRecord {
@@ -17,14 +18,20 @@ export interface Table extends FileSource {
   readonly isManaged: boolean;
 }
 
+/** How a write records its table: in its commit if the table is in the warehouse, and otherwise once it is done. */
+export interface TableUpdate {
+  readonly definition?: DefinitionChange;
+  readonly done?: () => void;
+}
+
 /** Plans a name's rows for caching. It looks names up in the catalog that it is given. */
 type CacheMaker = (catalog: Catalog) => TableOf<'cached'>;
 
 interface Cache {
   readonly make: CacheMaker;
   table?: TableOf<'cached'>;
-  /** The names and the locations that it was planned from. */
-  readonly sources: Set<string>;
+  /** The names and the files that it was planned from. */
+  readonly sources: Set<string | FileTable>;
 }
 
 export function layoutOf({ format, options, dataColumns, partitionColumns }: Layout): Layout {
@@ -63,19 +70,36 @@ export class SessionCatalog implements Catalog {
 
   table(name: string): Table | undefined {
     const key = name.toLowerCase();
-    const record = this.externalTables.has(key) ? undefined : readRecord(this.warehouse, key);
+    const record = this.externalTables.has(key) || !isTableName(key) ? undefined : this.entry(key).read();
     return record
       ? { ...record, location: tableFolder(this.warehouse, key), isManaged: true }
       : this.externalTables.get(key);
   }
 
-  setTable(name: string, table: Table): void {
-    if (table.isManaged) writeRecord(this.warehouse, name.toLowerCase(), table);
+  /** Adds a table without writing any rows. */
+  addTable(name: string, table: Table): void {
+    if (table.isManaged) this.entry(name).create(table);
     else this.externalTables.set(name.toLowerCase(), table);
   }
 
-  dropTable(name: string): void {
-    if (!this.externalTables.delete(name.toLowerCase())) removeTable(this.warehouse, name.toLowerCase());
+  /** Records new statistics. */
+  setTable(name: string, table: Table): void {
+    if (table.isManaged) this.entry(name).update(table);
+    else this.externalTables.set(name.toLowerCase(), table);
+  }
+
+  /** `from` is the table as the write found it. */
+  tableUpdate(name: string, from: Table | undefined, to: Table): TableUpdate {
+    return to.isManaged
+      ? { definition: this.entry(name).change(from, to) }
+      : { done: () => this.externalTables.set(name.toLowerCase(), to) };
+  }
+
+  dropTable(name: string, table: Table): void {
+    if (table.isManaged) {
+      this.entry(name).drop(table);
+      this.written(table.location);
+    } else this.externalTables.delete(name.toLowerCase());
     this.uncache(name);
     this.changed(name);
   }
@@ -90,11 +114,23 @@ export class SessionCatalog implements Catalog {
     else this.caches.delete(name.toLowerCase());
   }
 
-  /** The cached tables that were made from this name or location are filled again when they are next read. */
-  changed(source: string): void {
+  /** The cached tables that were made from this name are filled again when they are next read. */
+  changed(name: string): void {
+    this.invalidate((source) => source === name.toLowerCase());
+  }
+
+  /** So are those that were made from files at this location. */
+  written(location: string): void {
+    this.invalidate((source) => typeof source !== 'string' && isAffectedBy(source, location));
+  }
+
+  private entry(name: string): WarehouseEntry {
+    return new WarehouseEntry(this.warehouse, name.toLowerCase());
+  }
+
+  private invalidate(isStale: (source: string | FileTable) => boolean): void {
     for (const [name, cache] of this.caches) {
-      if (![...cache.sources].some((other) => other === source.toLowerCase() || overlaps(other, source)))
-        continue;
+      if (![...cache.sources].some(isStale)) continue;
       cache.table = undefined;
       cache.sources.clear();
       this.changed(name);
@@ -103,15 +139,17 @@ export class SessionCatalog implements Catalog {
 
   private findUncached(key: string): NamedQuery | Stored | undefined {
     const view = this.views.get(key);
-    if (view) return 'query' in view ? view : storedFiles(listFiles(view, true));
+    if (view) return 'query' in view ? view : storedFiles(listFiles(view, false));
     const table = this.table(key);
-    return table && { ...storedFiles(listFiles(table, false)), name: key, statistics: table.statistics };
+    if (!table) return undefined;
+    const files = listFiles(table, table.isManaged && !table.hasFolder);
+    return { ...storedFiles(files), name: key, statistics: table.statistics };
   }
 
   /** The catalog as a cached table's own plan sees it, noting what that looks up. */
-  private recording(own: string, sources: Set<string>): Catalog {
+  private recording(own: string, sources: Cache['sources']): Catalog {
     const noted = <T extends NamedQuery | Stored | undefined>(found: T): T => {
-      if (found && 'files' in found) sources.add(found.files.location);
+      if (found && 'files' in found) sources.add(found.files);
       return found;
     };
     return {
@@ -126,7 +164,7 @@ export class SessionCatalog implements Catalog {
 
 function listFiles(
   { location, layout: { format, options, dataColumns, partitionColumns } }: FileSource,
-  mustExist: boolean,
+  mayBeAbsent: boolean,
 ): FileTable {
-  return openTable({ location, format, options, columns: dataColumns, partitionColumns, mustExist });
+  return openTable({ location, format, options, columns: dataColumns, partitionColumns, mayBeAbsent });
 }

@@ -1,6 +1,7 @@
 /** What a query can scan. */
 import type { Member } from '../data-type.js';
 import type { FileTable } from '../formats/table.js';
+import { withoutLengths } from '../formats/varchar.js';
 import type { QueryPlan } from '../physical/plan.js';
 import type { MapOutput } from '../shuffle/map-output.js';
 import type { TableStatistics } from '../statistics/column-statistics.js';
@@ -32,5 +33,9 @@ export function positionIn(table: Stored, { name }: Member): number {
 }
 
 export function storedFiles(files: FileTable): TableOf<'files'> {
-  return { kind: 'files', files, columns: [...files.dataColumns, ...files.partitionColumns] };
+  return {
+    kind: 'files',
+    files,
+    columns: [...files.dataColumns, ...files.partitionColumns].map(withoutLengths),
+  };
 }

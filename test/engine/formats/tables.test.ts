@@ -35,9 +35,11 @@ describe('opening', () => {
     expect(() => read(folder)).toThrow(/differ in format/);
   });
 
-  test('a missing folder is an empty table only if its columns are declared', () => {
+  test('a missing folder is an error, even if its columns are declared', () => {
     const missing = join(scratchFolder(), 'missing');
-    expect(read(missing, { format: 'csv', columns: [{ name: 'n', type: INT }] }).rows).toEqual([]);
+    expect(() => read(missing, { format: 'csv', columns: [{ name: 'n', type: INT }] })).toThrow(
+      /PATH_NOT_FOUND/,
+    );
     expect(() => read(missing)).toThrow(/PATH_NOT_FOUND/);
   });
 
@@ -152,7 +154,7 @@ describe('writing', () => {
     ]);
   });
 
-  test('a commit that fails halfway is undone', () => {
+  test('a file that appears while the tasks run stops the commit', () => {
     const location = seeded();
     const staged = new StagedWrite(location, layout, 'overwritePartitions');
     runTask(staged, 0, rowsOf([3, 'a'], [4, 'b']));
@@ -163,13 +165,4 @@ describe('writing', () => {
       [2, 'b'],
     ]);
   });
-
-  test.each(['thesis.docx', 'sales.csv', 'photos/x.parquet', '.bashrc'])(
-    'a folder with %s is not overwritten',
-    (name) => {
-      expect(() => new StagedWrite(folderOf({ [name]: 'x' }), layout, 'overwrite')).toThrow(
-        /is not a data file of the table/,
-      );
-    },
-  );
 });
