@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { TIME_ZONE, WAREHOUSE } from '../spark/conf.js';
@@ -19,7 +18,7 @@ import { type Destination, Execution } from './scheduler/execution.js';
 import type { ResultLimit } from './scheduler/result-limit.js';
 import { collect, readResult } from './scheduler/run-stage.js';
 import { Scheduler } from './scheduler/scheduler.js';
-import { makeScratch } from './scheduler/scratch.js';
+import { makeScratch, removeScratch } from './scheduler/scratch.js';
 import { checkSettings, defaultParallelism } from './settings.js';
 import { type MapOutput, total } from './shuffle/map-output.js';
 import { Cursor } from './sql/cursor.js';
@@ -156,7 +155,7 @@ export class Session {
     for (const execution of this.running.keys()) execution.cancel(new SqlError('The session was stopped'));
     await Promise.allSettled(this.running.values());
     await this.scheduler.close();
-    for (const folder of this.folders) rmSync(folder, { recursive: true, force: true });
+    for (const folder of this.folders) removeScratch(folder);
     this.emit(applicationEnd());
   }
 
@@ -224,7 +223,7 @@ export class Session {
     }
     const folder = makeScratch(plan.settings);
     const release = (): void => {
-      rmSync(folder, { recursive: true, force: true });
+      removeScratch(folder);
     };
     const keep = (outputs: readonly MapOutput[]): ResultRows => ({
       types,
@@ -271,7 +270,7 @@ export class Session {
       .then(take)
       .finally(() => {
         this.running.delete(execution);
-        rmSync(scratch, { recursive: true, force: true });
+        removeScratch(scratch);
       });
     this.running.set(execution, outcome);
     return outcome;

@@ -1,5 +1,5 @@
 /** What a session's DataFrames share: the engine, and the files and views that stand behind them. */
-import { rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Table } from 'apache-arrow';
@@ -8,7 +8,7 @@ import { toIpc } from '../columns/arrow.js';
 import { formatByExtension, formatOf } from '../formats/formats.js';
 import type { FormatName, Options } from '../formats/table.js';
 import type { JsonValue, QueryResult } from '../query-result.js';
-import { makeScratch } from '../scheduler/scratch.js';
+import { makeScratch, removeScratch } from '../scheduler/scratch.js';
 import type { ResultOptions, Session as Engine } from '../session.js';
 import { SqlError } from '../sql-error.js';
 import { requireFormat } from '../tables/locations.js';
@@ -99,7 +99,7 @@ export class Context {
 
   readonly removeFiles = (): void => {
     process.off('exit', this.removeFiles);
-    if (this.folder) rmSync(this.folder, { recursive: true, force: true });
+    if (this.folder) removeScratch(this.folder);
     this.folder = undefined;
     for (const result of this.open) result.release();
     this.open.clear();

@@ -26,6 +26,7 @@ import { listFiles } from '../../../src/engine/formats/list-files.js';
 import { StagedWrite } from '../../../src/engine/formats/staged-write.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { read, runTask } from '../formats/files.js';
+import { RecordedSession } from '../recorded-session.js';
 import { onStep } from './steps.js';
 import { copyOf, leftoversIn, open, startChild, stateOf, treeOf } from './warehouses.js';
 
@@ -327,4 +328,21 @@ test('a listing that a commit overtakes starts again', () => {
     'day=2',
     'day=2',
   ]);
+});
+
+test('a job removes the scratch folder of a killed job, but not that of a live one', async () => {
+  const scratch = scratchFolder();
+  mkdirSync(join(scratch, 'shufflewatch-scratch-notes'));
+  const live = startChild(
+    scratchFolder(),
+    CREATE,
+    { signal: 'SIGSTOP', only: COMMIT_RENAME, at: 0 },
+    scratch,
+  );
+  await live.signalled;
+  const inUse = readdirSync(scratch);
+  await startChild(scratchFolder(), CREATE, { signal: 'SIGKILL', only: COMMIT_RENAME, at: 0 }, scratch).ended;
+  expect([inUse.length, readdirSync(scratch).length]).toEqual([2, 3]);
+  await new RecordedSession({ 'spark.local.dir': scratch }).last('SELECT 1');
+  expect(readdirSync(scratch)).toEqual(inUse);
 });
