@@ -25,6 +25,23 @@ SELECT id, id % 2 = 0 AS flag, CAST(id - 30 AS TINYINT) AS tiny, CAST(id / 4 AS 
 FROM range(0, {ROWS}, 1, 1)
 """
 
+OLD_DAYS = """
+SELECT text, date(text) AS day, timestamp(text) AS moment, array(named_struct('day', date(text))) AS nested
+FROM VALUES ('0001-01-01 00:00:00'), ('1001-01-01 01:02:03.456'), ('1500-02-28 00:00:00'), ('1500-03-01 00:00:00'),
+  ('1582-10-04 23:59:59'), ('1582-10-15 00:00:00'), ('1899-12-31 12:00:00'), ('2024-01-31 09:30:00'), (NULL) t(text)
+"""
+
+COLLATED = """
+SELECT c, c COLLATE UTF8_LCASE AS folded, named_struct('items', array(c COLLATE UNICODE_CI)) AS nested
+FROM VALUES ('AB') t(c)
+"""
+
+
+def save(writer, name, **options):
+    with tempfile.TemporaryDirectory() as scratch:
+        writer.parquet(f"{scratch}/out", **options)
+        shutil.copy(glob.glob(f"{scratch}/out/*.parquet")[0], FOLDER / f"{name}.parquet")
+
 
 def write_with_spark():
     spark = SparkSession.builder.master("local[1]").config("spark.sql.session.timeZone", "UTC").getOrCreate()
@@ -34,10 +51,20 @@ def write_with_spark():
         ("spark-v2-zstd", "zstd", False, "v2"),
     ]:
         spark.conf.set("spark.sql.parquet.writeLegacyFormat", legacy)
-        with tempfile.TemporaryDirectory() as scratch:
-            writer = spark.sql(QUERY).write.option("parquet.writer.version", version)
-            writer.parquet(f"{scratch}/out", compression=codec)
-            shutil.copy(glob.glob(f"{scratch}/out/*.parquet")[0], FOLDER / f"{name}.parquet")
+        save(spark.sql(QUERY).write.option("parquet.writer.version", version), name, compression=codec)
+
+    save(spark.sql(COLLATED).write, "spark-collated")
+    for name, dates, int96, timestamps, zone in [
+        ("spark-hybrid", "LEGACY", "LEGACY", "INT96", "UTC"),
+        ("spark-hybrid-int64", "LEGACY", "CORRECTED", "TIMESTAMP_MILLIS", "UTC"),
+        ("spark-hybrid-dates", "LEGACY", "CORRECTED", "INT96", "UTC"),
+        ("spark-hybrid-paris", "LEGACY", "LEGACY", "INT96", "Europe/Paris"),
+    ]:
+        spark.conf.set("spark.sql.parquet.datetimeRebaseModeInWrite", dates)
+        spark.conf.set("spark.sql.parquet.int96RebaseModeInWrite", int96)
+        spark.conf.set("spark.sql.parquet.outputTimestampType", timestamps)
+        spark.conf.set("spark.sql.session.timeZone", zone)
+        save(spark.sql(OLD_DAYS).coalesce(1).write, name)
 
 
 def column(kind, value):

@@ -2,8 +2,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { batchOf } from '../../../src/engine/columns/builder.js';
-import { BIGINT, BOOLEAN, decimalOf, DOUBLE, INT, STRING } from '../../../src/engine/data-type.js';
+import { BIGINT, BOOLEAN, DATE, decimalOf, DOUBLE, INT, STRING } from '../../../src/engine/data-type.js';
 import { call, literal, newAttribute } from '../../../src/engine/expressions/expression.js';
+import { daysOf } from '../../../src/engine/expressions/values/calendar.js';
+import { shapesOf } from '../../../src/engine/formats/parquet/schema.js';
 import { SqlError } from '../../../src/engine/sql-error.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { differences, duck, fileOf, fixture, read, write } from './files.js';
@@ -115,6 +117,25 @@ describe('reading', () => {
     expect(() => read(path)).toThrow(/the column t holds TIME/);
   });
 
+  test('a column with a collation fails only the queries that read it', () => {
+    const column = (name) => read(fixture('spark-collated.parquet'), { only: [name] }).rows;
+    expect(column('c')).toEqual([['AB']]);
+    expect(() => column('folded')).toThrow('the column folded holds strings with the collation UTF8_LCASE');
+    expect(() => column('nested')).toThrow('the collation UNICODE_CI');
+  });
+
+  test.each([
+    [
+      { type: 'FIXED_LEN_BYTE_ARRAY', converted_type: 'INTERVAL', logical_type: { type: 'NULL' } },
+      'INTERVAL',
+    ],
+    [{ type: 'INT64', converted_type: 'DATE' }, 'DATE as INT64'],
+    [{ type: 'INT32', logical_type: { type: 'NULL' } }, undefined],
+  ])('a column described as %j is refused as %s', (element, unsupported) => {
+    const root = { children: [{ element: { name: 'c', ...element }, path: ['c'], children: [] }] };
+    expect(shapesOf(root, () => undefined)[0].shape.unsupported).toBe(unsupported);
+  });
+
   test('a batch of huge values is cut by its bytes', () => {
     const columns = [{ name: 's', type: STRING }];
     const batches = [batchOf([STRING], Array(20).fill(['x'.repeat(1_000_000)]))];
@@ -135,6 +156,43 @@ describe('reading', () => {
         expect(error).toBeInstanceOf(SqlError);
       }
     }
+  });
+});
+
+describe("Spark 2's hybrid calendar", () => {
+  test.each(['spark-hybrid', 'spark-hybrid-int64', 'spark-hybrid-dates'])(
+    'in %s gives the dates and times that were written',
+    (name) => {
+      const { rows } = read(fixture(`${name}.parquet`));
+      expect(rows).toHaveLength(9);
+      for (const [text, ...values] of rows) {
+        const day = text && text.slice(0, 10);
+        expect(values).toEqual([day, text && `${text.replace(' ', 'T')}Z`, [[day]]]);
+      }
+    },
+  );
+
+  test('is known by the version of the writer', async () => {
+    const dayBy = async (version) => {
+      const options = `KV_METADATA {'org.apache.spark.version': '${version}'}`;
+      return read(await duckFile("SELECT DATE '1001-01-07' AS day", options)).rows[0][0];
+    };
+    expect([await dayBy('2.4.8'), await dayBy('3.0.0')]).toEqual(['1001-01-01', '1001-01-07']);
+  });
+
+  test('does not let the stored minimum skip a row group that matches', async () => {
+    const path = await duckFile(
+      "SELECT DATE '1001-01-07' AS day",
+      "KV_METADATA {'org.apache.spark.version': '2.4.8'}",
+    );
+    const filters = [call('=', BOOLEAN, newAttribute('day', DATE), literal(daysOf(1001, 1, 1), DATE))];
+    expect(read(path, { filters }).rows).toEqual([['1001-01-01']]);
+  });
+
+  test('is refused for an old timestamp in a zone other than UTC', () => {
+    const path = fixture('spark-hybrid-paris.parquet');
+    expect(read(path, { only: ['day'] }).rows[1]).toEqual(['1001-01-01']);
+    expect(() => read(path)).toThrow(/a timestamp before 1900 .* the zone Europe\/Paris/);
   });
 });
 

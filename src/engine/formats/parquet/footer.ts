@@ -1,6 +1,7 @@
 import type { FileMetaData, RowGroup } from 'hyparquet';
 import * as hyparquet from 'hyparquet/src/metadata.js';
 import type { OpenFile } from '../open-file.js';
+import { calendarIn } from './hybrid-calendar.js';
 import { type Shape, shapesOf } from './schema.js';
 
 export interface Footer {
@@ -49,14 +50,19 @@ function footerBytes(file: OpenFile): Buffer {
 }
 
 function footerOf(metadata: FileMetaData): Footer {
-  // Spark stores intervals as bare integers, and says so only in a schema of its own.
-  const note = metadata.key_value_metadata?.find(
-    ({ key }) => key === 'org.apache.spark.sql.parquet.row.metadata',
-  );
-  const { fields = [] } = JSON.parse(note?.value ?? '{}') as { fields?: { type: unknown }[] };
-  const columns = shapesOf(hyparquet.parquetSchema(metadata)).map(({ name, shape }, i) => {
-    const hasInterval = /ype":"interval /.test(JSON.stringify({ type: fields[i]?.type }));
-    return { name, shape: hasInterval ? { ...shape, unsupported: 'INTERVAL' } : shape };
+  const notes = metadata.key_value_metadata ?? [];
+  const sparkSchema = notes.find(({ key }) => key === 'org.apache.spark.sql.parquet.row.metadata');
+  const { fields = [] } = JSON.parse(sparkSchema?.value ?? '{}') as { fields?: unknown[] };
+  const columns = shapesOf(hyparquet.parquetSchema(metadata), calendarIn(notes)).map(({ name, shape }, i) => {
+    const unsupported = unsupportedIn(JSON.stringify(fields[i] ?? {}));
+    return { name, shape: unsupported ? { ...shape, unsupported } : shape };
   });
   return { columns, rowGroups: metadata.row_groups };
+}
+
+/** Spark stores intervals as bare integers and collated strings as plain ones, and says so only in its own schema. */
+function unsupportedIn(sparkField: string): string | undefined {
+  if (/"(?:type|elementType|keyType|valueType)":"interval /.test(sparkField)) return 'INTERVAL';
+  const collation = /"__COLLATIONS":\{".*?":"\w+\.(\w+)"/.exec(sparkField)?.[1];
+  return collation && `strings with the collation ${collation}`;
 }

@@ -20,6 +20,7 @@ import {
   TIMESTAMP_NTZ,
   TINYINT,
 } from '../../data-type.js';
+import type { HybridCalendar } from './hybrid-calendar.js';
 
 /** A place in the schema, by the highest definition and repetition levels that reach it. */
 export interface Levels {
@@ -38,6 +39,8 @@ export interface Leaf extends Typed {
   /** Its position among the column chunks of a row group. */
   readonly index: number;
   readonly element: SchemaElement;
+  /** Only for dates and timestamps that must be rebased. */
+  readonly calendar?: HybridCalendar;
 }
 
 interface List extends Typed {
@@ -56,7 +59,10 @@ export type Shape = Leaf | List | Struct;
 const MAX_DEPTH = 100;
 
 /** The top-level columns by name. */
-export function shapesOf(root: SchemaTree): { name: string; shape: Shape }[] {
+export function shapesOf(
+  root: SchemaTree,
+  calendarOf: (element: SchemaElement) => HybridCalendar | undefined,
+): { name: string; shape: Shape }[] {
   let leaves = 0;
 
   const field = (node: SchemaTree, parent: Levels): Shape => {
@@ -68,7 +74,11 @@ export function shapesOf(root: SchemaTree): { name: string; shape: Shape }[] {
 
   const value = ({ element, children }: SchemaTree, levels: Levels): Shape => {
     const [first] = children;
-    if (!first) return { ...levels, kind: 'leaf', index: leaves++, element, ...leafType(element) };
+    if (!first) {
+      const typed = leafType(element);
+      const calendar = typed.type === DATE || typed.type === TIMESTAMP ? calendarOf(element) : undefined;
+      return { ...levels, kind: 'leaf', index: leaves++, element, calendar, ...typed };
+    }
     const annotation = element.logical_type?.type ?? element.converted_type;
     if (annotation === 'LIST') {
       // Older writers repeat the element itself, with no group around it.
@@ -106,7 +116,8 @@ function list(levels: Levels, itemAt: (entries: Levels) => Shape): List {
 export function annotationOf({ logical_type: logical, converted_type }: SchemaElement): string | undefined {
   if (logical?.type === 'INTEGER') return `${logical.isSigned ? 'INT' : 'UINT'}_${logical.bitWidth}`;
   if (logical?.type === 'TIMESTAMP') return `TIMESTAMP_${logical.unit}`;
-  return logical?.type ?? converted_type;
+  // Writers put NULL where the newer types have no word, as for an interval.
+  return logical && logical.type !== 'NULL' ? logical.type : converted_type;
 }
 
 const PHYSICAL_TYPES = {
@@ -127,7 +138,6 @@ const ANNOTATED_TYPES: Readonly<Record<string, DataType>> = {
   JSON: STRING,
   BSON: BINARY,
   UUID: BINARY,
-  NULL: INT,
   DATE,
   INT_8: TINYINT,
   INT_16: SMALLINT,
@@ -142,8 +152,18 @@ const ANNOTATED_TYPES: Readonly<Record<string, DataType>> = {
   TIMESTAMP_NANOS: TIMESTAMP,
 };
 
+/** The physical types that can hold what an annotation names. The bytes of any other would be misread. */
+function holdersOf(annotation: string): readonly string[] {
+  const bytes = ['BYTE_ARRAY', 'FIXED_LEN_BYTE_ARRAY'];
+  if (annotation === 'DECIMAL') return ['INT32', 'INT64', ...bytes];
+  if (/^(U?INT_64|TIMESTAMP)/.test(annotation)) return ['INT64'];
+  return /^(U?INT_|DATE)/.test(annotation) ? ['INT32'] : bytes;
+}
+
 function leafType(element: SchemaElement): Pick<Typed, 'type' | 'unsupported'> {
   const annotation = annotationOf(element);
+  if (annotation && element.type && !holdersOf(annotation).includes(element.type))
+    return { type: STRING, unsupported: `${annotation} as ${element.type}` };
   if (annotation === 'DECIMAL') {
     const { precision = 0, scale = 0 } =
       element.logical_type?.type === 'DECIMAL' ? element.logical_type : element;

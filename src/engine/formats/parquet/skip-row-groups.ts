@@ -2,6 +2,7 @@
 import type { RowGroup } from 'hyparquet';
 import { type DataType, isIntegral, sameType, type Value } from '../../data-type.js';
 import type { Expression } from '../../expressions/expression.js';
+import { isModern } from './hybrid-calendar.js';
 import { metadataOf } from './pages.js';
 import type { Leaf, Shape } from './schema.js';
 
@@ -25,6 +26,7 @@ export function mayMatch(
   if (name === 'isnull') return statistics.null_count !== 0n;
   if (name === 'isnotnull') return statistics.null_count !== group.num_rows;
   if (name !== 'in' && !Object.hasOwn(MIRRORED, name)) return true;
+  if (leaf.calendar && !isModern(statistics.min_value)) return true;
 
   const operator = name === 'in' ? '=' : isMirrored ? MIRRORED[name]! : name;
   return others.some((other) => {

@@ -7,6 +7,7 @@ import { decimalColumn } from '../../columns/decimal-words.js';
 import { BINARY } from '../../data-type.js';
 import { microsOfNanos } from './footer.js';
 import { HybridReader } from './hybrid.js';
+import { rebased } from './hybrid-calendar.js';
 import { annotationOf, type Leaf } from './schema.js';
 
 const WIDTHS: Partial<Record<string, number>> = { INT32: 4, FLOAT: 4, INT64: 8, DOUBLE: 8, INT96: 12 };
@@ -14,6 +15,11 @@ const JULIAN_DAY_OF_EPOCH = 2_440_588;
 const MICROS_PER_DAY = 86_400_000_000n;
 
 export function decodeValues(leaf: Leaf, encoding: Encoding, bytes: Buffer, length: number): Column {
+  const column = decodeStored(leaf, encoding, bytes, length);
+  return leaf.calendar ? rebased(column, leaf.calendar) : column;
+}
+
+function decodeStored(leaf: Leaf, encoding: Encoding, bytes: Buffer, length: number): Column {
   if (length === 0) return new ColumnBuilder(leaf.type, 0).finish();
   const reader = { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
   switch (encoding) {
