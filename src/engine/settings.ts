@@ -10,29 +10,13 @@ import {
 } from '../spark/conf.js';
 import type { Properties, Settings } from '../spark/settings.js';
 import { findZone } from './expressions/values/zone.js';
+import { changesResults } from './fixed-settings.js';
 import { type Position, SqlError, unsupported } from './sql-error.js';
 
 /** The driver keeps a size for every pair of map task and reducer. */
 export const MAX_PARTITIONS = 100_000;
 
 const PARTITION_COUNTS = [SHUFFLE_PARTITIONS.key, INITIAL_PARTITION_NUM.key, DEFAULT_PARALLELISM.key];
-
-/** Another value of these would change results in ways that the engine does not implement. */
-const FIXED_SETTINGS = new Map([
-  ['spark.sql.ansi.enabled', 'true'],
-  ['spark.sql.caseSensitive', 'false'],
-  ['spark.sql.groupByOrdinal', 'true'],
-  ['spark.sql.orderByOrdinal', 'true'],
-  ['spark.sql.groupByAliases', 'true'],
-  ['spark.sql.ansi.doubleQuotedIdentifiers', 'false'],
-  ['spark.sql.parser.escapedStringLiterals', 'false'],
-  ['spark.sql.decimalOperations.allowPrecisionLoss', 'true'],
-  ['spark.sql.storeAssignmentPolicy', 'ansi'],
-  ['spark.sql.timestampType', 'timestamp_ltz'],
-  ['spark.sql.mapKeyDedupPolicy', 'exception'],
-  ['spark.sql.sources.default', 'parquet'],
-  ['spark.sql.legacy.timeParserPolicy', 'corrected'],
-]);
 
 /** Unknown keys pass, as in Spark. */
 export function checkSettings(properties: Properties, position?: Position): void {
@@ -45,8 +29,7 @@ export function checkSettings(properties: Properties, position?: Position): void
       throw new SqlError(`${key} must be at most ${MAX_PARTITIONS}`, position);
     if (key === TIME_ZONE.key && !findZone(value))
       throw new SqlError(`${key} must be a zone such as UTC or Europe/Paris, not '${value}'`, position);
-    if (FIXED_SETTINGS.has(key) && FIXED_SETTINGS.get(key) !== value.toLowerCase())
-      throw unsupported(`${key}=${value}`, position);
+    if (changesResults(key, value)) throw unsupported(`${key}=${value}`, position);
   }
 }
 
