@@ -69,6 +69,7 @@ function resolveQuery(query: Query, outer: Environment): Relation {
         definition,
         environment: before,
         seed: newSeed(),
+        uses: { count: 0 },
       }),
     }),
     outer,

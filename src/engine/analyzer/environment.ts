@@ -1,4 +1,5 @@
 import type { Settings } from '../../spark/settings.js';
+import type { CteUses } from '../logical/plan.js';
 import type { NamedQuery, Query } from '../sql/ast.js';
 import type { Stored } from '../tables/stored.js';
 import type { Correlation } from './correlation.js';
@@ -17,6 +18,7 @@ export interface Cte {
   readonly environment: Environment;
   /** Every use of a CTE must draw the same random numbers. */
   readonly seed: bigint;
+  readonly uses: CteUses;
 }
 
 /** What names mean at one place in a statement. */

@@ -3,7 +3,7 @@ import { sameType, STRING, VOID } from '../data-type.js';
 import { constantValue } from '../expressions/constant.js';
 import { type Expression, literal } from '../expressions/expression.js';
 import { applyFunction } from '../expressions/functions/apply.js';
-import { SqlError, unsupported } from '../sql-error.js';
+import { SqlError } from '../sql-error.js';
 
 const MAX_STACKED_ROWS = 20_000;
 
@@ -37,12 +37,7 @@ function stacked([count, ...cells]: readonly Expression[]): Expression[][] {
 }
 
 function extracted([json, ...keys]: readonly Expression[]): Expression[] {
-  if (json?.type.kind !== 'string' || keys.length === 0)
-    throw new SqlError('json_tuple takes a string and at least one key');
-  return keys.map((key) => {
-    const name = key.type.kind === 'string' ? constantValue(key) : undefined;
-    if (typeof name !== 'string' || !/^[^']+$/.test(name))
-      throw unsupported("a key of json_tuple that is not a constant, is empty or holds '");
-    return applyFunction('get_json_object', json, literal(`$['${name}']`, STRING));
-  });
+  if (json?.type.kind !== 'string' || keys.length === 0 || keys.some(({ type }) => type.kind !== 'string'))
+    throw new SqlError('json_tuple takes a string and at least one key, which is a string too');
+  return keys.map((key) => applyFunction('json_member', json, key));
 }

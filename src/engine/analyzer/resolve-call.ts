@@ -31,22 +31,26 @@ export function resolveCall(
 
   const resolved: Argument[] = [];
   for (const [i, arg] of syntax.args.entries()) {
-    if (arg.kind === 'star')
-      resolved.push(
-        ...scope.star(arg).map((value) => ({ value, name: 'name' in value ? value.name : undefined })),
-      );
+    if (arg.kind === 'star') resolved.push(...scope.star(arg));
     else if (arg.kind === 'lambda') resolved.push({ value: resolveLambda(name, arg, resolved, scope) });
     else if (lambdaTypes(name, resolved, 1)) resolved.push({ value: lambdaOf([], resolve(arg)) });
     else
       resolved.push({
         value: resolve(arg),
-        name: syntax.aliases?.[i] ?? (arg.kind === 'name' ? arg.parts.at(-1) : undefined),
+        name: syntax.aliases?.[i] ?? memberName(arg) ?? (name === 'struct' ? `col${i + 1}` : undefined),
       });
   }
   const args = resolved.map(({ value }) => value);
   const call = at(position, () => applyWritten(name, args));
   const type = name === 'struct' || name === 'arrays_zip' ? withNames(call.type, resolved) : call.type;
   return titled({ ...call, type }, () => callTitle(syntax, args, type));
+}
+
+/** `a.b`, `a['b']` and `f(a).b` all end in the name b. */
+function memberName(syntax: Syntax): string | undefined {
+  if (syntax.kind === 'name') return syntax.parts.at(-1);
+  const key = syntax.kind === 'call' && syntax.name === '[]' ? syntax.args[1] : undefined;
+  return key?.kind === 'literal' && key.type.kind === 'string' ? (key.value as string) : undefined;
 }
 
 /** The optimizer knows what to do with two comparisons, but a random subject must be drawn only once. */
@@ -85,6 +89,9 @@ function resolveLambda(
       `${name} does not take a lambda of ${count} parameters after these arguments`,
       lambda.position,
     );
+
+  if (new Set(lambda.parameters.map((parameter) => parameter.toLowerCase())).size < count)
+    throw new SqlError("A lambda's parameters need different names", lambda.position);
 
   const parameters = lambda.parameters.map((parameter, i) =>
     titled(newAttribute(parameter, types[i]!), () => PARAMETER_TITLE),

@@ -1,11 +1,12 @@
 /** Gives names their attributes and calls their types, with the casts that Spark would add. */
-import { BIGINT, BOOLEAN, decimalOf, isIntegral, typeName } from '../data-type.js';
+import { BIGINT, BOOLEAN, decimalOf, isDatetime, isIntegral, typeName } from '../data-type.js';
 import { display, titled } from '../expressions/display.js';
 import { call, castTo, type Expression, hasAggregate, literal, sizeOf } from '../expressions/expression.js';
 import { canCast } from '../expressions/functions/cast.js';
 import { evaluateConstant } from '../expressions/kernel.js';
 import { castTitle, nameTitle } from '../expressions/titles.js';
 import { isUserFunction, userCall } from '../expressions/user-function.js';
+import { datetimeNamed } from '../expressions/values/clock.js';
 import { textReader } from '../expressions/values/from-text.js';
 import { callSyntax, type Syntax, type SyntaxOf } from '../sql/expression-syntax.js';
 import { SIMPLE_TYPES } from '../sql/parse-type.js';
@@ -90,12 +91,10 @@ function resolveNode(syntax: Syntax, resolve: (syntax: Syntax) => Expression, sc
   }
 }
 
-/** A script is parsed before its SET statements run, so a TIMESTAMP is text until its zone is known. */
+/** A script is parsed before its SET statements run, so a TIMESTAMP or a 'today' is text until its zone is known. */
 function resolveLiteral({ value, type }: SyntaxOf<'literal'>): Expression {
-  return literal(
-    type.kind === 'timestamp' && typeof value === 'string' ? textReader(type)(value)! : value,
-    type,
-  );
+  if (!isDatetime(type) || typeof value !== 'string') return literal(value, type);
+  return literal(datetimeNamed(value, type) ?? textReader(type)(value)!, type);
 }
 
 /** CURRENT_DATE and CURRENT_TIMESTAMP need no parentheses, unless a column has that name. */

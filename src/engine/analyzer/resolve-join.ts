@@ -19,6 +19,7 @@ import { SqlError, unsupported } from '../sql-error.js';
 import { ClauseResolver } from './clause-resolver.js';
 import { Correlation } from './correlation.js';
 import type { Environment } from './environment.js';
+import { refuseConstantIn } from './refuse-constant-in.js';
 import { refuseMaps } from './refuse-maps.js';
 import { asCondition } from './resolve-expression.js';
 import {
@@ -92,6 +93,7 @@ function withCondition(join: Logical<'join'>, on: Syntax, resolver: ClauseResolv
   const parts = conjuncts(asCondition(resolver.resolveForRow(on, 'ON'), on));
   const above = isInnerJoin(join.type) ? parts.filter((part) => deferred.neededBy([part]).length > 0) : [];
   const within = parts.filter((part) => !above.includes(part));
+  for (const part of within) refuseConstantIn(part, join, deferred);
 
   let joined = { ...join, condition: conjunction([...conjuncts(join.condition), ...within]) };
   for (const { attributes, position } of deferred.neededBy(within)) {

@@ -4,6 +4,7 @@ import { newAttribute } from '../expressions/expression.js';
 import { withSeedsFrom } from '../expressions/functions/random.js';
 import { isInnerJoin } from '../logical/join-type.js';
 import { named, project } from '../logical/plan.js';
+import { useOfCte } from '../logical/share-ctes.js';
 import { defaultParallelism } from '../settings.js';
 import type { Alias, Hint, NamedQuery, Source, SourceOf } from '../sql/ast.js';
 import { isDefaultDatabase } from '../sql/parse-query.js';
@@ -118,8 +119,12 @@ function resolveTable(
   const key = name.toLowerCase();
   const { catalog, depth, expanding } = environment;
   const cte = database.length === 0 ? environment.ctes.get(key) : undefined;
-  if (cte)
-    return withSeedsFrom(cte.seed, () => resolveNamedQuery(cte.definition, { ...cte.environment, depth }));
+  if (cte) {
+    const relation = withSeedsFrom(cte.seed, () =>
+      resolveNamedQuery(cte.definition, { ...cte.environment, depth }),
+    );
+    return { ...relation, plan: useOfCte(relation.plan, cte.uses) };
+  }
 
   const inFiles = (): Stored | undefined =>
     database.length === 1 ? catalog.open(database[0]!, name) : undefined;

@@ -1,5 +1,5 @@
 /** What names mean inside an expression. */
-import { type Attribute, type Expression, valuesOf } from '../expressions/expression.js';
+import type { Attribute, Expression } from '../expressions/expression.js';
 import { isAnalytic } from '../expressions/window-functions.js';
 import type { JoinHint, LogicalPlan } from '../logical/plan.js';
 import type { SyntaxOf } from '../sql/expression-syntax.js';
@@ -41,7 +41,7 @@ export interface Scope {
   /** `scope` is the one in which the parts of `syntax` are to be resolved. */
   readonly contextual: (syntax: Contextual, scope: Scope) => Expression;
   /** The columns that a `*` among a function's arguments stands for. */
-  readonly star: (syntax: SyntaxOf<'star'>) => Expression[];
+  readonly star: (syntax: SyntaxOf<'star'>) => Labelled[];
 }
 
 export const isGenerator = (name: string): boolean =>
@@ -66,7 +66,7 @@ export function scopeOf(fields: readonly Field[], clause: string): Scope {
   return {
     column: (name) => requireColumn(fields, name),
     contextual: refuseIn(clause),
-    star: (syntax) => valuesOf(expandStar(fields, syntax)),
+    star: (syntax) => expandStar(fields, syntax),
   };
 }
 

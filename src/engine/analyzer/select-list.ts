@@ -3,17 +3,27 @@ import {
   equivalent,
   type Expression,
   newAttribute,
+  references,
   valuesOf,
   withoutDuplicates,
 } from '../expressions/expression.js';
 import { isDeterministic, isNullable } from '../expressions/functions/catalog.js';
+import { memberOf } from '../expressions/functions/structs.js';
 import { columnTitle } from '../expressions/titles.js';
 import type { SelectItem } from '../sql/ast.js';
 import type { Syntax, SyntaxOf } from '../sql/expression-syntax.js';
 import { SqlError, unsupported } from '../sql-error.js';
 import type { ClauseResolver, Lookup } from './clause-resolver.js';
 import { generatedBy, resolveGenerator } from './resolve-generator.js';
-import { expandStar, followMembers, isGenerator, type Labelled, requireColumn, sameName } from './scope.js';
+import {
+  expandStar,
+  followMembers,
+  isGenerator,
+  type Labelled,
+  type Name,
+  requireColumn,
+  sameName,
+} from './scope.js';
 
 export class SelectList {
   readonly columns: Labelled[] = [];
@@ -31,14 +41,16 @@ export class SelectList {
   inHaving(keys: readonly Expression[]): Lookup {
     return (name) => {
       const column = this.resolver.input(name);
-      const isKey = column && keys.some((key) => equivalent(key, column));
-      return column && (isKey || name.isAggregated) ? column : (this.alias(name) ?? column);
+      const isKey = (value: Expression): boolean => keys.some((key) => equivalent(key, value));
+      // The member of a struct is as good as a key if the struct is one.
+      return column && (isKey(column) || references(column).some(isKey) || name.isAggregated)
+        ? column
+        : (this.alias(name) ?? column);
     };
   }
 
   readonly inOrderBy: Lookup = (name) => {
-    const column = name.parts.length > 1 ? this.resolver.input(name) : undefined;
-    const alias = column ? undefined : this.alias(name);
+    const alias = this.prefersInput(name) ? undefined : this.alias(name);
     if (!alias || !name.isAggregated || alias.kind === 'attribute') return alias ?? this.resolver.input(name);
     throw new SqlError(
       `In ORDER BY, an aggregate function cannot use the alias ${name.parts[0]!}`,
@@ -62,6 +74,25 @@ export class SelectList {
       sameName(key.parts.join('.'), 'all') &&
       !this.inputFirst(key)
     );
+  }
+
+  /** ORDER BY takes a name from the select list, but from the input where the list does not settle it. */
+  private prefersInput(name: Name): boolean {
+    const [first = '', member] = name.parts;
+    const matches = this.columns.filter((column) => sameName(column.name, first));
+    if (member === undefined) {
+      const isOneColumn = matches.every(
+        ({ value }) => value.kind === 'attribute' && equivalent(value, matches[0]!.value),
+      );
+      return matches.length > 1 && !isOneColumn && this.resolver.input(name) !== undefined;
+    }
+    const column = this.resolver.input(name);
+    if (!column) return false;
+    // `t.k` is the column of a table t if that is selected, and otherwise the member of an alias t.
+    const isSelected =
+      column.kind === 'attribute' &&
+      this.columns.some((own) => sameName(own.name, member) && equivalent(own.value, column));
+    return isSelected || !matches.some(({ value }) => hasMember(value, member));
   }
 
   private readonly alias: Lookup = ({ parts: [first = '', ...members], position }) => {
@@ -106,4 +137,8 @@ export class SelectList {
     });
     return columns.filter((column) => !excluded.includes(column));
   }
+}
+
+function hasMember(value: Expression, name: string): boolean {
+  return value.type.kind === 'map' || memberOf(value, name) !== undefined;
 }

@@ -160,6 +160,10 @@ class KernelWriter {
     const args = codes.map(({ text }) => text);
     if (name === 'coalesce')
       return { text: `(${args.join(' ?? ')})`, nullable: codes.every((code) => code.nullable) };
+    if (name === 'nanvl') {
+      const value = this.variable();
+      return { text: `(Number.isNaN(${value} = ${args[0]!}) ? ${args[1]!} : ${value})`, nullable: true };
+    }
     if (name === 'and' || name === 'or') {
       if (!codes.some(({ nullable }) => nullable))
         return { text: `(${args.join(name === 'or' ? ' || ' : ' && ')})`, nullable: false };

@@ -7,6 +7,7 @@ export function collapseRepartitions(root: LogicalPlan): LogicalPlan {
 
 function collapse(plan: Logical<'repartition'>): LogicalPlan {
   const { child, method } = plan;
+  if (plan.cte ?? (child.kind === 'repartition' && child.cte)) return plan;
   if (child.kind === 'sort') {
     const undoesSort = method === 'rebalance' || (plan.keys.length > 0 && !child.withinPartitions);
     return undoesSort ? collapse({ ...plan, child: child.child }) : plan;

@@ -14,7 +14,7 @@ export function foldConstants(root: LogicalPlan): LogicalPlan {
   return transformUp(root, (plan) => mapExpressions(plan, fold));
 }
 
-function fold(expression: Expression): Expression {
+export function fold(expression: Expression): Expression {
   if (!('args' in expression)) return expression;
   const node = { ...expression, args: expression.args.map(fold) };
   if (node.kind !== 'call') return node;

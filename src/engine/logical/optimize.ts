@@ -11,15 +11,19 @@ import { pruneFilters } from './prune-filters.js';
 import { pushFilters } from './push-filters.js';
 import { pushLimits } from './push-limits.js';
 import { pushSemiJoins } from './push-semi-joins.js';
+import { readDatetimeWords } from './read-datetime-words.js';
 import { removeRedundantWork } from './remove-redundant-work.js';
 import { removeSorts } from './remove-sorts.js';
 import { reorderJoins } from './reorder-joins.js';
+import { inlineLoneCtes } from './share-ctes.js';
 import { splitDistinct } from './split-distinct.js';
 
 const narrow = (plan: LogicalPlan): LogicalPlan => collapseProjects(pruneColumns(plan, outputOf(plan)));
 
 /** Spark repeats its rules until the plan settles. This order reaches such a plan in one pass. */
 const RULES: readonly ((plan: LogicalPlan) => LogicalPlan)[] = [
+  readDatetimeWords,
+  inlineLoneCtes,
   foldConstants,
   evaluateLocally,
   collapseProjects,

@@ -69,6 +69,8 @@ export type LogicalPlan = Readonly<
       method: 'hash' | 'range' | 'rebalance' | 'coalesce';
       keys: readonly SortKey[];
       count?: number;
+      /** Marks the shuffle that the uses of a CTE share: see share-ctes.ts. */
+      cte?: CteUses;
     }
   | { kind: 'union'; children: readonly LogicalPlan[]; columns: readonly Attribute[] }
   | {
@@ -177,4 +179,8 @@ export function join(
 
 export function deduplicate(child: LogicalPlan, keys: readonly Attribute[]): LogicalPlan {
   return { kind: 'aggregate', child, keys, columns: keys.map(passThrough) };
+}
+
+export interface CteUses {
+  count: number;
 }

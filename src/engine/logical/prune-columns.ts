@@ -62,8 +62,10 @@ function pruneInputs(plan: LogicalPlan, needed: readonly Attribute[]): LogicalPl
       return { ...plan, child: pruneColumns(plan.child, neededWith([plan.condition])) };
     case 'sort':
       return { ...plan, child: pruneColumns(plan.child, neededWith(valuesOf(plan.order))) };
-    case 'repartition':
-      return { ...plan, child: pruneColumns(plan.child, neededWith(valuesOf(plan.keys))) };
+    case 'repartition': {
+      const reads = plan.cte ? outputOf(plan) : neededWith(valuesOf(plan.keys));
+      return { ...plan, child: pruneColumns(plan.child, reads) };
+    }
     case 'limit':
       return { ...plan, child: pruneColumns(plan.child, needed) };
     case 'join': {

@@ -26,6 +26,7 @@ import { expressionsOf } from './plan-expressions.js';
 export function pushFilters(plan: LogicalPlan, conditions: readonly Expression[] = []): LogicalPlan {
   // The values that a random function gives depend on the rows that it has seen.
   if (!expressionsOf(plan).every(isDeterministic)) return stopAt(pushBelowRandom(plan), conditions);
+  if (plan.kind === 'repartition' && plan.cte) return stopAt(mapInputs(plan, pushFilters), conditions);
 
   switch (plan.kind) {
     case 'filter':

@@ -68,8 +68,9 @@ function push(join: Join, left: LogicalPlan): LogicalPlan | undefined {
       return condition && { ...left, columns, child: onto(left.child, condition) };
     }
     case 'sort':
-    case 'repartition':
       return { ...left, child: onto(left.child) };
+    case 'repartition':
+      return left.cte ? undefined : { ...left, child: onto(left.child) };
     case 'explode':
       return readsWithin(left.kept)
         ? { ...left, kept: [...left.kept, ...added], child: onto(left.child) }

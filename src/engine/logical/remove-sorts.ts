@@ -36,7 +36,7 @@ export function withoutOrder(plan: LogicalPlan, keepsPartitions = false): Logica
     case 'project':
     case 'filter':
     case 'repartition': {
-      if (!expressionsOf(plan).every(isDeterministic)) return plan;
+      if (!expressionsOf(plan).every(isDeterministic) || 'cte' in plan) return plan;
       return { ...plan, child: withoutOrder(plan.child, keepsPartitions && plan.kind !== 'repartition') };
     }
     default:

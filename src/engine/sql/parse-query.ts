@@ -1,5 +1,5 @@
 /** A query: its CTEs, its set operations, and the clauses that apply to the whole. */
-import { unsupported } from '../sql-error.js';
+import { SqlError, unsupported } from '../sql-error.js';
 import type { Alias, Arrangement, NamedQuery, Query, QueryBody, SetOperation } from './ast.js';
 import type { Cursor } from './cursor.js';
 import { parseExpression } from './parse-expression.js';
@@ -31,7 +31,13 @@ export function parseQuery(cursor: Cursor): Query {
 
 export function parseCtes(cursor: Cursor): NamedQuery[] {
   cursor.refuse('WITH RECURSIVE');
-  return cursor.accept('WITH') ? cursor.list(() => parseCte(cursor)) : [];
+  const ctes = cursor.accept('WITH') ? cursor.list(() => parseCte(cursor)) : [];
+  const names = new Set<string>();
+  for (const { name, position } of ctes.map(({ alias }) => alias)) {
+    if (names.has(name)) throw new SqlError(`WITH defines ${name} twice`, position);
+    names.add(name);
+  }
+  return ctes;
 }
 
 /** The name of a table in the one database that there is. */

@@ -2,6 +2,7 @@
 import { BINARY, countsMonths, type IntervalField, intervalOver, isDatetime } from '../data-type.js';
 import { fromHex } from '../expressions/functions/encodings.js';
 import { DAY } from '../expressions/values/calendar.js';
+import { datetimeNamed } from '../expressions/values/clock.js';
 import { parseScaled, powerOfTen } from '../expressions/values/decimal.js';
 import { textReader } from '../expressions/values/from-text.js';
 import {
@@ -40,6 +41,8 @@ export function parseTypedLiteral(cursor: Cursor): Syntax | undefined {
   const { text } = cursor.next();
   const type = keyword === 'X' ? BINARY : SIMPLE_TYPES.get(keyword);
   if (!type || !(keyword === 'X' || isDatetime(type))) throw unsupported(`${keyword} literals`, position);
+  if (isDatetime(type) && datetimeNamed(text, type) !== undefined)
+    return { kind: 'literal', type, value: text, position };
   const value = keyword === 'X' ? fromHex(text) : textReader(type)(text);
   if (value !== null && value !== undefined)
     return { kind: 'literal', type, value: type.kind === 'timestamp' ? text : value, position };

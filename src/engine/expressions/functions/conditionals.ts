@@ -16,7 +16,7 @@ import { SqlError } from '../../sql-error.js';
 import { hasAggregate, literal } from '../expression.js';
 import {
   type FunctionTable,
-  partial,
+  plain,
   type Resolver,
   type ScalarFunction,
   shorthand,
@@ -61,8 +61,8 @@ function extreme(sign: 1 | -1): ScalarFunction {
   };
 }
 
-function raise(message: string): never {
-  throw new SqlError(`[USER_RAISED_EXCEPTION] ${message}`);
+function raise(message: string | null): never {
+  throw new SqlError(`[USER_RAISED_EXCEPTION] ${message ?? 'null'}`);
 }
 
 export const CONDITIONALS: FunctionTable = {
@@ -85,7 +85,6 @@ export const CONDITIONALS: FunctionTable = {
       const type = types.every(({ kind }) => kind === 'float') ? FLOAT : DOUBLE;
       return takes([type, type], type)(types, args);
     },
-    implement: () => (value: Value, otherwise: Value) => (Number.isNaN(value) ? otherwise : value),
     nulls: 'handles',
   },
   greatest: extreme(1),
@@ -100,7 +99,7 @@ export const CONDITIONALS: FunctionTable = {
         typeName(args[0]!.type),
     nulls: 'removes',
   },
-  raise_error: partial([STRING], VOID, raise),
+  raise_error: { ...plain([STRING], VOID, raise), nulls: 'handles' },
   assert_true: {
     expand: ([test, message = literal('An assertion failed', STRING), ...extra], apply) =>
       test && extra.length === 0 ? apply('if', test, NULL, apply('raise_error', message)) : undefined,

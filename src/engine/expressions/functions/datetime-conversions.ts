@@ -16,9 +16,10 @@ import { SqlError, unsupported } from '../../sql-error.js';
 import { timeZone } from '../../time-zone.js';
 import { call, castTo, type Expression, literal } from '../expression.js';
 import { DAY, HOUR, MINUTE, SECOND, startOf, validDays, validTime } from '../values/calendar.js';
+import { currentInstant } from '../values/clock.js';
 import { compileFormat } from '../values/datetime-format.js';
 import { compileParser } from '../values/datetime-parse.js';
-import { divideFloor } from '../values/decimal.js';
+import { divideFloor, powerOfTen } from '../values/decimal.js';
 import { sessionZone, zoneNamed, zoneOf } from '../values/zone.js';
 import { checkedBigint } from './arithmetic.js';
 import { canCast } from './cast.js';
@@ -26,24 +27,20 @@ import { checkedInterval, DAY_TO_SECOND, YEAR_TO_MONTH } from './datetime-arithm
 import {
   attempted,
   type FunctionTable,
+  given,
   plain,
   prepared,
   type ScalarFunction,
   shorthand,
   takes,
 } from './definition.js';
+import { saturated } from './rounding.js';
 
 const DEFAULT_PATTERN = literal('yyyy-MM-dd HH:mm:ss', STRING);
 const ZERO = literal(0, INT);
 const CLOCK_FIELDS = [INT, INT, INT, INT, INT, decimalOf(16, 6)];
 
-let statementStart: bigint | undefined;
-
-/** A statement is resolved without a pause, so each call in it sees the same time. */
-function now(): Expression {
-  if (statementStart === undefined) queueMicrotask(() => (statementStart = undefined));
-  return literal((statementStart ??= BigInt(Date.now()) * 1000n), TIMESTAMP);
-}
+const now = (): Expression => literal(currentInstant(), TIMESTAMP);
 
 const parseWithPattern: ScalarFunction = {
   implement: ({ args, type }) => {
@@ -117,6 +114,23 @@ function fromCount(unit: bigint): ScalarFunction {
   };
 }
 
+/** A cast would round a decimal and refuse NaN. */
+const fromSeconds: ScalarFunction = {
+  ...shorthand(1, (_, seconds) => (isIntegral(seconds.type) ? castTo(TIMESTAMP, seconds) : undefined)),
+  resolve: given((type) => isNumeric(type) && takes([type], TIMESTAMP)),
+  implement: ({ args }) => {
+    const { type } = args[0]!;
+    if (type.kind !== 'decimal')
+      return (seconds: number) => (Number.isFinite(seconds) ? saturated(Math.trunc(seconds * 1e6)) : null);
+    const unit = powerOfTen(type.scale);
+    return (seconds: bigint) => {
+      if ((seconds * SECOND) % unit === 0n) return checkedBigint((seconds * SECOND) / unit);
+      throw new SqlError('timestamp_seconds takes a decimal with at most 6 digits after the point');
+    };
+  },
+  nulls: 'adds',
+};
+
 const toCount = (unit: bigint): ScalarFunction =>
   plain([TIMESTAMP], BIGINT, (instant: bigint) => divideFloor(instant, unit));
 
@@ -160,9 +174,7 @@ export const DATETIME_CONVERSIONS: FunctionTable = {
     defaults: { 1: DEFAULT_PATTERN },
   },
 
-  timestamp_seconds: shorthand(1, (_, seconds) =>
-    isNumeric(seconds.type) ? castTo(TIMESTAMP, seconds) : undefined,
-  ),
+  timestamp_seconds: fromSeconds,
   timestamp_millis: fromCount(1000n),
   timestamp_micros: fromCount(1n),
   unix_seconds: toCount(SECOND),

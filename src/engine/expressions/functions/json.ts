@@ -1,8 +1,8 @@
 import {
   arrayOf,
   type DataType,
-  DOUBLE,
   INT,
+  isDatetime,
   isFloating,
   isNested,
   isNumeric,
@@ -11,76 +11,66 @@ import {
 } from '../../data-type.js';
 import { unsupported } from '../../sql-error.js';
 import { compileFormat } from '../values/datetime-format.js';
+import { isJsonNull, type Json, jsonString, jsonText, parseJson } from '../values/json.js';
 import { toText } from '../values/to-text.js';
 import { zoneOf } from '../values/zone.js';
 import { type FunctionTable, given, partial, prepared, takes } from './definition.js';
 
-/**
- * JSON in which each string and key starts with `s`, and each number is a string that starts with `n`.
- * JSON.parse would otherwise round long integers and put keys that look like numbers first.
- */
-type Marked = null | boolean | string | Marked[] | { [key: string]: Marked };
 type Step = string | number | typeof EVERY;
 
 const EVERY = Symbol('[*]');
-const SCALARS = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
-const STEPS = /\.([^.[]+)|\['([^']+)'\]|\[(\d+|\*)\]/gy;
-
-function parseMarked(text: string): Marked | undefined {
-  const marked = text.replace(SCALARS, (token) =>
-    token.startsWith('"') ? `"s${token.slice(1)}` : `"n${token}"`,
-  );
-  try {
-    return JSON.parse(marked) as Marked;
-  } catch {
-    return undefined;
-  }
-}
-
-function written(node: Marked): string {
-  if (Array.isArray(node)) return `[${node.map(written).join()}]`;
-  if (node === null || typeof node === 'boolean') return String(node);
-  if (typeof node === 'object')
-    return `{${Object.entries(node)
-      .map((entry) => entry.map(written).join(':'))
-      .join()}}`;
-  const text = node.slice(1);
-  return node.startsWith('s')
-    ? JSON.stringify(text)
-    : /[.e]/i.test(text)
-      ? toText(Number(text), DOUBLE)
-      : text;
-}
+/** In the place of a name, Spark takes `*` for a wildcard that matches nothing. */
+const STEPS = /\.(?!\*)\s*([^.[]+)|\['(?!\*')\s*([^']+)'\]|\[(\d+|\*)\]/gy;
 
 function parsePath(path: string): Step[] | undefined {
   const matches = [...path.slice(1).matchAll(STEPS)];
   if (`$${matches.map(([text]) => text).join('')}` !== path) return undefined;
   const steps = matches.map(([, name, quoted, index]) =>
-    index === undefined ? `s${name ?? quoted!}` : index === '*' ? EVERY : Number(index),
+    index === undefined ? (name ?? quoted!) : index === '*' ? EVERY : Number(index),
   );
   if (steps.filter((step) => step === EVERY).length > 1) throw unsupported('a JSON path with several [*]');
   return steps;
 }
 
-function childrenOf(node: Marked, step: Step): Marked[] {
-  if (Array.isArray(node))
-    return step === EVERY ? node : typeof step === 'number' ? node.slice(step, step + 1) : [];
-  const child = typeof node === 'object' && typeof step === 'string' ? node?.[step] : undefined;
-  return child === undefined || child === null ? [] : [child];
+function valuesOf(json: Json | undefined, wanted: string): Json[] {
+  const entries = json?.kind === 'object' ? json.entries : [];
+  return entries.filter(([key, value]) => key === wanted && !isJsonNull(value)).map(([, value]) => value);
 }
+
+/** Of a repeated key, the first that leads somewhere counts. */
+function follow(json: Json, steps: readonly Step[], at = 0): Json[] {
+  const step = steps[at];
+  if (step === undefined) return [json];
+  const onward = (child: Json): Json[] => follow(child, steps, at + 1);
+  if (typeof step === 'string')
+    return (
+      valuesOf(json, step)
+        .map(onward)
+        .find((found) => found.length > 0) ?? []
+    );
+  if (json.kind !== 'array') return [];
+  return (step === EVERY ? json.items : json.items.slice(step, step + 1)).flatMap(onward);
+}
+
+const unquoted = (json: Json): string => (json.kind === 'string' ? json.text : jsonText(json));
 
 /** Only a path without `[*]` gives a string without its quotes. */
 function extract(text: string, steps: readonly Step[] | undefined): string | null {
-  const root = parseMarked(text);
-  if (root === undefined || !steps) return null;
-  const found = steps.reduce<Marked[]>(
-    (nodes, step) => nodes.flatMap((node) => childrenOf(node, step)),
-    [root],
-  );
-  const [first] = found;
-  if (first === undefined) return null;
-  if (typeof first === 'string' && first.startsWith('s') && !steps.includes(EVERY)) return first.slice(1);
-  return written(found.length > 1 ? found : first);
+  const root = parseJson(text);
+  if (!root || !steps) return null;
+  const items = follow(root, steps);
+  if (items.length > 1) return jsonText({ kind: 'array', items });
+  return items[0] ? (steps.includes(EVERY) ? jsonText : unquoted)(items[0]) : null;
+}
+
+/** Spark writes a map's key as it holds it in memory: a date as its count of days, and a struct as a list. */
+function keyText(value: Value, type: DataType): string {
+  if (value === null) return 'null';
+  if (typeof value !== 'object')
+    return isDatetime(type) || type.kind === 'interval' ? String(value) : toText(value, type);
+  const typeAt = (i: number): DataType =>
+    'element' in type ? type.element : 'members' in type ? type.members[i]!.type : type;
+  return `[${value.map((item, i) => keyText(item, typeAt(i))).join()}]`;
 }
 
 function jsonWriter(type: DataType): (value: Value) => string {
@@ -90,7 +80,7 @@ function jsonWriter(type: DataType): (value: Value) => string {
 
 function presentWriter(type: DataType): (value: never) => string {
   const object = (entries: string[][]): string =>
-    `{${entries.map(([key, text]) => `${JSON.stringify(key)}:${text!}`).join()}}`;
+    `{${entries.map(([key, text]) => `${jsonString(key!)}:${text!}`).join()}}`;
   switch (type.kind) {
     case 'array': {
       const write = jsonWriter(type.element);
@@ -100,7 +90,7 @@ function presentWriter(type: DataType): (value: never) => string {
       const [key, value] = type.element.members;
       const write = jsonWriter(value!.type);
       return (entries: Value[][]) =>
-        object(entries.map((entry) => [toText(entry[0]!, key!.type), write(entry[1]!)]));
+        object(entries.map((entry) => [keyText(entry[0]!, key!.type), write(entry[1]!)]));
     }
     case 'struct': {
       const writers = type.members.map((member) => jsonWriter(member.type));
@@ -122,7 +112,7 @@ function presentWriter(type: DataType): (value: never) => string {
     default:
       return (value: Value) => {
         const isBare = isFloating(type) ? Number.isFinite(value) : isNumeric(type) || type.kind === 'boolean';
-        return isBare ? toText(value, type) : JSON.stringify(toText(value, type));
+        return isBare ? toText(value, type) : jsonString(toText(value, type));
       };
   }
 }
@@ -136,15 +126,18 @@ export const JSON_FUNCTIONS: FunctionTable = {
     },
     nulls: 'adds',
   },
+  /** One column of json_tuple. Of a repeated key, the last counts. */
+  json_member: partial([STRING, STRING], STRING, (text: string, key: string) => {
+    const value = valuesOf(parseJson(text), key).at(-1);
+    return value ? unquoted(value) : null;
+  }),
   json_array_length: partial([STRING], INT, (text: string) => {
-    const root = parseMarked(text);
-    return Array.isArray(root) ? root.length : null;
+    const root = parseJson(text);
+    return root?.kind === 'array' ? root.items.length : null;
   }),
   json_object_keys: partial([STRING], arrayOf(STRING), (text: string) => {
-    const root = parseMarked(text);
-    return root && typeof root === 'object' && !Array.isArray(root)
-      ? Object.keys(root).map((key) => key.slice(1))
-      : null;
+    const root = parseJson(text);
+    return root?.kind === 'object' ? root.entries.map(([key]) => key) : null;
   }),
   to_json: {
     resolve: given((type) => isNested(type) && takes([type], STRING)),

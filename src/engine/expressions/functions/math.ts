@@ -1,8 +1,11 @@
 import { BIGINT, DOUBLE, INT } from '../../data-type.js';
 import { literal } from '../expression.js';
 import { type FunctionTable, overloaded, partial, type ScalarFunction, shorthand } from './definition.js';
+import { saturated } from './rounding.js';
 
 const MAX_FACTORIAL = 20;
+/** The bucket above the last needs a number too. */
+const MAX_BUCKETS = 2n ** 63n - 2n;
 
 const unary = (run: (x: number) => number | null): ScalarFunction => partial([DOUBLE], DOUBLE, run);
 const binary = (run: (x: number, y: number) => number | null): ScalarFunction =>
@@ -21,10 +24,11 @@ function factorial(n: number): bigint {
 }
 
 function widthBucket(value: number, from: number, to: number, buckets: bigint): bigint | null {
-  if (buckets <= 0n || from === to || Number.isNaN(value) || !Number.isFinite(from - to)) return null;
+  if (buckets <= 0n || buckets > MAX_BUCKETS || Number.isNaN(value)) return null;
+  if (from === to || !Number.isFinite(from) || !Number.isFinite(to)) return null;
   if (from < to ? value < from : value > from) return 0n;
   if (from < to ? value >= to : value <= to) return buckets + 1n;
-  return BigInt(Math.trunc((Number(buckets) * (value - from)) / (to - from))) + 1n;
+  return saturated(Math.trunc((Number(buckets) * (value - from)) / (to - from))) + 1n;
 }
 
 const AS_IN_JAVASCRIPT = [

@@ -46,6 +46,10 @@ function placesIn(argument: Expression | undefined): number | undefined {
   return Math.max(Math.min(Number(argument.value), MAX_PLACES), -MAX_PLACES);
 }
 
+/** Unlike round, floor and ceil do not cast their places. */
+const isInt = (argument: Expression | undefined): boolean =>
+  argument?.kind === 'literal' && argument.type.kind === 'int' && argument.value !== null;
+
 function roundedType(type: DataType, places: number): DataType {
   if (type.kind !== 'decimal') return type;
   // Rounding 9.9 up takes one more digit before the point.
@@ -103,7 +107,7 @@ function nearest(divide: Division): ScalarFunction {
 }
 
 /** Java's conversion: NaN is 0, and what is out of range is the nearest BIGINT. */
-function saturated(value: number): bigint {
+export function saturated(value: number): bigint {
   if (value >= 2 ** 63) return 2n ** 63n - 1n;
   return Number.isNaN(value) ? 0n : BigInt(Math.max(value, -(2 ** 63)));
 }
@@ -113,7 +117,10 @@ function directed(divide: Division, onDoubles: (value: number) => number): Scala
     type.kind === 'float' ? decimalOf(14, 7) : isFloating(type) ? decimalOf(30, 15) : asDecimal(type);
   const implement = (call: Call): Implementation => rounder(call, divide);
   const forms = overloaded(
-    { resolve: takesPlaces(asExact), implement },
+    {
+      resolve: (types, args) => (isInt(args[1]) ? takesPlaces(asExact)(types, args) : undefined),
+      implement,
+    },
     {
       resolve: given(
         (type) => type.kind === 'decimal' && takes([type], type.scale > 0 ? roundedType(type, 0) : type),

@@ -1,15 +1,14 @@
 /** Reads timestamps by a pattern. */
 import { unsupported } from '../../sql-error.js';
-import { daysOf, startOf, validDays, validTime } from './calendar.js';
+import { civilOf, daysOf, startOf, validDays, validTime } from './calendar.js';
 import { MONTH_NAMES, nameFor, parsePattern } from './datetime-pattern.js';
 import { fractionMicros } from './datetime-text.js';
 import { findZone, UTC, type Zone } from './zone.js';
 
-/** What the text gave for each letter. Every kind of zone is under `X`. */
-type Fields = Partial<Record<string, string>>;
+/** The number that the text gave for each letter. */
+type Fields = Partial<Record<string, number>>;
 
-const letterOf = (field: string): string =>
-  /^[XxZVz]/.test(field) ? 'X' : field.charAt(0).replace('L', 'M');
+const isZone = (field: string): boolean => /^[XxZVz]/.test(field);
 
 function fieldSource(field: string): string {
   if (/^[ML]{3,}/.test(field)) return MONTH_NAMES.map((name) => nameFor(field, name)).join('|');
@@ -24,25 +23,33 @@ function fieldSource(field: string): string {
   return `${field.startsWith('X') ? 'Z|' : ''}[+-]\\d\\d${minutes}`;
 }
 
-function daysIn({ y = '1970', M = '1', d = '1', D }: Fields, hasShortYear: boolean): number | undefined {
-  const year = Number(y) + (hasShortYear ? 2000 : 0);
-  if (D !== undefined) {
-    const days = daysOf(year, 1, Number(D));
-    return Number(D) >= 1 && days < daysOf(year + 1, 1, 1) ? days : undefined;
-  }
-  const month =
-    Number(M) || MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(M.toLowerCase())) + 1;
-  return validDays(year, month, Number(d));
+function numberReader(field: string): (text: string) => number {
+  if (field === 'a') return (text) => Number(text.toUpperCase() === 'PM');
+  if (field === 'yy') return (text) => 2000 + Number(text);
+  if (field.startsWith('S')) return (text) => Number(fractionMicros(text));
+  if (!/^[ML]{3,}/.test(field)) return Number;
+  return (text) => MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(text.toLowerCase())) + 1;
 }
 
-/** Gives -1 for an hour that its clock does not have. */
+/** Fields that tell the same thing in two ways must agree. */
+const agrees = (field: number | undefined, value: number): boolean => field === undefined || field === value;
+
+function daysIn({ y = 1970, M, d, D }: Fields): number | undefined {
+  if (D === undefined) return validDays(y, M ?? 1, d ?? 1);
+  const days = daysOf(y, 1, D);
+  const { year, month, day } = civilOf(days);
+  return year === y && agrees(M, month) && agrees(d, day) ? days : undefined;
+}
+
+/** Gives -1 for an hour that one of the fields does not show. */
 function hourIn({ H, k, h, K, a }: Fields): number {
-  const onClock = (text: string, first: number, count: number): number =>
-    Number(text) >= first && Number(text) < first + count ? Number(text) % count : -1;
-  if (H !== undefined) return Number(H);
-  if (k !== undefined) return onClock(k, 1, 24);
-  const hour = h === undefined ? onClock(K ?? '0', 0, 12) : onClock(h, 1, 12);
-  return hour >= 0 && a?.toUpperCase() === 'PM' ? hour + 12 : hour;
+  const hour = H ?? (k === undefined ? ((h ?? K ?? 0) % 12) + 12 * (a ?? 0) : k % 24);
+  const isShown =
+    agrees(k, hour || 24) &&
+    agrees(h, hour % 12 || 12) &&
+    agrees(K, hour % 12) &&
+    agrees(a, Number(hour >= 12));
+  return isShown ? hour : -1;
 }
 
 /** Java reads `z` as the name of a region, so `EST` in July is summer time. Most short names mean several. */
@@ -78,18 +85,28 @@ export function compileParser(pattern: string, session?: Zone): (text: string) =
     return piece === '[' ? '(?:' : ')?';
   });
   const regex = new RegExp(`^${sources.join('')}${')?'.repeat(open)}$`, 'i');
-  const letters = fields.map(letterOf);
+  const readers = fields.map((field) => ({
+    letter: field.charAt(0).replace('L', 'M'),
+    read: isZone(field) ? undefined : numberReader(field),
+  }));
   const zoneIn = fields.includes('z') ? zoneByName : findZone;
 
   return (text) => {
     const match = regex.exec(text) as (string | undefined)[] | null;
     if (!match) return undefined;
     const found: Fields = {};
-    for (const [i, letter] of letters.entries()) found[letter] ??= match[i + 1];
-    const days = daysIn(found, fields.includes('yy'));
-    const time = validTime(hourIn(found), Number(found.m ?? 0), Number(found.s ?? 0));
-    const zone = session ? (found.X === undefined ? session : zoneIn(found.X)) : UTC;
+    let zoneName: string | undefined;
+    for (const [i, { letter, read }] of readers.entries()) {
+      const part = match[i + 1];
+      if (part === undefined) continue;
+      if (!read) zoneName ??= part;
+      else if (agrees(found[letter], read(part))) found[letter] = read(part);
+      else return undefined;
+    }
+    const days = daysIn(found);
+    const time = validTime(hourIn(found), found.m ?? 0, found.s ?? 0);
+    const zone = session ? (zoneName === undefined ? session : zoneIn(zoneName)) : UTC;
     if (days === undefined || time === undefined) return undefined;
-    return zone?.toInstant(startOf(days) + time + fractionMicros(found.S));
+    return zone?.toInstant(startOf(days) + time + BigInt(found.S ?? 0));
   };
 }
