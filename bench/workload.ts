@@ -35,8 +35,8 @@ export function widened(events: readonly Envelope[], times: number): Envelope[] 
   });
 }
 
-const WORK_ID = /("(?:Task ID|Stage ID|Job ID)":)(\d+)/g;
-const QUERY_ID = /("(?:executionId|rootExecutionId|spark\.sql\.execution\.(?:root\.)?id)":"?)(\d+)/g;
+export const WORK_ID = /("(?:Task ID|Stage ID|Job ID)":)(\d+)/g;
+export const QUERY_ID = /("(?:executionId|rootExecutionId|spark\.sql\.execution\.(?:root\.)?id)":"?)(\d+)/g;
 const IDS = /(?<="Stage IDs":\[)[\d,]*/g;
 
 /** The same application running its queries `times` over, as a streaming job or a shared notebook cluster does. */
@@ -63,23 +63,30 @@ export function replanned(events: readonly Envelope[], times: number): Envelope[
 /** No recording has an id as high. */
 const ID_SPACING = 100_000;
 
-function repeated(events: readonly Envelope[], times: number, ids: readonly RegExp[]): Envelope[] {
-  return Array.from({ length: times }, (_, round) => {
-    const shift = (id: string): string => String(Number(id) + round * ID_SPACING);
-    const shifted = (json: string): string =>
-      ids
-        .reduce(
-          (text, pattern) => text.replace(pattern, (_, field: string, id: string) => field + shift(id)),
-          json,
-        )
-        .replace(IDS, (list) => list.replace(/\d+/g, shift));
-    return events.map((envelope) => ({ ...envelope, json: () => shifted(envelope.json()) }));
-  }).flat();
+/** An event with other ids, so that it stands for new work in each round. */
+export function shifted(json: string, round: number, ids: readonly RegExp[]): string {
+  const shift = (id: string): string => String(Number(id) + round * ID_SPACING);
+  return ids
+    .reduce(
+      (text, pattern) => text.replace(pattern, (_, field: string, id: string) => field + shift(id)),
+      json,
+    )
+    .replace(IDS, (list) => list.replace(/\d+/g, shift));
 }
 
-/** Letters, because a job's identity leaves out the numbers in its name. */
+function repeated(events: readonly Envelope[], times: number, ids: readonly RegExp[]): Envelope[] {
+  return Array.from({ length: times }, (_, round) =>
+    events.map((envelope) => ({ ...envelope, json: () => shifted(envelope.json(), round, ids) })),
+  ).flat();
+}
+
+/** A number in letters, because the identity of a job or a problem leaves out the numbers in its names. */
+export function lettersOf(index: number): string {
+  return String(index).replace(/\d/g, (digit) => 'ghijklmnop'.charAt(Number(digit)));
+}
+
 export function jobName(index: number): string {
-  return `job-${String(index).replace(/\d/g, (digit) => 'ghijklmnop'.charAt(Number(digit)))}-etl`;
+  return `job-${lettersOf(index)}-etl`;
 }
 
 /** The events again, as the one run of a job of its own. Only `json()` is adapted, so they are for sending. */

@@ -1,12 +1,15 @@
+import type { WeighedTally } from '../history/problems.js';
 import { worstFirst } from '../model/finding.js';
-import { problemOf, type Problem, type Tally } from '../model/report.js';
+import { problemOf, type Problem } from '../model/report.js';
 import type { Route } from './alert-config.js';
 
 /** One problem of one run, to be decided on. */
 export interface Case {
   readonly problem: Problem;
-  /** Over all the queries that it struck. */
+  /** Its cost over all the queries that it struck. */
   readonly coreMs: number;
+  /** What the cost floor and routes weigh it by, which is more than zero even where it claims no cost. */
+  readonly coreMsAtStake: number;
   /** The one that it struck worst. */
   readonly query: number | null;
 }
@@ -16,8 +19,13 @@ export interface RoutedCase extends Case {
 }
 
 /** Worst first. */
-export function casesOf(tallies: readonly Tally[]): Case[] {
+export function casesOf(tallies: readonly WeighedTally[]): Case[] {
   return tallies
     .toSorted(worstFirst)
-    .map((tally) => ({ problem: problemOf(tally), coreMs: tally.cost?.coreMs ?? 0, query: tally.query }));
+    .map((tally) => ({
+      problem: problemOf(tally),
+      coreMs: tally.cost?.coreMs ?? 0,
+      coreMsAtStake: tally.coreMsAtStake,
+      query: tally.query,
+    }));
 }

@@ -2,6 +2,7 @@
 import type { Incident } from '../history/decisions.js';
 import { queryOutlines, type QueryOutline } from '../history/query-outlines.js';
 import { formatBytes, formatCount, formatMs } from '../model/format.js';
+import { groupBy, maxBy } from '../model/statistics.js';
 import { formatTime } from '../model/time-spans.js';
 import type { Review } from './review.js';
 import type { Desk } from './desk.js';
@@ -23,6 +24,7 @@ const isQuicker = (after: QueryOutline, before: QueryOutline): boolean =>
 export function resolveIncidents(desk: Desk, review: Review, isChecked: (rule: string) => boolean): void {
   const { rows, run, cases, now } = review;
   const present = new Set(cases.map(({ problem }) => problem.fingerprint));
+  const compared = new Map<number, Map<string, Struck[]>>();
   let queries: QueryOutline[] | undefined;
 
   for (const incident of desk.decisions.incidentsOf(run.job)) {
@@ -30,7 +32,9 @@ export function resolveIncidents(desk: Desk, review: Review, isChecked: (rule: s
     const { lastRun, lastStartedAt } = desk.decisions.sightingsOf(incident);
     if (lastStartedAt >= run.startedAt) continue;
     queries ??= queryOutlines(rows);
-    const cure = cureOf(incident, queryOutlines({ ...rows, run: lastRun }), queries);
+    const struck = compared.get(lastRun) ?? struckBy(queryOutlines({ ...rows, run: lastRun }), queries);
+    compared.set(lastRun, struck);
+    const cure = cureOf(incident, struck.get(incident.fingerprint) ?? []);
     if (!cure) continue;
 
     desk.decisions.mark(incident, 'closed', now);
@@ -63,38 +67,54 @@ export function resolveIncidents(desk: Desk, review: Review, isChecked: (rule: s
   }
 }
 
+/** A query that had a problem, and what has become of it. */
+interface Struck {
+  readonly before: QueryOutline;
+  readonly after: QueryOutline | undefined;
+}
+
+/** By the problem's fingerprint. */
+function struckBy(earlier: readonly QueryOutline[], later: readonly QueryOutline[]): Map<string, Struck[]> {
+  const counterparts = counterpartsOf(earlier, later);
+  const struck = earlier.flatMap((before) =>
+    before.fingerprints.map((fingerprint) => ({ fingerprint, before, after: counterparts.get(before) })),
+  );
+  return groupBy(struck, ({ fingerprint }) => fingerprint);
+}
+
 /** The longest of the queries that had the problem, before and after. Undefined unless all of them are now clean. */
 function cureOf(
-  { fingerprint, rule }: Incident,
-  earlier: readonly QueryOutline[],
-  later: readonly QueryOutline[],
+  { rule }: Incident,
+  struck: readonly Struck[],
 ): { before: QueryOutline; after: QueryOutline } | undefined {
-  const struck = earlier
-    .filter((query) => query.fingerprints.includes(fingerprint))
-    .sort((a, b) => b.ms - a.ms);
-  const cures = struck.flatMap((before) => {
-    const after = counterpartOf(before, earlier, later);
-    return after?.succeeded && !after.uncheckedRules.includes(rule) ? { before, after } : [];
-  });
-  return cures.length === struck.length ? cures[0] : undefined;
+  const cures = struck.flatMap(({ before, after }) =>
+    after?.succeeded && !after.uncheckedRules.includes(rule) ? { before, after } : [],
+  );
+  return cures.length === struck.length ? maxBy(cures, ({ before }) => before.ms) : undefined;
 }
 
 /**
- * The query on the same tables with the same label. A rewrite changes the label, so failing that it is
- * the one in the same position, provided that the run has as many queries on those tables as before.
+ * For each query, the later one on the same tables with the same label. A rewrite changes the label, so failing
+ * that it is the one in the same position, provided that the run has as many queries on those tables as before.
  */
-function counterpartOf(
-  query: QueryOutline,
+function counterpartsOf(
   earlier: readonly QueryOutline[],
   later: readonly QueryOutline[],
-): QueryOutline | undefined {
-  const sameSources = (other: QueryOutline): boolean => other.sources === query.sources;
-  const sameLabel = (other: QueryOutline): boolean => sameSources(other) && other.label === query.label;
-  const named = later.filter(sameLabel)[earlier.filter(sameLabel).indexOf(query)];
-  if (named || query.sources === '') return named;
-
-  const [peers, successors] = [earlier.filter(sameSources), later.filter(sameSources)];
-  const successor = peers.length === successors.length ? successors[peers.indexOf(query)] : undefined;
-  // One that the earlier run had as well is no rewrite of this one.
-  return peers.some(({ label }) => label === successor?.label) ? undefined : successor;
+): Map<QueryOutline, QueryOutline> {
+  const counterparts = new Map<QueryOutline, QueryOutline>();
+  const laterBySources = groupBy(later, ({ sources }) => sources);
+  for (const [sources, peers] of groupBy(earlier, (query) => query.sources)) {
+    const successors = laterBySources.get(sources) ?? [];
+    const waiting = groupBy(successors.toReversed(), ({ label }) => label);
+    const labels = new Set(peers.map(({ label }) => label));
+    for (const [position, query] of peers.entries()) {
+      const successor =
+        sources !== '' && peers.length === successors.length ? successors[position] : undefined;
+      // One that the earlier run had as well is no rewrite of this one.
+      const rewrite = successor && !labels.has(successor.label) ? successor : undefined;
+      const counterpart = waiting.get(query.label)?.pop() ?? rewrite;
+      if (counterpart) counterparts.set(query, counterpart);
+    }
+  }
+  return counterparts;
 }

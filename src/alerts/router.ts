@@ -27,7 +27,7 @@ export class Router {
   }
 
   /** The first route that matches. */
-  routeOf(run: RunFacts, { problem, coreMs }: Case): Route {
+  routeOf(run: RunFacts, { problem, coreMsAtStake }: Case): Route {
     const fits = (pattern: string | undefined, name: string | null): boolean =>
       matchesPattern(pattern ?? '*', name ?? '');
     const route = this.routes.find(
@@ -38,7 +38,7 @@ export class Router {
         fits(match.queue, run.queue) &&
         fits(match.rule, problem.rule) &&
         reaches(problem.severity, match.severity ?? 'info') &&
-        coreMs >= (match.minCoreMinutes ?? 0) * MINUTE_MS,
+        coreMsAtStake >= (match.minCoreMinutes ?? 0) * MINUTE_MS,
     );
     return route ?? DEFAULT_ROUTE;
   }

@@ -44,10 +44,10 @@ const repeat: Stage = ({ problem, reported }) =>
   reported !== undefined && reaches(reported.severity, problem.severity) && 'repeat';
 
 /** Failures are critical. Whoever runs a job locally is trying it out on little data, and wants to hear. */
-const costFloor: Stage = ({ problem, coreMs, run, route, options, dailyCoreMs }) => {
+const costFloor: Stage = ({ problem, coreMsAtStake, run, route, options, dailyCoreMs }) => {
   if (run.local || problem.severity === 'critical') return false;
   const floor = (route.floorCoreMinutes ?? options.floorCoreMinutes) * MINUTE_MS;
-  return coreMs < floor && dailyCoreMs() < floor && 'below-cost-floor';
+  return coreMsAtStake < floor && dailyCoreMs() < floor && 'below-cost-floor';
 };
 
 const flood: Stage = ({ hasReport, reportsInLastHour, options }) =>

@@ -9,7 +9,7 @@ import { nodesOf } from '../spark/plan.js';
 import { formsOf } from '../spark/setting-forms.js';
 import { rulesFor, type RuleConfig } from './rule-config.js';
 import type { Diagnosis, Outcome, Rule } from './rule.js';
-import { severityOf } from './severity.js';
+import { severityOf, stakeEvidence } from './severity.js';
 
 interface RuleDiagnosis {
   readonly rule: Rule;
@@ -31,19 +31,20 @@ export function analyzeQuery(query: QueryFacts, config: RuleConfig): Verdict {
       else diagnoses.push({ rule, diagnosis: outcome });
     }
   }
-  const findings = diagnoses
-    .filter((entry) => !diagnoses.some((other) => explains(other, entry)))
-    .map(({ rule, diagnosis }) => toFinding(rule, query, diagnosis));
+  const findings = withoutSymptoms(diagnoses).map(({ rule, diagnosis }) => toFinding(rule, query, diagnosis));
   const worstOfEach = [...groupBy(findings.sort(worstFirst), (finding) => finding.fingerprint).values()];
   return { findings: worstOfEach.map(([worst]) => worst), unchecked };
 }
 
 /** One root cause is one finding: the spill and the slow task of a skewed stage are its symptoms. */
-function explains(cause: RuleDiagnosis, symptom: RuleDiagnosis): boolean {
-  const { stage, alsoIn = [] } = cause.diagnosis;
-  return (
-    (symptom.rule.yieldsTo?.includes(cause.rule.name) ?? false) &&
-    [stage, ...alsoIn].includes(symptom.diagnosis.stage)
+function withoutSymptoms(diagnoses: readonly RuleDiagnosis[]): RuleDiagnosis[] {
+  const explained = new Set(
+    diagnoses.flatMap(({ rule, diagnosis: { stage, alsoIn = [] } }) =>
+      [stage, ...alsoIn].map((id) => `${rule.name} ${id}`),
+    ),
+  );
+  return diagnoses.filter(
+    ({ rule, diagnosis }) => !rule.yieldsTo?.some((cause) => explained.has(`${cause} ${diagnosis.stage}`)),
   );
 }
 
@@ -75,7 +76,7 @@ function toFinding(rule: Rule, query: QueryFacts, diagnosis: Diagnosis): Finding
     summary,
     place,
     cost: cost && { ...cost, wallMs: Math.round(cost.wallMs), coreMs: Math.round(cost.coreMs) },
-    evidence,
+    evidence: { ...evidence, ...stakeEvidence(impact) },
     histogram,
     remedy: {
       text: remedy.text,

@@ -6,6 +6,7 @@ import { BROADCAST_THRESHOLD } from '../spark/conf.js';
 import { isFileScan, isShuffleReader, isSubquery } from '../spark/plan-nodes.js';
 import { listAfter } from '../spark/plan-text.js';
 import { nodesOf, type PlanNode } from '../spark/plan.js';
+import { perQuery } from './per-query.js';
 
 /** An empty hash table reports this much: one with a long key starts small, any other takes a whole memory page. */
 const LONG_KEY_FLOOR = MIB;
@@ -32,13 +33,13 @@ function floorOf({ text }: PlanNode): number {
 /** Logs do not show hints, so `underestimated` says that none was needed, and not that there is none. */
 export type BroadcastReason = 'hint' | 'underestimated' | 'unknown';
 
+const plannedNoBroadcast = perQuery(({ planVersions }) =>
+  planVersions[0]?.joins.every((join) => join.buildSide === null),
+);
+
 export function reasonFor(query: QueryFacts, node: PlanNode): BroadcastReason {
   // AQE chose it, by the size of a finished shuffle.
-  if (
-    node.children.some(isShuffleReader) &&
-    query.planVersions[0]?.joins.every((join) => join.buildSide === null)
-  )
-    return 'underestimated';
+  if (node.children.some(isShuffleReader) && plannedNoBroadcast(query)) return 'underestimated';
   const limit = query.settings.get(BROADCAST_THRESHOLD);
   if (limit < 0) return 'hint';
   const sourceBytes = sourceBytesOf(query, node);

@@ -18,12 +18,8 @@ export function declineOver(
   rule: AdaptiveRule,
   shuffles: readonly PlanNode[],
 ): Decline | undefined {
-  const writers = shuffles.map((shuffle) => stageWriting(query, shuffle)?.id);
-  const declines = query.engine.declines(rule);
-  return (
-    declines.findLast(({ stageIds = [] }) => stageIds.some((id) => writers.includes(id))) ??
-    declines.findLast(({ stageIds = [] }) => stageIds.length === 0)
-  );
+  const writers = shuffles.flatMap((shuffle) => stageWriting(query, shuffle)?.id ?? []);
+  return query.engine.lastDecline(rule, writers);
 }
 
 export function reasonSentence({ reason }: Decline): string {

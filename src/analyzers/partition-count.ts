@@ -10,6 +10,7 @@ import {
   SHUFFLE_PARTITIONS,
 } from '../spark/conf.js';
 import type { Settings } from '../spark/settings.js';
+import { perQuery } from './per-query.js';
 import type { Change } from './remedies/changes.js';
 
 export const DEFAULT_ADVISORY_SIZE = 64 * MIB;
@@ -37,13 +38,13 @@ export function fixedPartitionCount(query: QueryFacts, bytes: number): number {
 }
 
 /** One setting sizes every shuffle of a query, so it has to suit the largest. */
-export function countForWholeQuery(query: QueryFacts): number {
+export const countForWholeQuery = perQuery((query) => {
   const largest = query.stages.reduce(
     (most, stage) => Math.max(most, stage.profile.flows.shuffleRead?.bytes ?? 0),
     0,
   );
   return Math.max(fixedPartitionCount(query, largest), query.cores);
-}
+});
 
 /** Where `initialPartitionNum` is set it overrides the other, so the two move together. */
 export function partitionCountChanges(settings: Settings, count: number): (Change | false)[] {

@@ -1,15 +1,26 @@
 import type { QueryFacts, StageFacts } from '../model/facts.js';
-import type { Cost, Severity } from '../model/finding.js';
+import type { Cost, Figure, Severity } from '../model/finding.js';
+import { sum } from '../model/statistics.js';
 import { MINUTE_MS } from '../model/time-spans.js';
+import { measured } from './figures.js';
 
 export type Impact =
   /** Time that a fix could win back. */
   | { readonly kind: 'waste'; readonly cost: Cost; readonly stageMs: number; readonly shareOfWork: number }
   /** Time spent in the affected part of the query, of which no saving is claimed. */
-  | { readonly kind: 'exposure'; readonly ms: number }
-  | { readonly kind: 'rated'; readonly severity: Severity };
+  | { readonly kind: 'exposure'; readonly ms: number; readonly touched: readonly StageFacts[] }
+  /** A risk that the rule has rated itself. */
+  | { readonly kind: 'rated'; readonly severity: Severity; readonly touched: readonly StageFacts[] }
+  | { readonly kind: 'failure' };
 
-export const FAILURE: Impact = { kind: 'rated', severity: 'critical' };
+export const FAILURE: Impact = { kind: 'failure' };
+
+/** Stands in for a cost when alerts are weighed. The history sums it up by its name. */
+export function stakeEvidence(impact: Impact): { touchedCoreMs?: Figure } {
+  if (!('touched' in impact)) return {};
+  const coreMs = sum([...new Set(impact.touched)].map(({ profile }) => profile.coreMs));
+  return { touchedCoreMs: measured('Core time of the stages involved', coreMs, 'ms') };
+}
 
 /** Core time lost in one stage, whose tasks ran side by side. */
 export function wasteIn(
@@ -31,6 +42,8 @@ export function wasteIn(
 /** docs/rules/README.md gives the reasons for these figures. */
 export function severityOf(impact: Impact, queryMs: number): Severity {
   switch (impact.kind) {
+    case 'failure':
+      return 'critical';
     case 'rated':
       return impact.severity;
     case 'exposure':

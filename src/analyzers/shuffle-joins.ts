@@ -2,6 +2,7 @@
 import type { QueryFacts, StageFacts } from '../model/facts.js';
 import { joinOf, type EquiJoin } from '../spark/plan-joins.js';
 import { distinctNodesOf, type PlanNode } from '../spark/plan.js';
+import type { Severity } from '../model/finding.js';
 import type { Impact } from './severity.js';
 import { nearestShuffle, stageRunning, stageWriting } from './stage-graph.js';
 
@@ -26,11 +27,20 @@ export function hasShuffleHint({ description }: QueryFacts): boolean {
   return /\/\*\+[^*]{0,1000}\b(MERGE|MERGEJOIN|SHUFFLE_MERGE|SHUFFLE_HASH)\s*\(/i.test(description ?? '');
 }
 
-/** The join's stage, and the stages that shuffled its two sides. */
-export function joinExposure(query: QueryFacts, { node, stage }: ShuffleJoin): Impact & { ms: number } {
-  const writers = node.children.flatMap((child) => {
+/** The join's stage, and the stages that shuffled its two sides. Those two run side by side. */
+export function joinExposure(query: QueryFacts, ran: ShuffleJoin): Impact & { ms: number } {
+  const writers = writersOf(query, ran);
+  const ms = ran.stage.ms + Math.max(0, ...writers.map((writer) => writer.ms));
+  return { kind: 'exposure', ms, touched: [ran.stage, ...writers] };
+}
+
+export function joinRisk(query: QueryFacts, ran: ShuffleJoin, severity: Severity): Impact {
+  return { kind: 'rated', severity, touched: [ran.stage, ...writersOf(query, ran)] };
+}
+
+function writersOf(query: QueryFacts, { node }: ShuffleJoin): StageFacts[] {
+  return node.children.flatMap((child) => {
     const shuffle = nearestShuffle(child);
-    return (shuffle && stageWriting(query, shuffle))?.ms ?? 0;
+    return (shuffle && stageWriting(query, shuffle)) ?? [];
   });
-  return { kind: 'exposure', ms: stage.ms + Math.max(0, ...writers) };
 }

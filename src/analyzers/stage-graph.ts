@@ -2,6 +2,7 @@
 import type { QueryFacts, StageFacts } from '../model/facts.js';
 import { isShuffle, isShuffleReader } from '../spark/plan-nodes.js';
 import { ancestorsOf, type PlanNode } from '../spark/plan.js';
+import { perQuery } from './per-query.js';
 
 export function operatorsOf(stage: StageFacts): readonly PlanNode[] {
   return stage.fragment?.operators ?? [];
@@ -17,15 +18,33 @@ export function isSameNode(a: PlanNode | undefined, b: PlanNode): boolean {
   return a === b || (a?.name === b.name && id !== undefined && [...a.metrics.values()].includes(id));
 }
 
-export function stageRunning(query: QueryFacts, node: PlanNode): StageFacts | undefined {
-  return query.stages.find((stage) => operatorsOf(stage).some((operator) => isSameNode(operator, node)));
+type StageFinder = (query: QueryFacts, node: PlanNode) => StageFacts | undefined;
+
+/** Finds the first stage that has the node, or a copy of it, among `nodesIn`. */
+function stageFinder(nodesIn: (stage: StageFacts) => readonly (PlanNode | undefined)[]): StageFinder {
+  const indexOf = perQuery(({ stages }) => {
+    const index = new Map<PlanNode | string, StageFacts>();
+    for (const stage of stages.toReversed())
+      for (const node of nodesIn(stage)) if (node) for (const key of keysOf(node)) index.set(key, stage);
+    return index;
+  });
+  return (query, node) => indexOf(query).get(keysOf(node)[0]);
 }
 
-export function stageWriting(query: QueryFacts, shuffle: PlanNode): StageFacts | undefined {
-  return query.stages.find(
-    (stage) => stage.profile.flows.shuffleWrite && isSameNode(stage.fragment?.output, shuffle),
-  );
+function keysOf(node: PlanNode): [PlanNode | string, ...string[]] {
+  const [first = node, ...others] = [...node.metrics.values()].map((id) => `${node.name} ${id}`);
+  return [first, ...others];
 }
+
+export const stageRunning = stageFinder(operatorsOf);
+
+/** A sort's sample also runs what feeds the shuffle, but writes nothing. */
+export const stageWriting = stageFinder(({ profile, fragment }) =>
+  profile.flows.shuffleWrite ? [fragment?.output] : [],
+);
+
+/** The stage that computed a broadcast's rows. */
+export const stageFeeding = stageFinder(({ fragment }) => [fragment?.output]);
 
 export function readerOf(shuffle: PlanNode): PlanNode | undefined {
   return shuffle.parent && isShuffleReader(shuffle.parent) ? shuffle.parent : undefined;

@@ -1,5 +1,6 @@
 /** Where the bundled engine's events go. */
 import type { Envelope } from '../listener/envelope.js';
+import type { RunEvents } from '../model/run.js';
 import { EVENT } from '../spark/event-names.js';
 import { batchesOf, type Pipeline } from './pipeline.js';
 
@@ -15,11 +16,14 @@ const MAX_WAITING_EVENTS = 5000;
 
 export function historySink(pipeline: Pipeline, backfill = false): EventSink {
   const waiting: Envelope[] = [];
+  let latest: RunEvents[] = [];
   let review: NodeJS.Timeout | undefined;
   const flush = (): void => {
     clearTimeout(review);
     review = undefined;
-    pipeline.ingest(batchesOf(waiting, backfill));
+    if (waiting.length === 0) return;
+    latest = batchesOf(waiting, backfill);
+    pipeline.ingestLive(latest);
     waiting.length = 0;
   };
   const flushOnTime = (): void => {
@@ -36,6 +40,10 @@ export function historySink(pipeline: Pipeline, backfill = false): EventSink {
       else if (envelopes.some(({ name }) => WORTH_A_REVIEW.has(name)))
         review ??= setTimeout(flushOnTime, REVIEW_SPACING_MS);
     },
-    close: flush,
+    close() {
+      flush();
+      // An engine that died sent no end, and may have left a review postponed.
+      pipeline.ingest(latest.map((batch) => ({ ...batch, events: [] })));
+    },
   };
 }

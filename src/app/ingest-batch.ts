@@ -36,7 +36,7 @@ export function ingestBatch(
       const envelopes = byAge.get(backfill)?.map((event) => event.envelope) ?? [];
       for (const ofRun of groupBy(envelopes, (envelope) => envelope.runId).values())
         noteRun(store, ofRun, { ...place, backfill });
-      pipeline.ingest(batchesOf(envelopes, backfill));
+      pipeline.ingestLive(batchesOf(envelopes, backfill));
     }
   };
 

@@ -9,16 +9,20 @@ import { rulesFor } from '../analyzers/rule-config.js';
 import { assessCompleteness } from '../history/completeness.js';
 import { readFacts } from '../history/facts.js';
 import { storeVerdict } from '../history/findings.js';
+import { countProblems } from '../history/problems.js';
 import { profileEndedStages } from '../history/profiles.js';
 import { recordEvents, rowsOfRun } from '../history/record/index.js';
+import { endPause, pauseReviews, postponeReview, sizeOf } from '../history/review-pauses.js';
 import { summarizeRun } from '../history/runs.js';
 import { staleScopes, type RunRows } from '../history/scope.js';
 import type { Store } from '../history/store.js';
 import { storeTiming } from '../history/timings.js';
 import { attemptsAt } from '../history/verifications.js';
 import type { Envelope } from '../listener/envelope.js';
+import type { QueryFacts } from '../model/facts.js';
 import type { RunEvents, RunRef, RunSummary } from '../model/run.js';
 import { groupBy } from '../model/statistics.js';
+import { EVENT } from '../spark/event-names.js';
 import { DEFAULT_CONFIG, type Config } from './config.js';
 
 /** History, analyzers and outbox: the part that files, the engine and Kafka all share. */
@@ -31,7 +35,7 @@ export class Pipeline {
     readonly config: Config = DEFAULT_CONFIG,
     /** The channels that the config's routes name. Without its channel, a route leads to the default one. */
     routed: readonly Channel[] = [],
-    clock: Clock = SYSTEM_CLOCK,
+    readonly clock: Clock = SYSTEM_CLOCK,
   ) {
     this.alerts = new Alerting(store, {
       router: new Router(config.routes, channel, routed),
@@ -41,11 +45,26 @@ export class Pipeline {
     });
   }
 
-  /** Events, the findings that follow from them, their alerts and whatever `alongside` writes commit together. */
-  ingest(batches: readonly RunEvents[], alongside?: () => void): void {
+  /** Events, the findings that follow from them and their alerts commit together. */
+  ingest(batches: readonly RunEvents[]): void {
     this.store.transaction(() => {
-      for (const batch of batches) this.#review(recordEvents(this.store, batch), batch);
-      alongside?.();
+      for (const batch of batches) this.#review(this.#record(batch), batch.backfill);
+    });
+  }
+
+  /**
+   * As `ingest`, for a stream of small batches. A large run is reviewed only after a pause, or at its end.
+   * If its events stop during a pause, the caller has to come back with `ingest`.
+   */
+  ingestLive(batches: readonly RunEvents[]): void {
+    this.store.transaction(() => {
+      for (const batch of batches) {
+        const rows = this.#record(batch);
+        const isEnding = batch.events.some(({ Event }) => Event === EVENT.applicationEnd);
+        if (!isEnding && postponeReview(rows, batch.backfill, this.clock.now())) continue;
+        const size = this.#review(rows, batch.backfill) + countProblems(rows);
+        if (!isEnding) pauseReviews(rows, size, this.clock.now());
+      }
     });
   }
 
@@ -53,20 +72,28 @@ export class Pipeline {
     return summarizeRun(rowsOfRun(this.store, run));
   }
 
-  #review(rows: RunRows, { backfill }: RunEvents): void {
+  #record(batch: RunEvents): RunRows {
+    const rows = recordEvents(this.store, batch);
     profileEndedStages(rows);
+    return rows;
+  }
+
+  /** Returns the size of the largest query that it judged. */
+  #review(rows: RunRows, backfill: boolean): number {
+    const hasNews = endPause(rows) || !backfill;
     assessCompleteness(rows);
-    const scopes = staleScopes(rows);
-    for (const scope of scopes) {
-      const query = readFacts(rows, scope);
-      const { findings, unchecked } = analyzeQuery(query, this.config);
-      const informed = findings.map((finding) =>
-        withAttempts(finding, query, attemptsAt(this.store, finding)),
-      );
-      storeVerdict(rows, scope, { findings: informed, unchecked });
-      storeTiming(rows, scope, seriesEntryOf(query));
-    }
-    this.alerts.decide(rows, { judged: scopes.length > 0, backfill });
+    const sizes = staleScopes(rows).map((scope) => sizeOf(this.#judge(rows, scope)));
+    this.alerts.decide(rows, { judged: sizes.length > 0, backfill: !hasNews });
+    return sizes.reduce((a, b) => Math.max(a, b), 0);
+  }
+
+  #judge(rows: RunRows, scope: number): QueryFacts {
+    const query = readFacts(rows, scope);
+    const { findings, unchecked } = analyzeQuery(query, this.config);
+    const informed = findings.map((finding) => withAttempts(finding, query, attemptsAt(this.store, finding)));
+    storeVerdict(rows, scope, { findings: informed, unchecked });
+    storeTiming(rows, scope, seriesEntryOf(query));
+    return query;
   }
 }
 

@@ -8,6 +8,7 @@ import { ingestBatch } from './ingest-batch.js';
 import { judgeOutdatedRuns } from './outdated-runs.js';
 import { delayed, pause } from './pause.js';
 import type { Pipeline } from './pipeline.js';
+import { keepReviewing, reviewPostponedRuns } from './postponed-reviews.js';
 import { logPolicy, logUnconfirmedTime, prune } from './pruning.js';
 import { publishFindings } from './publish-findings.js';
 import type { PageServer } from './server/page-server.js';
@@ -44,6 +45,7 @@ export async function watch(pipeline: Pipeline, status: StreamStatus, options: W
   const kafka = { ...options.kafka, hangUp: delayed(options.signal, GRACE_MS) };
   const loops: Loop[] = [
     (signal) => readTopic(pipeline, status, { ...options, kafka, signal }),
+    (signal) => keepReviewing(pipeline, kafka.topic, signal),
     (signal) => deliverAlerts(pipeline, log, signal),
   ];
   if (!dryRun) loops.push((signal) => keepUp(pipeline, status, { ...options, signal }));
@@ -111,7 +113,9 @@ async function readTopic(pipeline: Pipeline, status: StreamStatus, options: Watc
       log.info(`Watching ${topic}. Reports go to ${alerts.destination}.`, { topic, group });
     },
   });
-  if (!options.once || signal.aborted || options.dryRun) return;
+  if (!options.once || signal.aborted) return;
+  await reviewPostponedRuns(pipeline, topic, Infinity);
+  if (options.dryRun) return;
   for (const partition of assigned)
     await closeSilentRuns(pipeline, { topic, partition }, { caughtUpAt: startedAt, trustClock: true }, log);
   await judgeOutdatedRuns(pipeline, undefined, signal);

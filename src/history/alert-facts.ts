@@ -46,10 +46,10 @@ export function readRunFacts({ store, run }: RunRows): RunFacts {
   return { ...row, local: (row.master ?? row.appId).startsWith('local'), complete: row.complete === 1 };
 }
 
-/** What a problem cost in this run, and in the job's other runs that started within a day of it. */
+/** The core time that a problem had at stake in this run, and in the job's runs of the day before it. */
 export function dailyCoreMs({ store }: RunRows, { job, startedAt }: RunFacts, fingerprint: string): number {
   const cost = store.get<{ coreMs: number }>(
-    `SELECT total(core_ms) AS coreMs FROM sw_runs CROSS JOIN sw_problems USING (run)
+    `SELECT total(core_ms + touched_core_ms) AS coreMs FROM sw_runs CROSS JOIN sw_problems USING (run)
      WHERE job = ? AND started_at > ? AND started_at <= ? AND fingerprint = ?`,
     ...[job, startedAt - DAY_MS, startedAt, fingerprint],
   );

@@ -1,5 +1,6 @@
 /** Reads what the bundled engine measured. Of a run on Spark there is nothing. */
 import type { EngineFacts } from '../model/facts.js';
+import { maxBy } from '../model/statistics.js';
 import type { Decline, HotKeys, KeyCount, KeyPart, LargestRow, RowFlow } from '../spark/engine-evidence.js';
 import type { RunRows } from './scope.js';
 
@@ -8,7 +9,7 @@ export function engineFacts(rows: RunRows, scope: number): EngineFacts {
     largestRow: (stage, flow) => readLargestRow(rows, stage.id, flow),
     hotKeys: (stage) => readHotKeys(rows, stage.id),
     replanMillis: () => readReplanMillis(rows, scope),
-    declines: (rule) => readDeclines(rows, scope, rule),
+    lastDecline: declineFinder(rows, scope),
   };
 }
 
@@ -42,19 +43,42 @@ function readReplanMillis({ store, run }: RunRows, query: number): number[] {
     .map(({ ms }) => ms);
 }
 
-function readDeclines({ store, run }: RunRows, query: number, rule: Decline['rule']): Decline[] {
+type NumberedDecline = Decline & { readonly number: number };
+
+/** Reads the query's declines once, when the first is asked for. */
+function declineFinder(rows: RunRows, query: number): EngineFacts['lastDecline'] {
+  const keyOf = (rule: string, stage?: number): string => `${rule} ${stage ?? 'none'}`;
+  let latest: Map<string, NumberedDecline> | undefined;
+  return (rule, stageIds) => {
+    latest ??= new Map(
+      readDeclines(rows, query).flatMap((decline) =>
+        (decline.stageIds?.length ? decline.stageIds : [undefined]).map((id) => [
+          keyOf(decline.rule, id),
+          decline,
+        ]),
+      ),
+    );
+    const named = stageIds.flatMap((id) => latest?.get(keyOf(rule, id)) ?? []);
+    return maxBy(named, ({ number }) => number) ?? latest.get(keyOf(rule));
+  };
+}
+
+function readDeclines({ store, run }: RunRows, query: number): NumberedDecline[] {
   return store
-    .all<{ reason: string; cause: Decline['cause'] | null; stageIds: string }>(
-      `SELECT reason, cause, stage_ids AS stageIds FROM sw_declines
-       WHERE run = ? AND query_id = ? AND rule = ? ORDER BY number`,
+    .all<
+      Pick<NumberedDecline, 'number' | 'rule' | 'reason'> & {
+        cause: Decline['cause'] | null;
+        stageIds: string;
+      }
+    >(
+      `SELECT number, rule, reason, cause, stage_ids AS stageIds FROM sw_declines
+       WHERE run = ? AND query_id = ? ORDER BY number`,
       run,
       query,
-      rule,
     )
-    .map(({ reason, cause, stageIds }) => ({
-      rule,
-      reason,
-      cause: cause ?? undefined,
-      stageIds: JSON.parse(stageIds) as number[],
+    .map((row) => ({
+      ...row,
+      cause: row.cause ?? undefined,
+      stageIds: JSON.parse(row.stageIds) as number[],
     }));
 }

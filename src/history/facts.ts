@@ -1,12 +1,13 @@
-import type { EarlierStage, JobFacts, MetricValues, QueryFacts, StageFacts } from '../model/facts.js';
-import { workloadOf, type StageProfile } from '../model/stage-profile.js';
+import type { JobFacts, MetricValues, QueryFacts, StageFacts } from '../model/facts.js';
+import type { StageProfile } from '../model/stage-profile.js';
 import { groupBy, maxBy, sum } from '../model/statistics.js';
-import { FragmentIndex, type Fragment } from '../spark/plan-fragments.js';
-import type { PlanNode } from '../spark/plan.js';
+import type { Fragment } from '../spark/plan-fragments.js';
 import { Settings, type Properties } from '../spark/settings.js';
 import { LATEST_SPARK, parseSparkVersion } from '../spark/version.js';
 import { engineFacts } from './evidence.js';
-import { loadPlan, planVersions } from './plans.js';
+import { coresBetween } from './cores.js';
+import { lookalikeFinder, QueryPlans } from './fragments.js';
+import { planVersions } from './plans.js';
 import { queryOfScope, type RunRows } from './scope.js';
 import { earlierTimings } from './timings.js';
 
@@ -41,11 +42,11 @@ export function readFacts(rows: RunRows, scope: number): QueryFacts {
   const heading = readHeading(rows, scope);
   const jobs = readJobs(rows, scope);
   const attempts = readAttempts(rows, scope);
-  const versions = planVersions(rows, scope);
-  const plan = loadPlan(rows, scope, versions.length - 1);
+  const plans = new QueryPlans(rows, scope);
   const totals = metricTotals(rows, scope, attempts);
-
-  const fragmentOf = fragmentFinder(rows, scope, plan);
+  const unfinished = attempts.some(({ error }) => error !== null)
+    ? plans.unfinishedAfter(attempts)
+    : undefined;
 
   const id = queryOfScope(scope);
   // A job outside SQL stands for itself.
@@ -68,12 +69,15 @@ export function readFacts(rows: RunRows, scope: number): QueryFacts {
       JSON.parse(heading.querySettings ?? '{}') as Properties,
     ),
     cores: coresBetween(rows, start, end),
-    plan,
-    planVersions: versions,
+    plan: plans.newest,
+    planVersions: planVersions(rows, scope),
     jobs,
-    stages: stagesOf(attempts, (attempt) => fragmentOf(attempt) ?? fragmentOfFailed(attempt, attempts, plan)),
+    stages: stagesOf(
+      attempts,
+      (attempt) => plans.fragmentOf(attempt) ?? (attempt.error === null ? undefined : unfinished),
+    ),
     metric: (node, name) => totals.get(node.metrics.get(name) ?? NaN),
-    lookalikesOf: (stage) => readLookalikes(rows, stage),
+    lookalikesOf: lookalikeFinder(rows, plans),
     earlierRuns: (signature) =>
       earlierTimings(rows, signature).map(({ run, scope: its, ...timing }) => ({
         ...timing,
@@ -146,59 +150,6 @@ function stagesOf(
   });
 }
 
-/** Looks in the newest plan, then in the one under which the stage ran: a re-plan can drop finished work. */
-function fragmentFinder(
-  rows: RunRows,
-  scope: number,
-  newest: PlanNode | undefined,
-): (attempt: Pick<Attempt, 'metrics' | 'planVersion'>) => Fragment | undefined {
-  const newestIndex = newest && new FragmentIndex(newest);
-  // Stages come in order, so those of one version come together.
-  let older: { version: number; index: FragmentIndex | undefined } | undefined;
-  return ({ metrics, planVersion }) => {
-    const ids = Object.keys(metrics).map(Number);
-    const found = newestIndex?.find(ids);
-    if (found || ids.length === 0 || planVersion === null) return found;
-    if (older?.version !== planVersion) {
-      const plan = loadPlan(rows, scope, planVersion);
-      older = { version: planVersion, index: plan && new FragmentIndex(plan) };
-    }
-    return older.index?.find(ids);
-  };
-}
-
-function fragmentOfFailed(
-  attempt: Attempt,
-  all: readonly Attempt[],
-  plan: PlanNode | undefined,
-): Fragment | undefined {
-  if (attempt.error === null || !plan) return undefined;
-  return new FragmentIndex(plan).findUnfinished(
-    new Set(all.flatMap(({ metrics }) => Object.keys(metrics).map(Number))),
-  );
-}
-
-/** Only the last few, so that a job of thousands of equal queries costs no more for each than a short one. */
-function readLookalikes(rows: RunRows, { id, profile }: StageFacts): EarlierStage[] {
-  return rows.store
-    .all<{ id: number; query: number; planVersion: number | null; metrics: string }>(
-      `SELECT stage_id AS id, scope AS query, plan_version AS planVersion, metrics
-       FROM sw_stages INDEXED BY sw_stages_by_workload
-       WHERE run = ? AND workload = ? AND stage_id < ? AND scope >= 0 AND error IS NULL
-       ORDER BY stage_id DESC LIMIT 3`,
-      rows.run,
-      workloadOf(profile),
-      id,
-    )
-    .map(({ planVersion, metrics, ...stage }) => {
-      const fragmentOf = fragmentFinder(rows, stage.query, undefined);
-      return {
-        ...stage,
-        fragment: fragmentOf({ planVersion, metrics: JSON.parse(metrics) as MetricValues }),
-      };
-    });
-}
-
 function metricTotals(
   { store, run }: RunRows,
   scope: number,
@@ -217,19 +168,4 @@ function metricTotals(
   );
   for (const { id, readings } of fromDriver) note(id, sum(JSON.parse(readings) as number[]));
   return totals;
-}
-
-/** The most cores that were alive at once, so that a replaced executor does not count twice. */
-function coresBetween({ store, run }: RunRows, start: number, end: number): number {
-  const peak = store.get<{ cores: number | null }>(
-    `WITH alive AS (SELECT * FROM sw_executors WHERE run = ? AND added_at <= ? AND coalesce(removed_at >= ?, 1)),
-     changes AS (
-       SELECT added_at AS time, cores FROM alive
-       UNION ALL SELECT removed_at, -cores FROM alive WHERE removed_at IS NOT NULL)
-     SELECT max(cores) AS cores FROM (SELECT sum(cores) OVER (ORDER BY time) AS cores FROM changes)`,
-    run,
-    end,
-    start,
-  );
-  return Math.max(peak?.cores ?? 1, 1);
 }

@@ -1,6 +1,9 @@
 import { worstFirst, type Finding, type Verdict } from '../model/finding.js';
 import type { RunRows } from './scope.js';
 
+/** For a look-up by scope. Without the plus, SQLite takes an index of open findings and reads all of the run's. */
+export const IS_OPEN = "+status = 'open'";
+
 /** Replaces what the rules said of a scope before. A finding's revision rises only when it changes. */
 export function storeVerdict({ store, run }: RunRows, scope: number, { findings, unchecked }: Verdict): void {
   for (const finding of findings) {
@@ -16,7 +19,7 @@ export function storeVerdict({ store, run }: RunRows, scope: number, { findings,
   }
   store.run(
     `UPDATE sw_findings SET status = 'withdrawn', revision = revision + 1
-     WHERE run = ? AND scope = ? AND status = 'open' AND fingerprint NOT IN (SELECT value FROM json_each(?))`,
+     WHERE run = ? AND scope = ? AND ${IS_OPEN} AND fingerprint NOT IN (SELECT value FROM json_each(?))`,
     run,
     scope,
     JSON.stringify(findings.map((finding) => finding.fingerprint)),

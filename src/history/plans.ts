@@ -54,6 +54,12 @@ export function planVersions({ store, run }: RunRows, query: number): PlanVersio
     .map((row) => ({ ...row, joins: JSON.parse(row.joins) as EquiJoin[] }));
 }
 
+export function loadNewestPlan(rows: RunRows, query: number): PlanNode | undefined {
+  const sql = 'SELECT version FROM sw_plans WHERE run = ? AND query_id = ? ORDER BY version DESC LIMIT 1';
+  const newest = rows.store.get<{ version: number }>(sql, rows.run, query);
+  return newest && loadPlan(rows, query, newest.version);
+}
+
 export function loadPlan({ store, run }: RunRows, query: number, version: number): PlanNode | undefined {
   const row = store.get<{ tree: Buffer }>(
     'SELECT tree FROM sw_plans WHERE run = ? AND query_id = ? AND version = ?',

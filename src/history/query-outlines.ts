@@ -6,6 +6,7 @@ import { sum } from '../model/statistics.js';
 import { sourceOf } from '../spark/plan-nodes.js';
 import { nodesOf } from '../spark/plan.js';
 import { readFacts } from './facts.js';
+import { IS_OPEN } from './findings.js';
 import type { RunRows } from './scope.js';
 
 export interface QueryOutline {
@@ -28,7 +29,7 @@ export interface QueryOutline {
 export function queryOutlines(rows: RunRows): QueryOutline[] {
   const scopes = rows.store.all<{ scope: number; unchecked: string; fingerprints: string }>(
     `SELECT scope, unchecked, (SELECT json_group_array(fingerprint) FROM sw_findings
-       WHERE run = s.run AND scope = s.scope AND status = 'open') AS fingerprints
+       WHERE run = s.run AND scope = s.scope AND ${IS_OPEN}) AS fingerprints
      FROM sw_scopes s WHERE run = ? ORDER BY abs(scope)`,
     rows.run,
   );

@@ -57,8 +57,8 @@ export interface EngineFacts {
   /** Of the shuffle that the stage wrote. */
   readonly hotKeys: (stage: StageFacts) => HotKeys | undefined;
   readonly replanMillis: () => readonly number[];
-  /** In the order in which they were reported. */
-  readonly declines: (rule: AdaptiveRule) => readonly Decline[];
+  /** The rule's latest decline that names one of these stages, or else its latest that names none. */
+  readonly lastDecline: (rule: AdaptiveRule, stageIds: readonly number[]) => Decline | undefined;
 }
 
 export interface EarlierStage extends Pick<StageFacts, 'id' | 'fragment'> {

@@ -41,7 +41,7 @@ describe('the cost floor', () => {
     const reasonFor = (severity) =>
       reasonToHold({
         problem: { severity },
-        coreMs: 0,
+        coreMsAtStake: 0,
         dailyCoreMs: () => 0,
         reportsInLastHour: () => 0,
         run: { local: false },

@@ -2,11 +2,13 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { casesOf } from '../../src/alerts/cases.js';
 import { Courier } from '../../src/alerts/courier.js';
+import { measured } from '../../src/analyzers/figures.js';
 import { channelsFrom } from '../../src/app/channels.js';
 import { openFindings, storeVerdict } from '../../src/history/findings.js';
 import { talliesOf } from '../../src/history/problems.js';
 import { SEVERITIES } from '../../src/model/finding.js';
 import { problemsOf } from '../../src/model/report.js';
+import { sum } from '../../src/model/statistics.js';
 import { scenario, SKEWED, textOf } from './scenario.js';
 
 /** A run whose every further query can be given the finding of its first. */
@@ -85,6 +87,10 @@ test('the sums in SQL say what the findings say, however they are revised and wi
   const change = fc.record({
     fingerprint: fc.constantFrom('a', 'b', 'c'),
     severity: fc.constantFrom(...SEVERITIES),
+    evidence: fc.oneof(
+      fc.constant({}),
+      fc.record({ touchedCoreMs: fc.nat().map((ms) => measured('', ms, 'ms')) }),
+    ),
     cost: fc.option(fc.record({ wallMs: fc.nat(3), coreMs: fc.nat(), upperBound: fc.boolean() }), {
       freq: 3,
     }),
@@ -94,6 +100,12 @@ test('the sums in SQL say what the findings say, however they are revised and wi
     fc.property(fc.nat(4), verdict, (query, changes) => {
       judge(100 + query, changes);
       expect(casesOf(talliesOf(rows)).map(({ problem }) => problem)).toEqual(problemsOf(openFindings(rows)));
+      for (const { fingerprint, coreMsAtStake } of talliesOf(rows)) {
+        const stakes = openFindings(rows)
+          .filter((finding) => finding.fingerprint === fingerprint)
+          .map(({ cost, evidence }) => (cost?.coreMs ?? 0) + (evidence.touchedCoreMs?.value ?? 0));
+        expect(coreMsAtStake).toBe(sum(stakes));
+      }
     }),
     { seed: 1, numRuns: 300 },
   );

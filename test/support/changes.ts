@@ -29,19 +29,41 @@ export const replacingText = (pattern: RegExp | string, replacement: string) => 
 /** The query goes on for this long after its recorded work. */
 export const withLongerQueries = (ms: number) => editing('queryEnd', (event) => (event.time += ms));
 
-/** Every size and row count in tasks, stages and the driver's metrics, times a factor. */
-export const scaledBy = (factor: number) => (events) => {
-  const isQuantity = (name) => /bytes|records|data size|output rows|size of files/i.test(name);
-  const quantities = new Set();
+/** The SQL metrics that `isWanted` picks from the plans, in tasks, stages and on the driver, times a factor. */
+export const withMetricsTimes = (factor: number, isWanted) => (events) => {
+  const wanted = new Set();
   JSON.stringify(events, (_, value) => {
-    if (value?.accumulatorId !== undefined && isQuantity(value.name)) quantities.add(value.accumulatorId);
+    if (value?.accumulatorId !== undefined && isWanted(value)) wanted.add(value.accumulatorId);
     return value;
   });
   return JSON.parse(JSON.stringify(events), (key, value) => {
-    if (typeof value === 'number' && /Bytes|Records/.test(key)) return value * factor;
-    if (key === 'accumUpdates') return value.map(([id, n]) => [id, quantities.has(id) ? n * factor : n]);
-    if (value?.Metadata === 'sql' && quantities.has(value.ID))
+    if (key === 'accumUpdates') return value.map(([id, n]) => [id, wanted.has(id) ? n * factor : n]);
+    if (value?.Metadata === 'sql' && wanted.has(value.ID))
       return { ...value, Update: String(value.Update * factor), Value: String(value.Value * factor) };
     return value;
   });
+};
+
+const mappingNumbers = (events, change) =>
+  JSON.parse(JSON.stringify(events), (key, value) =>
+    typeof value === 'number' ? change(key, value) : value,
+  );
+
+/** Every size and row count in tasks, stages and the driver's metrics, times a factor. */
+export const scaledBy = (factor: number) => (events) => {
+  const isQuantity = ({ name }) => /bytes|records|data size|output rows|size of files/i.test(name);
+  const scaled = mappingNumbers(events, (key, n) => (/Bytes|Records/.test(key) ? n * factor : n));
+  return withMetricsTimes(factor, isQuantity)(scaled);
+};
+
+export const MOMENT = /^(Timestamp|time|(Submission|Completion|Launch|Finish) Time)$/;
+
+/** Every duration in the log, and every distance between two of its moments, times a factor. */
+export const stretchedBy = (factor: number) => (events) => {
+  const start = events.find((event) => event.Event === EVENT.queryStart).time;
+  const stretched = mappingNumbers(events, (key, n) => {
+    if (MOMENT.test(key)) return n > start ? start + (n - start) * factor : n;
+    return key.endsWith(' Time') ? n * factor : n;
+  });
+  return withMetricsTimes(factor, ({ metricType }) => /timing/i.test(metricType))(stretched);
 };

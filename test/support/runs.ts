@@ -3,11 +3,9 @@ import { join } from 'node:path';
 import { terminalChannel } from '../../src/app/channels.js';
 import { Pipeline } from '../../src/app/pipeline.js';
 import { Store } from '../../src/history/store.js';
-import { editing } from './changes.js';
+import { editing, MOMENT } from './changes.js';
 import { newCli } from './cli.js';
 import { analyzeEvents } from './corpus.js';
-
-const MOMENT = /^(Timestamp|time|(Submission|Completion|Launch|Finish) Time)$/;
 
 /** The recording as another run: of this job, from this time, and with every duration stretched by `pace`. */
 export function rerun(events, { job, at, pace = 1, user = 'etl' }) {

@@ -1,6 +1,7 @@
 import type { QueryFacts } from '../../model/facts.js';
 import type { Figure } from '../../model/finding.js';
 import { formatBytes, formatShare } from '../../model/format.js';
+import { groupBy } from '../../model/statistics.js';
 import { ADAPTIVE_BROADCAST_THRESHOLD, BROADCAST_MEMORY_LIMIT, NON_EMPTY_RATIO } from '../../spark/conf.js';
 import {
   canBroadcast,
@@ -9,13 +10,13 @@ import {
   keysOn,
   otherSide,
   SIDES,
-  type EquiJoin,
   type Side,
 } from '../../spark/plan-joins.js';
 import { isBroadcast, shuffleOf } from '../../spark/plan-nodes.js';
 import { distinctNodesOf, type PlanNode } from '../../spark/plan.js';
 import { ranAdaptively } from '../aqe-state.js';
 import { configured, estimated, measured } from '../figures.js';
+import { perQuery } from '../per-query.js';
 import { placeOf } from '../place.js';
 import {
   allowSparseBroadcast,
@@ -24,7 +25,13 @@ import {
   planForShuffle,
 } from '../remedies/broadcast.js';
 import { defineRule, type Diagnosis } from '../rule.js';
-import { hasShuffleHint, joinExposure, shuffleJoinsOf, type ShuffleJoin } from '../shuffle-joins.js';
+import {
+  hasShuffleHint,
+  joinExposure,
+  joinRisk,
+  shuffleJoinsOf,
+  type ShuffleJoin,
+} from '../shuffle-joins.js';
 import { directShuffle, nearestShuffle, readerOf } from '../stage-graph.js';
 
 /** A broadcast join, planned or due, ran as a shuffle join. */
@@ -39,7 +46,7 @@ export const broadcastDemotion = defineRule({
 });
 
 function demotionOf(query: QueryFacts, ran: ShuffleJoin): Diagnosis | undefined {
-  const plannedSide = plannedBuildSide(query, ran.join);
+  const plannedSide = demotedBuildSides(query).get(joinIdentity(ran.join));
   if (!plannedSide && hasShuffleHint(query)) return undefined;
   const takenBack = plannedSide && forMemoryLimit(query, ran, plannedSide);
   if (takenBack) return takenBack;
@@ -48,20 +55,22 @@ function demotionOf(query: QueryFacts, ran: ShuffleJoin): Diagnosis | undefined 
   return sparse ?? (plannedSide && forSize(query, ran, plannedSide));
 }
 
-/** Any version counts: a join can go from sort-merge to broadcast and back. */
-function plannedBuildSide(query: QueryFacts, join: EquiJoin): Side | undefined {
-  const identity = joinIdentity(join);
-  const broadcastsIn = (version: QueryFacts['planVersions'][number] | undefined): EquiJoin[] =>
-    version?.joins.filter(
-      (other) => other.strategy === 'BroadcastHashJoin' && joinIdentity(other) === identity,
-    ) ?? [];
-  // Two joins can share their keys, as under a union. One was demoted only if fewer are broadcasts now.
-  const remaining = broadcastsIn(query.planVersions.at(-1)).length;
-  return (
-    query.planVersions.map(broadcastsIn).findLast((joins) => joins.length > remaining)?.[0]?.buildSide ??
-    undefined
+/** By the join's identity. Any version of the plan counts: a join can go from sort-merge to broadcast and back. */
+const demotedBuildSides = perQuery(({ planVersions }) => {
+  const versions = planVersions.map(({ joins }) =>
+    groupBy(
+      joins.filter(({ strategy }) => strategy === 'BroadcastHashJoin'),
+      joinIdentity,
+    ),
   );
-}
+  const sides = new Map<string, Side | undefined>();
+  for (const [identity, broadcasts] of versions.flatMap((version) => [...version])) {
+    // Two joins can share their keys, as under a union. One was demoted only if fewer are broadcasts now.
+    const remaining = versions.at(-1)?.get(identity)?.length ?? 0;
+    if (broadcasts.length > remaining) sides.set(identity, broadcasts[0].buildSide ?? undefined);
+  }
+  return sides;
+});
 
 function forMemoryLimit(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagnosis | undefined {
   const build = childOn(ran.node, side);
@@ -74,7 +83,7 @@ function forMemoryLimit(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagno
     why:
       `its ${side} side measured ${formatBytes(bytes)}, above the bundled engine's memory limit of ${formatBytes(limit)}. ` +
       'Spark has no such limit: it would still broadcast, and could run out of memory',
-    impact: { kind: 'rated', severity: 'warning' },
+    impact: joinRisk(query, ran, 'warning'),
     evidence: {
       buildBytes: measured('Build side, uncompressed', bytes, 'bytes'),
       limitBytes: configured('Memory limit', limit, 'bytes'),
@@ -87,13 +96,13 @@ function forMemoryLimit(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagno
 }
 
 /** A broadcast ran, and the plan no longer has it. Only the bundled engine does that to a join that stays. */
-function abandonedABroadcast({ settings, jobs, plan }: QueryFacts): boolean {
+const abandonedABroadcast = perQuery(({ settings, jobs, plan }) => {
   const kept = plan ? distinctNodesOf(plan).filter(isBroadcast).length : 0;
   return (
     settings.properties['spark.shufflewatch.engine'] === 'bundled' &&
     jobs.filter((job) => job.broadcast).length > kept
   );
-}
+});
 
 function forSize(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagnosis {
   const build = childOn(ran.node, side);
@@ -110,9 +119,7 @@ function forSize(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagnosis {
       : 'the sizes in the log do not show why',
     // Where the side is too large to broadcast, the demotion saved the query.
     impact:
-      outgrew && fitsInBroadcast(query, bytes)
-        ? joinExposure(query, ran)
-        : { kind: 'rated', severity: 'info' },
+      outgrew && fitsInBroadcast(query, bytes) ? joinExposure(query, ran) : joinRisk(query, ran, 'info'),
     evidence: bytes === undefined ? {} : { buildBytes: measured('Build side, uncompressed', bytes, 'bytes') },
     remedy: broadcastOrPlanForShuffle(query, build, outgrew ? bytes : undefined),
   });

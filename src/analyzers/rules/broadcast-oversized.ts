@@ -1,4 +1,4 @@
-import type { QueryFacts, StageFacts } from '../../model/facts.js';
+import type { QueryFacts } from '../../model/facts.js';
 import { formatBytes, formatMs, formatRatio, plural } from '../../model/format.js';
 import { maxBy, sum } from '../../model/statistics.js';
 import { MIB } from '../../spark/byte-size.js';
@@ -14,7 +14,7 @@ import { placeOf } from '../place.js';
 import { fitsInBroadcast, stopBroadcasting, waitLongerForCores } from '../remedies/broadcast.js';
 import { defineRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../rule.js';
 import { FAILURE, type Impact } from '../severity.js';
-import { isSameNode } from '../stage-graph.js';
+import { isSameNode, stageFeeding, stageRunning } from '../stage-graph.js';
 
 const thresholds = {
   factor: threshold(
@@ -79,7 +79,7 @@ function oversized(
     summary:
       `A broadcast of ${plural(rows, 'row')} took ${formatBytes(bytes)} on the driver and on every executor, ` +
       `${formatRatio(bytes / limit)} the ${thresholdOf(query) > 0 ? '' : 'default '}threshold. ${WHY[cause]}`,
-    impact: riskOf(query, bytes, cause, ms),
+    impact: riskOf(query, node, bytes, cause, ms),
     evidence: {
       broadcastBytes: measured('Broadcast, in memory', bytes, 'bytes'),
       rows: measured('Its rows', rows, 'count'),
@@ -93,12 +93,22 @@ function oversized(
 }
 
 /** A hint that fits in memory is somebody's choice. A wrong estimate is nobody's, and grows unseen. */
-function riskOf(query: QueryFacts, bytes: number, reason: BroadcastReason, ms: number): Impact {
+function riskOf(
+  query: QueryFacts,
+  node: PlanNode,
+  bytes: number,
+  reason: BroadcastReason,
+  ms: number,
+): Impact {
+  // One stage builds the broadcast, and every task of the join's stage holds it.
+  const touched = [stageFeeding(query, node), node.parent && stageRunning(query, node.parent)].filter(
+    (stage) => stage !== undefined,
+  );
   if (bytes >= Math.min(NEAR_HARD_LIMIT, smallestHeap(query) / 2))
-    return { kind: 'rated', severity: 'critical' };
+    return { kind: 'rated', severity: 'critical', touched };
   if (reason === 'underestimated' || !fitsInBroadcast(query, bytes))
-    return { kind: 'rated', severity: 'warning' };
-  return { kind: 'exposure', ms };
+    return { kind: 'rated', severity: 'warning', touched };
+  return { kind: 'exposure', ms, touched };
 }
 
 function failed(query: QueryFacts, failure: Failure, broadcasts: readonly PlanNode[]): Diagnosis {
@@ -117,7 +127,7 @@ function failed(query: QueryFacts, failure: Failure, broadcasts: readonly PlanNo
 
   // The timer also runs while the broadcast's tasks wait for a core, and then its size is not at fault.
   const limitMs = query.settings.get(BROADCAST_TIMEOUT) * 1000;
-  const queuedMs = (stageFeeding(query, node) ?? query.stages.at(-1))?.queuedMs;
+  const queuedMs = ((node && stageFeeding(query, node)) ?? query.stages.at(-1))?.queuedMs;
   const starved = queuedMs !== undefined && queuedMs >= limitMs / 2;
   return {
     ...common,
@@ -135,12 +145,8 @@ function failed(query: QueryFacts, failure: Failure, broadcasts: readonly PlanNo
   };
 }
 
-function stageFeeding(query: QueryFacts, node: PlanNode | undefined): StageFacts | undefined {
-  return node && query.stages.find((stage) => isSameNode(stage.fragment?.output, node));
-}
-
 function locate(query: QueryFacts, node: PlanNode | undefined): Pick<Diagnosis, 'stage' | 'place'> {
-  const stage = stageFeeding(query, node);
+  const stage = node && stageFeeding(query, node);
   const join = node?.parent && joinOf(node.parent);
   const keys = join?.buildSide ? keysOn(join, join.buildSide) : [];
   return { stage: stage?.id ?? null, place: placeOf(query, stage, node, keys) };

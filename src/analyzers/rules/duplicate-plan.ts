@@ -1,6 +1,6 @@
 import type { EarlierStage, QueryFacts, StageFacts } from '../../model/facts.js';
 import { formatMs, listOf } from '../../model/format.js';
-import { groupBy, sum } from '../../model/statistics.js';
+import { groupBy, maxBy, sum } from '../../model/statistics.js';
 import { isShuffle, shuffleOf } from '../../spark/plan-nodes.js';
 import { withoutIds } from '../../spark/plan-text.js';
 import { ancestorsOf, nodesOf, type PlanNode } from '../../spark/plan.js';
@@ -31,10 +31,11 @@ export const duplicatePlan = defineRule({
       .filter((stage) => stage.profile.coreMs >= minCoreMs && stage.error === null)
       .flatMap((stage) => repeatOf(query, stage) ?? []);
     // A repeated stage repeats all that feeds it, and the highest is the one to cache.
-    const byHighest = groupBy(
-      repeats,
-      (repeat) => repeats.findLast(({ top }) => ancestorsOf(repeat.top).includes(top)) ?? repeat,
-    );
+    const byTop = new Map(repeats.map((repeat) => [repeat.top, repeat]));
+    const byHighest = groupBy(repeats, (repeat) => {
+      const above = ancestorsOf(repeat.top).flatMap((node) => byTop.get(node) ?? []);
+      return maxBy(above, ({ stage }) => stage.id) ?? repeat;
+    });
     return [...byHighest].map(([highest, all]) =>
       diagnose(
         query,

@@ -4,9 +4,9 @@ import { groupBy } from '../../model/statistics.js';
 import { MIB } from '../../spark/byte-size.js';
 import { coalesceTarget, wantedPartitions } from '../../spark/coalesce.js';
 import { ADVISORY_SIZE, HIGHLY_COMPRESSED_ABOVE, SKEW_FACTOR, SKEW_THRESHOLD } from '../../spark/conf.js';
-import { labelOf, shuffleOf } from '../../spark/plan-nodes.js';
+import { isShuffle, labelOf, shuffleOf } from '../../spark/plan-nodes.js';
 import { columnsIn } from '../../spark/plan-text.js';
-import { ancestorsOf } from '../../spark/plan.js';
+import { ancestorsOf, type PlanNode } from '../../spark/plan.js';
 import { isMicroBatch } from '../aqe-state.js';
 import { declineOver, keyBehind, quotedKey, reasonSentence } from '../engine-evidence.js';
 import { configured, measured } from '../figures.js';
@@ -34,7 +34,8 @@ export const partitionSkew = defineRule({
       .filter((task) => task.kind === 'many-rows')
       .map((task) => hotKeyOf(query, task))
       .filter((hot) => hasKey(hot) && !isReadersDoing(query, hot));
-    const byOrigin = groupBy(hotKeys, (hot) => hotKeys.find((first) => feeds(first, hot)) ?? hot);
+    const origins = originsOf(hotKeys);
+    const byOrigin = groupBy(hotKeys, (hot) => origins.get(hot.shuffle) ?? hot);
     return [...byOrigin].map(([origin, trail]) => diagnose(query, origin, trail));
   },
 });
@@ -57,13 +58,18 @@ function isReadersDoing(query: QueryFacts, { shuffle, task: { flow } }: HotKey):
   return reader.includes('coalesced') && isAbout(coalesceTarget(settings, flow.bytes, wanted));
 }
 
-/** The same rows are shuffled again by the same column. */
-function feeds({ shuffle: earlier }: HotKey, { shuffle: later }: HotKey): boolean {
-  if (!earlier || !later || !ancestorsOf(earlier).includes(later)) return false;
-  const columns = shuffleOf(earlier).keys.flatMap(columnsIn);
-  return shuffleOf(later)
-    .keys.flatMap(columnsIn)
-    .some((column) => columns.includes(column));
+/** For each shuffle that takes a hot key's rows again by the same column, the first such key. */
+function originsOf(hotKeys: readonly HotKey[]): Map<PlanNode | undefined, HotKey> {
+  const columnsOf = (shuffle: PlanNode): string[] => shuffleOf(shuffle).keys.flatMap(columnsIn);
+  const origins = new Map<PlanNode | undefined, HotKey>();
+  for (const hot of hotKeys) {
+    if (!hot.shuffle) continue;
+    const columns = columnsOf(hot.shuffle);
+    for (const later of ancestorsOf(hot.shuffle).filter(isShuffle))
+      if (!origins.has(later) && columnsOf(later).some((column) => columns.includes(column)))
+        origins.set(later, hot);
+  }
+  return origins;
 }
 
 function diagnose(query: QueryFacts, hot: HotKey, trail: readonly HotKey[]): Diagnosis {

@@ -49,7 +49,7 @@ export const rowSkew = defineRule({
   },
   check(query, thresholds) {
     const sightings = query.stages.flatMap((stage) => giantRowsIn(query, stage, thresholds));
-    const byOrigin = groupBy(sightings, (sighting) => originOf(query, sighting, sightings));
+    const byOrigin = groupBy(sightings, originFinder(query, sightings));
     const failure = failureOf(query);
     return [
       ...(failure?.kind === 'giant-row' ? [diedOfGiantRow(query, failure.stage)] : []),
@@ -84,11 +84,17 @@ function rowsAreComparable(query: QueryFacts, stage: StageFacts, flow: FlowName)
 }
 
 /** Follows a giant row back through the stages that it passed, as they are all one problem. */
-function originOf(query: QueryFacts, sighting: HeavyTask, sightings: readonly HeavyTask[]): HeavyTask {
-  const first = sightings.find((other) => other.stage === sighting.stage) ?? sighting;
-  const writer = first.input && stageWriting(query, first.input);
-  const upstream = writer && writer.id < first.stage.id && sightings.find((other) => other.stage === writer);
-  return upstream ? originOf(query, upstream, sightings) : first;
+function originFinder(
+  query: QueryFacts,
+  sightings: readonly HeavyTask[],
+): (sighting: HeavyTask) => HeavyTask {
+  const origins = new Map<StageFacts | undefined, HeavyTask>();
+  // Sightings come in the order of their stages, so a writer's origin is known before its reader's.
+  for (const sighting of sightings) {
+    const writer = sighting.input && stageWriting(query, sighting.input);
+    if (!origins.has(sighting.stage)) origins.set(sighting.stage, origins.get(writer) ?? sighting);
+  }
+  return (sighting) => origins.get(sighting.stage) ?? sighting;
 }
 
 function diagnose(query: QueryFacts, origin: HeavyTask, trail: readonly HeavyTask[]): Diagnosis {

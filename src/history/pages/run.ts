@@ -6,6 +6,7 @@ import { UserError } from '../../model/user-error.js';
 import { isForeign } from '../../spark/plan-nodes.js';
 import { nodesOf } from '../../spark/plan.js';
 import { readFacts } from '../facts.js';
+import { IS_OPEN } from '../findings.js';
 import { talliesOf } from '../problems.js';
 import { uncheckedWarnings } from '../runs.js';
 import { scopeOfPlainJob, type RunRows } from '../scope.js';
@@ -142,7 +143,7 @@ function readQueries({ store, run }: RunRows, tallies: readonly Tally[]): (Query
        coalesce(label, (SELECT substr(name, 1, 200) FROM sw_stages INDEXED BY sw_stages_by_scope
          WHERE run = t.run AND scope = t.scope), '') AS label,
        EXISTS (SELECT 1 FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = t.run AND scope = t.scope) AS didWork,
-       EXISTS (SELECT 1 FROM sw_findings WHERE run = t.run AND scope = t.scope AND status = 'open') AS hasFindings
+       EXISTS (SELECT 1 FROM sw_findings WHERE run = t.run AND scope = t.scope AND ${IS_OPEN}) AS hasFindings
      FROM timed t`,
     run,
     run,
@@ -161,7 +162,7 @@ function readDetail(rows: RunRows, query: Query): QueryDetail {
   const flagged = new Set(
     store
       .all<{ stage: number | null }>(
-        "SELECT finding ->> 'stage' AS stage FROM sw_findings WHERE run = ? AND scope = ? AND status = 'open'",
+        `SELECT finding ->> 'stage' AS stage FROM sw_findings WHERE run = ? AND scope = ? AND ${IS_OPEN}`,
         run,
         query.scope,
       )

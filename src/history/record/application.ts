@@ -1,6 +1,7 @@
 import { jobOf, NAMING_SETTINGS, ownerOf, type Application } from '../../model/job-identity.js';
 import type { EventOf } from '../../spark/events.js';
 import type { Properties } from '../../spark/settings.js';
+import { changeCores } from '../cores.js';
 import type { RunRows } from '../scope.js';
 
 export function recordVersion({ store, run }: RunRows, version: string): void {
@@ -59,23 +60,26 @@ export function recordEnd({ store, run }: RunRows, event: EventOf<'applicationEn
   store.run('UPDATE sw_runs SET ended_at = ? WHERE run = ?', event.Timestamp, run);
 }
 
-export function recordExecutorAdded({ store, run }: RunRows, event: EventOf<'executorAdded'>): void {
-  store.run(
+export function recordExecutorAdded(rows: RunRows, event: EventOf<'executorAdded'>): void {
+  const cores = event['Executor Info']['Total Cores'];
+  const added = rows.store.run(
     'INSERT OR IGNORE INTO sw_executors (run, executor_id, cores, added_at) VALUES (?, ?, ?, ?)',
-    run,
+    rows.run,
     event['Executor ID'],
-    event['Executor Info']['Total Cores'],
+    cores,
     event.Timestamp,
   );
+  if (added > 0) changeCores(rows, event.Timestamp, cores);
 }
 
-export function recordExecutorRemoved({ store, run }: RunRows, event: EventOf<'executorRemoved'>): void {
-  store.run(
-    'UPDATE sw_executors SET removed_at = ? WHERE run = ? AND executor_id = ?',
+export function recordExecutorRemoved(rows: RunRows, event: EventOf<'executorRemoved'>): void {
+  const removed = rows.store.get<{ cores: number }>(
+    'UPDATE sw_executors SET removed_at = ? WHERE run = ? AND executor_id = ? AND removed_at IS NULL RETURNING cores',
     event.Timestamp,
-    run,
+    rows.run,
     event['Executor ID'],
   );
+  if (removed) changeCores(rows, event.Timestamp, -removed.cores);
 }
 
 /** The fullest read speaks for the run, so reading the whole log clears what a cut copy lacked. */

@@ -1,0 +1,94 @@
+/** The recordings are local runs of seconds, which have no cost floor. These are a cluster's runs of hours. */
+import { describe, expect, test } from 'vitest';
+import { sameQueries } from '../../bench/growth.js';
+import { RULES } from '../../src/analyzers/rules/index.js';
+import { editing, scaledBy, stretchedBy, withMetricsTimes } from '../support/changes.js';
+import { envelopesOf } from '../support/corpus.js';
+import { SERIES } from '../support/series.js';
+import { OTHER_CHANNEL } from '../support/slack-stand-in.js';
+import { ON_CLUSTER, scenario, textOf } from './scenario.js';
+
+const longer = stretchedBy(1000);
+const repeated = (times: number) => (events) =>
+  [...sameQueries(envelopesOf(events), times)].map((json) => JSON.parse(json));
+const moreFiles = withMetricsTimes(1000, ({ name }) => /^number of (files read|written files)$/.test(name));
+
+const LONG_RUNS = [
+  ['row-skew', 'row-giant-array', [longer]],
+  ['partition-skew', 'skew-below-threshold', [longer]],
+  // A task that takes a thousand times as long is not tiny, so this job also has more of them.
+  ['coalesce-ineffective', 'lab-aqe-off', [stretchedBy(10), repeated(100)]],
+  ['replan-overhead', 'replan-wide-report', [longer]],
+  ['broadcast-demotion', 'broadcast-demoted-size', [longer]],
+  ['broadcast-demotion', 'broadcast-empty-partitions', [longer]],
+  ['broadcast-oversized', 'broadcast-oversized-hint', [longer]],
+  ['broadcast-oversized', 'broadcast-oversized-parquet', [longer]],
+  ['missed-broadcast', 'missed-broadcast', [longer]],
+  ['excessive-scan', 'scan-unpruned', [longer]],
+  ['duplicate-plan', 'duplicate-plan', [longer]],
+  // These two take their cost from the bytes and the files, which a longer run has more of.
+  ['spill', 'spill-too-few-partitions', [longer, scaledBy(1000)]],
+  ['small-files', 'small-files', [longer, moreFiles]],
+  ['straggler', 'straggler-gc', [longer]],
+  ['slow-udf', 'slow-udf', [longer]],
+  ['job-failure', 'failure-out-of-memory', [longer]],
+];
+
+describe("a cluster's run of a thousand times a recording's length reaches Slack", () => {
+  test.each(LONG_RUNS)('with %s, in %s', async (rule, recording, changes) => {
+    const { play, slack } = await scenario();
+    await play(recording, { settings: ON_CLUSTER, changes });
+    expect(slack.messages.map(textOf)).toEqual([expect.stringContaining(`docs/rules/${rule}.md`)]);
+  });
+
+  test('with regression, after the usual runs', async () => {
+    const { ingest, pipeline, slack } = await scenario();
+    const onCluster = editing('environmentUpdate', (event) =>
+      Object.assign(event['Spark Properties'], ON_CLUSTER),
+    );
+    for (const events of SERIES) ingest(onCluster(longer(events)));
+    await pipeline.alerts.drain();
+    expect(textOf(slack.messages.at(-1))).toContain('docs/rules/regression.md');
+  });
+
+  test('with every rule that there is', () => {
+    const tested = new Set(['regression', ...LONG_RUNS.map(([rule]) => rule)]);
+    expect(tested).toEqual(new Set(RULES.map(({ name }) => name)));
+  });
+});
+
+describe('a finding that claims no cost', () => {
+  const DEMOTED = 'broadcast-demoted-size';
+
+  test('is weighed by the stage of its join and the two that shuffled for it', async () => {
+    const { play, store } = await scenario();
+    await play(DEMOTED);
+    const [{ finding }] = store.all('SELECT finding FROM sw_findings');
+    const { cost, stage, evidence } = JSON.parse(finding);
+    const stages = store.all(
+      `SELECT profile ->> 'coreMs' AS ms FROM sw_stages WHERE stage_id <= ? AND scope = (SELECT scope FROM sw_findings)`,
+      stage,
+    );
+    expect([cost, stages.length]).toEqual([null, 3]);
+    expect(evidence.touchedCoreMs.value).toBe(stages[0].ms + stages[1].ms + stages[2].ms);
+  });
+
+  test('stays below the floor in a short run, until runs add up to it', async () => {
+    const probe = await scenario();
+    await probe.play(DEMOTED);
+    const { minutes } = probe.store.get('SELECT touched_core_ms / 60000.0 AS minutes FROM sw_problems');
+
+    const { play, reasons } = await scenario({ alerts: { floorCoreMinutes: 2.5 * minutes } });
+    for (let run = 0; run < 3; run++) await play(DEMOTED, { settings: ON_CLUSTER });
+    expect(reasons()).toEqual(['below-cost-floor', 'below-cost-floor', null]);
+  });
+
+  test('takes a route for costly problems when its stages are long, and still claims no cost', async () => {
+    const { play, slack, store } = await scenario({
+      routes: [{ match: { minCoreMinutes: 10 }, channel: OTHER_CHANNEL }],
+    });
+    await play(DEMOTED, { settings: ON_CLUSTER, changes: [longer] });
+    expect(slack.messages.map(({ channel }) => channel)).toEqual([OTHER_CHANNEL]);
+    expect(store.all('SELECT core_ms FROM findings')).toEqual([{ core_ms: null }]);
+  });
+});
