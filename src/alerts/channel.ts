@@ -14,8 +14,20 @@ export interface Channel {
   post(message: Message, thread?: MessageRef): Promise<MessageRef>;
   /** Returns where the message now is, or undefined if it is gone or can no longer be changed. */
   update(posted: MessageRef, message: Message): Promise<MessageRef | undefined>;
-  /** What was posted after `since`, newest first. Empty where the channel cannot be read. */
-  read(since: number, knownChannelId: string | undefined): Promise<Posted[]>;
+  /** Looks for a message whose post may have arrived. Undefined also where the channel cannot be read. */
+  find(search: Search): Promise<MessageRef | undefined>;
+  /** What was posted after `since`, or on a busy channel the newest of it. Empty where it cannot be read. */
+  read(since: number, channelId: string): Promise<Posted[]>;
+}
+
+export interface Search {
+  readonly key: string;
+  /** When the post was first tried. */
+  readonly since: number;
+  /** Unknown until a post to the channel has been answered. */
+  readonly channelId?: string;
+  /** An earlier copy, which the post was to take the place of. */
+  readonly replaces?: MessageRef;
 }
 
 /** One of our messages, as the channel has it. */
@@ -33,7 +45,9 @@ export type Trouble =
   | { readonly kind: 'in-doubt' }
   /** Nothing will arrive until someone mends the token or the channel. */
   | { readonly kind: 'blocked' }
-  /** This message never will. */
+  /** Nothing says whether it arrived, or whether another try would fare better. */
+  | { readonly kind: 'unexplained' }
+  /** This message never will arrive. */
   | { readonly kind: 'rejected' };
 
 export class DeliveryError extends Error {

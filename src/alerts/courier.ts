@@ -4,6 +4,7 @@ import { Silences } from '../history/silences.js';
 import { isStorageFault, type Store } from '../history/store.js';
 import { plural } from '../model/format.js';
 import { subjectsOf } from '../model/message.js';
+import { WEEK_MS } from '../model/time-spans.js';
 import { DeliveryError, type Channel } from './channel.js';
 import type { Clock } from './clock.js';
 
@@ -17,6 +18,10 @@ const LONGEST_WAIT_MS = 300_000;
 const BLOCKED_PAUSE_MS = 60_000;
 /** A pause outlives the process, so a proxy's absurd Retry-After must not close the channel for good. */
 const LONGEST_PAUSE_MS = 3_600_000;
+/** An alert is given up once it is a week old and has failed this often, which takes most of a day. */
+const MOST_TRIES = 200;
+/** About ten minutes of tries, for an answer that may be a lasting refusal or may mean that the post landed. */
+const MOST_UNEXPLAINED_TRIES = 10;
 const POLL_MS = 200;
 /** How long a command that is meant to finish keeps trying without a delivery. */
 const PATIENCE_MS = 20_000;
@@ -125,10 +130,11 @@ export class Courier {
       return undefined;
     } catch (error) {
       if (!(error instanceof DeliveryError)) throw error;
+      const setback = finalErrorOf(alert, error, this.clock.now()) ?? error;
       await this.store.commit(() => {
-        this.#recordSetback(alert, error);
+        this.#recordSetback(alert, setback);
       });
-      return error;
+      return setback;
     } finally {
       stopRenewing();
     }
@@ -162,8 +168,12 @@ export class Courier {
     if (inDoubtSince === null) return this.channel.post(content, thread);
 
     // Slack has no idempotent post, so after an unknown outcome we look before we post again.
-    const recent = await this.channel.read(inDoubtSince, this.#outbox.knownChannelId());
-    const found = recent.find(({ key }) => key === content.key)?.ref;
+    const found = await this.channel.find({
+      key: content.key,
+      since: inDoubtSince,
+      channelId: this.#outbox.knownChannelId(),
+      replaces: posted,
+    });
     if (!(await this.store.commit(() => this.#renew(alert)))) return undefined;
     // Only a report can have changed since.
     const current = found && content.kind === 'report' ? await this.channel.update(found, content) : found;
@@ -173,14 +183,31 @@ export class Courier {
   #recordSetback(alert: Claim, { message: reason, trouble }: DeliveryError): void {
     const now = this.clock.now();
     const told = trouble.kind === 'busy' ? trouble.retryAfterMs : undefined;
-    const backsOff = told === undefined && (trouble.kind === 'busy' || trouble.kind === 'in-doubt');
+    const backsOff = told === undefined && trouble.kind !== 'rejected';
     this.#outbox.pause(now + Math.min(told ?? this.channel.spacingMs, LONGEST_PAUSE_MS));
     this.#outbox.undelivered(alert, {
       status: trouble.kind === 'rejected' ? 'failed' : 'pending',
       reason,
-      mayHaveArrived: trouble.kind === 'in-doubt',
+      mayHaveArrived: trouble.kind === 'in-doubt' || trouble.kind === 'unexplained',
       retryAt: backsOff ? now + waitAfter(alert.failures) : now,
     });
     if (trouble.kind === 'blocked') this.#blockedUntil = now + BLOCKED_PAUSE_MS;
   }
+}
+
+/** The error with which to give up, if this failure is the alert's last. */
+function finalErrorOf(
+  alert: Claim,
+  { message, trouble }: DeliveryError,
+  now: number,
+): DeliveryError | undefined {
+  if (trouble.kind === 'rejected') return undefined;
+  const tries = alert.failures + 1;
+  // An odd answer at the end of a long outage is not yet a lasting one.
+  const isRefused =
+    trouble.kind === 'unexplained' && alert.reason === message && tries >= MOST_UNEXPLAINED_TRIES;
+  // Time alone would let a jump of the clock end it, and tries alone a command that runs every minute.
+  const isStale = tries >= MOST_TRIES && now - (alert.queuedAt ?? now) >= WEEK_MS;
+  if (!isRefused && !isStale) return undefined;
+  return new DeliveryError(`${message} The alert is given up after ${tries} tries.`, { kind: 'rejected' });
 }

@@ -1,3 +1,4 @@
+import type { FetchFunction } from '@slack/web-api';
 import type { Route } from '../alerts/alert-config.js';
 import { TERMINAL, type Channel } from '../alerts/channel.js';
 import type { MessageRef } from '../history/outbox.js';
@@ -19,10 +20,13 @@ export async function channelsFrom(
   routes: readonly Route[],
   print: Printer,
 ): Promise<Channels> {
-  const webhooks = await Promise.all(
-    routes.flatMap(({ webhook }) => (webhook === undefined ? [] : webhookFrom(env, webhook))),
-  );
+  const variables = routes.flatMap(({ webhook }) => webhook ?? []);
   const token = env.SLACK_BOT_TOKEN?.trim();
+  if (!token && variables.length === 0) return { fallback: terminalChannel(print), routed: [] };
+
+  const { fetchFrom } = await import('../alerts/slack/http.js');
+  const fetch = fetchFrom(env);
+  const webhooks = await Promise.all(variables.map((variable) => webhookFrom(env, variable, fetch)));
   if (!token) return { fallback: terminalChannel(print), routed: webhooks };
 
   const channel = env.SLACK_CHANNEL?.trim();
@@ -36,19 +40,19 @@ export async function channelsFrom(
     throw new UserError('SLACK_BOT_TOKEN holds spaces or other characters that no token has.');
   if (apiUrl) checkUrl('SLACK_API_URL', apiUrl);
   const { SlackChannel } = await import('../alerts/slack/slack-channel.js');
-  const slack = (name: string): Channel => new SlackChannel({ token, channel: name, apiUrl });
+  const slack = (name: string): Channel => new SlackChannel({ token, channel: name, apiUrl, fetch });
   return {
     fallback: slack(channel),
     routed: [...routes.flatMap((route) => route.channel ?? []).map(slack), ...webhooks],
   };
 }
 
-async function webhookFrom(env: NodeJS.ProcessEnv, variable: string): Promise<Channel> {
+async function webhookFrom(env: NodeJS.ProcessEnv, variable: string, fetch: FetchFunction): Promise<Channel> {
   const url = env[variable]?.trim();
   if (!url) throw new UserError(`A route takes its webhook's URL from ${variable}, which is not set.`);
   checkUrl(variable, url);
   const { WebhookChannel } = await import('../alerts/slack/webhook-channel.js');
-  return new WebhookChannel(variable, url);
+  return new WebhookChannel(variable, url, fetch);
 }
 
 function checkUrl(variable: string, url: string): void {
@@ -68,6 +72,7 @@ export function terminalChannel(print: Printer, name?: string): Channel {
     canAmend: false,
     post: (message) => show(message),
     update: (_, message) => show(message, true),
+    find: () => Promise.resolve(undefined),
     read: () => Promise.resolve([]),
   };
 }

@@ -39,7 +39,10 @@ export interface Claim {
   readonly thread: MessageRef | undefined;
   /** A post was tried at this time, and may have arrived. */
   readonly inDoubtSince: number | null;
+  /** How many tries have failed since the last delivery, and why the latest did. */
   readonly failures: number;
+  readonly reason: string | null;
+  readonly queuedAt: number | null;
 }
 
 export interface Backlog {
@@ -172,7 +175,7 @@ export class Outbox {
       const row = this.store.get<ClaimRow>(
         `SELECT a.alert AS id, a.claim + 1 AS claim, a.content, a.edition, a.headlines, a.deliveries, a.failures,
            coalesce(a.in_doubt_since, ${postedByOriginalSince('a')}) AS inDoubtSince,
-           ${refOf('a')} AS posted, ${refOf('p')} AS thread
+           a.reason, a.queued_at AS queuedAt, ${refOf('a')} AS posted, ${refOf('p')} AS thread
          FROM ${WAITING} AND ${DUE} <= ? ORDER BY a.message_id IS NOT NULL, a.due_at, a.alert LIMIT 1`,
         this.channel,
         now,

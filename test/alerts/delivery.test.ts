@@ -176,10 +176,9 @@ describe('when Slack fails', () => {
     analyzeEvents(skewed, pipeline);
     new Outbox(pipeline.store, CHANNEL).claim(clock.now(), clock.now());
     const stalled = Object.assign(channelWith({}), {
-      async read() {
+      async find() {
         await clock.sleep(6000);
         await drain();
-        return [];
       },
     });
     await new Courier(pipeline.store, stalled, { ...clock, every: () => () => {} }).drain();

@@ -18,8 +18,8 @@ export const ON_CLUSTER = { 'spark.master': 'yarn' };
 
 export const textOf = (message): string => JSON.stringify(message.blocks);
 
-export async function scenario(sections = {}, clock = fakeClock(), slacksClock = clock) {
-  const slack = await startSlack({ now: slacksClock.now });
+export async function scenario(sections = {}, clock = fakeClock(), slackOptions = {}) {
+  const slack = await startSlack({ now: clock.now, ...slackOptions });
   const config = { ...DEFAULT_CONFIG, ...z.object(ALERT_CONFIG).parse(sections) };
   const env = { ...slack.env, HOOK: slack.webhookUrl, STALE_HOOK: `${slack.webhookUrl}-revoked` };
   const { fallback, routed } = await channelsFrom(env, config.routes, () => {});

@@ -11,8 +11,10 @@ export const examplePath = (file: string) =>
 
 export function newCli(baseEnv = {}) {
   const folder = scratchFolder();
-  // The developer's own Slack and Kafka settings must never reach a test.
-  const inherited = Object.entries(process.env).filter(([key]) => !/^(SLACK|KAFKA|SHUFFLEWATCH)_/.test(key));
+  // The developer's own Slack, Kafka and proxy settings must never reach a test.
+  const inherited = Object.entries(process.env).filter(
+    ([key]) => !/^(SLACK|KAFKA|SHUFFLEWATCH)_|^(HTTPS?|NO)_PROXY$/i.test(key),
+  );
 
   function start(args: string[], env = {}) {
     const child = spawn(process.execPath, [MAIN, ...args], {

@@ -21,29 +21,52 @@ interface Fault {
   accept?: boolean;
 }
 
-/** `now` is the clock by which it enforces one post a second in each channel. */
-export async function startSlack({ now = () => Date.now(), canReadHistory = true } = {}) {
+/**
+ * `now` is the clock by which it enforces one post a second in each channel. Slack may put fewer messages on a
+ * page than were asked for. Only its older docs say that `oldest` alone pages forward, so that can be
+ * switched off.
+ */
+export async function startSlack({
+  now = () => Date.now(),
+  canReadHistory = true,
+  pageSize = 999,
+  pagesForward = true,
+} = {}) {
   const messages = [];
   const calls: { method: string; at: number; error?: string }[] = [];
   const faults: Fault[] = [];
+  /** By a thread's `ts`, the error with which replies to it are refused. */
+  const closedThreads = new Map<string, string>();
+  /** The same for messages, by how their text starts. */
+  const refusedTexts = new Map<string, string>();
+  let posts = 0;
   const lastPostAt = new Map<string, number>();
 
   const refuse = (error: string, status = 200) => ({ status, body: { ok: false, error } });
   const accept = (fields) => ({ status: 200, body: { ok: true, ...fields } });
 
+  const nextTs = () => `${Math.floor(now() / 1000)}.${String(++posts).padStart(6, '0')}`;
+
   function post(channel: string, message) {
-    const ts = `${Math.floor(now() / 1000)}.${String(calls.length).padStart(6, '0')}`;
+    const ts = nextTs();
     const metadata = /^[\w-]+$/.test(message.metadata?.event_type) ? message.metadata : undefined;
     messages.push({ ...message, channel, metadata, ts });
     lastPostAt.set(channel, now());
     return accept({ channel, ts });
   }
 
+  /** Fills the channel with other people's messages. */
+  function chatter(count: number) {
+    for (let left = count; left > 0; left--) messages.push({ channel: CHANNEL, text: 'hello', ts: nextTs() });
+  }
+
   const methods = {
-    'chat.postMessage': (message) =>
-      message.channel in CHANNEL_IDS
-        ? post(CHANNEL_IDS[message.channel], message)
-        : refuse('channel_not_found'),
+    'chat.postMessage'(message) {
+      if (!(message.channel in CHANNEL_IDS)) return refuse('channel_not_found');
+      if (closedThreads.has(message.thread_ts)) return refuse(closedThreads.get(message.thread_ts));
+      const [, error] = [...refusedTexts].find(([start]) => message.text.startsWith(start)) ?? [];
+      return error ? refuse(error) : post(CHANNEL_IDS[message.channel], message);
+    },
     'chat.update'({ channel, ts, text, blocks, parse }) {
       if (CHANNEL_IDS[channel] !== channel) return refuse('channel_not_found');
       const message = messages.find((other) => other.channel === channel && other.ts === ts);
@@ -53,28 +76,35 @@ export async function startSlack({ now = () => Date.now(), canReadHistory = true
     },
     'conversations.history'({
       channel,
-      oldest = 0,
+      oldest,
+      latest,
       limit = 100,
-      cursor = 0,
+      cursor,
       include_all_metadata: withMetadata,
     }) {
       if (!canReadHistory) return refuse('missing_scope');
       if (CHANNEL_IDS[channel] !== channel) return refuse('channel_not_found');
-      if (Number.isNaN(Number(oldest))) return refuse('invalid_ts_oldest');
+      if (Number.isNaN(Number(oldest ?? 0))) return refuse('invalid_ts_oldest');
       // A reply is in its channel's history only if it was broadcast.
-      const found = messages
-        .filter((message) => message.channel === channel && Number(message.ts) >= Number(oldest))
-        .filter((message) => !message.thread_ts || message.reply_broadcast === 'true')
-        .toReversed();
-      const end = Number(cursor) + Math.min(Number(limit), 999);
+      const inRange = messages
+        .filter((message) => message.channel === channel)
+        .filter(({ ts }) => Number(ts) > Number(oldest ?? 0) && Number(ts) < Number(latest ?? Infinity))
+        .filter((message) => !message.thread_ts || message.reply_broadcast === 'true');
+      // Pages start at `oldest` if only that is given, and else at the newest. Within one, the newest is first.
+      const isForward = pagesForward && oldest !== undefined && latest === undefined;
+      const found = isForward ? inRange : inRange.toReversed();
+      const start = cursor ? found.findIndex(({ ts }) => ts === cursor) : 0;
+      if (start < 0) return refuse('invalid_cursor');
+      const end = start + Math.min(Number(limit), pageSize);
+      const page = found.slice(start, end);
       return accept({
-        messages: found.slice(Number(cursor), end).map(({ ts, text, metadata, reactions }) => ({
+        messages: (isForward ? page.toReversed() : page).map(({ ts, text, metadata, reactions }) => ({
           ts,
           text,
           reactions,
           metadata: withMetadata === 'true' ? metadata : undefined,
         })),
-        response_metadata: { next_cursor: end < found.length ? String(end) : '' },
+        response_metadata: { next_cursor: found[end]?.ts ?? '' },
       });
     },
   };
@@ -126,6 +156,9 @@ export async function startSlack({ now = () => Date.now(), canReadHistory = true
     messages,
     calls,
     faults,
+    closedThreads,
+    refusedTexts,
+    chatter,
     env: { SLACK_BOT_TOKEN: TOKEN, SLACK_CHANNEL: CHANNEL, SLACK_API_URL: apiUrl },
   };
 }

@@ -1,36 +1,27 @@
+/** What a failed request to Slack means for its message. */
 import { ErrorCode } from '@slack/web-api';
-import { shorten } from '../../model/format.js';
-import { messageOf } from '../../model/user-error.js';
-import { DeliveryError } from '../channel.js';
+import { DeliveryError, type Trouble } from '../channel.js';
+import { fromRefusal } from './refusals.js';
 
 interface ClientError {
   readonly code?: unknown;
   readonly data?: { readonly error?: unknown };
   readonly retryAfter?: number;
   readonly statusCode?: number;
-  readonly original?: { readonly cause?: { readonly code?: string } };
+  readonly original?: unknown;
 }
 
-const BUSY = /^(rate_?limited|service_unavailable|request_timeout|team_added_to_org|org_login_required)$/;
-const BAD_MESSAGE = /^(invalid_(blocks|metadata)|msg_(blocks_)?too_long|no_text|metadata_too_large)/;
-const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
-
-const ADVICE: readonly (readonly [RegExp, string])[] = [
-  [/^(not_authed|invalid_auth|token_|account_inactive|not_allowed_token_type)/, 'Check SLACK_BOT_TOKEN.'],
-  [/^missing_scope$/, 'Give the Slack app the chat:write scope, and reinstall it.'],
-  [/^channel_not_found$/, 'Check SLACK_CHANNEL or the route, and invite the app if the channel is private.'],
-  [/^not_in_channel$/, 'Invite the app to the channel.'],
-  [/^is_archived$/, 'The channel is archived: choose another with SLACK_CHANNEL or the route.'],
-  [
-    /^(restricted_action|ekm_access_denied|message_limit_exceeded)/,
-    "The workspace's policy forbids the post.",
-  ],
-];
+const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
+/** A request has a time limit of its own, so only a proxy can be too slow with its headers. */
+const NO_TUNNEL = /^UND_ERR_(PRX_\w+|HEADERS_TIMEOUT)$/;
+const UNTRUSTED = /CERT|^UNABLE_TO_VERIFY/;
 
 /** The word with which Slack answered `ok: false`. */
 export function refusalOf(error: unknown): string | undefined {
   const { code, data } = error as ClientError;
-  return code === ErrorCode.PlatformError ? String(data?.error) : undefined;
+  const word = code === ErrorCode.PlatformError ? data?.error : undefined;
+  // The client passes a body that is not JSON, such as a proxy's page, off as a refusal.
+  return typeof word === 'string' && /^\w{1,64}$/.test(word) ? word : undefined;
 }
 
 export function toDeliveryError(error: unknown): DeliveryError {
@@ -38,39 +29,62 @@ export function toDeliveryError(error: unknown): DeliveryError {
   if (refusal !== undefined) return fromRefusal(refusal);
 
   const { code, retryAfter = 1, statusCode = 0, original } = error as ClientError;
-  if (code === ErrorCode.RateLimitedError) {
-    return new DeliveryError('Slack is limiting our rate.', {
-      kind: 'busy',
-      retryAfterMs: retryAfter * 1000,
-    });
+  switch (code) {
+    case ErrorCode.PlatformError:
+      return new DeliveryError('The answer did not come from the Slack API.', { kind: 'in-doubt' });
+    case ErrorCode.RateLimitedError:
+      return rateLimited(retryAfter * 1000);
+    case ErrorCode.HTTPError: {
+      const kind = kindOfStatus(statusCode);
+      const advice = kind === 'blocked' ? ' Check SLACK_API_URL and any proxy.' : '';
+      return new DeliveryError(`Slack answered HTTP ${statusCode}.${advice}`, { kind });
+    }
+    case ErrorCode.RequestError:
+      return fromNetwork(original);
+    default:
+      // The client's only error without a code is for a 429 that lacks Retry-After.
+      return rateLimited(undefined);
   }
-  if (code === ErrorCode.HTTPError) {
-    const advice = statusCode < 500 ? ' Check SLACK_API_URL and any proxy.' : '';
-    return new DeliveryError(`Slack answered HTTP ${statusCode}.${advice}`, {
-      kind: statusCode < 500 ? 'blocked' : 'in-doubt',
-    });
-  }
-  return fromNetwork(original?.cause?.code, shorten(messageOf(error), 200));
 }
 
-/** A request that got no answer. `code` is the system's, such as ECONNRESET. */
-export function fromNetwork(code: string | undefined, otherwise: string): DeliveryError {
-  if (code !== undefined && NEVER_SENT.test(code))
-    return new DeliveryError(`Cannot reach Slack (${code}).`, { kind: 'busy' });
-  return new DeliveryError(`No answer from Slack (${code ?? otherwise}).`, {
+export function rateLimited(retryAfterMs: number | undefined): DeliveryError {
+  return new DeliveryError('Slack is limiting our rate.', { kind: 'busy', retryAfterMs });
+}
+
+/** For an HTTP status that is neither a success nor 429. */
+export function kindOfStatus(status: number): Trouble['kind'] {
+  if (status >= 500) return 'in-doubt';
+  if (status === 408) return 'busy';
+  return status === 413 ? 'rejected' : 'blocked';
+}
+
+/** For what fetch throws. Its messages can hold the URL of a webhook or a proxy, so only codes are quoted. */
+export function fromNetwork(error: unknown): DeliveryError {
+  const causes = causesOf(error);
+  const tunnel = /^Proxy response \((\d{3})\)/.exec(causes.at(-1)?.message ?? '')?.[1];
+  if (tunnel !== undefined) {
+    const answer = `The proxy answered HTTP ${tunnel}.`;
+    return Number(tunnel) >= 500
+      ? new DeliveryError(answer, { kind: 'busy' })
+      : new DeliveryError(`${answer} Check HTTPS_PROXY, and that it may reach Slack.`, { kind: 'blocked' });
+  }
+
+  const code = causes.map((cause) => cause.code).find((each) => typeof each === 'string') ?? '';
+  if (NO_CONNECTION.test(code)) return new DeliveryError(`Cannot reach Slack (${code}).`, { kind: 'busy' });
+  if (NO_TUNNEL.test(code))
+    return new DeliveryError(`The proxy made no connection to Slack (${code}).`, { kind: 'busy' });
+  if (UNTRUSTED.test(code)) {
+    return new DeliveryError(
+      `Slack's certificate is not trusted (${code}). If a proxy replaces it, name that proxy's authority in NODE_EXTRA_CA_CERTS.`,
+      { kind: 'blocked' },
+    );
+  }
+  return new DeliveryError(`No answer from Slack (${code || (causes[0]?.name ?? 'Error')}).`, {
     kind: 'in-doubt',
   });
 }
 
-function fromRefusal(refusal: string): DeliveryError {
-  // The client passes a body that is not JSON, such as a proxy's page, off as a refusal.
-  if (!/^\w{1,64}$/.test(refusal))
-    return new DeliveryError('The answer did not come from the Slack API.', { kind: 'in-doubt' });
-  const message = `Slack refused the report: ${refusal}.`;
-  if (BUSY.test(refusal)) return new DeliveryError(message, { kind: 'busy' });
-  if (BAD_MESSAGE.test(refusal)) return new DeliveryError(message, { kind: 'rejected' });
-  const advice = ADVICE.find(([pattern]) => pattern.test(refusal))?.[1];
-  return advice
-    ? new DeliveryError(`${message} ${advice}`, { kind: 'blocked' })
-    : new DeliveryError(message, { kind: 'in-doubt' });
+/** The error and all that caused it, outermost first. */
+function causesOf(error: unknown): (Error & { readonly code?: unknown })[] {
+  return error instanceof Error ? [error, ...causesOf(error.cause)] : [];
 }

@@ -1,35 +1,47 @@
-import { LogLevel, WebClient } from '@slack/web-api';
+import { LogLevel, WebClient, type FetchFunction } from '@slack/web-api';
 import type { MessageRef } from '../../history/outbox.js';
 import type { Message } from '../../model/message.js';
-import { DeliveryError, type Channel, type Posted } from '../channel.js';
+import { DeliveryError, type Channel, type Posted, type Search } from '../channel.js';
 import { slackMessage } from './blocks.js';
 import { refusalOf, toDeliveryError } from './errors.js';
+import { endsRewriting, mayBeThreadsFault } from './refusals.js';
 
 export interface SlackOptions {
   readonly token: string;
   readonly channel: string;
   readonly apiUrl?: string;
+  readonly fetch?: FetchFunction;
   readonly timeoutMs?: number;
+}
+
+interface Page {
+  readonly ours: readonly Posted[];
+  /** Of anyone's messages on it. */
+  readonly earliestMs: number;
+  /** Undefined on the last page. */
+  readonly next: string | undefined;
 }
 
 /** Slack drops metadata whose type has a dot in it. */
 const EVENT_TYPE = 'shufflewatch_report';
-const UNCHANGEABLE = /^(message_not_found|cant_update_message|edit_window_closed)$/;
-const UNSEARCHABLE = /^(missing_scope|not_in_channel|channel_not_found|unknown_method)$/;
 /** Our clock and Slack's may disagree. */
 const CLOCK_SLACK_MS = 300_000;
-const MAX_SEARCH_PAGES = 4;
+/** Reactions are read every minute, so that must stay cheap. */
+const MAX_READ_PAGES = 4;
 
 export class SlackChannel implements Channel {
   readonly name: string;
   readonly spacingMs = 1000;
   readonly canAmend = true;
   readonly #client: WebClient;
+  /** By key, where each search stands that Slack has cut short. Starting over might never reach the end. */
+  readonly #cursors = new Map<string, string>();
 
-  constructor({ token, channel, apiUrl, timeoutMs = 10_000 }: SlackOptions) {
+  constructor({ token, channel, apiUrl, fetch, timeoutMs = 10_000 }: SlackOptions) {
     this.name = channel;
     this.#client = new WebClient(token, {
       slackApiUrl: apiUrl,
+      fetch,
       timeout: timeoutMs,
       // Left to itself, the client resends after a timeout, which can post twice.
       retryConfig: { retries: 0 },
@@ -48,10 +60,13 @@ export class SlackChannel implements Channel {
       unfurl_links: false,
       unfurl_media: false,
     } as const;
-    // A reply shows in the channel too: nobody follows an old thread, and a bot may not search one.
-    const answer = await this.#client.chat
+    const { chat } = this.#client;
+    // A reply shows in the channel too: nobody follows an old thread, and `find` looks only in the channel.
+    const answer = await chat
       .postMessage(thread ? { ...post, thread_ts: thread.id, reply_broadcast: true } : post)
-      .catch(fail);
+      .catch((error: unknown) =>
+        thread && isRefusal(error, mayBeThreadsFault) ? chat.postMessage(post).catch(fail) : fail(error),
+      );
     if (!answer.ts)
       throw new DeliveryError('Slack did not say where it put the report.', { kind: 'in-doubt' });
     return { channel: answer.channel ?? this.name, id: answer.ts };
@@ -67,39 +82,71 @@ export class SlackChannel implements Channel {
       });
       return posted;
     } catch (error) {
-      return UNCHANGEABLE.test(refusalOf(error) ?? '') ? undefined : fail(error);
+      return isRefusal(error, endsRewriting) ? undefined : fail(error);
     }
   }
 
-  async read(since: number, channel = this.name): Promise<Posted[]> {
-    const search = {
-      channel,
-      oldest: String(Math.max(0, since - CLOCK_SLACK_MS) / 1000),
-      include_all_metadata: true,
-      limit: 999,
-    };
-    const ours: Posted[] = [];
-    let cursor: string | undefined;
-    try {
-      for (let page = 0; page < MAX_SEARCH_PAGES && cursor !== ''; page++) {
-        const { messages = [], response_metadata: more } = await this.#client.conversations.history({
-          ...search,
-          cursor,
-        });
-        for (const { ts, metadata, reactions } of messages) {
-          const { key } = (metadata?.event_payload ?? {}) as { key?: unknown };
-          if (ts === undefined || metadata?.event_type !== EVENT_TYPE || typeof key !== 'string') continue;
-          const mutedBy = reactions?.find(({ name }) => name === 'mute')?.users ?? [];
-          ours.push({ key, ref: { channel, id: ts }, mutedBy });
-        }
-        cursor = more?.next_cursor ?? '';
+  /**
+   * Given only `oldest`, Slack pages forward from it, so a post that landed is as a rule on the first page.
+   * The search relies on no order, though: it ends only at the message or at the last page.
+   */
+  async find({ key, since, channelId = this.name, replaces }: Search): Promise<MessageRef | undefined> {
+    const oldest = String(Math.max(0, since - CLOCK_SLACK_MS) / 1000);
+    const isWanted = (posted: Posted): boolean =>
+      posted.key === key && Number(posted.ref.id) > Number(replaces?.id ?? 0);
+    for (;;) {
+      const { ours, next } = await this.#page(channelId, this.#cursors.get(key), oldest);
+      const found = ours.find(isWanted);
+      if (found || next === undefined) {
+        this.#cursors.delete(key);
+        return found?.ref;
       }
-      return ours;
-    } catch (error) {
-      // Where we may not look, a second copy is better than no alert.
-      return UNSEARCHABLE.test(refusalOf(error) ?? '') ? [] : fail(error);
+      this.#cursors.set(key, next);
     }
   }
+
+  /** Slack is given no bound, as with `oldest` it would spend our few pages on the oldest messages. */
+  async read(since: number, channelId: string): Promise<Posted[]> {
+    const posted: Posted[] = [];
+    let cursor: string | undefined;
+    for (let pages = 0; pages < MAX_READ_PAGES; pages++) {
+      const { ours, earliestMs, next } = await this.#page(channelId, cursor);
+      posted.push(...ours.filter(({ ref }) => msOf(ref.id) >= since));
+      if (next === undefined || earliestMs < since) break;
+      cursor = next;
+    }
+    return posted;
+  }
+
+  async #page(channel: string, cursor: string | undefined, oldest?: string): Promise<Page> {
+    const answer = await this.#client.conversations
+      .history({ channel, cursor, oldest, include_all_metadata: true, limit: 999 })
+      .catch((error: unknown) => {
+        const failure = toDeliveryError(error);
+        if (failure.trouble.kind === 'busy' || failure.trouble.kind === 'in-doubt') throw failure;
+        // Where we may not look, a second copy is better than no alert.
+        return undefined;
+      });
+    const messages = answer?.messages ?? [];
+    return {
+      ours: messages.flatMap(({ ts, metadata, reactions }) => {
+        const { key } = (metadata?.event_payload ?? {}) as { key?: unknown };
+        if (ts === undefined || metadata?.event_type !== EVENT_TYPE || typeof key !== 'string') return [];
+        const mutedBy = reactions?.find(({ name }) => name === 'mute')?.users ?? [];
+        return { key, ref: { channel, id: ts }, mutedBy };
+      }),
+      earliestMs: Math.min(...messages.map(({ ts }) => msOf(ts))),
+      next: answer?.response_metadata?.next_cursor || undefined,
+    };
+  }
+}
+
+/** A message's id is its time in seconds. */
+const msOf = (ts: string | undefined): number => Number(ts) * 1000;
+
+function isRefusal(error: unknown, matches: (refusal: string) => boolean): boolean {
+  const refusal = refusalOf(error);
+  return refusal !== undefined && matches(refusal);
 }
 
 /** Lets another app in the workspace tell which run a report is about. */

@@ -1,11 +1,15 @@
+import type { FetchFunction } from '@slack/web-api';
 import type { MessageRef } from '../../history/outbox.js';
 import type { Message } from '../../model/message.js';
 import { DeliveryError, type Channel, type Posted } from '../channel.js';
 import { webhookName } from '../router.js';
 import { slackMessage } from './blocks.js';
-import { fromNetwork } from './errors.js';
+import { fromNetwork, kindOfStatus, rateLimited } from './errors.js';
+import { kindOfRefusal } from './refusals.js';
 
-const BAD_MESSAGE = /^(invalid_(payload|blocks)|no_text|msg_(blocks_)?too_long)/;
+type FetchResponse = Awaited<ReturnType<FetchFunction>>;
+
+const TIMEOUT_MS = 10_000;
 
 /** An incoming webhook, which can post and nothing else. Its URL is the secret, so no error quotes it. */
 export class WebhookChannel implements Channel {
@@ -17,7 +21,7 @@ export class WebhookChannel implements Channel {
   constructor(
     private readonly variable: string,
     url: string,
-    private readonly timeoutMs = 10_000,
+    private readonly fetch: FetchFunction,
   ) {
     this.name = webhookName(variable);
     this.#url = url;
@@ -25,8 +29,7 @@ export class WebhookChannel implements Channel {
 
   async post(message: Message): Promise<MessageRef> {
     const { response, body } = await this.#request(message).catch((error: unknown) => {
-      const { cause, name } = error as Error & { cause?: { code?: string } };
-      throw fromNetwork(cause?.code, name);
+      throw fromNetwork(error);
     });
     if (response.ok && body === 'ok') return { channel: this.name, id: message.key };
     throw this.#errorOf(response, body);
@@ -36,12 +39,16 @@ export class WebhookChannel implements Channel {
     return this.post(message);
   }
 
+  find(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
   read(): Promise<Posted[]> {
     return Promise.resolve([]);
   }
 
-  async #request(message: Message): Promise<{ response: Response; body: string }> {
-    const response = await fetch(this.#url, {
+  async #request(message: Message): Promise<{ response: FetchResponse; body: string }> {
+    const response = await this.fetch(this.#url, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify({
@@ -51,23 +58,23 @@ export class WebhookChannel implements Channel {
         unfurl_media: false,
       }),
       redirect: 'manual',
-      signal: AbortSignal.timeout(this.timeoutMs),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     return { response, body: (await response.text()).trim() };
   }
 
-  #errorOf({ status, headers }: Response, body: string): DeliveryError {
+  #errorOf({ ok, status, headers }: FetchResponse, body: string): DeliveryError {
     if (status === 429) {
       const seconds = Number(headers.get('retry-after'));
-      const retryAfterMs = seconds > 0 && Number.isFinite(seconds) ? Math.ceil(seconds * 1000) : undefined;
-      return new DeliveryError('Slack is limiting our rate.', { kind: 'busy', retryAfterMs });
+      return rateLimited(seconds > 0 && Number.isFinite(seconds) ? Math.ceil(seconds * 1000) : undefined);
     }
     // Slack answers with one word. Anything else is a proxy's page, which may repeat the URL.
-    const answer = `The webhook answered HTTP ${status}${/^[a-z_]{1,64}$/.test(body) ? `, ${body}` : ''}.`;
-    if (status >= 500) return new DeliveryError(answer, { kind: 'in-doubt' });
-    if (BAD_MESSAGE.test(body)) return new DeliveryError(answer, { kind: 'rejected' });
-    return new DeliveryError(`${answer} Check the URL in ${this.variable}, and its channel.`, {
-      kind: 'blocked',
-    });
+    const word = /^[a-z_]{1,64}$/.test(body) ? body : '';
+    const answer = `The webhook answered HTTP ${status}${word && `, ${word}`}.`;
+    if (kindOfRefusal(word) === 'rejected') return new DeliveryError(answer, { kind: 'rejected' });
+    // A success that Slack did not word may well be a post, so it must not be repeated for long.
+    const kind = ok ? 'unexplained' : kindOfStatus(status);
+    const advice = ok || kind === 'blocked' ? ` Check the URL in ${this.variable}, and its channel.` : '';
+    return new DeliveryError(answer + advice, { kind });
   }
 }

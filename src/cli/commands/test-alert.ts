@@ -67,8 +67,8 @@ async function tryOut(channel: Channel): Promise<Outcome> {
       lines: ['Reports on Spark jobs can reach this channel. Nothing is wrong, and there is nothing to do.'],
     });
     if (!channel.canAmend) return outcome;
-    const recent = await channel.read(startedAt, posted.channel);
-    return recent.some((message) => message.key === key) ? outcome : { ...outcome, warning: UNREADABLE };
+    const found = await channel.find({ key, since: startedAt, channelId: posted.channel });
+    return found ? outcome : { ...outcome, warning: UNREADABLE };
   } catch (error) {
     if (!(error instanceof DeliveryError)) throw error;
     return posted
