@@ -1,5 +1,7 @@
 import { readFileSync, renameSync } from 'node:fs';
 import { get } from 'node:http';
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { accessControl } from '../../src/app/server/access.js';
 import { pagesUrl } from '../../src/app/server/pages-config.js';
@@ -96,6 +98,25 @@ test('without a token, only the names of loopback are answered', async () => {
   expect(await statuses(['site.example', 'localhost.example', '127.0.0.1.example:80'])).toEqual([
     403, 403, 403,
   ]);
+});
+
+test('without a token, a proxy that passes for localhost is refused, and with one it is served', async () => {
+  const signs = [
+    { 'x-forwarded-for': '192.0.2.7' },
+    { 'X-Forwarded-Host': 'pages.example' },
+    { 'x-real-ip': '192.0.2.7' },
+    { forwarded: 'for=192.0.2.7' },
+    { via: '1.1 gateway' },
+  ];
+  const { url } = await serve(cliWith([]));
+  for (const sign of signs) expect(await statusOf(url, sign)).toBe(403);
+  const { hostname, port } = new URL(url);
+  const socket = connect(Number(port), hostname);
+  socket.write(`GET / HTTP/1.0\r\nHost: ${hostname}:${port}\r\n\r\n`);
+  expect(await text(socket)).toMatch(/^HTTP\S+ 403 .*or a proxy/s);
+
+  const guarded = await serve(cliWith([]), { SHUFFLEWATCH_PAGES_TOKEN: TOKEN });
+  expect(await statusOf(guarded.url, { ...signs[0], authorization: `Bearer ${TOKEN}` })).toBe(200);
 });
 
 test('with a token, every address needs it, under any name, and it is never printed', async () => {

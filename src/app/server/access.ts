@@ -1,11 +1,13 @@
 /** Who may read the pages: whoever has the token or, where there is none, whoever is on this machine. */
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { isIPv4 } from 'node:net';
-import type { MiddlewareHandler } from 'hono';
+import type { HttpBindings } from '@hono/node-server';
+import type { Context, MiddlewareHandler } from 'hono';
 import { UserError } from '../../model/user-error.js';
 
 const VARIABLE = 'SHUFFLEWATCH_PAGES_TOKEN';
 const SHORTEST_TOKEN = 16;
+const PROXY_HEADER = /^(forwarded|via|x-forwarded-.+|x-real-ip)$/;
 
 const isLoopback = (host: string): boolean =>
   ['localhost', '::1', '[::1]'].includes(host.toLowerCase()) || (isIPv4(host) && host.startsWith('127.'));
@@ -24,11 +26,17 @@ export function accessControl(host: string, env: NodeJS.ProcessEnv): MiddlewareH
   return tokenOnly(token);
 }
 
+/** A proxy is on this machine, but its readers are not. One that adds no header, as nginx, may speak HTTP/1.0. */
+function isProxied(c: Context): boolean {
+  const { httpVersion, headers } = (c.env as HttpBindings).incoming;
+  return httpVersion === '1.0' || Object.keys(headers).some((name) => PROXY_HEADER.test(name));
+}
+
 /** A web site can point its own name at 127.0.0.1 and read the answer. The Host header gives that away. */
 const loopbackOnly: MiddlewareHandler = async (c, next) => {
-  if (isLoopback(c.req.header('host')?.replace(/:\d+$/, '') ?? '')) return next();
+  if (isLoopback(c.req.header('host')?.replace(/:\d+$/, '') ?? '') && !isProxied(c)) return next();
   return c.text(
-    `Without a token, these pages are served only as localhost. Set ${VARIABLE} to use another name.\n`,
+    `Without a token, these pages are served only as localhost. Set ${VARIABLE} to use another name or a proxy.\n`,
     403,
   );
 };
