@@ -5,6 +5,7 @@ import { LOOPBACK } from '../../scripts/kafka/ports.js';
 import { newCli } from '../support/cli.js';
 import { logPath } from '../support/corpus.js';
 import { describeWithKafka, eventually, publishedFindings } from '../support/kafka.js';
+import { API, startKafkaProxy } from '../support/kafka-proxy.js';
 import { hasProgram } from '../support/prerequisite.js';
 import { PASSWORD, startSecureBroker, TOPIC } from '../support/secure-broker.js';
 
@@ -14,7 +15,7 @@ describeWithKafka('a broker that wants TLS, a sign-in and ACLs', () => {
   describe.skipIf(!hasProgram('openssl', 'TLS', 'Install OpenSSL.'))('with topics made in advance', () => {
     let folder: string, certFile: string, keyFile: string;
     let broker: Awaited<ReturnType<typeof startSecureBroker>>;
-    let ports: { SASL_SSL: number; SSL: number };
+    let ports: typeof broker.ports;
 
     beforeAll(async () => {
       broker = await startSecureBroker();
@@ -84,6 +85,73 @@ describeWithKafka('a broker that wants TLS, a sign-in and ACLs', () => {
       expect(status).toBe(2);
       expect(stderr.trim().split('\n')).toEqual([expect.stringMatching(cause)]);
       expect(stderr).not.toContain(password);
+    });
+
+    describe('and a listener without TLS', () => {
+      /** A command line whose broker is behind a proxy that `cuts` connections. */
+      async function behindProxy(kafka, cuts, password = PASSWORD) {
+        const proxy = await startKafkaProxy(`${LOOPBACK}:${ports.SASL_PLAINTEXT}`, { cuts });
+        const cli = cliWith({ tls: false, ...kafka }, password);
+        return { proxy, cli, flags: ['--brokers', proxy.address] };
+      }
+
+      test.each([
+        ['plain', 1, 'close'],
+        ['scram-sha-256', 2, 'reset'],
+        // This sign-in is the producer's own, after the one that looks for the topic.
+        ['plain', 2, 'close'],
+      ])('ship with %s outlasts a connection lost at sign-in message %i (%s)', async (mechanism, at, how) => {
+        let messages = 0;
+        const cuts = (api) => api === API.saslAuthenticate && ++messages === at && how;
+        const { cli, flags } = await behindProxy({ sasl: { mechanism, username: 'shipper' } }, cuts);
+        expect((await cli.json(['ship', LOG, ...flags])).shipped).toHaveLength(1);
+        expect(messages).toBeGreaterThan(at);
+      });
+
+      test('watch outlasts a broker that keeps going down in mid-sign-in, and reads on', async () => {
+        let cutsLeft = 0;
+        const cuts = (api) => api === API.saslAuthenticate && cutsLeft-- > 0 && 'close';
+        const sasl = { mechanism: 'scram-sha-512', username: 'watcher' };
+        const { proxy, cli, flags } = await behindProxy({ sasl, publishFindings: false }, cuts);
+        const { child, output, ended } = cli.start(['watch', ...flags]);
+        await eventually(() => expect(output.stderr).toContain('Watching'));
+
+        cutsLeft = Infinity;
+        proxy.dropConnections();
+        await eventually(() => expect(output.stderr).toContain('The sign-in did not finish'));
+        cutsLeft = 0;
+        expect(child.exitCode).toBeNull();
+
+        const shipper = cliWith({ sasl: { mechanism: 'plain', username: 'shipper' } });
+        const [{ runId }] = (await shipper.json(['ship', logPath('lab-aqe-off')])).shipped;
+        const stored = `SELECT complete FROM applications WHERE run_id = '${runId}'`;
+        await eventually(async () => expect(await cli.sql(stored)).toEqual([{ complete: 1 }]));
+        child.kill('SIGTERM');
+        expect(await ended).toMatchObject({ status: 0 });
+      });
+
+      test.each(['plain', 'scram-sha-256'])('a wrong password for %s is tried once', async (mechanism) => {
+        const apis = [];
+        const sasl = { mechanism, username: 'shipper' };
+        const { cli, flags } = await behindProxy({ sasl }, (api) => void apis.push(api), 'hunter2');
+        const { status, stderr } = await cli.run(['watch', ...flags]);
+        expect({ status, stderr }).toEqual({
+          status: 2,
+          stderr: expect.stringMatching(/authentication failed/),
+        });
+        expect(apis.filter((api) => api === API.saslHandshake)).toHaveLength(1);
+      });
+
+      test('a password for plain is not sent there unless the config says tls: false', async () => {
+        const cli = cliWith({ tls: undefined, sasl: { mechanism: 'plain', username: 'shipper' } });
+        const { status, stderr } = await cli.run([
+          'ship',
+          LOG,
+          '--brokers',
+          `${LOOPBACK}:${ports.SASL_PLAINTEXT}`,
+        ]);
+        expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('TLS') });
+      });
     });
   });
 });

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { KAFKA_CONFIG } from '../../src/app/service-config.js';
 import { securityOf } from '../../src/listener/kafka/security.js';
+import { retryingMechanism } from '../../src/listener/kafka/sign-in.js';
 import { addressOfNoBroker } from '../support/kafka.js';
 import { fileOf } from './samples.js';
 
@@ -10,6 +11,29 @@ test('a password has no place in the config file, and must be given elsewhere', 
   const sasl = { mechanism: 'plain', username: 'etl' };
   expect(KAFKA_CONFIG.safeParse({ sasl: { ...sasl, password: 'hunter2' } }).success).toBe(false);
   expect(() => security({ sasl })).toThrow('Set KAFKA_SASL_PASSWORD');
+});
+
+test.each([
+  ['plain', undefined, true],
+  ['plain', false, false],
+  ['scram-sha-256', undefined, false],
+  ['scram-sha-256', true, true],
+])('with %s and tls: %s, whether TLS is on is %s', (mechanism, tls, isOn) => {
+  const config = { tls, sasl: { mechanism, username: 'etl' } };
+  expect(security(config, { KAFKA_SASL_PASSWORD: 'hunter2' }).tls !== undefined).toBe(isOn);
+});
+
+test('a misspelt key under tls is named', () => {
+  expect(KAFKA_CONFIG.safeParse({ tls: { ca: 'ca.pem' } }).error.issues[0].message).toContain('"ca"');
+});
+
+test('a token that cannot be fetched is tried for again, and the cause is kept', async () => {
+  const oauthBearerProvider = () => Promise.reject(new Error('the credentials timed out'));
+  const { authenticationProvider } = retryingMechanism({ mechanism: 'oauthbearer', oauthBearerProvider });
+  await expect(authenticationProvider({}).authenticate()).rejects.toMatchObject({
+    retriable: true,
+    message: expect.stringContaining('the credentials timed out'),
+  });
 });
 
 test('a key that is no key is refused without being quoted', () => {

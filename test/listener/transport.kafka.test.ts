@@ -11,6 +11,7 @@ import { EventProducer } from '../../src/listener/kafka/producer.js';
 import { recordsOf } from '../../src/listener/kafka/record.js';
 import { readStream } from '../../src/listener/kafka/stream.js';
 import { describeWithKafka, publish } from '../support/kafka.js';
+import { startKafkaProxy } from '../support/kafka-proxy.js';
 import { dataOf, folderOf, FORMATS, readAll, runOf } from './samples.js';
 
 const EVENTUALLY = { timeout: 90_000 };
@@ -114,6 +115,21 @@ describeWithKafka('events through Kafka', (kafka) => {
       (got, at) => got.kind === 'event' && got.envelope.json() === sent[at]?.json(),
     );
     expect(intact).toEqual(sent.map(() => true));
+  });
+
+  it('sends uncompressed, within the size limit of Event Hubs, once a broker has refused gzip', async () => {
+    const options = newTopic();
+    const proxy = await startKafkaProxy(options.brokers[0], { refusesCompressionOn: options.topic });
+    const sent = [...runOf('a', { Event: 'Big', text: 'x '.repeat(1_500_000) }), ...ticks('b', 10_000)];
+    await publish({ ...options, brokers: [proxy.address] }, sent, true);
+
+    expect(await subscriber(options).catchUp()).toEqual(sent.map(nameOf));
+    const [first, ...later] = proxy.batches;
+    expect(first.isCompressed).toBe(true);
+    expect(later.length).toBeGreaterThan(5);
+    expect(
+      later.filter(({ isCompressed, requestBytes }) => isCompressed || requestBytes > 1_046_528),
+    ).toEqual([]);
   });
 
   it('keeps the order of sends that overlap', async () => {

@@ -10,6 +10,7 @@ import { EVENT } from '../../src/spark/event-names.js';
 import { newCli } from '../support/cli.js';
 import { corpusPath } from '../support/corpus.js';
 import { addressOfNoBroker, describeWithKafka, eventually, rawRecords } from '../support/kafka.js';
+import { startKafkaProxy } from '../support/kafka-proxy.js';
 import { hasProgram } from '../support/prerequisite.js';
 import { scratchFolder } from '../support/scratch.js';
 import { PASSWORD, startSecureBroker, TOPIC } from '../support/secure-broker.js';
@@ -117,6 +118,27 @@ describeWithKafka('the listener', (kafka) => {
       expect(await spark.sql('SELECT sum(id) FROM range(100)')).toEqual([[4950]]);
       await spark.stop();
       await logged(warning);
+    });
+
+    test('a broker that refuses gzip gets every event uncompressed, within the size limit of Event Hubs', async () => {
+      const topic = kafka.newTopic();
+      const proxy = await startKafkaProxy(kafka.brokers[0], { refusesCompressionOn: topic });
+      await spark.start({
+        ...PATIENT,
+        'spark.shufflewatch.brokers': proxy.address,
+        'spark.shufflewatch.topic': topic,
+      });
+      await spark.sql(`SELECT id, '${randomBytes(300_000).toString('hex')}' AS long FROM range(1)`);
+      await spark.stop();
+      await logged(/Published all \d+ events/);
+
+      const cli = newCli({ KAFKA_BROKERS: kafka.brokers.join() });
+      await cli.run(['watch', '--once', '--topic', topic]);
+      expect(await cli.sql('SELECT complete FROM applications')).toEqual([{ complete: 1 }]);
+      const sizes = proxy.batches.filter((batch) => !batch.isCompressed).map((batch) => batch.requestBytes);
+      expect(proxy.batches[0].isCompressed).toBe(true);
+      expect(Math.max(...sizes)).toBeGreaterThan(512 * 1024);
+      expect(Math.max(...sizes)).toBeLessThanOrEqual(1_046_528);
     });
 
     function signIn(module: string, mechanism: string, password = PASSWORD) {

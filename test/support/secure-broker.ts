@@ -31,10 +31,15 @@ export async function startSecureBroker() {
   execFileSync('openssl', [...request.split(' '), '-keyout', keyFile, '-out', certFile], { stdio: 'ignore' });
   writeFileSync(bothFile, readFileSync(keyFile, 'utf8') + readFileSync(certFile, 'utf8'));
 
-  const [saslPort, tlsPort] = await freePorts(0, 0);
-  const ports = { SASL_SSL: saslPort, SSL: tlsPort };
+  const [saslPort, tlsPort, clearPort] = await freePorts(0, 0, 0);
+  const ports = { SASL_SSL: saslPort, SSL: tlsPort, SASL_PLAINTEXT: clearPort };
   const login = (mechanism: string, module: string) =>
-    `listener.name.sasl_ssl.${mechanism}.sasl.jaas.config=org.apache.kafka.common.security.${module};`;
+    ['sasl_ssl', 'sasl_plaintext']
+      .map(
+        (name) =>
+          `listener.name.${name}.${mechanism}.sasl.jaas.config=org.apache.kafka.common.security.${module};`,
+      )
+      .join('\n');
   const broker = await startBroker({
     listeners: ports,
     properties: [

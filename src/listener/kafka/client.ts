@@ -4,6 +4,7 @@ import { connect as connectSecurely } from 'node:tls';
 import kafkajs, { type ISocketFactory, type Kafka } from 'kafkajs';
 import { messageOf, UserError } from '../../model/user-error.js';
 import type { Security } from './security.js';
+import { retryingMechanism } from './sign-in.js';
 
 export interface KafkaOptions extends Security {
   readonly brokers: string[];
@@ -27,7 +28,7 @@ export function createClient(options: KafkaOptions): Kafka {
   return new kafkajs.Kafka({
     clientId: 'shufflewatch',
     brokers,
-    sasl,
+    sasl: sasl && retryingMechanism(sasl),
     socketFactory: socketFactoryOf(options),
     connectionTimeout: 5000,
     // Each attempt tries the next broker. There are few, so that a broker that is down is reported soon.
@@ -54,6 +55,15 @@ export function isTransient(error: unknown): boolean {
   const cause = rootCause(error);
   if (!(cause instanceof kafkajs.KafkaJSError)) return false;
   return cause.retriable || /Coordinator|NoBroker|LockTimeout/.test(cause.name);
+}
+
+/** Whether the broker would take the same records uncompressed. Event Hubs Standard gives the first answer. */
+export function refusesCompression(error: unknown): boolean {
+  const cause = rootCause(error);
+  return (
+    cause instanceof kafkajs.KafkaJSProtocolError &&
+    ['UNSUPPORTED_FOR_MESSAGE_FORMAT', 'UNSUPPORTED_COMPRESSION_TYPE'].includes(cause.type)
+  );
 }
 
 /** @param action Completes "Cannot ... Kafka", as "publish to" does. */

@@ -1,10 +1,13 @@
 import kafkajs, { type Producer } from 'kafkajs';
 import type { Envelope } from '../envelope.js';
 import { ensureTopic, withAdmin } from './admin.js';
-import { createClient, kafkaFailure, type KafkaOptions } from './client.js';
+import { createClient, kafkaFailure, refusesCompression, type KafkaOptions } from './client.js';
 import { recordsOf, type OutgoingRecord } from './record.js';
 
-/** A broker's default limit of 1 MiB applies to a whole batch, and kafkajs neither checks nor splits. */
+/**
+ * A broker's default limit of 1 MiB applies to a whole batch, and kafkajs neither checks nor splits.
+ * This counts uncompressed bytes, and fits the 1,046,528 that Event Hubs takes too.
+ */
 const MAX_BATCH_BYTES = 900 * 1024;
 /** More than a record's headers and framing take. */
 const RECORD_OVERHEAD_BYTES = 192;
@@ -12,6 +15,8 @@ const RECORD_OVERHEAD_BYTES = 192;
 /** Publishes envelopes at least once and in order. A repeat does no harm, as events are stored by their own ids. */
 export class EventProducer {
   #lastSend: Promise<void> = Promise.resolve();
+  /** Events shrink some twentyfold, so gzip is given up only where the broker refuses it. */
+  #compression = kafkajs.CompressionTypes.GZIP;
 
   private constructor(
     private readonly producer: Producer,
@@ -62,16 +67,18 @@ export class EventProducer {
   }
 
   async #publish(records: readonly OutgoingRecord[]): Promise<void> {
-    for (const messages of batchesOf(records)) {
-      try {
-        await this.producer.send({
-          topic: this.options.topic,
-          messages,
-          compression: kafkajs.CompressionTypes.GZIP,
-        });
-      } catch (error) {
+    for (const batch of batchesOf(records)) await this.#publishBatch(batch);
+  }
+
+  async #publishBatch(messages: OutgoingRecord[]): Promise<void> {
+    const { None } = kafkajs.CompressionTypes;
+    try {
+      await this.producer.send({ topic: this.options.topic, messages, compression: this.#compression });
+    } catch (error) {
+      if (this.#compression === None || !refusesCompression(error))
         throw kafkaFailure('publish to', this.options, error);
-      }
+      this.#compression = None;
+      await this.#publishBatch(messages);
     }
   }
 }

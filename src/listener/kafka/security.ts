@@ -20,10 +20,8 @@ const PASSWORD_SASL = z.strictObject({
 const MSK_SASL = z.strictObject({ mechanism: z.literal('aws-msk-iam'), region: z.string().min(1) });
 
 export const SECURITY_CONFIG = {
-  tls: z.preprocess(
-    (value) => (value === true ? {} : value === false ? undefined : value),
-    TLS_FILES.optional(),
-  ),
+  // `false` is kept apart from no setting, as it alone lets a password go in clear.
+  tls: z.preprocess((value) => (value === true ? {} : value), TLS_FILES.or(z.literal(false)).optional()),
   sasl: z.discriminatedUnion('mechanism', [PASSWORD_SASL, MSK_SASL]).optional(),
 };
 type SecurityConfig = Partial<z.output<z.ZodObject<typeof SECURITY_CONFIG>>>;
@@ -36,8 +34,10 @@ export interface Security {
 /** @throws UserError if a file or the password is missing. */
 export function securityOf({ tls, sasl }: SecurityConfig, env: NodeJS.ProcessEnv): Security {
   // An IAM token is a bearer's credential, and MSK takes it only over TLS.
-  if (sasl?.mechanism === 'aws-msk-iam') return { tls: tlsOf(tls ?? {}), sasl: mskSaslOf(sasl.region) };
-  return { tls: tls && tlsOf(tls), sasl: sasl && passwordSaslOf(sasl, env) };
+  if (sasl?.mechanism === 'aws-msk-iam') return { tls: tlsOf(tls || {}), sasl: mskSaslOf(sasl.region) };
+  // PLAIN sends the password itself, where SCRAM only proves that it has it.
+  const files = tls ?? (sasl?.mechanism === 'plain' && {});
+  return { tls: files ? tlsOf(files) : undefined, sasl: sasl && passwordSaslOf(sasl, env) };
 }
 
 function tlsOf({ caFile, certFile, keyFile }: z.output<typeof TLS_FILES>): ConnectionOptions {

@@ -15,6 +15,9 @@ import org.apache.kafka.common.security.JaasContext;
 
 /** How to reach Kafka. The client's settings can hold secrets, so no message here quotes one. */
 final class KafkaSettings {
+  static final String COMPRESSION = "compression.type";
+  static final String UNCOMPRESSED = "none";
+
   private static final String CLIENT_PREFIX = "kafka.";
   private static final String JAAS = "sasl.jaas.config";
 
@@ -41,6 +44,8 @@ final class KafkaSettings {
     config.put("client.id", "shufflewatch-listener");
     config.put("acks", "all");
     config.put("compression.gzip.level", "1");
+    // Azure drops a connection that has been idle for four minutes, and tells neither end.
+    config.put("connections.max.idle.ms", "180000");
     // These only decide how soon an outage is logged. The publisher retries for as long as it runs.
     config.put("max.block.ms", "30000");
     config.put("default.api.timeout.ms", "30000");
@@ -52,11 +57,12 @@ final class KafkaSettings {
     // One request at a time keeps the order. Idempotence would too, but older brokers want an ACL for it.
     config.put("enable.idempotence", "false");
     config.put("max.in.flight.requests.per.connection", "1");
-    // What the publisher sends and flushes at once travels as one batch.
+    // What the publisher sends and flushes at once travels as one batch. Even uncompressed, that fits
+    // a broker's default limit of 1 MiB and the 1,046,528 bytes of Event Hubs.
     config.put("batch.size", "1000000");
     config.put("linger.ms", "1000");
     // The jar has no other codec, and none of the classes that push metrics.
-    config.put("compression.type", "gzip");
+    if (!UNCOMPRESSED.equals(config.get(COMPRESSION))) config.put(COMPRESSION, "gzip");
     config.put("enable.metrics.push", "false");
     return config;
   }

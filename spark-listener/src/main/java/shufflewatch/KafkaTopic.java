@@ -16,12 +16,15 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
+import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Connects on first use and afresh after a failure, so that mended DNS, ACLs or credentials take effect. */
 final class KafkaTopic implements Topic {
   private final KafkaSettings settings;
   private Producer<byte[], byte[]> producer;
+  private boolean compressionRefused;
 
   KafkaTopic(KafkaSettings settings) {
     this.settings = settings;
@@ -29,6 +32,23 @@ final class KafkaTopic implements Topic {
 
   @Override
   public void send(List<Envelope> envelopes) throws Exception {
+    try {
+      sendOnce(envelopes);
+    } catch (ExecutionException failure) {
+      if (compressionRefused || !refusesCompression(failure.getCause())) throw failure;
+      compressionRefused = true;
+      Log.info("The broker takes no compressed batches, so events go uncompressed to " + this + ".");
+      sendOnce(envelopes);
+    }
+  }
+
+  /** Event Hubs Standard gives the first answer. */
+  private static boolean refusesCompression(Throwable answer) {
+    return answer instanceof UnsupportedForMessageFormatException
+        || answer instanceof UnsupportedCompressionTypeException;
+  }
+
+  private void sendOnce(List<Envelope> envelopes) throws Exception {
     try {
       if (producer == null) connect();
       List<Future<?>> receipts = new ArrayList<>();
@@ -64,6 +84,7 @@ final class KafkaTopic implements Topic {
 
   private void connect() throws Exception {
     Map<String, Object> config = settings.clientConfig();
+    if (compressionRefused) config.put(KafkaSettings.COMPRESSION, KafkaSettings.UNCOMPRESSED);
     OwnSaslProvider.installFor(config.get("sasl.mechanism"));
     Admin admin = Admin.create(config);
     try {

@@ -35,6 +35,15 @@ class KafkaSettingsTest {
   }
 
   @Test
+  void compressionCanBeSwitchedOffButNotToACodecThatTheJarLacks() {
+    assertEquals("gzip", clientConfig().get("compression.type"));
+    settings.put("kafka.compression.type", "zstd");
+    assertEquals("gzip", clientConfig().get("compression.type"));
+    settings.put("kafka.compression.type", "none");
+    assertEquals("none", clientConfig().get("compression.type"));
+  }
+
+  @Test
   void aMissingFileIsNamed() {
     settings.put("kafkaPropertiesFile", "absent.properties");
     assertTrue(Log.describe(assertThrows(Exception.class, this::clientConfig)).contains("absent.properties"));
