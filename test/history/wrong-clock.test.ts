@@ -125,7 +125,7 @@ async function alertsWithJump(sections) {
   const right = fakeClock(Date.now());
   let error = TWO_YEARS_MS;
   const now = () => right.now() + error;
-  const played = await scenario(sections, { ...right, now }, right);
+  const played = await scenario(sections, { ...right, now }, { now: right.now });
   return {
     ...played,
     play: (options) => (setClock(now()), played.play(SKEWED, options)),
