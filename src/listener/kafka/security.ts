@@ -12,6 +12,12 @@ const TLS_FILES = z
   .strictObject({ caFile: file, certFile: file, keyFile: file })
   .refine(({ certFile, keyFile }) => !certFile === !keyFile, 'certFile and keyFile go together');
 
+/** `false` is kept apart from no setting, as it alone lets a password go in clear. */
+const TLS = z.union(
+  [TLS_FILES, z.literal(false)],
+  'expected true, false, or paths under caFile, certFile and keyFile',
+);
+
 const PASSWORD_SASL = z.strictObject({
   mechanism: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']),
   username: z.string().min(1),
@@ -20,8 +26,7 @@ const PASSWORD_SASL = z.strictObject({
 const MSK_SASL = z.strictObject({ mechanism: z.literal('aws-msk-iam'), region: z.string().min(1) });
 
 export const SECURITY_CONFIG = {
-  // `false` is kept apart from no setting, as it alone lets a password go in clear.
-  tls: z.preprocess((value) => (value === true ? {} : value), TLS_FILES.or(z.literal(false)).optional()),
+  tls: z.preprocess((value) => (value === true ? {} : value), TLS.optional()),
   sasl: z.discriminatedUnion('mechanism', [PASSWORD_SASL, MSK_SASL]).optional(),
 };
 type SecurityConfig = Partial<z.output<z.ZodObject<typeof SECURITY_CONFIG>>>;
