@@ -60,6 +60,6 @@ export function logUnconfirmedTime(store: Store, log: ServiceLog): void {
   const days = Math.floor(unconfirmedMs(store.ownTime) / DAY_MS);
   if (days === 0) return;
   log.info(
-    `By the clock, the history was not used for ${plural(days, 'day')}. In case the clock is wrong, that time ages nothing yet. "prune --trust-clock" counts it at once.`,
+    `By the clock, the history was not used for ${plural(days, 'day')}. That time ages nothing yet, in case the clock is wrong. If it is right, "prune --trust-clock" counts the time at once.`,
   );
 }

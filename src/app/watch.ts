@@ -63,6 +63,8 @@ export async function watch(pipeline: Pipeline, status: StreamStatus, options: W
   } finally {
     await pages?.close();
   }
+  // The end of the topic has cut the upkeep short, and a scheduled run may be all the pruning there is.
+  if (options.once && !dryRun && !options.signal.aborted) await prune(store, options);
 }
 
 /** Whichever loop ends first, the others finish their step before the store can be closed. */

@@ -62,7 +62,7 @@ function copy<T>(store: Store, path: string, finish: (partial: string) => T): T 
     const result = finish(partial);
     sync(partial);
     renameSync(partial, path);
-    sync(dirname(path));
+    syncFolder(dirname(path));
     return result;
   } catch (error) {
     if (existsSync(partial)) rmSync(partial);
@@ -76,6 +76,14 @@ function sync(path: string): void {
     fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);
+  }
+}
+
+function syncFolder(folder: string): void {
+  try {
+    sync(folder);
+  } catch {
+    // Some network file systems cannot, and the copy is whole all the same.
   }
 }
 

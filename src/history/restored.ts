@@ -12,6 +12,7 @@ export function noteRestored(database: Database): void {
     .transaction(() => {
       // In the original's consumer group, a trial restore would take partitions from the live service.
       database.exec('UPDATE sw_identity SET id = lower(hex(randomblob(6)))');
+      database.exec('DELETE FROM sw_original_access');
       database.prepare('INSERT INTO sw_restores SELECT read_at, ? FROM sw_clock').run(Date.now());
     })
     .immediate();

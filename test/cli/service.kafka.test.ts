@@ -4,10 +4,11 @@ import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { copyOf, recording } from '../../bench/workload.js';
 import { streamEvents } from '../../src/index.js';
+import { DAY_MS } from '../../src/model/time-spans.js';
 import { EVENT } from '../../src/spark/event-names.js';
 import { fileOf, fixture, LINES, textOf } from '../listener/samples.js';
 import { newCli } from '../support/cli.js';
-import { eventsOf } from '../support/corpus.js';
+import { eventsOf, logPath } from '../support/corpus.js';
 import {
   createTopic,
   describeWithKafka,
@@ -165,6 +166,17 @@ describeWithKafka('the service', ({ brokers, newTopic }) => {
     expect(slack.messages.map(({ metadata }) => metadata.event_payload.run_id)).toEqual(
       [1, 2, 3].map((index) => application(index)[0].runId),
     );
+  });
+
+  test('watch --once prunes by the stored policy, where its own config has none', async () => {
+    const { cli, watchOnce } = await setUp();
+    const logs = ['lab-coalesce', 'lab-aqe-off'].map(logPath);
+    await cli.json(['analyze', ...logs, '--config', fileOf('retention: { taskDays: 90 }')]);
+    const history = new Database(join(cli.folder, 'shufflewatch.db'));
+    onTestFinished(() => void history.close());
+    history.exec(`UPDATE sw_task_detail SET stored_at = stored_at - iif(run = 1, 91, 89) * ${DAY_MS}`);
+    await watchOnce();
+    expect(history.prepare('SELECT DISTINCT run FROM sw_tasks').all()).toEqual([{ run: 2 }]);
   });
 
   test('watch outlasts a write lock, is unhealthy meanwhile, and can be stopped in the wait', async () => {

@@ -7,6 +7,7 @@ import { textLog } from '../../src/app/service-log.js';
 import { closeSilentRuns } from '../../src/app/silent-runs.js';
 import { quarantine } from '../../src/history/quarantine.js';
 import { storeChoices } from '../../src/history/retention-policy.js';
+import { Silences } from '../../src/history/silences.js';
 import { Store } from '../../src/history/store.js';
 import { DAY_MS, HOUR_MS } from '../../src/model/time-spans.js';
 import { fakeClock } from '../alerts/fake-clock.js';
@@ -140,6 +141,14 @@ test('a post made by a fast clock closes no channel, and counts towards no later
   await play({ job: 'second' });
   await play({ job: 'third' });
   expect(store.all("SELECT status FROM alerts WHERE job = 'third'")).toEqual([{ status: 'sent' }]);
+});
+
+test('a silence outlasts a fast clock and the pruning done by it', async () => {
+  const { store, start, pruneAt } = await historyAt(':memory:');
+  const silences = new Silences(store);
+  silences.add({ job: 'orders', reason: 'known', expiresAt: start + DAY_MS });
+  await pruneAt(TWO_YEARS_MS, HOUR_MS);
+  expect(silences.active(Date.now())).toHaveLength(1);
 });
 
 test('a digest that began to gather by a fast clock does not wait for two years', async () => {
