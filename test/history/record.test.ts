@@ -1,9 +1,11 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { batchesOf } from '../../src/app/pipeline.js';
+import { Store } from '../../src/history/store.js';
 import { EVENT } from '../../src/spark/event-names.js';
-import { editing, without } from '../support/changes.js';
+import { editing, without, withVersion } from '../support/changes.js';
 import { analyzeEvents, envelopesOf, eventsOf, newPipeline } from '../support/corpus.js';
+import { releasedHistory } from '../support/stored-histories.js';
 
 const VIEWS = ['applications', 'queries', 'plan_versions', 'stages', 'tasks', 'findings'];
 const contentsOf = ({ store }) => VIEWS.map((view) => store.all(`SELECT * FROM ${view} ORDER BY 3, 4, 5, 6`));
@@ -72,13 +74,47 @@ describe.each(['broadcast-demoted-midway', 'row-giant-string', 'task-retries'])(
   },
 );
 
+describe('a query whose end has no error message, as before Spark 3.4', () => {
+  const silentEnds = editing('queryEnd', (event) => delete event.errorMessage);
+  const isJobEnd = (event) => event.Event === EVENT.jobEnd;
+  const jobEndsLast = (events) => [...events.filter((event) => !isJobEnd(event)), ...events.filter(isJobEnd)];
+
+  async function failuresOn(version: string, reorder = (events) => events) {
+    const pipeline = newPipeline();
+    const events = withVersion(version)(silentEnds(await eventsOf('failure-result-size')));
+    analyzeEvents(reorder(events), pipeline);
+    return pipeline.store.all("SELECT error FROM queries WHERE status != 'succeeded'");
+  }
+  const FAILED = [{ error: expect.stringContaining('spark.driver.maxResultSize') }];
+
+  test.each(['2.4.8', '3.1.2-amzn-0', '3.3.4'])(
+    'has failed on %s if one of its jobs has',
+    async (version) => {
+      expect(await failuresOn(version)).toEqual(FAILED);
+      expect(await failuresOn(version, jobEndsLast)).toEqual(FAILED);
+    },
+  );
+
+  test('has succeeded on a later Spark, which cancels the jobs that a re-plan makes needless', async () => {
+    expect(await failuresOn('4.1.2')).toEqual([]);
+  });
+
+  test('is corrected in a history of format 8', () => {
+    const store = Store.open(
+      releasedHistory(0, "UPDATE sw_queries SET error = NULL; UPDATE sw_runs SET spark_version = '3.3.4'"),
+    );
+    expect(store.all("SELECT error FROM queries WHERE status = 'failed'")).toEqual(FAILED);
+    store.close();
+  });
+});
+
 test('a failure in the transaction leaves none of the batch behind', async () => {
   const pipeline = newPipeline();
   const batches = batchesOf(envelopesOf(await eventsOf('lab-aqe-off')), false);
-  const fail = () => {
+  vi.spyOn(pipeline.alerts, 'decide').mockImplementation(() => {
     throw new Error('disk full');
-  };
-  expect(() => pipeline.ingest(batches, fail)).toThrow('disk full');
+  });
+  expect(() => pipeline.ingest(batches)).toThrow('disk full');
   expect(contentsOf(pipeline).flat()).toEqual([]);
 });
 

@@ -2,6 +2,7 @@ import type { EventOf } from '../../spark/events.js';
 import { markStale, queryOfProperties, scopeOfPlainJob, type RunRows } from '../scope.js';
 import { recordNaming } from './application.js';
 import { errorText } from './error-text.js';
+import { inheritJobError } from './queries.js';
 
 export function recordStart(rows: RunRows, event: EventOf<'jobStart'>): void {
   const { store, run } = rows;
@@ -50,5 +51,8 @@ export function recordEnd(rows: RunRows, event: EventOf<'jobEnd'>): void {
     rows.run,
     event['Job ID'],
   );
-  if (job) markStale(rows, job.scope);
+  if (!job) return;
+  // A failed job's end can come after its query's.
+  if (result !== 'JobSucceeded') inheritJobError(rows, job.scope);
+  markStale(rows, job.scope);
 }

@@ -52,5 +52,18 @@ export function recordEnd(rows: RunRows, event: EventOf<'queryEnd'>): void {
     event.time,
     errorText(event.errorMessage),
   );
+  inheritJobError(rows, event.executionId);
   markStale(rows, event.executionId);
+}
+
+/** Before Spark 3.4, the end of a query does not say that it failed. Its first job that failed does. */
+export function inheritJobError({ store, run }: RunRows, query: number): void {
+  store.run(
+    `UPDATE sw_queries AS q SET error = (SELECT error FROM sw_jobs INDEXED BY sw_jobs_by_scope
+       WHERE run = q.run AND scope = q.query_id AND error IS NOT NULL ORDER BY ended_at, job_id)
+     WHERE run = ? AND query_id = ? AND ended_at IS NOT NULL AND error IS NULL
+       AND (SELECT spark_version GLOB '[12].*' OR spark_version GLOB '3.[0-3].*' FROM sw_runs WHERE run = q.run)`,
+    run,
+    query,
+  );
 }

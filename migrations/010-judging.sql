@@ -36,3 +36,9 @@ CREATE TRIGGER sw_touched_retallied AFTER UPDATE OF status, finding ON sw_findin
     - (old.status = 'open') * coalesce(old.finding ->> '$.evidence.touchedCoreMs.value', 0)
   WHERE run = new.run AND fingerprint = new.fingerprint;
 END;
+
+-- Before Spark 3.4, only a query's jobs say that it failed.
+UPDATE sw_queries AS q SET error = (SELECT error FROM sw_jobs INDEXED BY sw_jobs_by_scope
+  WHERE run = q.run AND scope = q.query_id AND error IS NOT NULL ORDER BY ended_at, job_id)
+WHERE ended_at IS NOT NULL AND error IS NULL
+  AND run IN (SELECT run FROM sw_runs WHERE spark_version GLOB '[12].*' OR spark_version GLOB '3.[0-3].*');
