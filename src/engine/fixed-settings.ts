@@ -47,6 +47,7 @@ const KEYS_BY_VALUE = {
     'legacy.parquet.nanosAsLong',
     'legacy.parquet.returnNullStructIfAllFieldsMissing',
     'legacy.parseNullPartitionSpecAsStringLiteral',
+    'legacy.parseQueryWithoutEof',
     'legacy.parser.havingWithoutGroupByAsWhere',
     'legacy.scalarSubqueryCountBugBehavior',
     'legacy.setopsPrecedence.enabled',

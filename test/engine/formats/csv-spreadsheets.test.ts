@@ -126,6 +126,10 @@ describe('totals', () => {
     },
   );
 
+  test('that a job wrote are data', () => {
+    expect(read(fileOf('part-00000-x-c000.csv', `${SALES}Total,,1210.5\n`)).rows).toHaveLength(4);
+  });
+
   test('are left out of the files that have them, and the others keep their last row', () => {
     expect(read(folderOf({ 'a.csv': `${SALES}Total,,1210.5\n`, 'b.csv': SALES })).rows).toHaveLength(6);
   });

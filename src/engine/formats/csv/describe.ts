@@ -6,7 +6,7 @@ import { inspect } from '../open-file.js';
 import { flagOf, partsOfKey } from '../options.js';
 import type { Options } from '../table.js';
 import { excerpt, TextLines } from '../text/lines.js';
-import { detectOptions, extentOf, isRowOfData } from './detect.js';
+import { detectOptions, extentOf, isJobOutput, isRowOfData } from './detect.js';
 import { DETECTED, type Dialect, dialectOf } from './dialect.js';
 import { hasOpenQuote, isSpacedOut, usesBackslash } from './habits.js';
 import { inferColumns } from './infer.js';
@@ -68,7 +68,9 @@ export function describeCsv(
       throw new Error('it has no rows to take columns from');
     });
 
-  return inferColumns(paths, first, options, given.skiptotalrows === DETECTED);
+  // Every row that a job wrote is data, a ROLLUP's totals too.
+  const seeksTotals = given.skiptotalrows === DETECTED && !paths.some(isJobOutput);
+  return inferColumns(paths, first, options, seeksTotals);
 }
 
 function checkColumnOptions(options: Options, names: readonly string[]): void {

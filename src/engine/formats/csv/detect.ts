@@ -107,8 +107,10 @@ function refuseWideTitle(lines: TextLines, [top, next, ...rest]: readonly CsvRec
     );
 }
 
+export const isJobOutput = (path: string): boolean => /^part-\d{5}-/.test(basename(path));
+
 /** Spark writes `part-*` files without a header unless told otherwise. pandas numbers unnamed columns from 0. */
 export function isRowOfData(cells: readonly string[], path: string): boolean {
-  if (/^part-\d{5}-/.test(basename(path))) return cells.some(isFigure);
+  if (isJobOutput(path)) return cells.some(isFigure);
   return cells.every(isFigure) && cells.some((cell, i) => cell !== String(i));
 }
