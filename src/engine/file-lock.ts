@@ -5,6 +5,7 @@
  */
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import type Database from 'better-sqlite3';
+import { hasCode } from './error-code.js';
 import { library } from './formats/libraries.js';
 
 const sqlite = library<typeof Database>('better-sqlite3');
@@ -12,9 +13,6 @@ const sqlite = library<typeof Database>('better-sqlite3');
 export interface FileLock {
   release(): void;
 }
-
-export const hasCode = (error: unknown, ...codes: string[]): boolean =>
-  error instanceof Error && 'code' in error && codes.includes(String(error.code));
 
 /** Creates the file if need be. Its holder may delete it, and those who waited then start over. */
 export function takeLock(path: string, waitMs = 0): FileLock | 'busy' | 'deleted' {

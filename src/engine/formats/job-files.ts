@@ -6,7 +6,7 @@ export const SUCCESS = '_SUCCESS';
 export const UUID = '[\\da-f]{8}(-[\\da-f]{4}){3}-[\\da-f]{12}';
 
 const CODEC = '(\\.(snappy|gz|zstd?|lz4|lz4raw|lz4hadoop|lzo|br|brotli|bz2|deflate|zlib))?';
-const EXTENSION = `${CODEC}(\\.(parquet|csv|json|arrow|orc|avro|txt|xml))?${CODEC}`;
+const EXTENSION = `${CODEC}(\\.(parquet|csv|tsv|json|arrow|orc|avro|txt|xml))?${CODEC}`;
 
 /**
  * The task's number, the job's random id, then perhaps a bucket and a count of the task's files:

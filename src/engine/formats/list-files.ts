@@ -2,6 +2,7 @@
 import { type Dirent, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileError } from './open-file.js';
+import { committedNames, isStreamOutput } from './stream-log.js';
 import { Survey } from './survey.js';
 
 export interface ListedFile {
@@ -43,10 +44,13 @@ function filesAt(path: string, folders: readonly string[], survey: Survey): List
   if (stats.isFile()) return [{ path, size: stats.size, folders: folders.slice(0, -1) }];
   if (!stats.isDirectory()) throw new Error(`${path} is not a regular file`);
   if (folders.length > MAX_DEPTH) throw new Error(`its folders nest over ${MAX_DEPTH} levels deep`);
+  // The log is read first, so that every file in it is there to be listed.
+  const committed = isStreamOutput(path) ? committedNames(path) : undefined;
   return survey
     .entriesOf(path)
     .filter(({ name }) => !isHidden(name))
-    .flatMap((entry) => filesAt(entered(path, entry, survey), [...folders, entry.name], survey));
+    .flatMap((entry) => filesAt(entered(path, entry, survey), [...folders, entry.name], survey))
+    .filter((file) => committed?.has(basename(file.path)) ?? true);
 }
 
 /** A plain file is covered by its folder. */

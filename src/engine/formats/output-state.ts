@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { checkDeletable, checkEntryDeletable, SUCCESS } from './job-files.js';
 import { isHidden } from './list-files.js';
 import { isPresent, overlaps, realPath } from './paths.js';
+import { isStreamOutput } from './stream-log.js';
 import { Survey } from './survey.js';
 import type { Moves } from './commit/journal.js';
 import { outputNameOf } from './commit/write-folder.js';
@@ -16,6 +17,8 @@ export class OutputState {
   constructor(private readonly output: string) {
     const survey = new Survey();
     const visit = (folder: string): void => {
+      if (isStreamOutput(folder))
+        throw new Error(`${folder} is a Spark stream's output, where only the files in its log are read`);
       for (const entry of survey.entriesOf(folder)) {
         const name = outputNameOf(entry.name);
         if (name !== undefined) this.busy.push(join(folder, name));

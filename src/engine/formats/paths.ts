@@ -1,7 +1,7 @@
 /** Paths as the file system sees them, whatever links they were named through. */
 import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { hasCode } from '../file-lock.js';
+import { hasCode } from '../error-code.js';
 
 /** Follows every link in an absolute path, of which the end, or a link's target, need not exist. */
 export function realPath(path: string): string {

@@ -44,7 +44,7 @@ describe('an overwrite', () => {
     const names = [
       `part-00000-${ID}-c000.snappy.parquet`,
       `part-00001-${ID}_00007.c000.zstd.parquet`,
-      `part-123456-${ID}-c000.csv.gz`,
+      `part-123456-${ID}-c000.tsv.gz`,
       `part-r-00000-${ID}.gz.parquet`,
       `part-00000-tid-8812-${ID}-41-1-c000.snappy.orc`,
       'part-00002.gz',
@@ -209,6 +209,35 @@ describe.each([
 
 test('a folder that is merely named metadata makes no Iceberg table', () => {
   expect(read(join(filesNamed('metadata/orders.metadata.json', 'data/a.json'), 'data')).rows).toEqual([[1]]);
+});
+
+test("a stream's output is read as its log says, and takes no other files", async () => {
+  const log = (...names) =>
+    [
+      'v1',
+      ...names.map((name) => JSON.stringify({ path: `file:///elsewhere/day=1/${name}.json`, action: 'add' })),
+    ].join('\n');
+  const location = folderOf({
+    '_spark_metadata/8': log('expired'),
+    '_spark_metadata/9.compact': log('a'),
+    '_spark_metadata/10': log('b'),
+    '_spark_metadata/11': log(),
+    ...Object.fromEntries(
+      ['a', 'b', 'expired', 'failed'].map((name) => [`day=1/${name}.json`, `{"v":"${name}"}`]),
+    ),
+  });
+  expect(read(location).rows).toEqual([
+    ['a', 1],
+    ['b', 1],
+  ]);
+  await expect(
+    open().session.save('SELECT 2 AS v, 1 AS day', {
+      location,
+      format: 'json',
+      partitionBy: ['day'],
+      mode: 'append',
+    }),
+  ).rejects.toThrow("is a Spark stream's output");
 });
 
 describe('VARCHAR(n)', () => {

@@ -1,7 +1,7 @@
 /** Changes that are on the disk, and so outlast a power cut, by the time the call returns. */
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { hasCode } from '../../file-lock.js';
+import { hasCode } from '../../error-code.js';
 
 export function syncFolder(folder: string): void {
   let descriptor: number | undefined;

@@ -11,7 +11,8 @@
  */
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { type FileLock, hasCode, identityOf, isLocked, takeLock } from '../../file-lock.js';
+import { hasCode } from '../../error-code.js';
+import { type FileLock, identityOf, isLocked, takeLock } from '../../file-lock.js';
 import { UUID } from '../job-files.js';
 import { isLink, isPresent } from '../paths.js';
 import { draftOf } from './durable.js';
