@@ -33,6 +33,7 @@ export interface Verification {
   readonly rewrite: string | null;
   readonly findings: readonly Fate[];
   readonly results: readonly Comparison[];
+  readonly effects: readonly EffectComparison[];
   readonly before: Measures;
   /** Null if there was nothing to apply. */
   readonly after: Measures | null;
@@ -49,8 +50,10 @@ export interface Fate {
 /** One query's rows, or those of one write, before against after. */
 export interface Comparison {
   readonly name: string;
-  /** `close`: equal but for the rounding of floating-point numbers. */
+  /** `close`: equal but for the rounding of floating-point numbers, or for ties at a limit. */
   readonly status: 'equal' | 'close' | 'different';
+  /** A LIMIT cuts through rows that tie, and the changed job took others of them. */
+  readonly tiesAtLimit?: true;
   /** Null on the side that has no such result. */
   readonly rowsBefore: number | null;
   readonly rowsAfter: number | null;
@@ -59,6 +62,41 @@ export interface Comparison {
   /** A few of the rows that only one side has. */
   readonly onlyBefore: readonly unknown[];
   readonly onlyAfter: readonly unknown[];
+}
+
+/** One thing that a job leaves behind, or one sorted result, before against after. Its rows are a `Comparison`. */
+export interface EffectComparison {
+  readonly kind: 'write' | 'view' | 'drop' | 'result';
+  readonly name: string;
+  /** `missing`: only the job has it. `extra`: only the changed job. `unproved`: its order could not be compared. */
+  readonly status: 'equal' | 'different' | 'missing' | 'extra' | 'unproved';
+  readonly differences: readonly Difference[];
+  /** Why it is unproved. */
+  readonly reason?: string;
+}
+
+export interface Difference {
+  /** Such as `format`, `option sep` or `order`. */
+  readonly aspect: string;
+  /** In words. Null on the side that has none, or has the default. */
+  readonly before: string | null;
+  readonly after: string | null;
+}
+
+/** Such as `the write to sales`. */
+export function titleOf({ kind, name }: Pick<EffectComparison, 'kind' | 'name'>): string {
+  return { write: 'the write to ', view: 'the view ', drop: 'the DROP of ', result: '' }[kind] + name;
+}
+
+/** A sentence for each way in which the two jobs part. */
+export function faultsOfEffect(effect: EffectComparison): string[] {
+  const title = titleOf(effect);
+  if (effect.status === 'missing') return [`The changed job leaves out ${title}.`];
+  if (effect.status === 'extra') return [`The changed job adds ${title}.`];
+  return effect.differences.map(({ aspect, before, after }) => {
+    const absent = /^(option|setting) /.test(aspect) ? 'the default' : 'none';
+    return `In ${title}, the ${aspect} changes from ${before ?? absent} to ${after ?? absent}.`;
+  });
 }
 
 export interface Measures {

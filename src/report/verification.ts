@@ -3,7 +3,9 @@ import { median } from '../model/statistics.js';
 import {
   ENGINE_NAMES,
   spreadOf,
+  titleOf,
   type Comparison,
+  type EffectComparison,
   type Fate,
   type Measures,
   type Verification,
@@ -18,7 +20,7 @@ const PLAN_CONTEXT = 2;
 const MOST_PLAN_LINES = 80;
 
 export function renderVerification(verification: Verification): string {
-  const { job, engine, settings, rewrite, findings, results, before, after, notes } = verification;
+  const { job, engine, settings, rewrite, findings, results, effects, before, after, notes } = verification;
   const change =
     rewrite === null ? Object.entries(settings).map((pair) => pair.join('=')) : [`the rewrite ${rewrite}`];
   return [
@@ -26,6 +28,7 @@ export function renderVerification(verification: Verification): string {
     section('Change', change.map(oneLine)),
     section('Findings', findings.map(fateLine)),
     section('Rows', results.flatMap(comparisonLines)),
+    section('Effects and order', effects.map(effectLine)),
     after ? section('Measured', measureLines(before, after)) : '',
     after ? section('Final plan', planLines(before, after)) : '',
     section('Notes', notes.map(oneLine)),
@@ -50,13 +53,14 @@ function comparisonLines({
   rowsBefore,
   rowsAfter,
   mismatch,
+  tiesAtLimit,
   onlyBefore,
   onlyAfter,
 }: Comparison): string[] {
   const count = (rows: number | null): string => (rows === null ? 'absent' : plural(rows, 'row'));
   const told = {
     equal: `${count(rowsBefore)}, all equal`,
-    close: `${count(rowsBefore)}, equal but for floating-point rounding`,
+    close: `${count(rowsBefore)}, equal but for ${tiesAtLimit ? 'rows that tie at the LIMIT' : 'floating-point rounding'}`,
     different: `DIFFERENT: ${mismatch ?? `${count(rowsBefore)} before, ${count(rowsAfter)} after`}`,
   };
   const samples = (label: string, rows: readonly unknown[]): string[] =>
@@ -66,6 +70,18 @@ function comparisonLines({
     ...samples('only before', onlyBefore),
     ...samples('only after ', onlyAfter),
   ].map(oneLine);
+}
+
+/** The conclusion says how each aspect differs. */
+function effectLine(effect: EffectComparison): string {
+  const told = {
+    equal: effect.kind === 'result' ? 'in the same order' : 'the same',
+    different: `DIFFERENT: ${effect.differences.map(({ aspect }) => aspect).join(', ')}`,
+    missing: 'MISSING from the changed job',
+    extra: 'ONLY in the changed job',
+    unproved: 'its order could not be compared',
+  };
+  return oneLine(`${titleOf(effect)}: ${told[effect.status]}`);
 }
 
 function measureLines(before: Measures, after: Measures): string[] {

@@ -151,18 +151,75 @@ test('a job with a fault of its own passes no rewrite', async () => {
   expect(await cli.sql('SELECT * FROM verifications')).toEqual([]);
 });
 
-test('the cure of a job that dies must keep the writes ahead of its death, and the results after it', async () => {
+test('a job that dies passes a cure that only tunes it, and no rewrite whose rows nothing can vouch for', async () => {
   const write = (value: number) => `CREATE TABLE t USING parquet AS SELECT ${value} AS a;`;
+  const join = (hint: string, rows = 5000) =>
+    `SELECT ${hint} count(*) FROM range(9000) a JOIN (SELECT id, md5(string(id)) m FROM range(${rows})) b ON a.id = b.id AND m > string(a.id)`;
   const cli = cliWith({
-    'job.sql': `${write(1)} SELECT md5(string(id)) FROM range(90000)`,
-    'good.sql': `${write(1)} SELECT md5(string(id)) FROM range(9)`,
+    'job.sql': write(1) + join('/*+ BROADCAST(b) */'),
+    'tuned.sql': `SET spark.sql.shuffle.partitions=2; ${write(1)} ${join('/*+ MERGE(b) */')}`,
+    'smaller.sql': write(1) + join('', 9),
     'bad.sql': write(2),
   });
-  const verify = (file: string) => cli.verify('--conf', 'spark.driver.maxResultSize=1m', '--fixed', file);
-  expect(await verify('good.sql')).toMatchObject({ status: 0, results: [{ name: 't', status: 'equal' }] });
+  const verify = (file: string) => cli.verify('--conf', 'spark.driver.maxResultSize=50k', '--fixed', file);
+  expect(await verify('tuned.sql')).toMatchObject({ status: 0, results: [{ name: 't', status: 'equal' }] });
+  expect(await verify('smaller.sql')).toMatchObject({
+    status: 1,
+    conclusive: false,
+    faults: [expect.stringContaining('no rows to hold the rewrite to')],
+  });
   expect(await verify('bad.sql')).toMatchObject({
     status: 1,
     faults: ['The rows differ in t and result 1.'],
+  });
+});
+
+test('a rewrite with the same rows does not pass if it would remove other partitions, and the table is left alone', async () => {
+  const refill = (hint: string) => `INSERT OVERWRITE visits SELECT ${hint} id, 'fr' FROM range(4)`;
+  const cli = cliWith({
+    'setup.sql': "CREATE TABLE visits PARTITIONED BY (land) AS VALUES (1L, 'de'), (2L, 'fr') v(id, land)",
+    'job.sql': `SET spark.sql.sources.partitionOverwriteMode=dynamic; ${refill('')}`,
+    'fixed.sql': refill('/*+ COALESCE(1) */'),
+  });
+  await cli.json(['run', 'setup.sql']);
+  const files = () => readdirSync(join(cli.folder, 'spark-warehouse'), { recursive: true });
+  const before = files();
+
+  const { status, stdout } = await cli.run(['verify', 'job.sql', '--fixed', 'fixed.sql', '--repeats', '1']);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/visits: 4 rows, all equal[^]*the write to visits: DIFFERENT: mode\n/);
+  expect(stdout).toContain(
+    'In the write to visits, the mode changes from dynamic overwrite (removes only the partitions that get rows) to overwrite (removes all old rows).',
+  );
+  expect(
+    await cli.verify('--fixed', 'fixed.sql', '--conf', 'spark.sql.sources.partitionOverwriteMode=DYNAMIC'),
+  ).toMatchObject({ status: 0, effects: [{ kind: 'write', name: 'visits', status: 'equal' }] });
+  expect(files()).toEqual(before);
+});
+
+test('the rows of a write are compared under any spelling of its path, and with its header to the letter', async () => {
+  const write = (path: string, options: string, name: string) =>
+    `INSERT OVERWRITE DIRECTORY '${path}' USING csv OPTIONS (${options}) SELECT 1 AS ${name};`;
+  const cli = cliWith({
+    'job.sql': write('a', 'header false', 'n') + write('b', 'header true', 'n'),
+    'fixed.sql': write('./b/', 'header true', 'N') + write('a/', "sep ','", 'other'),
+  });
+  expect(await cli.verify('--fixed', 'fixed.sql')).toMatchObject({
+    faults: ['The rows differ in b.'],
+    results: [
+      { name: 'a', status: 'equal' },
+      { mismatch: 'its columns are (n int) before and (N int) after' },
+    ],
+  });
+});
+
+test('a rewrite is refused where scratch would hide the old rows of a table that the job reads', async () => {
+  const fill = 'CREATE TABLE IF NOT EXISTS seen (id BIGINT); INSERT INTO seen SELECT id FROM range(3);';
+  const cli = cliWith({ 'job.sql': `${fill} TABLE seen`, 'fixed.sql': `${fill} SELECT id FROM range(3)` });
+  await cli.json(['run', 'job.sql']);
+  expect(await cli.run(['verify', 'job.sql', '--fixed', 'fixed.sql'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('seen exists'),
   });
 });
 

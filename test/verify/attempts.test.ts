@@ -19,6 +19,7 @@ const verification = (changes = {}) => ({
   settings: { ...finding.remedy.settings, ...other.remedy.settings },
   findings: [{ status: 'cured', finding }],
   results: [{ status: 'equal' }],
+  effects: [{ status: 'equal', differences: [] }],
   before: { timesMs: [900, 1000, 1100], error: null },
   after: { timesMs: [400, 500, 600], error: null },
   speed: 'faster',
@@ -44,6 +45,8 @@ test('a cure is reported as verified, with what it gained', () => {
 test.each([
   [{ findings: [{ status: 'remains', finding }] }, 'the finding remained'],
   [{ results: [{ status: 'different' }] }, 'the rows changed'],
+  [{ effects: [{ status: 'different', differences: [{ aspect: 'order' }] }] }, 'the order changed'],
+  [{ effects: [{ status: 'extra', differences: [] }] }, 'it changed what the job leaves behind'],
   [{ after: { error: 'no memory' } }, 'the job failed with it'],
   [
     {

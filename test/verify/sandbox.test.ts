@@ -53,8 +53,21 @@ test.each([
   "CREATE TABLE t USING parquet OPTIONS (path '/a') LOCATION '/b' AS SELECT 1; SELECT * FROM t",
   "CREATE TABLE t (a INT) USING parquet OPTIONS (path = concat('/', 'a')); SELECT * FROM t",
   "INSERT OVERWRITE DIRECTORY '/out' USING parquet SELECT 1; SELECT * FROM parquet.`/out`",
+  "INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT 1; SELECT * FROM parquet.`./out/`",
+  "INSERT OVERWRITE DIRECTORY '/out/a' USING parquet SELECT 1; SELECT * FROM parquet.`file:/out`",
+  'INSERT INTO parquet.`/out` SELECT 1; SELECT * FROM parquet.`/out`',
+  'CREATE TEMP VIEW a AS TABLE t; CREATE TEMP VIEW b AS TABLE a; INSERT INTO t SELECT 1; SELECT * FROM b',
+  "CREATE TEMP VIEW a USING csv OPTIONS (path '/out'); INSERT OVERWRITE DIRECTORY '/out' USING csv SELECT 1; TABLE a",
+  'DROP TABLE t; SELECT * FROM t',
 ])('%s is refused', (sql) => {
   expect(() => rewrite(`SELECT 1;\n${sql}`)).toThrow(/^verify does not run ".*" at line 2: /);
+});
+
+test.each([
+  'DROP TABLE IF EXISTS t; CREATE TABLE t AS WITH t AS (SELECT 1) SELECT * FROM t',
+  'CREATE TEMP VIEW v AS SELECT id, t FROM u; INSERT INTO t SELECT * FROM v; SELECT * FROM v',
+])('%s reads nothing that it has changed', (sql) => {
+  expect(rewrite(sql).sql).toContain(diverted('0/t'));
 });
 
 test('words in strings and comments change nothing', () => {
@@ -71,7 +84,7 @@ test('a job that reads its own table gets a catalog in scratch, and the table is
     'spark.sql.warehouse.dir': '/s/warehouse',
     'spark.sql.catalogImplementation': 'in-memory',
   });
-  expect([...boxed.outputs.keys()]).toEqual(['t']);
+  expect([...boxed.outputs.values()]).toMatchObject([{ name: 't' }]);
 });
 
 test("a table or view that only names the user's files is never written through", () => {
@@ -130,8 +143,8 @@ test.each([
   ['INSERT OVERWRITE t', 't'],
   ['INSERT INTO t', 't (appended)'],
   ["INSERT OVERWRITE t PARTITION (D = 'X') (b, a)", 't partition (d=X) (b, a)'],
-])('%s is compared only with a write that puts its rows in the same place', (head, label) => {
-  expect([...rewrite(`${head} SELECT 1, 2`).outputs.keys()]).toEqual([label]);
+])('%s is named by where it puts its rows', (head, name) => {
+  expect([...rewrite(`${head} SELECT 1, 2`).outputs.values()]).toMatchObject([{ name }]);
 });
 
 test("the remedy's settings win over the job's own, and every statement stays on its line", () => {

@@ -2,7 +2,7 @@
 import type { Finding } from '../../model/finding.js';
 import { formatRatio } from '../../model/format.js';
 import { median } from '../../model/statistics.js';
-import type { Attempt, Verification } from '../../model/verification.js';
+import type { Attempt, EffectComparison, Verification } from '../../model/verification.js';
 
 export function attemptsIn(verification: Verification, now: Date): { finding: Finding; attempt: Attempt }[] {
   const { engine, rewrite, findings, conclusive } = verification;
@@ -30,10 +30,15 @@ export function attemptsIn(verification: Verification, now: Date): { finding: Fi
   });
 }
 
-function harmIn({ after, results, findings }: Verification): string | undefined {
+function harmIn({ after, results, effects, findings }: Verification): string | undefined {
   const arrival = findings.find(({ status }) => status === 'new');
   if (after?.error) return 'the job failed with it';
   if (results.some(({ status }) => status === 'different')) return 'the rows changed';
+  const changed = effects.filter(({ status }) => status !== 'equal');
+  const isOrder = ({ differences }: EffectComparison): boolean =>
+    differences.some(({ aspect }) => aspect === 'order');
+  if (changed.length > 0)
+    return changed.every(isOrder) ? 'the order changed' : 'it changed what the job leaves behind';
   return arrival && `it brought on ${arrival.finding.rule}`;
 }
 

@@ -1,4 +1,4 @@
-/** Rows are compared as multisets: a change of plan may reorder even the ties of an ORDER BY. */
+/** Rows are compared as multisets, since a change of plan may reorder even ties. `order/` compares the sorts. */
 import type { Comparison } from '../../model/verification.js';
 import type { Rows } from '../engine.js';
 
@@ -45,7 +45,7 @@ export function judge(
   types: readonly string[],
 ): Pick<Comparison, 'status' | 'onlyBefore' | 'onlyAfter'> {
   if (onlyBefore.length + onlyAfter.length === 0) return { status: 'equal', onlyBefore: [], onlyAfter: [] };
-  if (differByRounding(onlyBefore, onlyAfter, types))
+  if (onlyBefore.length === onlyAfter.length && areAmong(onlyAfter, onlyBefore, types))
     return { status: 'close', onlyBefore: [], onlyAfter: [] };
   return {
     status: 'different',
@@ -65,13 +65,16 @@ function without(rows: readonly Row[], others: readonly Row[]): Row[] {
   });
 }
 
-function differByRounding(before: readonly Row[], after: readonly Row[], types: readonly string[]): boolean {
-  if (before.length !== after.length) return false;
-  const [old, current] = [before, after].map((rows) => rows.map((row) => split(row, types)).sort(byParts));
-  return (old ?? []).every(({ exact, floats }, i) => {
-    const other = current?.[i];
-    return exact === other?.exact && floats.every((value, at) => isClose(value, other.floats[at] ?? NaN));
-  });
+/** Whether each row has a partner of its own among the others, which is equal but for rounding. */
+export function areAmong(rows: readonly Row[], others: readonly Row[], types: readonly string[]): boolean {
+  const sorted = (all: readonly Row[]): Parts[] => all.map((row) => split(row, types)).sort(byParts);
+  const wanted = sorted(rows);
+  let found = 0;
+  for (const other of sorted(others)) {
+    const next = wanted[found];
+    if (next && byParts(next, other) === 0) found++;
+  }
+  return found === rows.length;
 }
 
 interface Parts {

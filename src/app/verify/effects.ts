@@ -6,12 +6,13 @@ import type { Statement } from '../statements.js';
 export type Effect = Readonly<
   | { kind: 'none' | 'query' | 'explain' | 'use' | 'unknown' }
   | { kind: 'set'; key: string }
-  | { kind: 'createTemporary'; target: Target }
-  | { kind: 'createView'; target: Target; mayExist: boolean }
-  | { kind: 'createTable'; name: string; isFiles: boolean; location?: number; query?: number }
-  /** `manner` is all that says where its rows go, other than the table's name. */
-  | { kind: 'insert'; name: string; manner: string; byName: boolean; head: number; query: number }
-  | { kind: 'export'; name: string; head: number; query: number }
+  | { kind: 'createTemporary'; target: Target; query?: number }
+  | { kind: 'createView'; target: Target; mayExist: boolean; query?: number }
+  | { kind: 'createTable'; target: Target; isFiles: boolean; location?: number; query?: number }
+  /** `manner` tells it from other writes to its table, in a report. */
+  | { kind: 'insert'; target: Target; manner: string; byName: boolean; head: number; query: number }
+  /** `name` is its path, which `clauses` follow. */
+  | { kind: 'export'; name: string; head: number; clauses: number; query: number }
   /** DROP or ANALYZE. */
   | { kind: 'upkeep'; target: Target; drops: boolean }
 >;
@@ -22,6 +23,8 @@ export interface Target {
   readonly name: string;
   /** As it is written, if it has one part. Only such a name can mean a temporary view. */
   readonly bare?: string;
+  /** As they are written. */
+  readonly parts: readonly string[];
   readonly start: number;
   readonly end: number;
 }
@@ -29,8 +32,8 @@ export interface Target {
 const HARMLESS = 'RESET CACHE UNCACHE CLEAR REFRESH DESCRIBE DESC SHOW ADD DECLARE'.split(' ');
 const QUERY_STARTS = ['SELECT', 'WITH', 'VALUES', 'TABLE', 'FROM'];
 const VERBS = [...QUERY_STARTS, 'INSERT', 'MERGE', 'UPDATE', 'DELETE'];
-const FILE_FORMATS = ['PARQUET', 'CSV', 'JSON', 'ORC', 'ARROW', 'TEXT'];
-const LIST_LABEL = /^(BY|ON|PARTITION|OPTIONS|\w+PROPERTIES)$/;
+export const FILE_FORMATS = ['PARQUET', 'CSV', 'JSON', 'ORC', 'ARROW', 'TEXT'];
+const LIST_LABEL = /^(BY|ON|WITH|PARTITION|OPTIONS|\w+PROPERTIES)$/;
 const UNKNOWN: Effect = { kind: 'unknown' };
 
 export function effectOf(statement: Statement): Effect {
@@ -53,27 +56,12 @@ export function effectOf(statement: Statement): Effect {
     return { kind: 'upkeep', target: nameAt(statement, past(words, 2, 'IF EXISTS')), drops: verb === 'DROP' };
   if (verb === 'CACHE') {
     const target = nameAt(statement, past(words, 1, 'LAZY') + 1);
-    if (queryFrom(statement, target.end) !== undefined) return { kind: 'createTemporary', target };
+    const query = queryFrom(statement, target.end);
+    if (query !== undefined) return { kind: 'createTemporary', target, query };
   }
   if (QUERY_STARTS.includes(verb) || verb === '(') return { kind: 'query' };
   return HARMLESS.includes(verb) ? { kind: 'none' } : UNKNOWN;
 }
-
-/** Whether the statement may read the table, or the files under the path. It errs towards yes. */
-export function reads({ tokens, words }: Statement, effect: Effect, name: string): boolean {
-  if (['upkeep', 'set', 'explain'].includes(effect.kind)) return false;
-  const from = 'head' in effect ? effect.head : 0;
-  const isTarget = (at: number): boolean =>
-    'query' in effect && at >= from && at < (effect.query ?? Infinity);
-  const table = name.split('.').at(-1);
-  return tokens.some(({ kind, text }, at) => {
-    if (isTarget(at) && (effect.kind !== 'createTable' || effect.location !== at)) return false;
-    if (kind === 'string' || text.includes('/')) return kind !== 'symbol' && isUnder(text, name);
-    return text.toLowerCase() === table && /^(FROM|JOIN|TABLE|DESCRIBE|DESC|,|\.)$/.test(words[at - 1] ?? '');
-  });
-}
-
-const isUnder = (path: string, folder: string): boolean => `${path}/`.startsWith(folder.replace(/\/*$/, '/'));
 
 const isVerb = (words: readonly string[], at: number): boolean =>
   VERBS.includes(words[at] ?? '') || words[at] === '(';
@@ -83,31 +71,38 @@ function insertOf(statement: Statement, head: number): Effect {
   const target = past(words, past(words, head + 2, 'LOCAL'), 'TABLE');
   if (words[target] === 'DIRECTORY') {
     const query = queryFrom(statement, target);
-    const path = tokens[target + 1]?.kind === 'string' ? target + 1 : locationIn(statement, query);
-    const name = tokens[path ?? -1]?.text;
-    return query === undefined || name === undefined ? UNKNOWN : { kind: 'export', name, head, query };
+    const clauses = tokens[target + 1]?.kind === 'string' ? target + 2 : target + 1;
+    const name = tokens[(clauses > target + 1 ? target + 1 : locationIn(statement, query)) ?? -1]?.text;
+    return query === undefined || name === undefined
+      ? UNKNOWN
+      : { kind: 'export', name, head, clauses, query };
   }
-  const { name, end } = nameAt(statement, target);
-  const query = queryFrom(statement, end);
+  const table = nameAt(statement, target);
+  const query = queryFrom(statement, table.end);
   if (query === undefined) return UNKNOWN;
   const clauses = tokens
-    .slice(end, query)
+    .slice(table.end, query)
     .map(({ kind, text }) => (kind === 'string' ? text : text.toLowerCase()));
   const manner = [...clauses, ...(words[head + 1] === 'INTO' ? ['(appended)'] : [])]
     .join(' ')
     .replace(/(?<=[(=]) | (?=[),=])/g, '');
-  return { kind: 'insert', name, manner, byName: words[query - 1] === 'NAME', head, query };
+  return { kind: 'insert', target: table, manner, byName: words[query - 1] === 'NAME', head, query };
 }
 
 function createOf(statement: Statement): Effect {
   const { words } = statement;
   const keyword = past(words, past(words, 1, 'OR REPLACE'), 'EXTERNAL');
-  if (/^TEMP(ORARY)? (VIEW|TABLE)$/.test(words.slice(keyword, keyword + 2).join(' ')))
-    return { kind: 'createTemporary', target: nameAt(statement, past(words, keyword + 2, 'IF NOT EXISTS')) };
+  const temporary = past(words, keyword, 'GLOBAL');
+  if (/^TEMP(ORARY)? (VIEW|TABLE)$/.test(words.slice(temporary, temporary + 2).join(' '))) {
+    const own = nameAt(statement, past(words, temporary + 2, 'IF NOT EXISTS'));
+    const target = temporary > keyword ? { ...own, name: `global_temp.${own.name}`, bare: undefined } : own;
+    return { kind: 'createTemporary', target, query: viewQuery(statement, target) };
+  }
   if (/^(GLOBAL|TEMP|TEMPORARY)$/.test(words[keyword] ?? '')) return { kind: 'none' };
   const target = nameAt(statement, past(words, keyword + 1, 'IF NOT EXISTS'));
-  const { name, start, end } = target;
-  if (words[keyword] === 'VIEW') return { kind: 'createView', target, mayExist: start > keyword + 1 };
+  const { start, end } = target;
+  if (words[keyword] === 'VIEW')
+    return { kind: 'createView', target, mayExist: start > keyword + 1, query: viewQuery(statement, target) };
   if (words[keyword] !== 'TABLE') return UNKNOWN;
 
   const columnsEnd = words[end] === '(' ? find(statement, end, (at) => at > end) : end;
@@ -121,19 +116,35 @@ function createOf(statement: Statement): Effect {
     using === undefined
       ? clause(/^(STORED|ROW|LIKE)$/) === undefined
       : FILE_FORMATS.includes(words[using + 1] ?? '');
-  return { kind: 'createTable', name, isFiles, location, query };
+  return { kind: 'createTable', target, isFiles, location, query };
 }
 
-function nameAt({ tokens, words }: Statement, start: number): Target {
+/** A view of files has none. */
+function viewQuery(statement: Statement, { end }: Target): number | undefined {
+  const as = find(statement, end, (at) => statement.words[at] === 'AS');
+  return as === undefined ? undefined : as + 1;
+}
+
+export function nameAt({ tokens, words }: Statement, start: number): Target {
   let end = start + 1;
   while (words[end] === '.') end += 2;
-  const parts = tokens.slice(start, end).map(({ text }) => text.toLowerCase());
-  const name = parts.join('').replace(/^(spark_catalog\.)?default\./, '');
-  return { name, bare: parts.length === 1 ? tokens[start]?.text : undefined, start, end };
+  const parts = tokens.slice(start, end).flatMap(({ text }, i) => (i % 2 === 0 ? text : []));
+  const name = parts
+    .join('.')
+    .toLowerCase()
+    .replace(/^(spark_catalog\.)?default\./, '');
+  return { name, bare: parts.length === 1 ? parts[0] : undefined, parts, start, end };
 }
 
-const startsQuery = (words: readonly string[], at: number): boolean =>
-  words[at] === '(' ? startsQuery(words, at + 1) : QUERY_STARTS.includes(words[at] ?? '');
+/** The path in a name such as ``parquet.`/data/sales` ``. A table's own name has only letters, digits and underscores. */
+export const pathIn = ({ parts }: Target): string | undefined =>
+  parts.length === 2 && /\W/.test(parts[1] ?? '') ? parts[1] : undefined;
+
+function startsQuery(words: readonly string[], at: number): boolean {
+  if (words[at] === '(') return startsQuery(words, at + 1);
+  // `WITH (...)` gives an INSERT its options.
+  return QUERY_STARTS.includes(words[at] ?? '') && !(words[at] === 'WITH' && words[at + 1] === '(');
+}
 
 /** A column or an option may be named like a query's first word, so lists of them are passed over. */
 function queryFrom(statement: Statement, from: number): number | undefined {

@@ -6,13 +6,13 @@
  */
 import { posix } from 'node:path';
 import { quoteName, quoteValue } from '../../engine/library/sql-text.js';
-import { shorten } from '../../model/format.js';
-import { UserError } from '../../model/user-error.js';
 import { WAREHOUSE } from '../../spark/conf.js';
 import type { Properties } from '../../spark/settings.js';
 import type { Job } from '../engine.js';
-import { statementsOf, type Statement } from '../statements.js';
-import { effectOf, reads, type Effect, type Target } from './effects.js';
+import type { Statement } from '../statements.js';
+import { pathIn, type Effect } from './effects.js';
+import type { Destination } from './lasting/effect.js';
+import { readsAfter, readsDropped, readsThroughView, refusal, stepsOf, type Step } from './read-back.js';
 
 export interface Sandboxed {
   /** Every statement is still on its line, so errors point into the user's file. */
@@ -21,13 +21,15 @@ export interface Sandboxed {
   readonly hasOwnCatalog: boolean;
   /** Statements to run after the job, which put the tables that it leaves among the outputs. */
   readonly exports: string;
-  /** Each thing that the job writes, by its name. */
-  readonly outputs: ReadonlyMap<string, Output>;
+  /** Each thing that the job writes, by the index of the statement that writes or creates it. */
+  readonly outputs: ReadonlyMap<number, Output>;
   /** How many of its statements give a result. */
   readonly queries: number;
 }
 
 export interface Output {
+  /** Unique in its job. */
+  readonly name: string;
   /** Of Parquet files. */
   readonly folder: string;
   /** An INSERT goes by the position of its columns, and every other write keeps their names. */
@@ -43,18 +45,29 @@ interface Edit {
 
 const SKIP: Edit = { text: '' };
 
-/** `pinned` settings win over the job's own SET statements. */
-export function sandbox({ sql, tables = {} }: Job, folder: string, pinned: Properties = {}): Sandboxed {
-  return new Rewriter(statementsOf(sql), Object.keys(tables), folder, pinned).rewrite(sql);
+/**
+ * @param pinned Settings that win over the job's own SET statements.
+ * @param additions Statements of our own, each to run ahead of the job's statement of that index.
+ */
+export function sandbox(
+  { sql, tables = {} }: Job,
+  folder: string,
+  pinned: Properties = {},
+  additions: ReadonlyMap<number, string> = new Map(),
+): Sandboxed {
+  return new Rewriter(stepsOf(sql), tables, folder, pinned).rewrite(sql, additions);
 }
 
+export const writeToFolder = (folder: string): string =>
+  `INSERT OVERWRITE DIRECTORY ${quoteValue(folder)} USING parquet`;
+
 class Rewriter {
-  readonly #steps: readonly { statement: Statement; effect: Effect }[];
+  readonly #steps: readonly Step[];
   readonly #hasOwnCatalog: boolean;
   readonly #settings: Properties;
-  readonly #outputs = new Map<string, Output>();
-  /** What the job has made: a `table` has its files in scratch, and the others only name the user's data. */
-  readonly #made = new Map<string, 'table' | 'name'>();
+  readonly #outputs = new Map<number, Output>();
+  /** What the job has made: a table with its files in scratch, or only a `name` for the user's data. */
+  readonly #made = new Map<string, { step: number; isExternal: boolean } | 'name'>();
   /** How each temporary view is spelled, which counts where Spark is set to mind the case. */
   readonly #temporary = new Map<string, string>();
   /** Names that stand, or once stood, for the user's data. Nothing is written through one, whatever it means now. */
@@ -62,15 +75,15 @@ class Rewriter {
   #folders = 0;
 
   constructor(
-    statements: readonly Statement[],
-    inputs: readonly string[],
+    steps: readonly Step[],
+    private readonly inputs: Properties,
     private readonly folder: string,
     pinned: Properties,
   ) {
-    for (const input of inputs) this.#addTemporary(input);
-    this.#steps = statements.map((statement) => ({ statement, effect: effectOf(statement) }));
+    for (const input of Object.keys(inputs)) this.#addTemporary(input);
+    this.#steps = steps;
     this.#hasOwnCatalog = this.#steps.some(
-      ({ effect }, i) => effect.kind === 'createTable' && this.#isReadAfter(i, effect.name),
+      ({ effect }, i) => effect.kind === 'createTable' && this.#isReadAfter(i, effect.target.name),
     );
     const catalog = {
       [WAREHOUSE.key]: `${folder}/warehouse`,
@@ -81,22 +94,25 @@ class Rewriter {
     this.#settings = { ...pinned, ...(this.#hasOwnCatalog && catalog) };
   }
 
-  rewrite(source: string): Sandboxed {
+  rewrite(source: string, additions: ReadonlyMap<number, string>): Sandboxed {
     let [sql, done] = ['', 0];
     this.#steps.forEach(({ statement, effect }, i) => {
+      const { tokens } = statement;
+      sql += source.slice(done, tokens[0].start) + (additions.has(i) ? `${additions.get(i) ?? ''}; ` : '');
+      done = tokens[0].start;
       const edit = this.#edit(statement, effect, i);
       if (!edit) return;
-      const { tokens } = statement;
       const start = tokens[edit.from ?? 0]?.start ?? done;
       const end = tokens[edit.to ?? -1]?.start ?? tokens[0].start + statement.text.length;
       sql += source.slice(done, start) + edit.text + source.slice(start, end).replace(/[^\n]/g, '');
       done = end;
     });
-    const exports = [...this.#made]
-      .filter(([, what]) => what === 'table')
-      .map(([name]) => `\n;${this.#writeTo(name)} SELECT * FROM ${quoteName(name)}`);
+    const last = additions.get(this.#steps.length);
+    const exports = [...this.#made].map(([name, made]) =>
+      made === 'name' ? '' : `\n;${this.#export(name, made.step)}`,
+    );
     return {
-      sql: sql + source.slice(done),
+      sql: sql + source.slice(done) + (last === undefined ? '' : `\n;${last}`),
       settings: this.#settings,
       hasOwnCatalog: this.#hasOwnCatalog,
       exports: exports.join(''),
@@ -121,7 +137,7 @@ class Rewriter {
       case 'set':
         return effect.key in this.#settings ? SKIP : undefined;
       case 'upkeep':
-        return this.#upkeep(effect.target, effect.drops);
+        return this.#upkeep(statement, effect, i);
       case 'createTemporary':
         this.#addTemporary(effect.target.bare ?? effect.target.name);
         return undefined;
@@ -129,11 +145,20 @@ class Rewriter {
         return this.#createView(statement, effect, i);
       case 'createTable':
         return this.#createTable(statement, effect, i);
-      case 'insert':
-        if (this.#made.get(effect.name) === 'table' && !this.#foreign.has(effect.name)) return undefined;
-        return this.#divert(statement, effect, i, effect.manner, effect.byName);
+      case 'insert': {
+        const { name } = effect.target;
+        if (typeof this.#made.get(name) === 'object' && !this.#foreign.has(name)) return undefined;
+        const path = pathIn(effect.target);
+        this.#refuseReadBack(
+          statement,
+          i,
+          path === undefined ? { kind: 'table', name } : { kind: 'path', name: path },
+        );
+        return this.#divert({ ...effect, name }, i, effect.manner, effect.byName);
+      }
       case 'export':
-        return this.#divert(statement, effect, i);
+        this.#refuseReadBack(statement, i, { kind: 'path', name: effect.name });
+        return this.#divert(effect, i);
     }
   }
 
@@ -143,10 +168,23 @@ class Rewriter {
   }
 
   /** Only what the job has made is touched, and that is never in the user's catalog. */
-  #upkeep({ name, bare, start, end }: Target, drops: boolean): Edit | undefined {
+  #upkeep(
+    statement: Statement,
+    { target, drops }: Extract<Effect, { kind: 'upkeep' }>,
+    i: number,
+  ): Edit | undefined {
+    const { name, bare, start, end } = target;
     const view = bare === undefined ? undefined : this.#temporary.get(name);
-    if (view === undefined && !this.#made.has(name)) return SKIP;
+    const made = this.#made.get(name);
+    if (view === undefined && made === undefined) {
+      if (drops && !this.#temporary.has(name) && readsDropped(this.#steps, i, name))
+        throw refusal(statement, `the job reads ${name} after it has dropped it`);
+      return SKIP;
+    }
     if (drops) (view === undefined ? this.#made : this.#temporary).delete(name);
+    // The files of a table with a location outlast it.
+    if (drops && view === undefined && typeof made === 'object' && made.isExternal)
+      return { text: `${this.#export(name, made.step)}; `, to: 0 };
     return view === undefined || view === bare
       ? undefined
       : { text: `${quoteName(view)} `, from: start, to: end };
@@ -169,7 +207,8 @@ class Rewriter {
     effect: Extract<Effect, { kind: 'createTable' }>,
     i: number,
   ): Edit | undefined {
-    const { name, isFiles, location, query } = effect;
+    const { target, isFiles, location, query } = effect;
+    const { name } = target;
     const canMake = this.#hasOwnCatalog && isFiles && !name.includes('.');
     if (!canMake && this.#isReadAfter(i, name))
       throw refusal(
@@ -177,43 +216,47 @@ class Rewriter {
         'the job reads this table later, and only tables of plain files in the default database are made in scratch',
       );
     const path = statement.tokens[location ?? -1]?.text;
-    if (query !== undefined && path !== undefined) this.#refuseReadBack(statement, i, path);
-    if (!canMake) return query === undefined ? SKIP : this.#divert(statement, { name, head: 0, query }, i);
+    if (query !== undefined && path !== undefined)
+      this.#refuseReadBack(statement, i, { kind: 'path', name: path });
+    if (!canMake) return query === undefined ? SKIP : this.#divert({ name, head: 0, query }, i);
 
     const isDeclaration = location !== undefined && query === undefined;
-    this.#made.set(name, isDeclaration ? 'name' : 'table');
+    if (isDeclaration || !this.#made.has(name))
+      this.#made.set(name, isDeclaration ? 'name' : { step: i, isExternal: location !== undefined });
     if (isDeclaration) this.#foreign.add(name);
     if (location === undefined || isDeclaration) return undefined;
     return { text: `${quoteValue(this.#newFolder(name))} `, from: location, to: location + 1 };
   }
 
   #divert(
-    statement: Statement,
     { name, head, query }: { name: string; head: number; query: number },
     i: number,
     manner = '',
     keepsNames = true,
   ): Edit {
-    this.#refuseReadBack(statement, i, name);
-    return { text: `${this.#writeTo(name, manner, keepsNames)} `, from: head, to: query };
+    return { text: `${this.#writeTo(name, i, manner, keepsNames)} `, from: head, to: query };
   }
 
-  #refuseReadBack(statement: Statement, i: number, name: string): void {
-    if (this.#isReadAfter(i, name))
+  #refuseReadBack(statement: Statement, i: number, place: Destination): void {
+    if (readsAfter(this.#steps, i, place) || readsThroughView(this.#steps, i, place, this.inputs))
       throw refusal(
         statement,
-        `its rows must not reach ${name}, which the job reads later. Verify the two parts as two jobs`,
+        `its rows must not reach ${place.name}, which the job reads later. Verify the two parts as two jobs`,
       );
   }
 
-  /** Writes are matched by their labels, so equal rows that would land elsewhere do not pass as equal. */
-  #writeTo(name: string, manner = '', keepsNames = true): string {
-    const first = `${name} ${manner}`.trimEnd();
-    let label = first;
-    for (let n = 2; this.#outputs.has(label); n++) label = `${first}, write ${n}`;
-    const folder = this.#newFolder(name);
-    this.#outputs.set(label, { folder, keepsNames });
-    return `INSERT OVERWRITE DIRECTORY ${quoteValue(folder)} USING parquet`;
+  #export(table: string, step: number): string {
+    return `${this.#writeTo(table, step)} SELECT * FROM default.${quoteName(table)}`;
+  }
+
+  #writeTo(destination: string, step: number, manner = '', keepsNames = true): string {
+    const first = `${destination} ${manner}`.trimEnd();
+    const taken = new Set([...this.#outputs.values()].map(({ name }) => name));
+    let name = first;
+    for (let n = 2; taken.has(name); n++) name = `${first}, write ${n}`;
+    const folder = this.#newFolder(destination);
+    this.#outputs.set(step, { name, folder, keepsNames });
+    return writeToFolder(folder);
   }
 
   /** Findings name an output by the last part of its path. */
@@ -222,17 +265,6 @@ class Rewriter {
   }
 
   #isReadAfter(i: number, name: string): boolean {
-    return this.#steps.slice(i + 1).some(({ statement, effect }) => reads(statement, effect, name));
+    return readsAfter(this.#steps, i, { kind: 'table', name });
   }
-}
-
-function refusal({ text, tokens }: Statement, reason: string): UserError {
-  const opening = shorten(
-    tokens
-      .slice(0, 3)
-      .map(({ start, end }) => text.slice(start - tokens[0].start, end - tokens[0].start))
-      .join(' '),
-    60,
-  );
-  return new UserError(`verify does not run "${opening} …" at line ${tokens[0].position.line}: ${reason}.`);
 }

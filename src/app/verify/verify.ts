@@ -2,12 +2,13 @@
 import type { RuleConfig } from '../../analyzers/rule-config.js';
 import type { Finding } from '../../model/finding.js';
 import { listOf } from '../../model/format.js';
-import type { Comparison, Fate, Measures, Verification } from '../../model/verification.js';
+import { faultsOfEffect, type Fate, type Measures, type Verification } from '../../model/verification.js';
 import type { Properties } from '../../spark/settings.js';
 import type { Engine, Job } from '../engine.js';
-import { compareOutputs, finishedOutputs } from './compare-outputs.js';
-import { compareResults } from './compare-rows.js';
-import { Rehearsal, type Kept, type Variant } from './rehearsal.js';
+import { compareRuns, differing, type RunComparison } from './compare-runs.js';
+import { tableFinder } from './lasting/existing-tables.js';
+import { lastingEffectsOf, refuseHiddenRows, type Surroundings } from './lasting/from-sql.js';
+import { Rehearsal, type Variant } from './rehearsal.js';
 import type { Trial } from './trial.js';
 import { fatesOf, speedOf } from './verdict.js';
 
@@ -25,17 +26,18 @@ export interface Plan {
 type Runs = [Trial, ...Trial[]];
 
 /** The fields of a verification that depend on what the runs did. */
-type Evidence = Pick<Verification, 'settings' | 'findings' | 'results' | 'conclusive' | 'notes'> & {
-  readonly before: Runs;
-  readonly after?: Runs;
-};
+type Evidence = Pick<Verification, 'settings' | 'findings'> &
+  RunComparison & {
+    readonly before: Runs;
+    readonly after?: Runs;
+  };
 
 export async function verify(engine: Engine, plan: Plan): Promise<Verification> {
   const rehearsal = new Rehearsal(engine, plan.config, plan.scratch);
   try {
     const evidence = await gather(engine, rehearsal, plan);
-    const { before, after, ...found } = evidence;
-    const faults = faultsIn(evidence);
+    const { before, after, doubts, ...found } = evidence;
+    const faults = [...faultsIn(evidence), ...doubts];
     return {
       job: before[0].job ?? plan.job.name,
       engine: engine.name,
@@ -62,6 +64,9 @@ async function gather(
   const changedJob = rewrite ? { ...job, sql: rewrite.sql } : job;
   await rehearsal.admit(job);
   await rehearsal.admit(changedJob);
+  const surroundings = await surroundingsOf(engine);
+  const effects = await lastingEffectsOf(job, {}, surroundings);
+  if (rewrite) await refuseHiddenRows(job, effects, surroundings.findTable);
 
   const original: Variant = { job, settings: {} };
   onStep?.('Warming up the job');
@@ -71,7 +76,15 @@ async function gather(
   const targets = before[0].findings;
   const settings = rewrite ? {} : adviceOf(targets);
   const remaining = targets.map((finding): Fate => ({ status: 'remains', finding }));
-  const untried = { settings: {}, findings: remaining, results: [], conclusive: false, before };
+  const untried = {
+    settings: {},
+    findings: remaining,
+    results: [],
+    effects: [],
+    doubts: [],
+    conclusive: false,
+    before,
+  };
   if (baseline.measures.error !== null && !baseline.isMendable)
     return {
       ...untried,
@@ -84,6 +97,7 @@ async function gather(
   }
 
   const changed: Variant = { job: changedJob, settings };
+  const changedEffects = await lastingEffectsOf(changedJob, settings, surroundings);
   onStep?.('Warming up the changed job');
   const outcome = await rehearsal.warmUp(changed);
   if (outcome.measures.error !== null)
@@ -97,14 +111,16 @@ async function gather(
     after.push(await rehearsal.time(changed));
   }
   onStep?.('Comparing the rows');
-  const findings = fatesOf(targets, before, after);
-  return {
-    settings,
-    findings,
-    ...(await compareRuns(engine, rehearsal, original, baseline, outcome)),
-    before,
-    after,
-  };
+  const comparison = await compareRuns(engine, rehearsal, {
+    before: { ...original, run: baseline, effects },
+    after: { ...changed, run: outcome, effects: changedEffects },
+  });
+  return { settings, findings: fatesOf(targets, before, after), ...comparison, before, after };
+}
+
+async function surroundingsOf(engine: Engine): Promise<Surroundings> {
+  const settings = await engine.startingSettings();
+  return { engine: engine.name, settings, findTable: tableFinder(engine, settings) };
 }
 
 /** Where two findings want different values of one setting, the worse finding has its way. */
@@ -112,62 +128,8 @@ function adviceOf(worstFirst: readonly Finding[]): Properties {
   return Object.fromEntries(worstFirst.toReversed().flatMap(({ remedy }) => Object.entries(remedy.settings)));
 }
 
-async function compareRuns(
-  engine: Engine,
-  rehearsal: Rehearsal,
-  original: Variant,
-  baseline: Kept,
-  outcome: Kept,
-): Promise<Pick<Evidence, 'results' | 'conclusive' | 'notes'>> {
-  if (baseline.measures.error !== null) {
-    const note = 'The job fails without the change, so only the rows ahead of its failure were compared.';
-    return { results: await compareUpToFailure(engine, baseline, outcome), conclusive: true, notes: [note] };
-  }
-  const against = async (other: Kept): Promise<Comparison[]> => [
-    ...compareResults(baseline.results, other.results),
-    ...(other.measures.error === null ? await compareOutputs(engine, baseline.outputs, other.outputs) : []),
-  ];
-  const results = await against(outcome);
-  const unsteady =
-    differing(results).length > 0 ? differing(await against(await rehearsal.warmUp(original))) : [];
-  if (unsteady.length === 0) return { results, conclusive: true, notes: [] };
-  const note =
-    `Two runs of the unchanged job also differ in ${listOf(unsteady)}, so the change may not be the cause. ` +
-    'Look for rand(), the current time, LIMIT without ORDER BY, first() or collect_list().';
-  return { results, conclusive: false, notes: [note] };
-}
-
-/** Of the rest, it can only be asked that the changed job still gives the same number of results, and the same writes. */
-async function compareUpToFailure(engine: Engine, baseline: Kept, outcome: Kept): Promise<Comparison[]> {
-  const finished = await finishedOutputs(engine, baseline.outputs);
-  const comparable = [...outcome.outputs].filter(
-    ([name]) => finished.has(name) || !baseline.outputs.has(name),
-  );
-  const dropped = [
-    ...(outcome.queries < baseline.queries ? [`result ${outcome.queries + 1}`] : []),
-    ...[...baseline.outputs.keys()].filter((name) => !finished.has(name) && !outcome.outputs.has(name)),
-  ];
-  return [
-    ...compareResults(baseline.results, outcome.results.slice(0, baseline.results.length)),
-    ...(await compareOutputs(engine, finished, new Map(comparable))),
-    ...dropped.map((name): Comparison => ({ ...LEFT_OUT, name })),
-  ];
-}
-
-const LEFT_OUT = {
-  status: 'different',
-  mismatch: 'the changed job leaves it out',
-  rowsBefore: null,
-  rowsAfter: null,
-  onlyBefore: [],
-  onlyAfter: [],
-} as const;
-
-const differing = (results: readonly Comparison[]): string[] =>
-  results.filter(({ status }) => status === 'different').map(({ name }) => name);
-
 function faultsIn(evidence: Evidence): string[] {
-  const { before, after, results, findings } = evidence;
+  const { before, after, results, effects, findings } = evidence;
   const error = errorIn(after ?? before);
   const rules = (status: Fate['status']): string[] => [
     ...new Set(findings.filter((fate) => fate.status === status).map(({ finding }) => finding.rule)),
@@ -177,6 +139,7 @@ function faultsIn(evidence: Evidence): string[] {
   return [
     ...(error === null ? [] : [`The ${after ? 'changed ' : ''}job failed: ${error}`]),
     ...told(differing(results), 'The rows differ in'),
+    ...effects.flatMap(faultsOfEffect),
     ...told(rules('remains'), 'Still found:'),
     ...told(rules('new'), 'Newly found:'),
     ...told(rules('unchecked'), 'Could not check'),

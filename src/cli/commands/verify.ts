@@ -17,7 +17,7 @@ interface VerifyOptions extends CommonOptions, JobOptions {
 export const verifyCommand = withJobOptions(
   command(
     'verify',
-    "Prove that a job's remedy keeps its rows and cures its findings",
+    "Prove that a job's remedy keeps its rows and writes, and cures its findings",
     'verify examples/demoted-join.sql',
   ),
 )

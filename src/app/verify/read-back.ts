@@ -1,0 +1,130 @@
+/** Whether a job reads what it has changed. A change that went to scratch would not be seen by such a read. */
+import { shorten } from '../../model/format.js';
+import { UserError } from '../../model/user-error.js';
+import type { Properties } from '../../spark/settings.js';
+import { statementsOf, type Statement } from '../statements.js';
+import { effectOf, nameAt, type Effect } from './effects.js';
+import type { Destination } from './lasting/effect.js';
+import { absolutePath, isWithin } from './paths.js';
+
+export interface Step {
+  readonly statement: Statement;
+  readonly effect: Effect;
+}
+
+export const stepsOf = (sql: string): Step[] =>
+  statementsOf(sql).map((statement) => ({ statement, effect: effectOf(statement) }));
+
+/** Whether a later statement may read the table, or the files under the path. It errs towards yes. */
+export function readsAfter(steps: readonly Step[], i: number, { kind, name }: Destination): boolean {
+  const isOver = (path: string): boolean =>
+    kind === 'path' && overlap(absolutePath(path), absolutePath(name));
+  return steps.slice(i + 1).some((step) => mayRead(step, name) || pathsIn(step).some(isOver));
+}
+
+/** Whether a later statement reads it through a view or an input that was declared before. */
+export function readsThroughView(
+  steps: readonly Step[],
+  i: number,
+  { kind, name }: Destination,
+  inputs: Properties,
+): boolean {
+  const isOver = (path: string): boolean => overlap(absolutePath(path), absolutePath(name));
+  const isPath = kind === 'path';
+  const views = new Set(isPath ? Object.keys(inputs).filter((input) => isOver(inputs[input] ?? '')) : []);
+  const readsView = (step: Step): boolean => [...views].some((view) => namesTable(step, view));
+  for (const step of steps.slice(0, i)) {
+    const { effect } = step;
+    if (effect.kind !== 'createTemporary' && effect.kind !== 'createView') continue;
+    if (readsView(step) || (isPath ? pathsIn(step).some(isOver) : namesTable(step, name)))
+      views.add(effect.target.name);
+  }
+  return steps.slice(i + 1).some(readsView);
+}
+
+/** Whether a dropped table is read before anything else is given its name. */
+export function readsDropped(steps: readonly Step[], i: number, name: string): boolean {
+  for (const step of steps.slice(i + 1)) {
+    const { effect } = step;
+    if (namesTable(step, name)) return true;
+    if (effect.kind.startsWith('create') && 'target' in effect && effect.target.name === name) return false;
+  }
+  return false;
+}
+
+function mayRead(step: Step, name: string): boolean {
+  const { tokens, words } = step.statement;
+  const [table, folder] = [name.split('.').at(-1), absolutePath(name)];
+  return tokens.some(({ kind, text }, at) => {
+    if (!isSource(step, at) || kind === 'symbol') return false;
+    if (kind === 'string' || text.includes('/')) return text !== '' && isWithin(absolutePath(text), folder);
+    return text.toLowerCase() === table && /^(FROM|JOIN|TABLE|DESCRIBE|DESC|,|\.)$/.test(words[at - 1] ?? '');
+  });
+}
+
+/** Unlike `mayRead`, it takes no column for a table, and so misses one that follows a comma. */
+function namesTable(step: Step, name: string): boolean {
+  const { tokens, words } = step.statement;
+  const isCte = tokens.some(
+    ({ text }, at) =>
+      text.toLowerCase() === name &&
+      /^(WITH|,) \S* AS \($/.test(words.slice(Math.max(at - 1, 0), at + 3).join(' ')),
+  );
+  return (
+    !isCte &&
+    words.some((word, at) => {
+      if (
+        !/^(FROM|JOIN|TABLE)$/.test(word) ||
+        !isSource(step, at) ||
+        /^(UN)?CACHE$/.test(words[at - 1] ?? '')
+      )
+        return false;
+      return nameAt(step.statement, at + 1).name === name.toLowerCase();
+    })
+  );
+}
+
+/** Those in `OPTIONS (path 'x')`, `LOCATION 'x'` and ``FROM parquet.`x` ``. */
+function pathsIn(step: Step): string[] {
+  const { tokens, words } = step.statement;
+  return tokens
+    .filter(({ kind }, at) => {
+      if (!isSource(step, at)) return false;
+      if (kind === 'quoted') return words[at - 1] === '.' && /^(FROM|JOIN|TABLE)$/.test(words[at - 3] ?? '');
+      return (
+        kind === 'string' &&
+        /^(path|location)$/i.test(tokens[words[at - 1] === '=' ? at - 2 : at - 1]?.text ?? '')
+      );
+    })
+    .map(({ text }) => text);
+}
+
+/** Whether the token is in a part of the statement that reads. */
+function isSource({ effect }: Step, at: number): boolean {
+  switch (effect.kind) {
+    case 'upkeep':
+    case 'set':
+    case 'explain':
+      return false;
+    case 'insert':
+    case 'export':
+      return at < effect.head || at >= effect.query;
+    case 'createTable':
+      return at >= (effect.query ?? Infinity) || at === effect.location;
+    default:
+      return true;
+  }
+}
+
+const overlap = (a: string, b: string): boolean => isWithin(a, b) || isWithin(b, a);
+
+export function refusal({ text, tokens }: Statement, reason: string): UserError {
+  const opening = shorten(
+    tokens
+      .slice(0, 3)
+      .map(({ start, end }) => text.slice(start - tokens[0].start, end - tokens[0].start))
+      .join(' '),
+    60,
+  );
+  return new UserError(`verify does not run "${opening} …" at line ${tokens[0].position.line}: ${reason}.`);
+}
