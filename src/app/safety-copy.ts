@@ -33,7 +33,7 @@ export class SafetyCopy {
     }
     const moved = this.#attempt(() => {
       const path = join(folder, basename(written));
-      mkdirSync(folder, { recursive: true });
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
       copyFileSync(written, path, constants.COPYFILE_EXCL);
       return path;
     });

@@ -7,7 +7,7 @@ import { PAGE_START } from '../report/html/page.js';
 export async function writeReport(file: string, page: string): Promise<void> {
   try {
     if (await holdsSomethingElse(file)) throw new Error('it is there already, and is not a report');
-    await writeFile(file, page);
+    await writeFile(file, page, { mode: 0o600 });
   } catch (error) {
     throw new UserError(`Cannot write ${file}: ${causeOf(error)}.`, { cause: error });
   }

@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { expect, test } from 'vitest';
 import { examplePath, newCli } from '../support/cli.js';
@@ -90,6 +92,8 @@ describeWithKafka('the whole path', (kafka) => {
     expect(stderr).toContain(`Warning: Cannot reach Kafka at ${address}`);
 
     const [, advice] = /shufflewatch (ship .*)/.exec(stderr);
+    const log = join(cli.folder, advice.split(' ').at(-1));
+    expect([dirname(log), log].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
     await cli.json([...advice.split(' '), ...topic]);
     await cli.run(['watch', '--once', ...topic]);
     expect(await cli.sql('SELECT job, complete FROM applications')).toEqual([

@@ -6,13 +6,13 @@ import { causeOf, isFileError } from './file-error.js';
 
 const IN_PROGRESS = '.inprogress';
 
-/** Saves one run as an uncompressed event log, named as Spark's History Server expects. */
+/** Saves one run as an uncompressed event log, named as Spark's History Server expects. Only its owner may read it. */
 export class EventLogWriter {
   #file: { readonly path: string; readonly descriptor: number } | undefined;
 
   /** Makes the folder at once, so that a bad path is reported before the job runs. */
   constructor(private readonly dir: string) {
-    this.#reportingFileErrors(() => mkdirSync(dir, { recursive: true }));
+    this.#reportingFileErrors(() => mkdirSync(dir, { recursive: true, mode: 0o700 }));
   }
 
   /** Writes through, so that a killed job leaves every event it emitted. */
@@ -22,7 +22,7 @@ export class EventLogWriter {
     this.#reportingFileErrors(() => {
       if (!this.#file) {
         const path = join(this.dir, fileNameOf(first.appId));
-        this.#file = { path, descriptor: openSync(path + IN_PROGRESS, 'w') };
+        this.#file = { path, descriptor: openSync(path + IN_PROGRESS, 'w', 0o600) };
       }
       writeFileSync(this.#file.descriptor, envelopes.map((envelope) => `${envelope.json()}\n`).join(''));
     });
