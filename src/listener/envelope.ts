@@ -2,7 +2,7 @@ import type { RunRef } from '../model/run.js';
 import type { ListenerEvent } from '../spark/event-names.js';
 import { checkEvent, type SparkEvent } from '../spark/events.js';
 import { plainTaskEnd } from './plain-task-end.js';
-import { redact } from './redaction/redact.js';
+import { redact, type Redactor } from './redaction/redact.js';
 
 /** One event, redacted and checked. */
 export interface Contents {
@@ -42,8 +42,8 @@ export function parseEvent(line: string): ListenerEvent {
  * @param line The text that `raw` was parsed from, if any.
  * @throws MalformedEvent
  */
-export function contentsOf(raw: ListenerEvent, line?: string): Contents {
-  const redacted = redact(raw);
+export function contentsOf(raw: ListenerEvent, line?: string, redactor: Redactor = redact): Contents {
+  const redacted = redactor(raw);
   return checked(redacted, redacted === raw && line !== undefined ? verbatim(line) : serialized(redacted));
 }
 

@@ -2,6 +2,7 @@ import { runIdOf, type RunRef } from '../model/run.js';
 import { EVENT, type ListenerEvent } from '../spark/event-names.js';
 import type { EventOf, SparkEvent } from '../spark/events.js';
 import { contentsOf, enclose, type Contents, type Envelope } from './envelope.js';
+import { runRedactor } from './redaction/redact.js';
 
 // Only executors and the environment precede the start. Past these bounds it is taken to be lost.
 export const MAX_HELD_EVENTS = 10_000;
@@ -9,6 +10,7 @@ const MAX_HELD_CHARACTERS = 32 * 1024 * 1024;
 
 /** Turns one application's events into envelopes, holding them back until it knows which run they are. */
 export class RunStamper {
+  readonly #redactor = runRedactor();
   #run: RunRef | undefined;
   #nextSeq = 0;
   #held: Contents[] = [];
@@ -21,7 +23,7 @@ export class RunStamper {
    * @throws MalformedEvent, after which the stamper carries on as if it had not seen the event.
    */
   push(event: ListenerEvent, line?: string): Envelope[] {
-    return this.pushContents(contentsOf(event, line));
+    return this.pushContents(contentsOf(event, line, this.#redactor));
   }
 
   pushContents(contents: Contents): Envelope[] {

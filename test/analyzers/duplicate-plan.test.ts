@@ -21,3 +21,10 @@ test('another plan on as much data is no duplicate', async () => {
     await duplicatesWith(replacingText('cast(id#450L as string), 200', 'cast(id#450L as string), 201')),
   ).toEqual([]);
 });
+
+test('plans that compare a secret are no duplicates, since the secrets may differ', async () => {
+  const comparing = (column: string) =>
+    replacingText(/cast\(id(#\d+L) as string\), 200/g, `cast((${column}$1 = 4711) as string), 200`);
+  expect(await duplicatesWith(comparing('pin'))).toHaveLength(1);
+  expect(await duplicatesWith(comparing('pin_secret'))).toEqual([]);
+});

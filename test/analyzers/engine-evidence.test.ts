@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Session } from '../../src/engine/index.js';
-import { MASK } from '../../src/listener/redaction/scrub-text.js';
+import { MASK } from '../../src/spark/secrets/names.js';
 import { EVENT } from '../../src/spark/event-names.js';
 import { scenario, SKEWED, textOf } from '../alerts/scenario.js';
 import { examplePath } from '../support/cli.js';
@@ -70,6 +70,29 @@ test('the value of a key that is named as a secret is masked before it travels',
   const envelopes = envelopesOf(await eventsOfJob(hotJoin('api_token')));
   const { event } = envelopes.find(({ name }) => name === EVENT.hotKeys);
   expect(event.keys[0].key).toEqual([{ name: 'api_token', value: MASK }]);
+});
+
+test.each([
+  ['an alias', 'SELECT t AS k, note FROM (SELECT api_token AS t, note FROM source)', MASK],
+  ['a part', 'SELECT substring(api_token, 1, 4) AS k, note FROM source', MASK],
+  ['a field', 'SELECT account.pwd AS k, note FROM source', MASK],
+  ['a union', 'SELECT name AS k, note FROM source UNION ALL SELECT api_token, note FROM source', MASK],
+  ['an element', 'SELECT explode(array(api_token)) AS k, note FROM source', MASK],
+  ['an aggregate', 'SELECT max(api_token) AS k, note FROM source GROUP BY note', MASK],
+  ['the length', 'SELECT length(api_token) AS k, note FROM source', '7'],
+  ['the neighbour', 'SELECT name AS k, concat(api_token, note) AS note FROM source', 'walk-in'],
+])('a key that is %s of a secret column shows no secret', async (_, query, value) => {
+  const events = await eventsOfJob(`
+    CACHE TABLE source AS
+      SELECT 'walk-in' AS name, 'hunter2' AS api_token, named_struct('pwd', 'hunter3') AS account,
+        repeat(CAST(id AS STRING), 2000) AS note
+      FROM range(20);
+    SELECT /*+ REPARTITION(4, k) */ * FROM (${query})`);
+  const keys = events.flatMap((event) =>
+    event.Event === EVENT.largestRows ? event.rows : (event.keys ?? []),
+  );
+  expect(keys.flatMap(({ key }) => key)).toContainEqual({ name: 'k', value });
+  expect(JSON.stringify(keys)).not.toContain('hunt');
 });
 
 test('a replay adds nothing, and pruning keeps only what the rules need', async () => {

@@ -14,7 +14,7 @@ test('a key with a twentieth of the rows is found wherever they lie, nearly whol
     fc.property(keys, ({ hot, start, scattered }) => {
       const isHot = (i) => (scattered ? i % 20 === start % 20 : i >= start && i < start + 1000);
       const all = Array.from({ length: 20_000 }, (_, i) => [isHot(i) ? hot : (hot + 1 + i) | 0]);
-      const counter = new HotKeyCounter(['k']);
+      const counter = new HotKeyCounter([{ name: 'k', isSecret: false }]);
       for (let at = 0; at < all.length; at += 4096) {
         const batch = batchOf([INT], all.slice(at, at + 4096));
         counter.count({ keys: batch, hashes: hashRows(batch) }, rowSizes(batch));
@@ -37,7 +37,13 @@ test('a row that is giant through many small elements is seen as it is read', ()
       ['b', Array(20_000).fill('x')],
     ],
   );
-  const passed = [...finder.watch([batch], { columns: ['name', 'tags'], keys: [], keyColumns: [0] })];
+  const passed = [
+    ...finder.watch([batch], {
+      columns: ['name', 'tags'],
+      keys: [],
+      keyColumns: [{ name: 'name', isSecret: false, position: 0 }],
+    }),
+  ];
   expect(passed).toEqual([batch]);
   expect(finder.found).toMatchObject({
     bytes: rowSizes(batch)[1],

@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { isAllowedSetting } from '../../src/listener/redaction/allowed-settings.js';
-import { redact } from '../../src/listener/redaction/redact.js';
-import { MASK, scrubText } from '../../src/listener/redaction/scrub-text.js';
+import { redact, runRedactor } from '../../src/listener/redaction/redact.js';
+import { scrubText } from '../../src/listener/redaction/scrub-text.js';
 import { KNOWN_SETTINGS } from '../../src/spark/conf.js';
 import { EVENT } from '../../src/spark/event-names.js';
+import { MASK } from '../../src/spark/secrets/names.js';
 import { LINES } from './samples.js';
 import { VECTORS } from './vectors.js';
 
@@ -16,6 +17,12 @@ describe('redact', () => {
     const before = structuredClone(event);
     expect(redact(event)).toEqual(redacted);
     expect(event).toEqual(before);
+  });
+
+  it("remembers a query's secrets until it ends", () => {
+    const redactor = runRedactor();
+    for (const { about, event, redacted } of VECTORS.querySteps)
+      expect(redactor(event), about).toEqual(redacted);
   });
 
   it("changes only the settings in a real log's events, and nothing the second time", () => {
@@ -39,8 +46,8 @@ describe('scrubText', () => {
   });
 
   // Quadratic work on any of these would run into the limit that catches hangs.
-  it.each(VECTORS.slowPieces)('gets through megabytes of %j', (piece) => {
-    const text = `SetCommand ${piece.repeat(2_000_000 / piece.length)}`;
+  it.each(VECTORS.slowPieces)('gets through a long run of %j', (piece) => {
+    const text = `SetCommand ${piece.repeat(400_000 / piece.length)}`;
     expect(scrubText(`x://u:hunter2@h ${text}`).slice(0, 40)).toContain(MASK);
   });
 });

@@ -1,9 +1,10 @@
 import type { EarlierStage, QueryFacts, StageFacts } from '../../model/facts.js';
 import { formatMs, listOf } from '../../model/format.js';
 import { groupBy, maxBy, sum } from '../../model/statistics.js';
-import { isShuffle, shuffleOf } from '../../spark/plan-nodes.js';
+import { isFileScan, isShuffle, shuffleOf } from '../../spark/plan-nodes.js';
 import { withoutIds } from '../../spark/plan-text.js';
 import { ancestorsOf, nodesOf, type PlanNode } from '../../spark/plan.js';
+import { MASK } from '../../spark/secrets/names.js';
 import { isMicroBatch } from '../aqe-state.js';
 import { measured } from '../figures.js';
 import { placeOf } from '../place.js';
@@ -58,7 +59,14 @@ function repeatOf(query: QueryFacts, stage: StageFacts): Repeat | undefined {
       fragment?.operators.some((node) => stage.fragment?.operators.some((own) => isSameNode(node, own)));
     return earlierTop && !isSameWork && outlineOf(earlierTop) === outlineOf(top);
   });
-  return original && { stage, top, original };
+  // Two lookups of different secrets read the same once they are masked.
+  if (!original || nodesOf(top).some(comparesSecret)) return undefined;
+  return { stage, top, original };
+}
+
+/** A path can be masked too, for the password in its URL, but what is left of it still names the data. */
+function comparesSecret(node: PlanNode): boolean {
+  return (isFileScan(node) ? (node.metadata.PartitionFilters ?? '') : node.text).includes(MASK);
 }
 
 /** The subplan without what differs between two plannings of it. */

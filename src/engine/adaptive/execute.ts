@@ -23,6 +23,7 @@ export async function execute(
   };
 
   const run = async (query: QueryPlan, to?: Destination): Promise<readonly MapOutput[]> => {
+    execution.secrets.trace(query.initial);
     for (const node of nodesOf(query.initial))
       if (node.kind === 'cacheScan') await (node.table.filling ??= fill(node.table));
     for (const subquery of query.subqueries) await answer(subquery);

@@ -10,6 +10,7 @@ import type { KeyCount, KeyPart } from '../../spark/engine-evidence.js';
 import { sumOf } from '../columns/column.js';
 import type { HashedKeys } from '../shuffle/partitioner.js';
 import { keyPart } from './key-text.js';
+import type { KeyLabel } from './labels.js';
 
 export interface HashedCount extends KeyCount {
   readonly hash: number;
@@ -39,7 +40,7 @@ export class HotKeyCounter {
   private hot: number[] = [];
   private total = 0;
 
-  constructor(private readonly names: readonly string[]) {}
+  constructor(private readonly labels: readonly KeyLabel[]) {}
 
   /** @param bytes The sum of `sizes`, if it is known. */
   count({ keys, hashes }: HashedKeys, sizes: Int32Array, bytes = sumOf(sizes)): void {
@@ -51,7 +52,7 @@ export class HotKeyCounter {
       const hash = this.holders[seat]!;
       const row = this.spelled.get(seat)?.hash === hash ? -1 : hashes.indexOf(hash);
       if (row < 0) continue;
-      const key = keys.columns.map((column, i) => keyPart(this.names[i]!, column, row));
+      const key = keys.columns.map((column, i) => keyPart(this.labels[i]!, column, row));
       this.spelled.set(seat, { hash, key });
     }
   }

@@ -1,6 +1,8 @@
 import type { KeyPart } from '../../spark/engine-evidence.js';
+import { MASK } from '../../spark/secrets/names.js';
 import { type Column, valueAt } from '../columns/column.js';
 import { toText } from '../expressions/functions/cast.js';
+import type { KeyLabel } from './labels.js';
 
 /** Enough to recognize a key or a name by. */
 const MAX_LENGTH = 100;
@@ -10,7 +12,8 @@ export function cutShort(text: string): string {
   return `${text.slice(0, MAX_LENGTH - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-export function keyPart(name: string, column: Column, row: number): KeyPart {
+export function keyPart({ name, isSecret }: KeyLabel, column: Column, row: number): KeyPart {
   const value = valueAt(column, row);
-  return { name: cutShort(name), value: value === null ? null : cutShort(toText(value, column.type)) };
+  if (value === null) return { name: cutShort(name), value };
+  return { name: cutShort(name), value: isSecret ? MASK : cutShort(toText(value, column.type)) };
 }

@@ -69,7 +69,7 @@ function describe(
   return {
     column: name === undefined ? null : cutShort(name),
     columnBytes,
-    key: bytes < KEYED_FROM ? [] : keyColumns.map((i) => keyPart(columns[i]!, cells[i]!, 0)),
+    key: bytes < KEYED_FROM ? [] : keyColumns.map((key) => keyPart(key, cells[key.position]!, 0)),
   };
 }
 

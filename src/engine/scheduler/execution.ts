@@ -5,6 +5,7 @@ import type { Decline, Replan } from '../../spark/engine-evidence.js';
 import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
 import type { Properties, Settings } from '../../spark/settings.js';
 import { labelsOf } from '../evidence/labels.js';
+import { SecretColumns } from '../evidence/secret-columns.js';
 import type { Operator } from '../operators/operator.js';
 import type { PlanSnapshot } from '../physical/explain.js';
 import type { PhysicalPlan } from '../physical/plan.js';
@@ -55,6 +56,7 @@ const STAY_ON_DISK = new Set<JobRequest['purpose']>(['shuffle', 'write', 'cache'
 /** One run of one query: its events, and the jobs that run on its behalf. */
 export class Execution {
   readonly settings: Settings;
+  readonly secrets = new SecretColumns();
   private readonly cancellation = new AbortController();
   private readonly declines = new Set<string>();
   private replanCount = 0;
@@ -138,7 +140,8 @@ export class Execution {
     const { id, scheduler, modifiedConfigs, onCall } = this.options;
     const job = this.jobCount++;
     const { exchangeId, partitioner = { kind: 'single', count: 1 } } = shuffle ?? {};
-    const labels = plan && this.settings.get(ROW_EVIDENCE) ? labelsOf(plan) : undefined;
+    if (plan) this.secrets.trace(plan);
+    const labels = plan && this.settings.get(ROW_EVIDENCE) ? labelsOf(plan, this.secrets) : undefined;
     const limits = this.limitsOf(request);
     return scheduler.run({
       name: `${purpose} at query ${id}`,

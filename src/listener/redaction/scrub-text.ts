@@ -1,14 +1,12 @@
 /**
- * Masks credentials in free text: SQL, plans, error messages. Plans reach tens of megabytes, so every
+ * Masks secrets in free text: SQL, plans, error messages. Plans reach tens of megabytes, so every
  * pattern either looks a bounded distance ahead or consumes what it scans. Scrubbing twice changes nothing.
  */
+import { MASK, SECRET_WORD } from '../../spark/secrets/names.js';
+import { EXCERPT_HEAD, maskExcerpts } from '../../spark/secrets/error-excerpts.js';
+import { KEY_FUNCTION } from '../../spark/secrets/literal.js';
+import { maskSecretLiterals } from '../../spark/secrets/secret-literals.js';
 import { isAllowedSetting } from './allowed-settings.js';
-
-/** The mask that Spark itself uses. */
-export const MASK = '*********(redacted)';
-
-const SECRET_WORD = String.raw`secret|passw(?:or)?d|passphrase|pwd|token|credential|authorization|signature|\bsig\b|(?:access|account|api|private|encryption)[._-]?key`;
-export const SECRET_NAME = new RegExp(SECRET_WORD, 'i');
 
 // Plans print a column as `token#12` or `token:string`. Neither is an assignment, so join keys survive.
 const NAME = String.raw`(?:${SECRET_WORD})[\w.-]{0,128}['"\x60]?`;
@@ -16,8 +14,8 @@ const ASSIGN = String.raw`\s{0,16}(?:=>?|->)\s{0,16}|: {1,16}`;
 const QUOTED = String.raw`'[^'\\]*(?:(?:\\[^]|'')[^'\\]*){0,999}'?|"[^"\\]*(?:\\[^][^"\\]*){0,999}"`;
 const BARE = String.raw`\{[^}]{0,999}\}|(?:Bearer )?[^\s;&"]*[^\s;&",)\]']`;
 
-/** What SQL compares a column such as `token_id` with: `= b.token_id`, `= 5`, `= true`. */
-const OPERAND = String.raw` = (?:[a-z_]\w{0,31}\.[a-z_]\w{0,63}|\d{1,3}|true|false|null)(?:[\s,;)]|$)`;
+/** What SQL compares a column such as `token` with: `= b.token`, `= 5`, `= true`, or `= lower('…')` once that is masked. */
+const OPERAND = String.raw` = (?:(?:[a-z_]\w{0,31}\.[a-z_]\w{0,63}|\d{1,3}|true|false|null|\(select)(?:[\s,;)]|$)|[\w(]{1,64}['"]?\*{9})`;
 
 /** `password 'x'`, `"token":"x"`, `secret -> x`, `;pwd={x}`, `&sig=x` */
 const NAMED_SECRET = new RegExp(
@@ -60,11 +58,41 @@ const UPDATE_HEAD = /(?:^|\n)[^-*\n]*\bUPDATE(?:\s+[\w.`]+){0,3}\s*$/i;
 const SET_ARGUMENTS = /\(([\w.:-]{1,256}),Some\(/g;
 
 /** Most text has none of the above, and one search costs less than all of them. */
-const SUSPECT = new RegExp(String.raw`${SECRET_WORD}|@|\bSet(?:\s|Command)`, 'i');
+const SUSPECT = new RegExp(
+  String.raw`${SECRET_WORD}|${KEY_FUNCTION}|${EXCERPT_HEAD}|@|\bSet(?:\s|Command)`,
+  'i',
+);
+
+/** A mask can change how the text around it reads. Going on until nothing changes lets every route agree. */
+const MAX_PASSES = 4;
 
 export function scrubText(text: string): string {
+  return scrubberOf([text], new Set())?.(text) ?? text;
+}
+
+/**
+ * For texts that belong together, as those of one event do. Undefined if none of them can hold a secret.
+ * @param secrets What is known of their secret literals. It learns what these texts add.
+ */
+export function scrubberOf(
+  texts: readonly string[],
+  secrets: Set<string>,
+): ((text: string) => string) | undefined {
+  if (secrets.size === 0 && !texts.some((text) => SUSPECT.test(text))) return undefined;
+  const originals = [...new Set(texts)];
+  let scrubbed = originals;
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const before = scrubbed;
+    scrubbed = maskSecretLiterals(before, secrets).map(maskCredentials);
+    if (scrubbed.every((text, i) => text === before[i])) break;
+  }
+  const results = new Map(originals.map((text, i) => [text, scrubbed[i]]));
+  return (text) => results.get(text) ?? text;
+}
+
+function maskCredentials(text: string): string {
   if (!SUSPECT.test(text)) return text;
-  const statement = maskSetValue(text, SET_STATEMENT);
+  const statement = maskSetValue(maskExcerpts(text), SET_STATEMENT);
   const plan = statement.includes('SetCommand') ? maskSetValue(statement, SET_ARGUMENTS) : statement;
   return OTHER_FORMS.reduce(
     (rest, form) => rest.replace(form, `$1${MASK}`),

@@ -1,7 +1,8 @@
 /** Matches the effects of a job with those of its changed form, and says where they part. */
 import { quoteValue } from '../../../engine/library/sql-text.js';
 import { isAllowedSetting } from '../../../listener/redaction/allowed-settings.js';
-import { MASK, scrubText, SECRET_NAME } from '../../../listener/redaction/scrub-text.js';
+import { scrubText } from '../../../listener/redaction/scrub-text.js';
+import { MASK, SECRET_NAME } from '../../../spark/secrets/names.js';
 import { groupBy } from '../../../model/statistics.js';
 import { titleOf, type Difference, type EffectComparison } from '../../../model/verification.js';
 import type { Properties } from '../../../spark/settings.js';

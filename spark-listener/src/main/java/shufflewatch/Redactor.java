@@ -4,15 +4,20 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
- * Takes secrets out of an event, by the rules of src/listener/redaction/redact.ts. Fields are judged by name
- * wherever they occur, so the events of vendors and of future Spark releases are covered too.
+ * Takes secrets out of one application's events, by the rules of src/listener/redaction/redact.ts. Fields are judged
+ * by name wherever they occur, so the events of vendors and of future Spark releases are covered too.
  */
 final class Redactor {
   private enum Kind {
@@ -23,7 +28,10 @@ final class Redactor {
     OTHER
   }
 
-  private static final JsonPrimitive MASK = new JsonPrimitive(TextScrubber.MASK);
+  private static final JsonPrimitive MASK = new JsonPrimitive(SecretNames.MASK);
+  private static final String SQL_EVENT = "org.apache.spark.sql.execution.ui.SparkListenerSQLExecution";
+  private static final JsonPrimitive QUERY_START = new JsonPrimitive(SQL_EVENT + "Start");
+  private static final JsonPrimitive QUERY_END = new JsonPrimitive(SQL_EVENT + "End");
   private static final JsonPrimitive SQL = new JsonPrimitive("sql");
   private static final JsonPrimitive TRUE = new JsonPrimitive(true);
   private static final Pattern SETTINGS_FIELD =
@@ -41,18 +49,49 @@ final class Redactor {
 
   private static final int MAX_REMEMBERED_NAMES = 2000;
 
+  /** What the application's running queries have shown of their secret literals, by query id. */
+  private final Map<String, Set<String>> known = new HashMap<>();
+
+  private UnaryOperator<String> scrub;
   private boolean changed;
 
-  private Redactor() {}
-
   /** Works in place, and returns whether anything changed. */
-  static boolean redact(JsonObject event) {
-    Redactor redactor = new Redactor();
+  boolean redact(JsonObject event) {
+    changed = false;
+    String query = queryOf(event);
+    List<String> texts = new ArrayList<>();
+    visit(
+        event,
+        text -> {
+          texts.add(text);
+          return text;
+        });
+    Set<String> secrets = known.getOrDefault(query, new HashSet<>());
+    // A task's error does not say which query it is from, and may quote the literal that it failed on.
+    if (query.isEmpty() && !known.isEmpty() && texts.stream().anyMatch(text -> text.contains("'"))) {
+      known.values().forEach(secrets::addAll);
+    }
+    TextScrubber.scrubberOf(texts, secrets).ifPresent(scrubber -> visit(event, scrubber));
+    if (QUERY_END.equals(event.get("Event"))) known.remove(query);
+    else if (QUERY_START.equals(event.get("Event")) && !secrets.isEmpty()) known.put(query, secrets);
+    return changed;
+  }
+
+  private static String queryOf(JsonObject event) {
+    JsonElement id = event.get("executionId");
+    if (id == null && event.get("Properties") instanceof JsonObject) {
+      id = event.getAsJsonObject("Properties").get("spark.sql.execution.id");
+    }
+    return id instanceof JsonPrimitive ? id.getAsString() : "";
+  }
+
+  private void visit(JsonObject event, UnaryOperator<String> scrubber) {
+    scrub = scrubber;
     boolean isTaskEnd = new JsonPrimitive("SparkListenerTaskEnd").equals(event.get("Event"));
     // Most events are task ends, and most of a task end is numbers, which need no visit.
-    redactor.mapFields(
-        event, (name, value) -> isTaskEnd && isMetrics(name) ? value : redactor.field(name, value, 1));
-    return redactor.changed;
+    mapFields(event, (name, value) -> isTaskEnd && isMetrics(name) ? value : field(name, value, 1));
+    // It holds the event's texts, which can be large.
+    scrub = null;
   }
 
   private JsonElement value(JsonElement value, int depth) {
@@ -98,7 +137,7 @@ final class Redactor {
   /** A job may well join on a column of tokens. */
   private JsonElement keyPart(JsonElement part, int depth) {
     JsonElement column = part.isJsonObject() ? part.getAsJsonObject().get("name") : null;
-    if (isText(column) && TextScrubber.isSecretName(column.getAsString())) {
+    if (isText(column) && SecretNames.isSecretColumn(column.getAsString())) {
       mapFields(part.getAsJsonObject(), (name, value) -> name.equals("value") && !value.isJsonNull() ? MASK : value);
     }
     return value(part, depth);
@@ -127,14 +166,14 @@ final class Redactor {
   }
 
   private static Kind judge(String name) {
-    if (TextScrubber.isSecretName(name)) return Kind.SECRET;
+    if (SecretNames.isSecretName(name)) return Kind.SECRET;
     if (SETTINGS_FIELD.matcher(name).find()) return Kind.SETTINGS;
     if (name.equals("Accumulables") || name.equals("Accumulator Updates")) return Kind.ACCUMULATORS;
     return name.equals("key") ? Kind.SHUFFLE_KEY : Kind.OTHER;
   }
 
-  private static JsonElement scrubbed(JsonElement text) {
-    return new JsonPrimitive(TextScrubber.scrub(text.getAsString()));
+  private JsonElement scrubbed(JsonElement text) {
+    return new JsonPrimitive(scrub.apply(text.getAsString()));
   }
 
   private static boolean isMetrics(String name) {

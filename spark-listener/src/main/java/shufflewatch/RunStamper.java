@@ -20,6 +20,7 @@ final class RunStamper {
   private final long maxBytes;
   private final Consumer<Envelope> out;
   private final List<Envelope> held = new ArrayList<>();
+  private final Redactor redactor = new Redactor();
   private long heldBytes;
   private Run run;
 
@@ -38,7 +39,7 @@ final class RunStamper {
       return;
     }
     JsonObject event = parse(json);
-    boolean changed = Redactor.redact(event) | forgetLogFilter(event);
+    boolean changed = redactor.redact(event) | forgetLogFilter(event);
     byte[] value = (changed ? event.toString() : json).getBytes(UTF_8);
     if (run != null) {
       out.accept(new Envelope(run, seq, value, priority));

@@ -2,27 +2,31 @@ package shufflewatch;
 
 import static java.util.regex.Pattern.CASE_INSENSITIVE;
 import static java.util.regex.Pattern.MULTILINE;
+import static java.util.stream.Collectors.toList;
+import static shufflewatch.Patterns.ANY;
+import static shufflewatch.Patterns.compile;
+import static shufflewatch.SecretNames.MASK;
+import static shufflewatch.SecretNames.SECRET_WORD;
+import static shufflewatch.SecretNames.isSecretName;
 
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Masks credentials in free text: SQL, plans, error messages. The patterns are those of
+ * Masks secrets in free text: SQL, plans, error messages. The patterns are those of
  * src/listener/redaction/scrub-text.ts, and the test vectors hold the two together. Plans reach tens of
  * megabytes, so every pattern either looks a bounded distance ahead or consumes what it scans.
  */
 final class TextScrubber {
-  /** The mask that Spark itself uses. */
-  static final String MASK = "*********(redacted)";
-
   private static final String UNMASKED = "(?!\\*{9})";
-  private static final String ANY = "(?s:.)";
-
-  // The look at the first letter spares most places a try of every word.
-  private static final String SECRET_WORD =
-      "(?=[acepst])(?:secret|passw(?:or)?d|passphrase|pwd|token|credential|authorization|signature"
-          + "|(?<!\\w)sig(?!\\w)|(?:access|account|api|private|encryption)[._-]?key)";
-  private static final Pattern SECRET_NAME = compile(SECRET_WORD, CASE_INSENSITIVE);
 
   // Plans print a column as `token#12` or `token:string`. Neither is an assignment, so join keys survive.
   private static final String NAME = SECRET_WORD + "[\\w.-]{0,128}";
@@ -32,9 +36,10 @@ final class TextScrubber {
       "'[^'\\\\]*(?:(?:\\\\" + ANY + "|'')[^'\\\\]*){0,999}'?|\"" + IN_DOUBLE_QUOTES + "\"";
   private static final String BARE = "\\{[^}]{0,999}\\}|(?:Bearer )?[^\\s;&\"]*[^\\s;&\",)\\]']";
 
-  /** What SQL compares a column such as `token_id` with: `= b.token_id`, `= 5`, `= true`. */
+  /** What SQL compares a column such as `token` with: `= b.token`, `= 5`, `= true`, or a call that is masked already. */
   private static final String OPERAND =
-      " = (?:[a-z_]\\w{0,31}\\.[a-z_]\\w{0,63}|\\d{1,3}|true|false|null)(?:[\\s,;)]|\\z)";
+      " = (?:(?:[a-z_]\\w{0,31}\\.[a-z_]\\w{0,63}|\\d{1,3}|true|false|null|\\(select)(?:[\\s,;)]|\\z)"
+          + "|[\\w(]{1,64}['\"]?\\*{9})";
 
   /** `password 'x'`, `"token":"x"`, `secret -> x`, `;pwd={x}`, `&sig=x` */
   private static final Pattern NAMED_SECRET =
@@ -87,17 +92,43 @@ final class TextScrubber {
 
   /** Most text has none of the above, and one search costs less than all of them. */
   private static final Pattern SUSPECT =
-      compile("(?=[acepst@])(?:" + SECRET_WORD + "|@|(?<!\\w)Set(?:\\s|Command))", CASE_INSENSITIVE);
+      compile(
+          String.format(
+              "(?=[acdehpst@=])(?:%s|%s|%s|@|(?<!\\w)Set(?:\\s|Command))",
+              SECRET_WORD, FunctionKind.KEY_FUNCTION, ErrorExcerpts.HEAD),
+          CASE_INSENSITIVE);
+
+  /** A mask can change how the text around it reads. Going on until nothing changes lets every route agree. */
+  private static final int MAX_PASSES = 4;
 
   private TextScrubber() {}
 
-  static boolean isSecretName(String name) {
-    return SECRET_NAME.matcher(name).find();
+  static String scrub(String text) {
+    return scrubberOf(Collections.singletonList(text), new HashSet<>()).orElse(UnaryOperator.identity()).apply(text);
   }
 
-  static String scrub(String text) {
+  /**
+   * For texts that belong together, as those of one event do. Empty if none of them can hold a secret.
+   *
+   * @param secrets What is known of their secret literals. It learns what these texts add.
+   */
+  static Optional<UnaryOperator<String>> scrubberOf(List<String> texts, Set<String> secrets) {
+    if (secrets.isEmpty() && texts.stream().noneMatch(SUSPECT.asPredicate())) return Optional.empty();
+    List<String> originals = texts.stream().distinct().collect(toList());
+    List<String> scrubbed = originals;
+    for (int pass = 0; pass < MAX_PASSES; pass++) {
+      List<String> before = scrubbed;
+      scrubbed = SecretLiterals.mask(before, secrets).stream().map(TextScrubber::maskCredentials).collect(toList());
+      if (scrubbed.equals(before)) break;
+    }
+    Map<String, String> results = new HashMap<>();
+    for (int i = 0; i < originals.size(); i++) results.put(originals.get(i), scrubbed.get(i));
+    return Optional.of(text -> results.getOrDefault(text, text));
+  }
+
+  private static String maskCredentials(String text) {
     if (!SUSPECT.matcher(text).find()) return text;
-    String rest = maskSetValue(text, SET_STATEMENT);
+    String rest = maskSetValue(ErrorExcerpts.mask(text), SET_STATEMENT);
     if (rest.contains("SetCommand")) rest = maskSetValue(rest, SET_ARGUMENTS);
     rest = URL_PASSWORD.matcher(rest).replaceAll("$1$2$3" + MASK + "@");
     if (!isSecretName(rest)) return rest;
@@ -135,10 +166,5 @@ final class TextScrubber {
   /** What stands between a name and its secret in a program or a command line, and how far the secret reaches. */
   private static Pattern form(String between, String secret) {
     return compile("(" + NAME + between + ")" + UNMASKED + "(?:" + secret + ")", CASE_INSENSITIVE);
-  }
-
-  /** In JavaScript, white space includes Unicode's. */
-  private static Pattern compile(String regex, int flags) {
-    return Pattern.compile(regex.replace("\\s", "\\p{IsWhite_Space}"), flags);
   }
 }

@@ -128,7 +128,7 @@ class PublisherTest {
     Publisher publisher = start(100, 1 << 20, PATIENT);
     publish(publisher, START, event);
     publisher.end();
-    assertEquals(event.replace("hunter2", TextScrubber.MASK), values().get(1));
+    assertEquals(event.replace("hunter2", SecretNames.MASK), values().get(1));
   }
 
   @Test

@@ -46,7 +46,7 @@ class VectorsTest {
       String piece = vector.getAsString();
       String text = "x://u:hunter2@h SetCommand " + repeat(piece, 100_000 / piece.length());
       String scrubbed = assertTimeoutPreemptively(Duration.ofMinutes(1), () -> TextScrubber.scrub(text), piece);
-      assertTrue(scrubbed.startsWith("x://u:" + TextScrubber.MASK), piece);
+      assertTrue(scrubbed.startsWith("x://u:" + SecretNames.MASK), piece);
     }
   }
 
@@ -56,9 +56,19 @@ class VectorsTest {
       JsonObject vector = element.getAsJsonObject();
       String about = vector.get("about").getAsString();
       JsonObject event = vector.getAsJsonObject("event").deepCopy();
-      assertEquals(!event.equals(vector.get("redacted")), Redactor.redact(event), about);
+      assertEquals(!event.equals(vector.get("redacted")), new Redactor().redact(event), about);
       assertEquals(vector.get("redacted"), event, about);
-      assertFalse(Redactor.redact(event), about);
+      assertFalse(new Redactor().redact(event), about);
+    }
+  }
+
+  @Test
+  void aQuerysSecretsAreRememberedUntilItEnds() throws IOException {
+    Redactor redactor = new Redactor();
+    for (JsonElement step : vectors("querySteps")) {
+      JsonObject event = step.getAsJsonObject().getAsJsonObject("event");
+      redactor.redact(event);
+      assertEquals(step.getAsJsonObject().get("redacted"), event);
     }
   }
 

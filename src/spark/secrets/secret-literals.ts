@@ -1,0 +1,68 @@
+/**
+ * Masks the literals that are compared with a secret column or given as a key, and every copy of one. Copies need
+ * no such name beside them: the optimizer carries a filter over a join key, through an alias and into a union.
+ */
+import { MASK, SECRET_WORD } from './names.js';
+import { KEY_FUNCTION, withMasks, type Literal } from './literal.js';
+import { planLiterals } from './plan-literals.js';
+import { declaredColumns } from './plan-syntax.js';
+import { isStatement, sqlLiterals } from './sql-literals.js';
+
+const MARKS_SECRET = new RegExp(`${SECRET_WORD}|${KEY_FUNCTION}`, 'i');
+
+/** A scan cuts its lists at 100 characters, which can part a literal from its column. Its metadata has them whole. */
+const CUT_FILTERS = /(?<=Filters: \[)(?:(?!Filters: )[^]){1,1000}?(?=\.\.\.(?:, [A-Z]\w+: |\n|$))/g;
+
+export function mayHoldSecretLiteral(text: string): boolean {
+  return MARKS_SECRET.test(text);
+}
+
+/**
+ * @param texts All the texts of one event, which explain each other.
+ * @param secrets Parts of the secret literals that are known already. Those found here are added.
+ */
+export function maskSecretLiterals(texts: readonly string[], secrets: Set<string>): readonly string[] {
+  const marked = texts.filter(mayHoldSecretLiteral);
+  if (marked.length === 0 && secrets.size === 0) return texts;
+
+  const columns = declaredColumns(texts);
+  const found = new Map(marked.map((text) => [text, literalsOf(text, columns)]));
+  let hasSecrets = secrets.size > 0;
+  for (const [text, { unquoted, quoted }] of found) {
+    for (const literal of [...unquoted, ...quoted].filter(({ isSecret }) => isSecret)) {
+      hasSecrets = true;
+      for (const part of partsOf(text, literal)) secrets.add(part);
+    }
+  }
+  if (!hasSecrets) return texts;
+
+  const isKnown = (part: string): boolean => secrets.has(part);
+  return texts.map((text) => {
+    const { unquoted, quoted } = found.get(text) ?? literalsOf(text, columns);
+    return withMasks(text, [
+      // In a plan, one literal may be a whole list.
+      ...unquoted.filter((literal) => literal.isSecret || partsOf(text, literal).some(isKnown)),
+      ...quoted.filter((literal) => {
+        const parts = partsOf(text, literal);
+        return literal.isSecret || (parts.length > 0 && parts.every(isKnown));
+      }),
+    ]).replace(CUT_FILTERS, MASK);
+  });
+}
+
+/** A plan can quote SQL, so it is read both ways. A quote within one of its own secrets opens no string. */
+function literalsOf(text: string, columns: ReadonlySet<string>): { unquoted: Literal[]; quoted: Literal[] } {
+  const unquoted = isStatement(text) ? [] : planLiterals(text, columns);
+  const secrets = unquoted.filter(({ isSecret }) => isSecret);
+  return { unquoted, quoted: sqlLiterals(withMasks(text, secrets, (length) => '_'.repeat(length))) };
+}
+
+/** What stays the same when a list is sorted, a pattern is cut up, or quotes and escapes are dropped. */
+function partsOf(text: string, { start, end }: Literal): string[] {
+  return text
+    .slice(start, end)
+    .replaceAll(MASK, '')
+    .split(/[,%)\]]/)
+    .map((part) => part.replace(/[^0-9A-Za-z\u0080-\uffff]+/g, '').toLowerCase())
+    .filter(Boolean);
+}
