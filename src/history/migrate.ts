@@ -1,10 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import type { Database } from 'better-sqlite3';
+import { maskStoredSecrets } from './mask-stored-secrets.js';
 
 const FOLDER = new URL('../../migrations/', import.meta.url);
 
 /** "SHFW", in the header field that SQLite keeps for telling whose file it is. */
 const APPLICATION_ID = 0x53484657;
+
+/** The one migration whose work SQL cannot do. */
+const MASKS_SECRETS = 11;
 
 const numberOf = (file: string): number => parseInt(file, 10);
 
@@ -35,13 +39,18 @@ export function pendingMigrations(database: Database): string[] {
 
 /** All or nothing. What is pending is decided under the write lock, so two processes may race here. */
 export function migrate(database: Database): void {
-  database
+  const hasMasked = database
     .transaction(() => {
+      let masked = false;
       for (const file of pendingMigrations(database)) {
         database.exec(readFileSync(new URL(file, FOLDER), 'utf8'));
+        if (numberOf(file) === MASKS_SECRETS) masked = maskStoredSecrets(database);
         database.pragma(`user_version = ${numberOf(file)}`);
       }
       database.pragma(`application_id = ${APPLICATION_ID}`);
+      return masked;
     })
     .immediate();
+  // What was overwritten lingers in the free parts of pages, and in the write-ahead log.
+  if (hasMasked) database.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
 }

@@ -9,10 +9,15 @@ import type { RunRows } from './scope.js';
 /** The readable copies in the `queries` view stop here. The rules use the whole tree. */
 const MAX_TEXT_LENGTH = 200_000;
 
+export const hashOf = (json: Buffer): string => createHash('sha1').update(json).digest('base64');
+export const readableCopyOf = (plan: PlanNode): string => planText(plan, MAX_TEXT_LENGTH);
+export const joinsOf = (plan: PlanNode): string =>
+  JSON.stringify(distinctNodesOf(plan).flatMap((node) => joinOf(node) ?? []));
+
 /** Adds a version to a query's plans, unless it is one that the query already has. */
 export function storePlan({ store, run }: RunRows, query: number, info: PlanInfo): void {
   const json = Buffer.from(JSON.stringify(info));
-  const hash = createHash('sha1').update(json).digest('base64');
+  const hash = hashOf(json);
   if (store.get('SELECT 1 FROM sw_plans WHERE run = ? AND query_id = ? AND hash = ?', run, query, hash))
     return;
 
@@ -29,10 +34,10 @@ export function storePlan({ store, run }: RunRows, query: number, info: PlanInfo
     Number(!nodes.find((node) => node.text.includes('isFinalPlan='))?.text.includes('isFinalPlan=false')),
     nodes.length,
     json.length,
-    JSON.stringify(distinctNodesOf(plan).flatMap((node) => joinOf(node) ?? [])),
+    joinsOf(plan),
     compress(json, { compressionLevel: 1 }),
   );
-  const text = planText(plan, MAX_TEXT_LENGTH);
+  const text = readableCopyOf(plan);
   store.run(
     `UPDATE sw_queries SET final_plan = iif(initial_plan IS NULL, NULL, ?), initial_plan = coalesce(initial_plan, ?)
      WHERE run = ? AND query_id = ?`,
