@@ -4,6 +4,7 @@ import { type ResultOptions, Session, SqlError } from '../engine/index.js';
 import { RunStamper } from '../listener/run-stamper.js';
 import type { RunRef } from '../model/run.js';
 import { UserError } from '../model/user-error.js';
+import { maskerOfJob } from '../spark/secrets/secret-literals.js';
 import { type Properties, Settings } from '../spark/settings.js';
 import { LATEST_SPARK } from '../spark/version.js';
 import {
@@ -68,6 +69,7 @@ async function runJob(
   signal?.addEventListener('abort', stop);
 
   const results: JobResult<KeptRows>[] = [];
+  const masked = maskerOfJob(job.sql);
   const began = performance.now();
   let ms: number;
   try {
@@ -77,14 +79,14 @@ async function runJob(
       });
     for await (const result of session.script(job.sql, { onDisk: true, limit })) {
       const { columns, types, rowCount, pieces, release } = result;
-      results.push({ columns, types, plan: result.explain(), rowCount, pieces, release });
+      results.push({ columns, types, plan: masked(result.explain()), rowCount, pieces, release });
     }
   } catch (error) {
     if (!(error instanceof SqlError)) {
       releaseAll(results);
       throw error;
     }
-    results.push({ error: signal?.aborted ? INTERRUPTED : error.message });
+    results.push({ error: signal?.aborted ? INTERRUPTED : masked(error.message) });
   } finally {
     ms = performance.now() - began;
     signal?.removeEventListener('abort', stop);

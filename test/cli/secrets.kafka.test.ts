@@ -34,7 +34,7 @@ describeWithKafka('secrets', (kafka) => {
     writeFileSync(at('config.yaml'), `routes: [{ channel: ${slack.env.SLACK_CHANNEL}, includeData: true }]`);
     const flags = ['--topic', topic, '--config', 'config.yaml', '--db', 'history.db'];
 
-    const run = await cli.run(['run', 'job.sql', '--event-log', 'logs', ...flags]);
+    const run = await cli.run(['run', 'job.sql', '--event-log', 'logs', '--json', ...flags]);
     expect(run.stderr).toContain('CAST_INVALID_INPUT');
     const watch = await cli.run(['watch', '--once', ...flags]);
     const [{ runId }] = (await cli.json(['history', '--db', 'history.db'])).applications;
@@ -46,6 +46,7 @@ describeWithKafka('secrets', (kafka) => {
     history.close();
     const options = { brokers: kafka.brokers, topic };
     const withPlans = {
+      run: run.stdout + run.stderr,
       log: readFileSync(log, 'utf8'),
       events: (await rawRecords(options)).map(({ value }) => value).join(),
       history: readFileSync(at('history.db'), 'latin1'),

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { localPath } from '../../engine/formats/open-table.js';
 import { SqlError } from '../../engine/sql-error.js';
 import { UserError } from '../../model/user-error.js';
+import { maskerOfJob } from '../../spark/secrets/secret-literals.js';
 import { type Properties, Settings } from '../../spark/settings.js';
 import { LATEST_SPARK, parseSparkVersion } from '../../spark/version.js';
 import {
@@ -128,6 +129,7 @@ export class SparkEngine implements Engine {
 
   async #execute(driver: Driver, statements: readonly Statement[]): Promise<JobResult<KeptRows>[]> {
     const results: JobResult<KeptRows>[] = [];
+    const masked = maskerOfJob(statements.map(({ text }) => text).join(';\n'));
     for (const { text, tokens, words } of statements) {
       const path = join(this.#folder, `result-${this.#resultCount++}`);
       const isSilent = SILENT.includes(words[0] ?? '');
@@ -135,9 +137,9 @@ export class SparkEngine implements Engine {
       if (error !== undefined)
         return [
           ...results,
-          { error: this.#explain(`${error} (in the statement at line ${tokens[0].position.line})`) },
+          { error: this.#explain(`${masked(error)} (in the statement at line ${tokens[0].position.line})`) },
         ];
-      if (result) results.push({ ...result, ...rowsIn(path, driver) });
+      if (result) results.push({ ...result, plan: masked(result.plan), ...rowsIn(path, driver) });
     }
     return results;
   }

@@ -50,6 +50,13 @@ export function maskSecretLiterals(texts: readonly string[], secrets: Set<string
   });
 }
 
+/** For what is said about a job outside its events, such as the plan of a result. */
+export function maskerOfJob(sql: string): (text: string) => string {
+  const secrets = new Set<string>();
+  maskSecretLiterals([sql], secrets);
+  return (text) => maskSecretLiterals([text], secrets).join();
+}
+
 /** A plan can quote SQL, so it is read both ways. A quote within one of its own secrets opens no string. */
 function literalsOf(text: string, columns: ReadonlySet<string>): { unquoted: Literal[]; quoted: Literal[] } {
   const unquoted = isStatement(text) ? [] : planLiterals(text, columns);
