@@ -152,6 +152,17 @@ test('a broadcast over spark.driver.maxResultSize fails its job, which is tagged
   expect(session.eventsOf('jobStart')[0]!.Properties!['spark.job.tags']).toContain('broadcast exchange');
 });
 
+test('spark.sql.broadcastTimeout fails a broadcast with AQE off, and has no say with AQE on, as on Spark', async () => {
+  const session = new RecordedSession({ 'spark.sql.broadcastTimeout': '0' });
+  const join = (rows) =>
+    `SELECT /*+ BROADCAST(b) */ count(*) FROM range(9) a JOIN (SELECT * FROM range(${rows}) WHERE id * 2 < 9) b USING (id)`;
+  expect((await session.last(join(9))).rows()).toEqual([[5]]);
+  await expect(session.last(`SET spark.sql.adaptive.enabled=false; ${join(9e12)}`)).rejects.toThrow(
+    'Could not execute broadcast in 0 secs',
+  );
+  expect((await session.last(`SET spark.sql.broadcastTimeout=-1; ${join(9)}`)).rows()).toEqual([[5]]);
+});
+
 test.each([
   [{ bytes: 1_000_000 }, "SELECT repeat('x', 1000) FROM range(9000000000000)"],
   [{ rows: 1000 }, 'SELECT * FROM range(0, 1200, 1, 4)'],

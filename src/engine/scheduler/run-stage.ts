@@ -1,7 +1,8 @@
 /** Runs a query stage as a job, and takes the measurements that only the driver can. */
 import { rmSync } from 'node:fs';
-import { MEMORY_LIMIT } from '../../spark/conf.js';
+import { AQE_ENABLED, BROADCAST_TIMEOUT, MEMORY_LIMIT } from '../../spark/conf.js';
 import { reportedBlockSizes } from '../../spark/map-status.js';
+import type { Settings } from '../../spark/settings.js';
 import { shuffleStageIds } from '../adaptive/rule.js';
 import { type Batch, isValid } from '../columns/column.js';
 import { concatenate } from '../columns/gather.js';
@@ -34,15 +35,31 @@ import { diskFault } from './scratch.js';
 
 type Tasks = Pick<JobRequest, 'roots' | 'parentStageIds' | 'cancellation'>;
 
+/** Node fires a longer one at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 export function runStage(
   { exchange }: QueryStage,
   execution: Execution,
   cancellation: AbortController,
 ): Promise<StageResult> {
   const tasks = { ...tasksOf(childOf(exchange), execution), cancellation };
-  return exchange.kind === 'shuffle'
-    ? runShuffle(exchange, tasks, execution)
-    : runBroadcast(exchange, tasks, execution);
+  if (exchange.kind === 'shuffle') return runShuffle(exchange, tasks, execution);
+  const timer = broadcastTimer(execution.settings, cancellation);
+  return runBroadcast(exchange, tasks, execution).finally(() => {
+    clearTimeout(timer);
+  });
+}
+
+/** As on Spark, the timeout holds only with AQE off, and a negative one is none. */
+function broadcastTimer(settings: Settings, cancellation: AbortController): NodeJS.Timeout | undefined {
+  const seconds = settings.get(BROADCAST_TIMEOUT);
+  if (settings.get(AQE_ENABLED) || seconds < 0) return undefined;
+  const reason = `Could not execute broadcast in ${seconds} secs; raise ${BROADCAST_TIMEOUT.key}, or broadcast less`;
+  const expire = (): void => {
+    cancellation.abort(new SqlError(reason));
+  };
+  return setTimeout(expire, Math.min(seconds * 1000, LONGEST_TIMER_MS));
 }
 
 /** Gives the outputs that hold the query's rows, in order. */
