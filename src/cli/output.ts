@@ -1,6 +1,6 @@
 /** Results go to standard output, and everything else to standard error. */
 import { setImmediate } from 'node:timers/promises';
-import { printable } from '../report/style.js';
+import { printable, printableJson } from '../report/style.js';
 
 export const EXIT = { done: 0, failed: 1, badInput: 2 } as const;
 
@@ -23,10 +23,12 @@ export function jsonText(value: unknown): string {
  */
 export async function printPieces(
   pieces: Iterable<string> | AsyncIterable<string>,
+  format: 'json' | 'text',
   signal?: AbortSignal,
 ): Promise<void> {
+  const forTerminal = format === 'json' ? printableJson : printable;
   for await (const piece of pieces) {
-    if (!(await write(process.stdout.isTTY ? printable(piece) : piece, signal))) return;
+    if (!(await write(process.stdout.isTTY ? forTerminal(piece) : piece, signal))) return;
     // A write to a file never waits, and a signal is heard only between turns of the event loop.
     await setImmediate();
   }

@@ -39,8 +39,11 @@ export interface RunFilter {
   readonly until?: number;
 }
 
-/** Newest first. Runs are chosen from indexes alone, so a filter that matches nothing is quick too. */
-export function recentRuns(store: Store, limit: number, filter: RunFilter = {}): RunSummary[] {
+/**
+ * Newest first, each read only when it is asked for. Runs are chosen from indexes alone, so a filter that matches
+ * nothing is quick too.
+ */
+export function* recentRuns(store: Store, limit: number, filter: RunFilter = {}): Generator<RunSummary> {
   const { job, rule, severity, since, until } = filter;
   const severities = SEVERITIES.filter((each) => reaches(each, severity ?? 'info'));
   const hasFinding = `EXISTS (SELECT 1 FROM sw_findings INDEXED BY sw_open_findings_by_kind
@@ -52,14 +55,14 @@ export function recentRuns(store: Store, limit: number, filter: RunFilter = {}):
     until !== undefined && 'started_at < @until',
     (rule ?? severity) !== undefined && hasFinding,
   ].filter(Boolean);
-  return store.database
+  const runs = store.database
     .prepare<object, number>(
       `SELECT run FROM sw_runs r INDEXED BY ${job === undefined ? 'sw_runs_by_start' : 'sw_runs_by_job'}
        WHERE ${conditions.join(' AND ') || 'true'} ORDER BY started_at DESC, run DESC LIMIT @limit`,
     )
     .pluck()
-    .all({ job: job?.replace(/[[?]/g, '[$&]'), rule, since, until, limit })
-    .map((run) => summarizeRun({ store, run }));
+    .all({ job: job?.replace(/[[?]/g, '[$&]'), rule, since, until, limit });
+  for (const run of runs) yield summarizeRun({ store, run });
 }
 
 /** By run id, or by an application id that has only one run. */

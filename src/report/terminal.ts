@@ -41,8 +41,8 @@ export function renderReport({ job, runId, appId, problems }: Report): string {
   return [heading(job, runId, [appId]), ...body].join('\n\n');
 }
 
-export function renderRunList(runs: readonly RunSummary[]): string {
-  const rows = runs.flatMap((run) => {
+export function renderRunList(runs: Iterable<RunSummary>): string | undefined {
+  const rows = Array.from(runs, (run) => {
     const [worst = withoutFindings(run), ...others] = problemsOf(run.findings).map(
       ({ severity, title }) => `${severity} ${title}`,
     );
@@ -50,7 +50,8 @@ export function renderRunList(runs: readonly RunSummary[]): string {
     const duration = run.durationMs === null ? '' : formatMs(run.durationMs);
     const first = [run.runId, started, run.job, duration, run.tasks, run.complete ? 'yes' : 'no', worst];
     return [first.map(String), ...others.map((title) => ['', '', '', '', '', '', title])];
-  });
+  }).flat();
+  if (rows.length === 0) return undefined;
   return renderTable(['run', 'started (UTC)', 'job', 'took', 'tasks', 'complete', 'findings'], rows);
 }
 

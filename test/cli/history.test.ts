@@ -32,11 +32,11 @@ describe('filters', () => {
     [{ since: Date.parse('2020-03-02'), until: Date.parse('2020-03-03') }, ['orders-eu']],
     [{ job: '*-us', severity: 'info' }, []],
   ])('%j leave %j', (filter, jobs) => {
-    expect(recentRuns(pipeline.store, 20, filter).map(({ job }) => job)).toEqual(jobs);
+    expect([...recentRuns(pipeline.store, 20, filter)].map(({ job }) => job)).toEqual(jobs);
   });
 
   test('apply before the limit', () => {
-    expect(recentRuns(pipeline.store, 1, { job: 'orders-*' })).toMatchObject([{ job: 'orders-eu' }]);
+    expect([...recentRuns(pipeline.store, 1, { job: 'orders-*' })]).toMatchObject([{ job: 'orders-eu' }]);
   });
 });
 

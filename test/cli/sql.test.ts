@@ -25,7 +25,7 @@ test('CSV has a heading even without rows, guards it too, and keeps a row that i
   expect(textOf(csvOf, ['a'], [[null]])).toBe('a\n""\n');
 });
 
-test.each([0, 1, 500, 1001])('%i rows come out whole, as CSV and as JSON', (count) => {
+test.each([0, 1, 30_000])('%i rows come out whole, as CSV and as JSON', (count) => {
   const rows = Array.from({ length: count }, (_, i) => [i]);
   expect(textOf(csvOf, ['i'], rows)).toBe(`${['i', ...rows].join('\n')}\n`);
   expect(JSON.parse(textOf(jsonOf, ['i'], rows))).toEqual(rows.map(([i]) => ({ i })));
@@ -42,6 +42,24 @@ test('sql prints CSV, and prints nothing of a query that fails as it runs', asyn
     stderr: expect.stringContaining('malformed JSON'),
   });
 });
+
+test('the JSON of a query that fails midway is closed, and an infinity is no null', async () => {
+  const sql = `SELECT 1e999 AS x, json(iif(i < 20000, '1', '{')) AS j FROM (${ENDLESS})`;
+  const { status, stdout } = await cliWith([]).run(['sql', sql, '--json']);
+  expect(JSON.parse(stdout)[0]).toEqual({ x: 'Infinity', j: '1' });
+  expect(status).toBe(1);
+});
+
+test.each([[[]], [['--csv']], [['--json']]])(
+  'large cells need no large heap, with the flags %j',
+  async (flags) => {
+    const sql = `SELECT printf('%.*c', 100000, 'x') || i AS plan FROM (${ENDLESS}) LIMIT 500`;
+    const { status } = await cliWith([]).run(['sql', sql, ...flags], {
+      NODE_OPTIONS: '--max-old-space-size=40',
+    });
+    expect(status).toBe(0);
+  },
+);
 
 test('a table stops at 10,000 rows, and says so', async () => {
   const { stdout, stderr } = await cliWith([]).run(['sql', ENDLESS]);

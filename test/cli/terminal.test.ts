@@ -1,7 +1,7 @@
 /** The program on a real pseudo-terminal, which Python's standard library opens. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createWriteStream, readFileSync } from 'node:fs';
+import { createWriteStream, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MAIN, newCli } from '../support/cli.js';
@@ -46,6 +46,15 @@ test('NO_COLOR turns colour off', async () => {
   const screen = await onTerminal(scratchFolder(), ['analyze', LOG], { NO_COLOR: '1' }).ended;
   expect(screen).toContain('coalesce-ineffective');
   expect(screen).not.toMatch(COLOUR);
+});
+
+test('JSON keeps control characters from the terminal, and their value', async () => {
+  const folder = scratchFolder();
+  const text = 'a\u009b\u202eb';
+  writeFileSync(join(folder, 'job.sql'), `SELECT '${text}' AS text FROM range(2)`);
+  const screen = await onTerminal(folder, ['run', 'job.sql', '--json'], { TERM: 'dumb' }).ended;
+  expect(screen).not.toMatch(/[\u009b\u202e]/);
+  expect(JSON.parse(screen).results[0].rows).toEqual([[text], [text]]);
 });
 
 test('a pipe gets neither colour nor progress', async () => {

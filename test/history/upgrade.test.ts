@@ -62,7 +62,7 @@ describe.each(FIXTURES)('%s', (fixture) => {
 
   test('has runs that can still be shown, compared and judged', () => {
     const { store, pipeline } = open(copyOfFixture(fixture));
-    const runs = recentRuns(store, 100);
+    const runs = [...recentRuns(store, 100)];
     expect(runs).toHaveLength(8);
     for (const run of runs) {
       const rows = locateRun(store, run.runId);

@@ -4,18 +4,21 @@ import { detailsOf } from '../../app/look-back.js';
 import { locateRun, recentRuns, summarizeRun, type RunFilter } from '../../history/runs.js';
 import { Store } from '../../history/store.js';
 import { SEVERITIES } from '../../model/finding.js';
+import type { RunSummary } from '../../model/run.js';
 import { parseSpan, parseTime } from '../../model/time-spans.js';
 import { UserError } from '../../model/user-error.js';
+import { jsonArrayOf } from '../../report/pieces.js';
 import { renderDetails } from '../../report/run-details.js';
 import { renderRun, renderRunList } from '../../report/terminal.js';
 import { command, parseCount, type CommonOptions } from '../options.js';
-import { print, printJson } from '../output.js';
+import { jsonText, print, printJson, printPieces } from '../output.js';
 
 interface HistoryOptions extends CommonOptions, RunFilter {
   readonly limit: number;
 }
 
 const FILTERS = ['job', 'rule', 'severity', 'since', 'until'] as const;
+const JSON_LIST = { open: '{"applications":[', separator: ',', close: ']}\n' };
 
 export const historyCommand = command(
   'history',
@@ -40,19 +43,29 @@ export const historyCommand = command(
     parseCount,
     20,
   )
-  .action((reference: string | undefined, options: HistoryOptions) => {
+  .action(async (reference: string | undefined, options: HistoryOptions) => {
     const filter = FILTERS.find((name) => options[name] !== undefined);
-    if (reference === undefined) list(options, filter !== undefined);
+    if (reference === undefined) await list(options, filter !== undefined);
     else if (filter)
       throw new UserError(`--${filter} filters the list of runs. Leave it out to see one run.`);
     else show(reference, options);
   });
 
-function list(options: HistoryOptions, isFiltered: boolean): void {
-  const applications = Store.reading(options.db, (store) => recentRuns(store, options.limit, options));
-  if (options.json) printJson({ applications });
-  else if (applications.length > 0) print(renderRunList(applications));
-  else print(isFiltered ? 'No run matches.' : 'The history has no runs yet.');
+async function list(options: HistoryOptions, isFiltered: boolean): Promise<void> {
+  const store = Store.openReadOnly(options.db);
+  try {
+    // One view of the history, from which no run is pruned while the reader takes its time.
+    store.database.exec('BEGIN');
+    const runs = recentRuns(store, options.limit, options);
+    if (options.json) await printPieces(jsonArrayOf(textsOf(runs), JSON_LIST), 'json');
+    else print(renderRunList(runs) ?? (isFiltered ? 'No run matches.' : 'The history has no runs yet.'));
+  } finally {
+    store.close();
+  }
+}
+
+function* textsOf(runs: Iterable<RunSummary>): Generator<string> {
+  for (const run of runs) yield jsonText(run);
 }
 
 function show(reference: string, { db, json, limit }: HistoryOptions): void {

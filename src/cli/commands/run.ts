@@ -121,5 +121,5 @@ function printAsJson(
     yield* resultsAsJson(results, { isPretty: process.stdout.isTTY, signal, onCut });
     yield '}\n';
   }
-  return printPieces(pieces(), signal);
+  return printPieces(pieces(), 'json', signal);
 }

@@ -23,7 +23,7 @@ export const sqlCommand = command(
       const table = runUserQuery(store, sql);
       if (csv ?? json) {
         const { csvOf, jsonOf } = await import('../../report/rows.js');
-        await printPieces(csv ? csvOf(table) : jsonOf(table));
+        await (csv ? printPieces(csvOf(table), 'text') : printPieces(jsonOf(table), 'json'));
       } else printTable(table);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
