@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { newCli } from '../support/cli.js';
@@ -110,6 +110,35 @@ test.runIf(hasSpark)(
     child.kill('SIGINT');
     expect(await ended).toMatchObject({ status: 2, stderr: expect.stringContaining('Nothing was stored') });
     expect(readdirSync(join(cli.folder, 'scratch'))).toEqual([]);
+  },
+  300_000,
+);
+
+test.runIf(hasSpark)(
+  'a result that is too large to collect comes whole and in order from one job, also after Ctrl-C has ended the JVM',
+  async () => {
+    const cli = newCli();
+    writeFileSync(
+      join(cli.folder, 'job.sql'),
+      `SELECT id, id, md5(string(id)) FROM range(60000, 0, -1, 3);
+       INSERT OVERWRITE DIRECTORY 'out' USING csv SELECT 1; SELECT sum(id % 7) FROM range(9000000000000)`,
+    );
+    const flags = [
+      '--conf',
+      'spark.driver.maxResultSize=1m',
+      '--conf',
+      'spark.sql.catalogImplementation=in-memory',
+    ];
+    const { child, ended } = cli.start(['run', 'job.sql', '--json', ...flags, ...ON_SPARK]);
+    await vi.waitUntil(() => existsSync(join(cli.folder, 'out/_SUCCESS')), { timeout: 200_000 });
+    child.kill('SIGINT');
+
+    const [{ rows }, ...rest] = JSON.parse((await ended).stdout).results;
+    expect(rows.map(([, id]) => id)).toEqual(Array.from({ length: 60000 }, (_, i) => 60000 - i));
+    expect(rest).toEqual([{ error: 'The job was interrupted' }]);
+    expect(await cli.sql('SELECT tasks FROM stages WHERE query_id = 0 OR query_id IS NULL')).toEqual([
+      { tasks: 3 },
+    ]);
   },
   300_000,
 );
