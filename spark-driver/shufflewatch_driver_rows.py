@@ -1,7 +1,7 @@
 """Keeps a query's rows in a file, so that neither the JVM nor Python has to hold them all.
 
-The file is a series of frames, each a length and then that many bytes. The first is the schema, and each of the
-others a pickled list of rows, as the JVM sends them to PySpark. Reading it needs no JVM.
+The file is a series of frames, each a length and then that many bytes. The first is the schema, and each of
+the others a pickled list of rows, as the JVM sends them to PySpark. Reading it needs no JVM.
 """
 
 import inspect
@@ -43,11 +43,12 @@ def read_piece(path: str, offset: int) -> Tuple[types.StructType, List[Any], int
 
 
 def needs_collect(frame: DataFrame) -> bool:
-    """Only for collect does Spark stop a LIMIT early, skip an OFFSET in order, and answer a command without a job."""
+    """Only collect stops a LIMIT early, skips an OFFSET in order, and answers a command without a job."""
     execution = frame._jdf.queryExecution()
     root, most = execution.sparkPlan(), execution.optimizedPlan().maxRows()
     has_limit = root.nodeName() in ("CollectLimit", "TakeOrderedAndProject")
-    if frame.isLocal() or (most.isDefined() and most.get() <= (LARGEST_COLLECTED_LIMIT if has_limit else FEW_ROWS)):
+    few = LARGEST_COLLECTED_LIMIT if has_limit else FEW_ROWS
+    if frame.isLocal() or (most.isDefined() and most.get() <= few):
         return True
     return root.nodeName() == "CollectLimit" and root.child().outputOrdering().nonEmpty()
 
