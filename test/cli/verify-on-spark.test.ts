@@ -20,8 +20,8 @@ test.runIf(hasSpark)(
   async () => {
     const cli = newCli();
     const [job, fixed] = jobsOf([
-      ['SELECT id FROM r ORDER BY hidden', 'SELECT id FROM r ORDER BY id DESC'],
-      ['SELECT id FROM r ORDER BY id DESC', 'SELECT id FROM by_hidden'],
+      ['SELECT id FROM r ORDER BY hidden', 'SELECT id FROM r ORDER BY -id'],
+      ['SELECT id FROM r ORDER BY id', 'SELECT id FROM by_hidden'],
       ['CREATE VIEW v AS SELECT 2 AS n', 'CREATE VIEW v AS SELECT 1 + 1 AS n'],
       [
         'INSERT OVERWRITE kept VALUES (3, 2)',

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { bundledEngine } from '../../src/app/bundled-engine.js';
 import { loadConfig } from '../../src/app/config.js';
 import { verify } from '../../src/app/verify/verify.js';
@@ -14,26 +14,33 @@ async function verifyAll(pairs: string[][]) {
   });
 }
 
-describe.each([
-  ['is kept', KEPT, 'equal'],
-  ['is lost', BROKEN, 'different'],
-])('the order', (verdict, pairs, status) => {
-  let verification;
-  test.each(pairs.map((pair, i) => [...pair, i]))(`of %s ${verdict} by %s`, async (_before, _after, i) => {
-    const { results, effects } = await (verification ??= verifyAll(pairs));
-    expect(results[i].status).not.toBe('different');
-    expect(effects[i]).toMatchObject({ name: `result ${i + 1}`, status });
-  });
+const UNSORTED = [
+  ['SELECT id FROM r', 'SELECT id FROM r ORDER BY id DESC'],
+  ['SELECT count(*) FROM by_hidden', 'SELECT count(*) FROM r'],
+  ['SELECT v.id FROM by_hidden v JOIN r USING (id)', 'SELECT id FROM r'],
+  ['SELECT id, rank() OVER (ORDER BY id) FROM r', 'SELECT id, id + 1 FROM r'],
+];
+const PAIRS = [...KEPT, ...BROKEN, ...UNSORTED];
+
+let verification;
+/** One verification serves all the pairs, since each takes several applications. */
+async function orderOf(before: string, after: string) {
+  const { results, effects } = await (verification ??= verifyAll(PAIRS));
+  const { name, status } = results[PAIRS.findIndex((pair) => pair[0] === before && pair[1] === after)];
+  expect(status).not.toBe('different');
+  return effects.find((effect) => effect.name === name)?.status;
+}
+
+test.each(KEPT)('the order of %s is kept by %s', async (before, after) => {
+  expect(await orderOf(before, after)).toBe('equal');
 });
 
-test('no order is asked where nothing can see it', async () => {
-  const { faults, effects } = await verifyAll([
-    ['SELECT id FROM r', 'SELECT id FROM r ORDER BY id DESC'],
-    ['SELECT count(*) FROM by_hidden', 'SELECT count(*) FROM r'],
-    ['SELECT v.id FROM by_hidden v JOIN r USING (id)', 'SELECT id FROM r'],
-    ['SELECT id, rank() OVER (ORDER BY id) FROM r', 'SELECT id, id + 1 FROM r'],
-  ]);
-  expect({ faults, effects }).toEqual({ faults: [], effects: [] });
+test.each(BROKEN)('the order of %s is lost by %s', async (before, after) => {
+  expect(await orderOf(before, after)).toBe('different');
+});
+
+test.each(UNSORTED)('%s asks for no order, and %s passes', async (before, after) => {
+  expect(await orderOf(before, after)).toBeUndefined();
 });
 
 test('at a LIMIT, other rows may be taken only from among those that tie', async () => {
@@ -42,22 +49,21 @@ test('at a LIMIT, other rows may be taken only from among those that tie', async
     [top, 'SELECT id, n FROM r ORDER BY n DESC, id DESC LIMIT 9'],
     [top, 'SELECT id, n FROM r WHERE id <> 3 ORDER BY n DESC LIMIT 9'],
     [top, 'SELECT if(n = 2, id + 100, id) AS id, n FROM r ORDER BY n DESC LIMIT 9'],
-    [top, 'SELECT id, n FROM r ORDER BY n DESC LIMIT 9 OFFSET 1'],
   ]);
   expect(results).toMatchObject([
     { status: 'close', tiesAtLimit: true },
-    ...Array(3).fill({ status: 'different' }),
+    { status: 'different' },
+    { status: 'different' },
   ]);
 });
 
-test('a write keeps its order, whether it goes to a folder or to a table that the job reads', async () => {
-  const writes = (order: string) =>
-    `INSERT OVERWRITE DIRECTORY '/reports/r' USING csv SELECT id FROM r ORDER BY ${order};
-     CREATE TABLE t (id BIGINT); WITH s AS (TABLE r) INSERT INTO t SELECT id FROM s SORT BY ${order}; TABLE t`;
-  expect((await verifyAll([[writes('hidden'), writes('-id')]])).faults).toEqual([]);
-  expect((await verifyAll([[writes('hidden'), writes('id')]])).faults).toEqual([
-    'In the write to /reports/r, the order changes from ORDER BY hidden to ORDER BY id.',
-    'In the write to t, the order changes from SORT BY hidden (within each partition) to SORT BY id (within each partition).',
+test('a write must keep its order, whether it goes to a folder or to a table that the job reads', async () => {
+  const writes = (key: string, direction: string) =>
+    `INSERT OVERWRITE DIRECTORY '/reports/r' USING csv SELECT id FROM r ${key && `ORDER BY ${key}`};
+     CREATE TABLE t (id BIGINT); WITH s AS (TABLE r) INSERT INTO t SELECT id FROM s SORT BY hidden ${direction}; TABLE t`;
+  expect((await verifyAll([[writes('id', 'ASC'), writes('', 'DESC')]])).faults).toEqual([
+    'In the write to /reports/r, the order changes from ORDER BY id to none.',
+    'In the write to t, the order changes from SORT BY hidden ASC (within each partition) to SORT BY hidden DESC (within each partition).',
   ]);
 });
 

@@ -117,7 +117,9 @@ async function isKeptByValues(
   if (startsWith(after.keys, before.keys, pointAlike)) {
     const select = (view: string, { keys }: KeyedQuery): string => {
       // The type counts: a number and its digits as a string compare as equal, and sort differently.
-      const values = keys.slice(0, before.keys.length).map(({ column }) => `${column}, typeof(${column})`);
+      const values = keys
+        .slice(0, before.keys.length)
+        .map(({ column }, i) => `${column} AS key${i}, typeof(${column}) AS type${i}`);
       return `SELECT ${cells}, ${values.join(', ')} FROM ${view}`;
     };
     const { lost, gained, types } = await unmatchedRows(
