@@ -58,10 +58,10 @@ export type TaskOutcome =
   /** The engine is at fault. */
   | { readonly kind: 'crashed'; readonly error: Error };
 
-export default function runTask(task: Task): TaskOutcome {
+export default async function runTask(task: Task): Promise<TaskOutcome> {
   try {
-    const work = (): TaskReport => overLine(task.line, () => attempt(task));
-    return inTimeZone(task.timeZone, () => inPartition(task.index, work));
+    const work = (): Promise<TaskReport> => overLine(task.line, () => attempt(task));
+    return await inTimeZone(task.timeZone, () => inPartition(task.index, work));
   } catch (error) {
     const message = error instanceof SqlError ? error.message : diskFault(error);
     if (message !== undefined) return { kind: 'failed', message };
@@ -69,7 +69,7 @@ export default function runTask(task: Task): TaskOutcome {
   }
 }
 
-function attempt(task: Task): TaskReport {
+async function attempt(task: Task): Promise<TaskReport> {
   const { index, root, partitioner, path, exchangeId, ceilings, memoryLimit, labels } = task;
   const started = performance.now();
   const witness =
@@ -78,7 +78,7 @@ function attempt(task: Task): TaskReport {
   const batches = run(root, meter);
   const output =
     exchangeId === undefined
-      ? writeResultOutput(path, batches, ceilings, witness)
+      ? await writeResultOutput(path, batches, ceilings, witness)
       : writeMapOutput(path, batches, partitioner, index, meter);
   if (exchangeId !== undefined) {
     meter.add(exchangeId, {

@@ -1,4 +1,4 @@
-/** Lets a task, which runs without yielding, ask the driver's thread a question and wait for the answer. */
+/** Lets a task, whose operators never yield, ask the driver's thread a question and wait for the answer. */
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { SqlError } from '../sql-error.js';
 
@@ -39,10 +39,10 @@ export function openLine(handler: CallHandler): { line: DriverLine; close: () =>
 let current: DriverLine | undefined;
 
 /** In a worker: `callDriver` uses this line for as long as `work` runs. */
-export function overLine<T>(line: DriverLine | undefined, work: () => T): T {
+export async function overLine<T>(line: DriverLine | undefined, work: () => Promise<T>): Promise<T> {
   current = line;
   try {
-    return work();
+    return await work();
   } finally {
     current = undefined;
   }

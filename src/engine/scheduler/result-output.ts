@@ -1,4 +1,5 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { type Batch, sumOf } from '../columns/column.js';
 import { ReusedBuffer } from '../columns/reused-buffer.js';
 import type { Witness } from '../operators/meter.js';
@@ -8,21 +9,24 @@ import { scatter } from '../shuffle/scatter.js';
 import { rowSizes } from '../shuffle/unsafe-row.js';
 import { exceeds, type ResultLimit } from './result-limit.js';
 
-const FLUSH_BYTES = 1024 * 1024;
+/** Of rows before compression. */
+const FLUSH_BYTES = 2 * 1024 * 1024;
 
 /**
  * Writes rows that no shuffle divides, as a map output of one block. They go to the file as they come, so a large
  * result takes no memory and causes no spill. Past one of the `ceilings` it stops, and the caller must refuse it.
  */
-export function writeResultOutput(
+export async function writeResultOutput(
   path: string,
   batches: Iterable<Batch>,
   ceilings: readonly ResultLimit['most'][],
   witness?: Witness,
-): MapOutput {
+): Promise<MapOutput> {
   const [block, space] = [new Block(), new ReusedBuffer()];
   const size = { rows: 0, bytes: 0, compressedBytes: 0 };
+  let flushedBytes = 0;
   const flush = (): void => {
+    flushedBytes = size.bytes;
     const frames = block.finish();
     appendFileSync(path, frames);
     size.compressedBytes += frames.length;
@@ -37,7 +41,11 @@ export function writeResultOutput(
     block.append(records, 0, records.length);
     size.rows += batch.length;
     size.bytes += sumOf(sizes);
-    if (block.bytes >= FLUSH_BYTES) flush();
+    if (size.bytes - flushedBytes >= FLUSH_BYTES) {
+      flush();
+      // Only a turn of the event loop frees the buffers of native codecs.
+      await setImmediate();
+    }
     if (ceilings.some((most) => exceeds(size, most))) break;
   }
   flush();

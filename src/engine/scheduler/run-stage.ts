@@ -73,23 +73,23 @@ export async function runResultStage(
   if (plan.kind !== 'collectLimit') return (await execution.runJob(job)).outputs;
   // Every task may give as many rows as the LIMIT, so their sum says nothing of the result's size.
   const { outputs } = await execution.runJob({ ...job, limit: undefined });
-  return [applyLimit(plan, outputs, execution, destination)];
+  return [await applyLimit(plan, outputs, execution, destination)];
 }
 
 /** The driver's part of a LIMIT: it picks the first rows among each task's first. */
-function applyLimit(
+async function applyLimit(
   plan: Physical<'collectLimit'>,
   outputs: readonly MapOutput[],
   execution: Execution,
   { folder, limit }: Destination,
-): MapOutput {
+): Promise<MapOutput> {
   const path = execution.pathOf(`limit-${plan.id}`, folder);
   const batches = run(
     lowerOnDriver(plan, segmentsOf(outputs)),
     new Meter(execution.settings.get(MEMORY_LIMIT), path),
   );
   try {
-    const output = writeResultOutput(path, batches, limit ? [limit.most] : []);
+    const output = await writeResultOutput(path, batches, limit ? [limit.most] : []);
     checkLimits(withOutput(NO_ROWS, output), limit ? [limit] : []);
     return output;
   } catch (error) {
