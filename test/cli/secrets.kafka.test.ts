@@ -8,8 +8,9 @@ import { newCli } from '../support/cli.js';
 import { describeWithKafka, publishedFindings, rawRecords } from '../support/kafka.js';
 import { startSlack } from '../support/slack-stand-in.js';
 
-/** A finding that quotes its hot key, which is a secret under another name, and then a query that fails on one. */
-const SKEW_AND_FAILURE = [
+/** Secrets whose column has another name in the plan: in a filter, as a finding's hot key, and in a failure. */
+const UNDER_OTHER_NAMES = [
+  "SELECT count(*) FROM (SELECT ref AS api_key FROM accounts) WHERE api_key <> 'CANARY-renamed'",
   'SET spark.sql.autoBroadcastJoinThreshold=-1',
   'SET spark.sql.shuffle.partitions=8',
   'SET spark.sql.adaptive.coalescePartitions.enabled=false',
@@ -30,7 +31,7 @@ describeWithKafka('secrets', (kafka) => {
     const cli = newCli({ ...slack.env, KAFKA_BROKERS: kafka.brokers.join() });
     const topic = kafka.newTopic();
     const at = (...names: string[]) => join(cli.folder, ...names);
-    writeFileSync(at('job.sql'), [...canaryJob(at('data')), ...SKEW_AND_FAILURE].join(';\n'));
+    writeFileSync(at('job.sql'), [...canaryJob(at('data')), ...UNDER_OTHER_NAMES].join(';\n'));
     writeFileSync(at('config.yaml'), `routes: [{ channel: ${slack.env.SLACK_CHANNEL}, includeData: true }]`);
     const flags = ['--topic', topic, '--config', 'config.yaml', '--db', 'history.db'];
 

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { LOOPBACK } from '../../scripts/kafka/ports.js';
 import { EVENT } from '../../src/spark/event-names.js';
+import { CANARY, canaryJob, INNOCENT } from '../support/canary-job.js';
 import { newCli } from '../support/cli.js';
 import { corpusPath } from '../support/corpus.js';
 import { addressOfNoBroker, describeWithKafka, eventually, rawRecords } from '../support/kafka.js';
@@ -66,6 +67,8 @@ describeWithKafka('the listener', (kafka) => {
         'spark.vendor.harmless': 'hunter2',
       });
       await spark.sql('SET vendor.setting=hunter2');
+      for (const statement of canaryJob(join(scratchFolder(), 'data'))) await spark.sql(statement);
+      await spark.sql("SELECT max(hex(aes_encrypt(ref, 'CANARY-012345678'))) FROM accounts");
       // Its plan takes several records.
       await spark.sql(`SELECT id, '${randomBytes(300_000).toString('hex')}' AS long FROM range(1)`);
       const watch = cli.start(['watch', '--topic', topic]);
@@ -92,7 +95,8 @@ describeWithKafka('the listener', (kafka) => {
 
       const values = (await rawRecords({ brokers: kafka.brokers, topic })).map(({ value }) => value);
       expect(values.filter((value) => value.length === 512 * 1024)).not.toEqual([]);
-      expect(values.filter((value) => value.includes('hunter2'))).toEqual([]);
+      expect(values.filter((value) => value.includes('hunter2') || CANARY.test(value))).toEqual([]);
+      expect(values.join()).toContain(INNOCENT);
     }, 300_000);
 
     test.each([

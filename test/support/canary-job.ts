@@ -16,5 +16,4 @@ export const canaryJob = (folder: string) => [
   `SELECT sum(CASE WHEN db_password = 'CANARY-case' THEN 1 ELSE 0 END) AS n FROM accounts`,
   `SELECT count(*) FROM accounts a JOIN accounts b ON a.access_token = b.ref
    WHERE a.access_token IN ('CANARY-joined', 't1')`,
-  `SELECT count(*) FROM (SELECT ref AS api_key FROM accounts) WHERE api_key <> 'CANARY-renamed'`,
 ];
