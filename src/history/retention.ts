@@ -92,13 +92,14 @@ function pruneLargestRows(store: Store, run: number, stage: number): void {
 
 /**
  * A streaming job adds queries without end, and would push every other run out. Each goes whole, so that a
- * replay brings it back whole, and its findings stay.
+ * replay brings it back whole, and its findings stay. One whose review is postponed has yet to get them.
  */
 function pruneQueries(store: Store): Pruned | undefined {
   const old = store.all<{ run: number; query: number }>(
     `SELECT run, query_id AS query FROM sw_arrivals a INDEXED BY sw_open_arrivals CROSS JOIN sw_queries USING (run)
      WHERE state = 'open' AND ended_at IS NOT NULL
        AND query_id <= (SELECT max(query_id) FROM sw_queries WHERE run = a.run) - ?
+       AND NOT EXISTS (SELECT 1 FROM sw_scopes WHERE run = a.run AND scope = query_id AND stale)
      LIMIT ?`,
     NEWEST_QUERIES,
     QUERIES_PER_STEP,

@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { copyOf, prolonged, recording, widened } from '../../bench/workload.js';
 import { batchesOf, Pipeline } from '../../src/app/pipeline.js';
+import { reviewPostponedRuns } from '../../src/app/postponed-reviews.js';
 import { noteArrival } from '../../src/history/arrivals.js';
 import { listQuarantine, quarantine } from '../../src/history/quarantine.js';
 import { rowsOfRun } from '../../src/history/record/index.js';
+import { pauseReviews } from '../../src/history/review-pauses.js';
 import { Store } from '../../src/history/store.js';
 import { terminalChannel } from '../../src/app/channels.js';
 import { EVENT } from '../../src/spark/event-names.js';
@@ -40,6 +42,7 @@ function newHistory() {
   return {
     path,
     store,
+    pipeline,
     ingest: (envelopes, backfill = true) => pipeline.ingest(batchesOf(envelopes, backfill)),
     prune: (daysLater: number, maxSize = Infinity) => pruneLater(store, daysLater, maxSize),
     apps: (view: string) =>
@@ -128,6 +131,20 @@ test('over the cap an endless application sheds its old queries, not its finding
   expect(count('findings')).toBe(before[2]);
   ingest(endless);
   expect(['queries', 'stages', 'findings'].map(count)).toEqual(before);
+});
+
+test('over the cap an application keeps the queries whose review is postponed', async () => {
+  const endless = application(1, prolonged(await recording('row-giant-string'), 30)).slice(0, -1);
+  const [paused, judgedAtOnce] = [newHistory(), newHistory()];
+  judgedAtOnce.ingest(endless);
+  leaveOpen(paused.store, endless[0]);
+  pauseReviews(rowsOfRun(paused.store, endless[0]), 1000, Date.now());
+  paused.pipeline.ingestLive(batchesOf(endless, true));
+  expect(paused.apps('findings')).toEqual([]);
+
+  await paused.prune(0, 0);
+  await reviewPostponedRuns(paused.pipeline, 'events', Infinity);
+  expect(paused.summaries()).toEqual(judgedAtOnce.summaries());
 });
 
 test('a run stays over the cap until its digest has listed it', async () => {
