@@ -120,6 +120,10 @@ test.each([['watch'], ['events'], ['ship', logPath('lab-coalesce')]])(
     const address = await addressOfNoBroker();
     const { status, stderr } = await newCli().run([...args, '--brokers', address]);
     expect(status).toBe(2);
-    expect(stderr.trim().split('\n')).toEqual([expect.stringContaining(address)]);
+    const complaints = stderr
+      .trim()
+      .split('\n')
+      .filter((line) => !line.includes('"level":"info"'));
+    expect(complaints).toEqual([expect.stringContaining(address)]);
   },
 );
