@@ -39,18 +39,24 @@ export function pendingMigrations(database: Database): string[] {
 
 /** All or nothing. What is pending is decided under the write lock, so two processes may race here. */
 export function migrate(database: Database): void {
-  const hasMasked = database
+  database
     .transaction(() => {
-      let masked = false;
       for (const file of pendingMigrations(database)) {
         database.exec(readFileSync(new URL(file, FOLDER), 'utf8'));
-        if (numberOf(file) === MASKS_SECRETS) masked = maskStoredSecrets(database);
+        if (numberOf(file) === MASKS_SECRETS && maskStoredSecrets(database))
+          database.exec('CREATE TABLE sw_rewrite_owed (unused)');
         database.pragma(`user_version = ${numberOf(file)}`);
       }
       database.pragma(`application_id = ${APPLICATION_ID}`);
-      return masked;
     })
     .immediate();
-  // What was overwritten lingers in the free parts of pages, and in the write-ahead log.
-  if (hasMasked) database.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+}
+
+/**
+ * A secret that was masked lingers in the free parts of pages, and in the write-ahead log. The rewrite that
+ * removes it cannot be part of the upgrade's transaction, so a table marks it as owed until it has succeeded.
+ */
+export function rewriteIfOwed(database: Database): void {
+  if (database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'sw_rewrite_owed'").get())
+    database.exec('VACUUM; DROP TABLE IF EXISTS sw_rewrite_owed; PRAGMA wal_checkpoint(TRUNCATE)');
 }

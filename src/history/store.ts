@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { messageOf, UserError } from '../model/user-error.js';
 import type { LockWaiter } from './lock-waiter.js';
-import { migrate, pendingMigrations } from './migrate.js';
+import { migrate, pendingMigrations, rewriteIfOwed } from './migrate.js';
 import type { OwnTime } from './own-time.js';
 import { ensurePrivateFile } from './private-file.js';
 import { isCopy, noteRestored } from './restored.js';
@@ -54,6 +54,7 @@ export class Store {
       // With less, a power cut can undo the commit that says an alert is being posted.
       database.pragma('synchronous = FULL');
       if (pending.length > 0) migrate(database);
+      rewriteIfOwed(database);
     });
   }
 

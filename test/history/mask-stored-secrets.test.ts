@@ -4,6 +4,7 @@ import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { decompress } from 'zstd-napi';
 import { signatureOf } from '../../src/analyzers/comparison/signature.js';
+import { migrate } from '../../src/history/migrate.js';
 import { storePlan } from '../../src/history/plans.js';
 import { Store } from '../../src/history/store.js';
 import { redact } from '../../src/listener/redaction/redact.js';
@@ -17,18 +18,22 @@ const plansOf = (database) =>
     .all()
     .map((row) => ({ ...row, tree: JSON.parse(decompress(row.tree).toString()) }));
 
-function upgraded() {
+function upgraded(meanwhile = (old) => old) {
   const path = copyOfFixture('../secrets/format-8.db.zstd');
   const old = new Database(path);
   const before = plansOf(old);
+  meanwhile(old);
   old.close();
   const store = Store.open(path);
   onTestFinished(() => store.close());
   return { path, store, before, after: plansOf(store.database) };
 }
 
-test('the upgrade leaves no secret in a plan, nor in any byte of the files', () => {
-  const { path, before, after } = upgraded();
+test.each([
+  ['the upgrade', undefined],
+  ['an upgrade that was cut off after its transaction', migrate],
+])('%s leaves no secret in a plan, nor in any byte of the files', (_, meanwhile) => {
+  const { path, before, after } = upgraded(meanwhile);
   const files = readdirSync(dirname(path)).map((name) => readFileSync(join(dirname(path), name), 'latin1'));
   expect(JSON.stringify(before)).toMatch(CANARY);
   for (const text of [JSON.stringify(after), files.join()]) {
