@@ -16,6 +16,10 @@ describe('a column that settles its own spelling', () => {
     [["1'234.5", '12,34,567'], 'double', [1234.5, 1234567]],
     [['$1,234.50', '($20.25)', '-$3', '$-4'], 'double', [1234.5, -20.25, -3, -4]],
     [['1.234,50 €', '7 €'], 'double', [1234.5, 7]],
+    [['3,4', '20,5'], 'double', [3.4, 20.5]],
+    [['1,234,567', '101,102'], 'int', [1234567, 101102]],
+    [['110 001', '1 234,5'], 'double', [110001, 1234.5]],
+    [['1.234.567.890'], 'int', [1234567890]],
     [['12%', '7.5%'], 'double', [0.12, 0.075]],
     [['NA', '1.234', '20'], 'double', [null, 1.234, 20]],
     [['01.02.2025', '25.01.2025'], 'date', ['2025-02-01', '2025-01-25']],
@@ -64,6 +68,10 @@ test.each([
   [['1,5', 'some']],
   [['192.168.100.101', '10.100.200.250']],
   [['601 234 567']],
+  [['+49 171 234 567', '+4917123456', 'N/A']],
+  [['10', '11', '12A']],
+  [['1', '2', '3', 'X', 'Y']],
+  [['K', '1', '2', '3', 'K', '4', '5']],
   [['1.2.10', '1.3.11']],
   [['NA', 'EU']],
   [['NA']],
@@ -85,6 +93,21 @@ describe('a column that leaves a doubt', () => {
     [['25/01/2025', '01/25/2025'], /line 3: .* not spelled like the dates above/],
     [['$5', '€5'], /line 3: .* not spelled like the numbers above/],
     [['5', '#DIV/0!'], /line 3: .* stands among numbers; .* nullValue\.v to '#DIV\/0!'/],
+    [
+      ['10', '9', 'pending'],
+      /line 4: 'pending' .* among numbers; if it is no value, .* nullValue\.v to 'pending'/,
+    ],
+    [
+      ['m2', '10', '9.5'],
+      /line 2: 'm2' .* among numbers; if the row holds units, delete it; .* nullValue\.v/,
+    ],
+    [['2025-01-02', 'TBD', '2025-01-03'], /line 3: 'TBD' .* stands among dates/],
+    [['5', 'NA', '6', 'lost'], /line 5: 'lost' .* as does 'NA'/],
+    [['3,4', '7', '9,12'], /line 2: '3,4' .* may be a number, a code or a list; .* decimalMark\.v to ','/],
+    [['101,102,103', '104,105'], /line 2: .* may be a number, a code or a list/],
+    [['1,234', '5,6'], /line 3: .* may be a number, a code or a list/],
+    [['110 001', '400 001'], /line 2: .* may be a number, a code or a list/],
+    [['0', '192.168.100.101'], /line 3: .* may be a number, a code or a list/],
     [['5', 'NA', 'NULL'], /line 4: 'NULL' .* as does 'NA'/],
   ])('such as %j is refused with the cause, or is text if asked', (cells, message) => {
     expect(() => column(cells)).toThrow(message);
@@ -98,6 +121,12 @@ describe('a column that leaves a doubt', () => {
     [['01/02/2025'], { 'dateformat.v': 'M/d/yyyy' }, ['2025-01-02']],
     [['01/02/2025'], { dateformat: 'dd/MM/yyyy' }, ['2025-02-01']],
     [['1/25/68'], { 'dateformat.v': 'M/d/yy' }, ['2068-01-25']],
+    [['10', 'pending', '9'], { 'nullvalue.v': 'pending' }, [10, null, 9]],
+    [['3,4', '7'], { 'decimalmark.v': ',' }, [3.4, 7]],
+    [['110 001'], { 'decimalmark.v': '.' }, [110001]],
+    [['1,234', 'NA'], { 'decimalmark.v': '.' }, [1234, null]],
+    [['01/02/2025', 'N/A'], { 'dateformat.v': 'dd/MM/yyyy' }, ['2025-02-01', null]],
+    [['1/25/68', 'NULL'], { 'dateformat.v': 'M/d/yy' }, ['2068-01-25', null]],
     [['1,000.5', '-'], { 'nullvalue.v': '-' }, [1000.5, null]],
   ])('such as %j is settled by %j', (cells, options, values) => {
     expect(column(cells, options).rows.flat()).toEqual(values);
@@ -108,6 +137,15 @@ describe('a column that leaves a doubt', () => {
     expect(csv('a;b\n1.234;0.5\n').rows).toEqual([[1.234, 0.5]]);
     expect(() => csv('a;b\n1.234;x\n')).toThrow('decimalMark.a');
     expect(() => csv('a,b\n1.234,"0,5"\n')).toThrow('decimalMark.a');
+  });
+
+  test('includes a word that comes again, but rarely', () => {
+    const numbers = Array.from({ length: 40 }, (_, i) => String(i));
+    expect(() => column(['late', 'late', ...numbers])).toThrow("'late' in the column v stands among numbers");
+  });
+
+  test('does not include 3,4 between semicolons', () => {
+    expect(csv('a;b\n3,4;x\n').rows).toEqual([[3.4, 'x']]);
   });
 
   test('is not settled by an option for a column that does not exist', () => {
@@ -125,6 +163,15 @@ describe('totals', () => {
       expect(csv(`${SALES}${row}\n`, {}, { splitBytes: 16 })).toMatchObject({ schema, rows });
     },
   );
+
+  test('are not a company called Total, whose row has more to say', () => {
+    expect(csv('name,city,n\nShell,London,2\nEni,Rome,3\nTotal,Paris,5\n').rows).toHaveLength(3);
+  });
+
+  test('are not proved by a figure that repeats a single one above it', () => {
+    expect(() => csv('name,year,n\nShell,2024,3\nTotal,2024,2\n')).toThrow('looks like a row of totals');
+    expect(csv('name,flag,note\na,1,x\nb,0,x\nc,0,x\nd,1,\n').rows).toHaveLength(4);
+  });
 
   test('that a job wrote are data', () => {
     expect(read(fileOf('part-00000-x-c000.csv', `${SALES}Total,,1210.5\n`)).rows).toHaveLength(4);
@@ -152,7 +199,7 @@ describe('totals', () => {
     expect(csv(text, { skiplastrows: '1' }).rows).toEqual(csv(SALES).rows);
   });
 
-  test.each(['Total,Paris,5', '4,Total Recall,5', '4,,1210.5', '6,East,1210.5'])(
+  test.each(['4,Total Recall,5', '4,Total Recall,', '4,Dim Sum,', '4,,1210.5', '6,East,1210.5'])(
     'are not seen in %j',
     (row) => {
       expect(csv(`${SALES}${row}\n`).rows).toHaveLength(4);

@@ -92,7 +92,7 @@ describe('a file as people save it', () => {
 
 describe('types', () => {
   test('come from the whole file', () => {
-    const text = `a,b,c,d\n${'1,1,1,2024-01-01\n'.repeat(5000)}3000000000,0.5,x,2024-01-01 10:00:00\n`;
+    const text = `a,b,c,d\n${'1,1,1,2024-01-01\n'.repeat(5000)}3000000000,0.5,1A,2024-01-01 10:00:00\n`;
     expect(csv(text).schema).toBe('a bigint, b double, c string, d timestamp');
     expect(csv('a,b,c,d\n12345678901234567890123,TRUE,2024-02-29,\n').schema).toBe(
       'a decimal(23,0), b boolean, c date, d string',

@@ -7,6 +7,7 @@ import { fileError } from '../open-file.js';
 import type { Options } from '../table.js';
 import { mergeInferred } from '../text/infer-type.js';
 import { excerpt } from '../text/lines.js';
+import { isIdentifier, mayBeCode, mayBeList } from './look-alikes.js';
 import { currencyOf } from './shown-numbers.js';
 import { type Family, lacksCentury, type Spelling } from './spellings.js';
 
@@ -14,6 +15,8 @@ export interface Cell {
   readonly text: string;
   readonly path: string;
   readonly line: number;
+  /** A job wrote the cell, or it labels totals that are kept as data. So a word in it is no slip. */
+  readonly isDeliberate: boolean;
 }
 
 export interface Settled {
@@ -30,11 +33,15 @@ interface Candidate {
 const NO_VALUE = /^(?:#?N\/A|NA|NULL|None|\\N)$/i;
 /** A dash may be zero or nothing, and a formula's error hides a value that a sum would miss. */
 const PLACEHOLDER = /^(?:(?:\p{Sc}\s*)?[-\u2013\u2014]|#[A-Z/0]+[!?])$/u;
-/** An IP address or a telephone number has the look of grouped digits. */
-const IDENTIFIER = /^(?:\d{1,3}(?:\.\d{1,3}){3}|\d{3}(?: \d{3}){2,})$/;
+/** Such as `pending`, `kg` or `m2`. With other digits, as in `12A`, a cell is a code, and so are its neighbours. */
+const WORD = /^\D+[23]?$/;
+/** A word that comes more often is one of the column's values, as `K` is among school grades. */
+const FIGURES_PER_STRAY_WORD = 20;
+/** A column that has had one word so often, and in most cells, is not worth reading to its end. */
+const MOST_STRAY_WORDS = 1000;
 
 export class ColumnSpelling {
-  /** Whether a cell was neither a number nor a date, after which no other matters. */
+  /** Whether the cells so far show a column of text, after which no other matters. */
   isText = false;
   private family?: Family;
   private candidates: Candidate[] = [];
@@ -46,16 +53,25 @@ export class ColumnSpelling {
   /** The first cell that two of the candidates read differently. */
   private ambiguous?: Cell;
   private first?: Cell;
+  private figureCount = 0;
+  /** The only word so far, where it first stood. */
+  private stray?: { readonly cell: Cell; count: number };
+  /** The first cell that may be a code or a list. It matters unless another is surely a spreadsheet's number. */
+  private lookAlike?: Cell;
+  private hasShownNumber = false;
 
   constructor(
     private readonly name: string,
     private readonly families: readonly Family[],
+    private readonly separator: string,
   ) {}
 
   /** The decimal mark, if the cells so far allow only one. */
   get decimalMark(): string | undefined {
-    const marks = this.candidates.flatMap(({ spelling }) => spelling.option?.value ?? []);
-    return !this.isText && this.family?.noun === 'numbers' && marks.length === 1 ? marks[0] : undefined;
+    const marks = [...new Set(this.candidates.flatMap(({ spelling }) => spelling.option?.value ?? []))];
+    return !this.isText && !this.isWordAValue && this.family?.noun === 'numbers' && marks.length === 1
+      ? marks[0]
+      : undefined;
   }
 
   see(cell: Cell): void {
@@ -66,6 +82,11 @@ export class ColumnSpelling {
       return;
     }
     const readsIt = ({ spellings }: Family): boolean => spellings.some(({ typeOf }) => typeOf(text));
+    if (WORD.test(text) && !this.families.some(readsIt)) {
+      this.seeWord(cell);
+      return;
+    }
+    this.figureCount++;
     if (!this.first) {
       this.first = cell;
       this.family = this.families.find(readsIt);
@@ -77,7 +98,10 @@ export class ColumnSpelling {
       return type;
     });
     this.isText = left.length === 0 && !(this.family && readsIt(this.family));
-    this.hasOnlyIdentifiers &&= IDENTIFIER.test(text);
+    this.hasOnlyIdentifiers &&= isIdentifier(text);
+    // Between semicolons, `3,4` is how a spreadsheet writes a fraction.
+    if (mayBeCode(text) || (this.separator !== ';' && mayBeList(text))) this.lookAlike ??= cell;
+    else this.hasShownNumber ||= /\D/.test(text) && !readDifferently(text, left);
     const currency = currencyOf(text);
     this.currency ??= currency;
     if (left.length === 0 || (currency && currency !== this.currency)) this.misfit ??= cell;
@@ -85,14 +109,28 @@ export class ColumnSpelling {
     if (!this.ambiguous && readDifferently(text, left)) this.ambiguous = cell;
   }
 
+  private seeWord(cell: Cell): void {
+    this.stray ??= { cell, count: 0 };
+    this.stray.count++;
+    const isCommon = this.stray.count > Math.max(MOST_STRAY_WORDS, this.figureCount);
+    this.isText = cell.isDeliberate || cell.text !== this.stray.cell.text || isCommon;
+  }
+
+  /** Whether the column's word is too common to be a slip among its figures. */
+  private get isWordAValue(): boolean {
+    if (!this.stray) return false;
+    return this.figureCount < 2 || this.stray.count > Math.max(1, this.figureCount / FIGURES_PER_STRAY_WORD);
+  }
+
   /** Gives nothing for a column of text. `1.234` is read as Spark reads it, unless commas may be the mark. */
   settle(suspectsCommas: boolean): Settled | undefined {
-    if (this.isText || !this.family || this.hasOnlyIdentifiers) return undefined;
+    if (this.isText || !this.family || this.hasOnlyIdentifiers || this.isWordAValue) return undefined;
     if (this.misfit)
       this.refuse(this.misfit, `is not spelled like the ${this.family.noun} above it`, 'spell them alike');
 
     const best = this.candidates[0]!;
-    const { option } = best.spelling;
+    const { option, isGiven } = best.spelling;
+    if (option && isGiven) return this.settled(best.type, option);
     // A date is also a timestamp without its time, and that is no doubt.
     const rivals = this.candidates.flatMap(({ spelling }) =>
       spelling.option && spelling.option.name === (option?.name ?? 'decimalMark') ? [spelling.option] : [],
@@ -104,18 +142,27 @@ export class ColumnSpelling {
     const mayBeOpen = option !== undefined || suspectsCommas;
     if (mayBeOpen && this.ambiguous && readDifferently(this.ambiguous.text.trim(), this.candidates))
       this.refuse(this.ambiguous, 'can be read in two ways, and no other row tells which', advice());
+    if (option && this.lookAlike && !this.hasShownNumber)
+      this.refuse(this.lookAlike, 'may be a number, a code or a list', `if it is a number, ${advice()}`);
 
-    const [needed] = rivals;
+    return this.settled(best.type, rivals[0]);
+  }
+
+  private settled(type: DataType, needed: Spelling['option']): Settled {
     const options = needed ? { [needed.name.toLowerCase()]: needed.value } : {};
-    return { type: best.type, options: { ...options, ...this.nullOption() } };
+    return { type, options: { ...options, ...this.nullOption() } };
   }
 
   private nullOption(): Options {
-    const [only, other] = this.placeholders.values();
+    const [only, other] = [...this.placeholders.values(), ...(this.stray ? [this.stray.cell] : [])];
     const among = `stands among ${this.family!.noun}`;
     if (other) this.refuse(other, `${among}, as does '${only!.text}'`, 'write a missing value in one way');
-    if (only && !NO_VALUE.test(only.text.trim()))
-      this.refuse(only, among, `if it is no value, set the option nullValue.${this.name} to '${only.text}'`);
+    if (only && !NO_VALUE.test(only.text.trim())) {
+      const isAtTop =
+        only === this.stray?.cell && only.path === this.first!.path && only.line < this.first!.line;
+      const asNull = `if it is no value, set the option nullValue.${this.name} to '${excerpt(only.text)}'`;
+      this.refuse(only, among, isAtTop ? `if the row holds units, delete it; ${asNull}` : asNull);
+    }
     return only ? { nullvalue: only.text } : {};
   }
 

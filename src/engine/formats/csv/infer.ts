@@ -10,10 +10,11 @@ import { patternOf } from '../text/values.js';
 import { cellTyper } from './cell-values.js';
 import { cellReader, rowsOf } from './cells.js';
 import { ColumnSpelling } from './column-spelling.js';
+import { isJobOutput } from './detect.js';
 import { dialectOf } from './dialect.js';
 import type { CsvRecord } from './records.js';
-import { spellingFamilies } from './spellings.js';
-import { TotalsSearch } from './total-rows.js';
+import { spellingFamilies, withGivenFirst } from './spellings.js';
+import { isLabelledTotal, TotalsSearch } from './total-rows.js';
 
 interface Column {
   readonly name: string;
@@ -72,27 +73,32 @@ function inferTypes(
 
 /**
  * Retypes the columns that hold numbers or dates in a spelling that Spark does not read, and gives the options
- * that read them. Reading stops once no column is in doubt, which for most files is at the first row.
+ * that read them. Reading stops once no column is in doubt, which for most files is within a few rows.
  */
 function settleSpellings(paths: readonly string[], columns: readonly Column[], options: Options): Options {
   const isDoubtful = ({ type, options: own }: Column): boolean =>
     flagOf(own, 'detectSpelling') === true && (type === STRING || (type === DOUBLE && !own.decimalmark));
   const doubtful = columns.filter(isDoubtful);
   if (doubtful.length === 0) return {};
+  const dialect = dialectOf(options);
   const families = spellingFamilies();
-  const searches = doubtful.map((column) => ({ column, found: new ColumnSpelling(column.name, families) }));
+  const searches = doubtful.map((column) => ({
+    column,
+    found: new ColumnSpelling(column.name, withGivenFirst(families, column.options), dialect.separator),
+  }));
   const isOpen = ({ column, found }: (typeof searches)[number]): boolean =>
     column.type === DOUBLE ? found.decimalMark !== '.' : !found.isText;
 
-  const dialect = dialectOf(options);
   let open = searches;
   for (const path of paths) {
     if (open.length === 0) break;
+    const isFromJob = isJobOutput(path);
     inspect(path, (file) => {
       for (const record of rowsOf(new TextLines(file, options), dialect, columns.length)) {
+        const isDeliberate = isFromJob || isLabelledTotal(record);
         for (const { column, found } of open) {
           const text = column.cellOf(record);
-          if (text?.trim()) found.see({ text, path, line: record.line });
+          if (text?.trim()) found.see({ text, path, line: record.line, isDeliberate });
         }
         open = open.filter(isOpen);
         if (open.length === 0) break;

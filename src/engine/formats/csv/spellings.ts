@@ -15,6 +15,8 @@ import { DECIMAL_MARKS } from './shown-numbers.js';
 export interface Spelling {
   /** Absent from the spelling that Spark reads. */
   readonly option?: { readonly name: string; readonly value: string };
+  /** The user set the option, so no doubt is left where it reads every cell. */
+  readonly isGiven?: boolean;
   /** Gives nothing for a cell that is not spelled this way. */
   readonly typeOf: (cell: string) => DataType | undefined;
   /** As a DOUBLE or a TIMESTAMP, so that the readings of one family compare. */
@@ -49,6 +51,20 @@ export function spellingFamilies(): Family[] {
     { noun: 'numbers', spellings: [numberSpelling(), ...numbers] },
     { noun: 'dates', spellings: [dateSpelling(), ...dates, ...timestamps] },
   ];
+}
+
+/** Puts the spellings that a column's options name before all others. */
+export function withGivenFirst(families: readonly Family[], options: Options): Family[] {
+  const given = (names: string[], spellingOf: typeof numberSpelling): Spelling[] =>
+    names.flatMap((name) => {
+      const value = options[name.toLowerCase()];
+      return value === undefined ? [] : [{ ...spellingOf({ name, value }), isGiven: true }];
+    });
+  const first = {
+    numbers: given(['decimalMark'], numberSpelling),
+    dates: given(['dateFormat', 'timestampFormat'], dateSpelling),
+  };
+  return families.map(({ noun, spellings }) => ({ noun, spellings: [...first[noun], ...spellings] }));
 }
 
 function numberSpelling(option?: Spelling['option']): Spelling {

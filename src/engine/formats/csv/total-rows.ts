@@ -26,7 +26,9 @@ export function isLabelledTotal(record: CsvRecord): boolean {
   const isAlone = words.length === 1;
   if (!hasFigure) return false;
   if (words.some((word) => LABEL.test(word))) return isAlone || hasGap;
-  return isAlone && hasGap && LONGER_LABEL.test(words[0]!);
+  // An id comes before the name of a film such as Total Recall, but nothing comes before such a label.
+  const opening = record.cells.find((cell) => cell.trim() !== '')!;
+  return isAlone && hasGap && LONGER_LABEL.test(opening.trim());
 }
 
 /** Looks at the rows of one file in order, and tells whether they end in their totals. */
@@ -69,10 +71,13 @@ export class TotalsSearch {
   }
 }
 
-/** For each figure of the row other than 0, whether it is the sum of its column, under either decimal mark. */
+/**
+ * For each figure of the row other than 0, whether it is the sum of its column, under either decimal mark.
+ * A figure that only repeats the one other figure of its column, as a year or a flag may, tells nothing and is left out.
+ */
 function sumsOf(total: CsvRecord, rows: Iterable<CsvRecord>): boolean[] {
   const columns = total.cells.flatMap((cell, index) =>
-    isFigure(cell) && /[1-9]/.test(cell) ? [{ index, sums: DECIMAL_MARKS.map(() => 0) }] : [],
+    isFigure(cell) && /[1-9]/.test(cell) ? [{ index, terms: 0, sums: DECIMAL_MARKS.map(() => 0) }] : [],
   );
   const numberIn = ({ cells }: CsvRecord, index: number, mark: DecimalMark): number => {
     const cell = cells[index]?.trim() ?? '';
@@ -80,10 +85,16 @@ function sumsOf(total: CsvRecord, rows: Iterable<CsvRecord>): boolean[] {
   };
   for (const row of rows) {
     if (row.line === total.line) break;
-    for (const { index, sums } of columns)
+    for (const column of columns) {
+      const { index, sums } = column;
+      if (/[1-9]/.test(row.cells[index] ?? '')) column.terms++;
       DECIMAL_MARKS.forEach((mark, i) => (sums[i]! += numberIn(row, index, mark)));
+    }
   }
-  return columns.map(({ index, sums }) =>
-    DECIMAL_MARKS.some((mark, i) => Math.abs(sums[i]! / numberIn(total, index, mark) - 1) < 1e-9),
-  );
+  return columns.flatMap(({ index, terms, sums }) => {
+    const isSum = DECIMAL_MARKS.some(
+      (mark, i) => Math.abs(sums[i]! / numberIn(total, index, mark) - 1) < 1e-9,
+    );
+    return isSum && terms === 1 ? [] : [isSum];
+  });
 }
