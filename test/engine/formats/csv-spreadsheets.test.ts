@@ -102,6 +102,7 @@ describe('a column that leaves a doubt', () => {
       /line 2: 'm2' .* among numbers; if the row holds units, delete it; .* nullValue\.v/,
     ],
     [['2025-01-02', 'TBD', '2025-01-03'], /line 3: 'TBD' .* stands among dates/],
+    [['10', 'ca. 20.5', '9'], /line 3: 'ca\. 20\.5' .* stands among numbers/],
     [['5', 'NA', '6', 'lost'], /line 5: 'lost' .* as does 'NA'/],
     [['3,4', '7', '9,12'], /line 2: '3,4' .* may be a number, a code or a list; .* decimalMark\.v to ','/],
     [['101,102,103', '104,105'], /line 2: .* may be a number, a code or a list/],

@@ -33,8 +33,8 @@ interface Candidate {
 const NO_VALUE = /^(?:#?N\/A|NA|NULL|None|\\N)$/i;
 /** A dash may be zero or nothing, and a formula's error hides a value that a sum would miss. */
 const PLACEHOLDER = /^(?:(?:\p{Sc}\s*)?[-\u2013\u2014]|#[A-Z/0]+[!?])$/u;
-/** Such as `pending`, `kg` or `m2`. With other digits, as in `12A`, a cell is a code, and so are its neighbours. */
-const WORD = /^\D+[23]?$/;
+/** Such as `pending`, `kg`, `m2` or `about 20`. With other digits, as in `12A`, a cell is a code. */
+const WORD = /^(?:\D+[23]?|\p{L}+\.? \d[\d.,]*)$/u;
 /** A word that comes more often is one of the column's values, as `K` is among school grades. */
 const FIGURES_PER_STRAY_WORD = 20;
 /** A column that has had one word so often, and in most cells, is not worth reading to its end. */
