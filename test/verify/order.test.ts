@@ -76,3 +76,12 @@ test('an order that cannot be compared does not pass, and is not held against th
     faults: [expect.stringMatching(/^The order of result 1 could not be compared/)],
   });
 });
+
+test('a rewrite that only adds hints keeps any order, unless a hint undoes the sort', async () => {
+  const query = (hint = '') => `SELECT ${hint} id + 1 AS next FROM r ORDER BY next + hidden`;
+  const { effects } = await verifyAll([
+    [query(), query('/*+ REPARTITION(3) */')],
+    ['SELECT * FROM by_hidden', 'SELECT /*+ REPARTITION(3) */ * FROM by_hidden'],
+  ]);
+  expect(effects).toMatchObject([{ status: 'equal' }, { status: 'different' }]);
+});

@@ -4,9 +4,10 @@
  * The order in which rows happen to arrive proves nothing: ties move with the plan, and unsorted rows are often in
  * order by luck. So the two sorts are compared, in the cheapest way that settles it:
  *
- * 1. Both sort by the same output columns in the same directions. The changed job may add keys, which only break ties.
- * 2. They have the same directions, and each row has the same key values in both.
- * 3. Each row of the changed job ranks where the job could have put it.
+ * 1. The change only tunes the plan, and leaves the sort in force.
+ * 2. Both sort by the same output columns in the same directions. The changed job may add keys, which only break ties.
+ * 3. They have the same directions, and each row has the same key values in both.
+ * 4. Each row of the changed job ranks where the job could have put it.
  */
 import { scrubText } from '../../../listener/redaction/scrub-text.js';
 import { UserError } from '../../../model/user-error.js';
@@ -14,6 +15,7 @@ import type { Difference } from '../../../model/verification.js';
 import { INTERRUPTED, type Engine } from '../../engine.js';
 import { unmatchedRows, viewOf } from '../compare-outputs.js';
 import { areAmong, judge } from '../compare-rows.js';
+import { onlyTunes } from '../only-tunes.js';
 import { contains, spellingOf, sqlOf } from '../phrase.js';
 import type { Rehearsal, Variant } from '../rehearsal.js';
 import type { Sort } from './find-sorts.js';
@@ -59,8 +61,8 @@ export async function compareOrders(
   variants: Readonly<Record<'before' | 'after', Variant>>,
   questions: readonly OrderQuestion[],
 ): Promise<OrderAnswer[]> {
-  const isSameJob = variants.before.job.sql === variants.after.job.sql;
-  const first = questions.map((question) => fromText(question, isSameJob));
+  const hasSameKeys = onlyTunes(variants.before.job.sql, variants.after.job.sql);
+  const first = questions.map((question) => fromText(question, hasSameKeys));
   const inquiries = first.filter((each) => 'question' in each);
   const copy = (side: 'before' | 'after'): ReturnType<Rehearsal['copy']> =>
     rehearsal.copy(
@@ -78,10 +80,10 @@ export async function compareOrders(
     const { before, after, rows } = each.question;
     const views = [viewOf('old', old.folderOf(before.step)), viewOf('new', current.folderOf(after.step))];
     try {
-      const isKept = await isKeptByValues(engine, views, each);
+      const isKept = (await haveSameKeyValues(engine, views, each)) || (await rankAlike(engine, views, each));
       answers.push(isKept ? { status: 'equal', explainsRows: rows === 'swapped' } : notKept(each.question));
     } catch (error) {
-      if (!(error instanceof UserError) || error.message.includes(INTERRUPTED)) throw error;
+      if (!isFailedQuery(error)) throw error;
       const reason = scrubText(old.error ?? current.error ?? error.message);
       answers.push(rows === 'same' ? { status: 'unproved', reason } : notKept(each.question));
     }
@@ -89,11 +91,11 @@ export async function compareOrders(
   return answers;
 }
 
-function fromText(question: OrderQuestion, isSameJob: boolean): OrderAnswer | Inquiry {
+function fromText(question: OrderQuestion, hasSameKeys: boolean): OrderAnswer | Inquiry {
   const { before, after, rows } = question;
   if (!after.sort || (before.sort.isTotal && !after.sort.isTotal)) return differing(question);
   const mayBeTies = rows === 'swapped' && limitOf(before.sort) !== undefined;
-  if (isSameJob && !mayBeTies) return KEPT;
+  if (hasSameKeys && !mayBeTies) return KEPT;
   if (!before.shape || !after.shape || before.sort.keys.some(isRandom))
     return startsWith(after.sort.keys, before.sort.keys, isSpelledAlike) ? KEPT : differing(question);
 
@@ -107,30 +109,44 @@ function fromText(question: OrderQuestion, isSameJob: boolean): OrderAnswer | In
   return { question, before: old, after: current, width: before.shape.columns.length };
 }
 
-async function isKeptByValues(
+const isFailedQuery = (error: unknown): error is UserError =>
+  error instanceof UserError && !error.message.includes(INTERRUPTED);
+
+const cellsOf = ({ width }: Inquiry): string => Array.from({ length: width }, (_, i) => `c${i}`).join(', ');
+
+async function haveSameKeyValues(
   engine: Engine,
   views: readonly string[],
-  { question, before, after, width }: Inquiry,
+  inquiry: Inquiry,
 ): Promise<boolean> {
-  const cells = Array.from({ length: width }, (_, i) => `c${i}`).join(', ');
-  // Ranking takes all the rows through one task, and this does not.
-  if (startsWith(after.keys, before.keys, pointAlike)) {
-    const select = (view: string, { keys }: KeyedQuery): string => {
-      // The type counts: a number and its digits as a string compare as equal, and sort differently.
-      const values = keys
-        .slice(0, before.keys.length)
-        .map(({ column }, i) => `${column} AS key${i}, typeof(${column}) AS type${i}`);
-      return `SELECT ${cells}, ${values.join(', ')} FROM ${view}`;
-    };
+  const { before, after } = inquiry;
+  if (!startsWith(after.keys, before.keys, pointAlike)) return false;
+  const select = (view: string, { keys }: KeyedQuery): string => {
+    // The type counts: a number and its digits as a string compare as equal, and sort differently.
+    const values = keys
+      .slice(0, before.keys.length)
+      .map(({ column }, i) => `${column} AS key${i}, typeof(${column}) AS type${i}`);
+    return `SELECT ${cellsOf(inquiry)}, ${values.join(', ')} FROM ${view}`;
+  };
+  try {
     const { lost, gained, types } = await unmatchedRows(
       engine,
       views,
       select('old', before),
       select('new', after),
     );
-    if (judge(lost, gained, types).status !== 'different') return true;
+    return judge(lost, gained, types).status !== 'different';
+  } catch (error) {
+    // Keys of unlike types, such as a day's number and its date, cannot be compared, and may still rank alike.
+    if (isFailedQuery(error)) return false;
+    throw error;
   }
+}
 
+/** This takes all the rows through one task. */
+async function rankAlike(engine: Engine, views: readonly string[], inquiry: Inquiry): Promise<boolean> {
+  const { question, before, after } = inquiry;
+  const cells = cellsOf(inquiry);
   const ranked = (view: string, { keys }: KeyedQuery, sort: Sort | undefined): string => {
     const order = keys.map(
       (key) => `${key.column} ${key.descending ? 'DESC' : 'ASC'} NULLS ${key.nullsFirst ? 'FIRST' : 'LAST'}`,
