@@ -206,3 +206,9 @@ test('a difference is told in a sentence, without its secrets', async () => {
     'The changed job adds the DROP of u.',
   ]);
 });
+
+test('a table that the job creates and drops again counts if the catalog has one of that name', async () => {
+  expect(await changes('…', 'CREATE TABLE flat AS …; DROP TABLE flat; …')).toEqual(['extra', 'extra']);
+  const dropped = 'DROP TABLE flat;';
+  expect(await changes(dropped, `${dropped} CREATE TABLE flat AS …; ${dropped}`)).toEqual([]);
+});

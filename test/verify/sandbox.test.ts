@@ -1,5 +1,7 @@
+import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sandbox } from '../../src/app/verify/sandbox.js';
+import { scratchFolder } from '../support/scratch.js';
 
 const rewrite = (sql: string, { tables = {}, pinned = {} } = {}) =>
   sandbox({ name: 'job', sql, tables }, '/s', pinned);
@@ -151,5 +153,15 @@ test("the remedy's settings win over the job's own, and every statement stays on
   const sql = 'SET spark.a=1;\nSET spark.b=1;\nINSERT INTO\n  t\nSELECT nope';
   expect(rewrite(sql, { pinned: { 'spark.a': '2' } }).sql).toBe(
     `;\nSET spark.b=1;\n${diverted('0/t')} \n\nSELECT nope`,
+  );
+});
+
+test('a job that reads its own output through a link is refused', () => {
+  const folder = scratchFolder();
+  symlinkSync('2026', `${folder}/current`);
+  const write = `INSERT OVERWRITE DIRECTORY '${folder}/2026' USING csv SELECT 1;`;
+  expect(() => rewrite(`${write} SELECT * FROM csv.\`${folder}/current/*.csv\``)).toThrow(/reads later/);
+  expect(() => rewrite(`${write} SELECT * FROM t`, { tables: { t: `${folder}/current` } })).toThrow(
+    /reads later/,
   );
 });

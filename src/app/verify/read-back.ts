@@ -1,7 +1,9 @@
 /** Whether a job reads what it has changed. A change that went to scratch would not be seen by such a read. */
+import { overlaps, realPath } from '../../engine/formats/paths.js';
 import { shorten } from '../../model/format.js';
 import { UserError } from '../../model/user-error.js';
 import type { Properties } from '../../spark/settings.js';
+import { isRemote } from '../locations.js';
 import { statementsOf, type Statement } from '../statements.js';
 import { effectOf, nameAt, type Effect } from './effects.js';
 import type { Destination } from './lasting/effect.js';
@@ -17,8 +19,7 @@ export const stepsOf = (sql: string): Step[] =>
 
 /** Whether a later statement may read the table, or the files under the path. It errs towards yes. */
 export function readsAfter(steps: readonly Step[], i: number, { kind, name }: Destination): boolean {
-  const isOver = (path: string): boolean =>
-    kind === 'path' && overlap(absolutePath(path), absolutePath(name));
+  const isOver = (path: string): boolean => kind === 'path' && overlap(path, name);
   return steps.slice(i + 1).some((step) => mayRead(step, name) || pathsIn(step).some(isOver));
 }
 
@@ -29,7 +30,7 @@ export function readsThroughView(
   { kind, name }: Destination,
   inputs: Properties,
 ): boolean {
-  const isOver = (path: string): boolean => overlap(absolutePath(path), absolutePath(name));
+  const isOver = (path: string): boolean => overlap(path, name);
   const isPath = kind === 'path';
   const views = new Set(isPath ? Object.keys(inputs).filter((input) => isOver(inputs[input] ?? '')) : []);
   const readsView = (step: Step): boolean => [...views].some((view) => namesTable(step, view));
@@ -116,7 +117,11 @@ function isSource({ effect }: Step, at: number): boolean {
   }
 }
 
-const overlap = (a: string, b: string): boolean => isWithin(a, b) || isWithin(b, a);
+/** By whatever links either is named. */
+const overlap = (a: string, b: string): boolean => overlaps(placeOf(a), placeOf(b));
+
+const placeOf = (path: string): string =>
+  isRemote(path) ? absolutePath(path) : realPath(absolutePath(path));
 
 export function refusal({ text, tokens }: Statement, reason: string): UserError {
   const opening = shorten(

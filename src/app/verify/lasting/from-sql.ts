@@ -111,7 +111,7 @@ class EffectRecorder {
       case 'upkeep':
         if (!effect.drops) break;
         if (this.#viewNamed(effect.target)) this.#temporary.delete(effect.target.name);
-        else this.#drop(statement, effect.target, step);
+        else await this.#drop(statement, effect.target, step);
         break;
       case 'unknown':
         throw refusal(
@@ -211,7 +211,7 @@ class EffectRecorder {
     });
   }
 
-  #drop(statement: Statement, target: Target, step: number): void {
+  async #drop(statement: Statement, target: Target, step: number): Promise<void> {
     const kind = statement.words[1] === 'VIEW' ? 'view' : 'table';
     if (kind === 'view' && this.surroundings.engine === 'bundled') return;
     const name = this.#session.qualify(target.parts);
@@ -220,11 +220,12 @@ class EffectRecorder {
     // What the job made in the warehouse, where nothing was, goes without a trace.
     const isOwn = ({ effect }: StatementEffect): boolean => effect.destination.name === name;
     const making = this.effects.findLastIndex((each) => isOwn(each) && isNew(each.effect));
-    if (
+    const isDrop = (each: StatementEffect): boolean => isOwn(each) && each.effect.kind === 'drop';
+    const isTraceless =
       making >= 0 &&
-      this.effects.slice(making).every((each) => !isOwn(each) || each.effect.kind !== 'drop')
-    )
-      this.effects = this.effects.filter((each, i) => i < making || !isOwn(each));
+      !this.effects.slice(making).some(isDrop) &&
+      (this.effects.some(isDrop) || !(await this.surroundings.findTable(name)));
+    if (isTraceless) this.effects = this.effects.filter((each, i) => i < making || !isOwn(each));
     else if (this.effects.findLast(isOwn)?.effect.kind !== 'drop') {
       const purges = statement.words[target.end] === 'PURGE';
       this.effects.push({ step, effect: { kind: 'drop', destination: { kind, name }, purges } });
