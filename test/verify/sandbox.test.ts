@@ -165,3 +165,20 @@ test('a job that reads its own output through a link is refused', () => {
     /reads later/,
   );
 });
+
+test.each([
+  'CREATE TEMP VIEW v AS SELECT * FROM t; INSERT INTO t SELECT 1; SELECT * FROM a, v',
+  'CREATE TEMP VIEW v AS SELECT * FROM (SELECT 1, 2) a, t; INSERT INTO t SELECT 1; SELECT * FROM v',
+  'INSERT INTO t SELECT 1; SELECT * FROM a, parquet.`spark-warehouse/t/day=1`',
+  'CREATE TEMP VIEW v USING orc OPTIONS (path "s3://lake/shop.db/t"); INSERT INTO shop.t SELECT 1; SELECT * FROM v',
+  "INSERT OVERWRITE DIRECTORY 'spark-warehouse/t' USING parquet SELECT 1; SELECT * FROM t",
+])('a job that reads its own output is refused: %s', (sql) => {
+  expect(() => rewrite(sql)).toThrow(/reads later/);
+});
+
+test.each([
+  'CREATE TEMP VIEW v AS SELECT * FROM t; INSERT INTO t SELECT 1; SELECT a, v FROM x GROUP BY a, v',
+  'INSERT INTO t SELECT 1; SELECT * FROM parquet.`raw/t`',
+])('a column or folder that only shares a name with the output is no read of it: %s', (sql) => {
+  expect(rewrite(sql).outputs.size).toBe(1);
+});

@@ -16,4 +16,8 @@ export function tidyPath(location: string): string {
 export const absolutePath = (location: string): string =>
   isRemote(location) ? tidyPath(location) : resolve(location.replace(/^file:(\/\/(?=\/))?/, ''));
 
+/** The table whose files these are, going by the layout of a warehouse: `spark-warehouse/t` or `shop.db/t`. */
+export const tableAt = (path: string): string | undefined =>
+  /^.*(?:warehouse|\.db)\/([^/]+)/is.exec(absolutePath(path))?.[1]?.toLowerCase();
+
 export const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);

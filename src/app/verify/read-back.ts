@@ -7,7 +7,7 @@ import { isRemote } from '../locations.js';
 import { statementsOf, type Statement } from '../statements.js';
 import { effectOf, nameAt, type Effect } from './effects.js';
 import type { Destination } from './lasting/effect.js';
-import { absolutePath, isWithin } from './paths.js';
+import { absolutePath, isWithin, tableAt } from './paths.js';
 
 export interface Step {
   readonly statement: Statement;
@@ -18,27 +18,23 @@ export const stepsOf = (sql: string): Step[] =>
   statementsOf(sql).map((statement) => ({ statement, effect: effectOf(statement) }));
 
 /** Whether a later statement may read the table, or the files under the path. It errs towards yes. */
-export function readsAfter(steps: readonly Step[], i: number, { kind, name }: Destination): boolean {
-  const isOver = (path: string): boolean => kind === 'path' && overlap(path, name);
-  return steps.slice(i + 1).some((step) => mayRead(step, name) || pathsIn(step).some(isOver));
+export function readsAfter(steps: readonly Step[], i: number, place: Destination): boolean {
+  return steps.slice(i + 1).some((step) => mayRead(step, place.name) || reads(step, place));
 }
 
 /** Whether a later statement reads it through a view or an input that was declared before. */
 export function readsThroughView(
   steps: readonly Step[],
   i: number,
-  { kind, name }: Destination,
+  place: Destination,
   inputs: Properties,
 ): boolean {
-  const isOver = (path: string): boolean => overlap(path, name);
-  const isPath = kind === 'path';
-  const views = new Set(isPath ? Object.keys(inputs).filter((input) => isOver(inputs[input] ?? '')) : []);
+  const views = new Set(Object.keys(inputs).filter((input) => leadsTo(inputs[input] ?? '', place)));
   const readsView = (step: Step): boolean => [...views].some((view) => namesTable(step, view));
   for (const step of steps.slice(0, i)) {
     const { effect } = step;
     if (effect.kind !== 'createTemporary' && effect.kind !== 'createView') continue;
-    if (readsView(step) || (isPath ? pathsIn(step).some(isOver) : namesTable(step, name)))
-      views.add(effect.target.name);
+    if (readsView(step) || reads(step, place)) views.add(effect.target.name);
   }
   return steps.slice(i + 1).some(readsView);
 }
@@ -53,6 +49,17 @@ export function readsDropped(steps: readonly Step[], i: number, name: string): b
   return false;
 }
 
+/** By its name or by its files, whichever of the two was written. */
+function reads(step: Step, place: Destination): boolean {
+  const table = place.kind === 'path' ? tableAt(place.name) : place.name;
+  return (
+    (table !== undefined && namesTable(step, table)) || pathsIn(step).some((path) => leadsTo(path, place))
+  );
+}
+
+const leadsTo = (path: string, { kind, name }: Destination): boolean =>
+  kind === 'path' ? overlap(path, name) : tableAt(path) === name.split('.').at(-1);
+
 function mayRead(step: Step, name: string): boolean {
   const { tokens, words } = step.statement;
   const [table, folder] = [name.split('.').at(-1), absolutePath(name)];
@@ -63,7 +70,7 @@ function mayRead(step: Step, name: string): boolean {
   });
 }
 
-/** Unlike `mayRead`, it takes no column for a table, and so misses one that follows a comma. */
+/** Unlike `mayRead`, it takes no column for a table. */
 function namesTable(step: Step, name: string): boolean {
   const { tokens, words } = step.statement;
   const isCte = tokens.some(
@@ -71,27 +78,36 @@ function namesTable(step: Step, name: string): boolean {
       text.toLowerCase() === name &&
       /^(WITH|,) \S* AS \($/.test(words.slice(Math.max(at - 1, 0), at + 3).join(' ')),
   );
-  return (
-    !isCte &&
-    words.some((word, at) => {
-      if (
-        !/^(FROM|JOIN|TABLE)$/.test(word) ||
-        !isSource(step, at) ||
-        /^(UN)?CACHE$/.test(words[at - 1] ?? '')
-      )
-        return false;
-      return nameAt(step.statement, at + 1).name === name.toLowerCase();
-    })
-  );
+  const isNamedAt = (at: number): boolean =>
+    isSource(step, at) && nameAt(step.statement, at).name === name.toLowerCase();
+  return !isCte && [...tablePositions(words)].some(isNamedAt);
+}
+
+const ENDS_FROM = /^(SELECT|WHERE|GROUP|HAVING|WINDOW|ORDER|SORT|CLUSTER|DISTRIBUTE|LIMIT|VALUES)$/;
+
+/** Where a table's name can start: after FROM, JOIN or TABLE, and after the commas of a FROM clause. */
+function tablePositions(words: readonly string[]): Set<number> {
+  const positions = new Set<number>();
+  // One for each open parenthesis.
+  const isInFrom = [false];
+  for (const [at, word] of words.entries()) {
+    if (word === '(') isInFrom.push(false);
+    else if (word === ')') isInFrom.pop();
+    else if (word === 'FROM' || ENDS_FROM.test(word)) isInFrom.splice(-1, 1, word === 'FROM');
+    const introduces = /^(FROM|JOIN|TABLE)$/.test(word) && !/^(UN)?CACHE$/.test(words[at - 1] ?? '');
+    if (introduces || (word === ',' && isInFrom.at(-1))) positions.add(at + 1);
+  }
+  return positions;
 }
 
 /** Those in `OPTIONS (path 'x')`, `LOCATION 'x'` and ``FROM parquet.`x` ``. */
 function pathsIn(step: Step): string[] {
   const { tokens, words } = step.statement;
+  const tables = tablePositions(words);
   return tokens
     .filter(({ kind }, at) => {
       if (!isSource(step, at)) return false;
-      if (kind === 'quoted') return words[at - 1] === '.' && /^(FROM|JOIN|TABLE)$/.test(words[at - 3] ?? '');
+      if (kind === 'quoted') return words[at - 1] === '.' && tables.has(at - 2);
       return (
         kind === 'string' &&
         /^(path|location)$/i.test(tokens[words[at - 1] === '=' ? at - 2 : at - 1]?.text ?? '')
