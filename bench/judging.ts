@@ -1,7 +1,7 @@
 /**
  * The CPU time of storing and judging one application, against one of a tenth the size.
  *
- *   npx tsx bench/judging.ts
+ *   npx tsx bench/judging.ts [PATTERN, such as 'live.*stages']
  */
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -70,9 +70,11 @@ function cpuSecondsOf(application: Iterable<string>, feed: Feed): number {
   return microseconds / 1e6;
 }
 
+const wanted = new RegExp(process.argv[2] ?? '');
 for (const [name, feed] of Object.entries(FEEDS)) {
   printRow(`CPU seconds, ${name}`, 'as named', 'tenfold', 'ratio');
   for (const [label, growth, source, times, rounds] of CASES) {
+    if (!wanted.test(`${name} ${label}`)) continue;
     const events = await recording(source);
     const cost = (factor: number): number => cpuSecondsOf(growth(events, times * factor), feed);
     // Compiling the code would make the small application look dear.

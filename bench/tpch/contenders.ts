@@ -3,7 +3,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
+import type { Row } from '../../src/app/engine.js';
 import { Driver, type Reply, type Request } from '../../src/app/spark/driver.js';
+import { rowsIn } from '../../src/app/spark/spark-engine.js';
 import { Session } from '../../src/engine/index.js';
 import { quoteValue } from '../../src/engine/library/sql-text.js';
 import { RunStamper } from '../../src/listener/run-stamper.js';
@@ -80,12 +82,22 @@ export async function spark(tables: Tables): Promise<Contender> {
     if (reply.error !== undefined) throw new Error(reply.error);
     return reply;
   };
-  const answer = async (text: string): Promise<Answer> =>
-    (await ask({ do: 'sql', text, collect: true })).result ?? { types: [], rows: [] };
+  const answer = async (text: string): Promise<Answer> => {
+    const path = join(folder, 'result');
+    const { result } = await ask({ do: 'sql', text, path });
+    const kept = rowsIn(path, driver);
+    const rows: Row[] = [];
+    for await (const piece of kept.pieces()) rows.push(...piece);
+    kept.release();
+    return { types: result?.types ?? [], rows };
+  };
 
   await ask({ do: 'start', settings: {} });
   for (const [name, path] of Object.entries(tables))
-    await answer(`CREATE TEMPORARY VIEW ${name} USING parquet OPTIONS (path ${quoteValue(path)})`);
+    await ask({
+      do: 'sql',
+      text: `CREATE TEMPORARY VIEW ${name} USING parquet OPTIONS (path ${quoteValue(path)})`,
+    });
   return {
     answer,
     async close() {

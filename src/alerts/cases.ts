@@ -20,12 +20,10 @@ export interface RoutedCase extends Case {
 
 /** Worst first. */
 export function casesOf(tallies: readonly WeighedTally[]): Case[] {
-  return tallies
-    .toSorted(worstFirst)
-    .map((tally) => ({
-      problem: problemOf(tally),
-      coreMs: tally.cost?.coreMs ?? 0,
-      coreMsAtStake: tally.coreMsAtStake,
-      query: tally.query,
-    }));
+  return tallies.toSorted(worstFirst).map((tally) => ({
+    problem: problemOf(tally),
+    coreMs: tally.cost?.coreMs ?? 0,
+    coreMsAtStake: tally.coreMsAtStake,
+    query: tally.query,
+  }));
 }

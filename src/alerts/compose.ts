@@ -18,6 +18,7 @@ export function composeReport(
 ): RunReport {
   const { runId, appId, job, owner } = run;
   const known = earlier?.kind === 'report' ? earlier.problems : [];
+  const sequels = new Map(known.map(({ fingerprint, sequel }) => [fingerprint, sequel]));
   return {
     kind: 'report',
     key: reportKey(runId),
@@ -33,7 +34,7 @@ export function composeReport(
       page: pageOf(problem.rule, links),
       quotes: route.includeData ? quotesOf(rows, problem, query) : [],
       // Last, which is where `Desk.annotate` adds it: the order of keys is part of an edition.
-      sequel: known.find(({ fingerprint }) => fingerprint === problem.fingerprint)?.sequel,
+      sequel: sequels.get(problem.fingerprint),
     })),
   };
 }

@@ -155,7 +155,7 @@ export class SparkEngine implements Engine {
   }
 }
 
-function rowsIn(path: string, driver: Driver): Pick<KeptRows, 'pieces' | 'release'> {
+export function rowsIn(path: string, driver: Driver): Pick<KeptRows, 'pieces' | 'release'> {
   return {
     async *pieces(): AsyncGenerator<readonly Row[]> {
       for (let offset = 0; ;) {
