@@ -5,15 +5,30 @@ import tseslint from 'typescript-eslint';
 
 /** What each folder of src may import. docs/architecture.md explains the layers. */
 const LAYERS = {
-  spark: [],
-  model: ['spark'],
-  engine: ['spark'],
-  listener: ['spark', 'model'],
-  history: ['spark', 'model'],
-  analyzers: ['spark', 'model'],
-  alerts: ['model', 'history'],
-  report: ['spark', 'model', 'history'],
-  app: ['spark', 'model', 'engine', 'listener', 'history', 'analyzers', 'alerts', 'report'],
+  base: [],
+  spark: ['base'],
+  model: ['base', 'spark'],
+  engine: ['base', 'spark'],
+  listener: ['base', 'spark', 'model'],
+  history: ['base', 'spark', 'model'],
+  analyzers: ['base', 'spark', 'model'],
+  alerts: ['base', 'spark', 'model', 'history'],
+  views: ['base', 'spark', 'model', 'history', 'analyzers', 'alerts'],
+  report: ['base', 'spark', 'model', 'history', 'views'],
+  jobs: ['base', 'spark', 'model', 'engine', 'listener', 'history', 'analyzers'],
+  app: [
+    'base',
+    'spark',
+    'model',
+    'engine',
+    'listener',
+    'history',
+    'analyzers',
+    'alerts',
+    'views',
+    'report',
+    'jobs',
+  ],
 };
 
 const layering = Object.entries(LAYERS).map(([layer, allowed]) => {

@@ -8,8 +8,8 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { Store } from '../src/history/store.js';
 import { createClient, type KafkaOptions } from '../src/listener/kafka/client.js';
-import { formatBytes, formatCount, formatShare } from '../src/model/format.js';
-import { EVENT } from '../src/spark/event-names.js';
+import { formatBytes, formatCount, formatShare } from '../src/base/format.js';
+import { EVENT } from '../src/spark/events/event-names.js';
 import { startWatch, withRig, type Rig } from './rig.js';
 import { copyOf, interleaved, prolonged, recording, seededRandom, take, widened } from './workload.js';
 

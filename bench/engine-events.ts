@@ -8,7 +8,7 @@ import { Session } from '../src/engine/index.js';
 import { WorkerPool } from '../src/engine/scheduler/worker-pool.js';
 import runTask from '../src/engine/worker.js';
 import { RunStamper } from '../src/listener/run-stamper.js';
-import { median } from '../src/model/statistics.js';
+import { median } from '../src/base/statistics.js';
 
 const ROUNDS = 9;
 const IDS = 'range(0, 1000000, 1, 4)';

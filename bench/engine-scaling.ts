@@ -3,9 +3,9 @@
  *
  *   npx tsx bench/engine-scaling.ts
  */
-import { EVENT } from '../src/spark/event-names.js';
-import { checkEvent } from '../src/spark/events.js';
-import type { Properties } from '../src/spark/settings.js';
+import { EVENT } from '../src/spark/events/event-names.js';
+import { checkEvent } from '../src/spark/events/events.js';
+import type { Properties } from '../src/spark/settings/settings.js';
 import { printRow, seconds } from './measure.js';
 import { assertSameAnswer } from './tpch/compare.js';
 import { bundled, duckdb } from './tpch/contenders.js';

@@ -1,8 +1,8 @@
 /** One recording, grown into a large application in which every part has the recording's problem. */
 import type { Envelope } from '../src/listener/envelope.js';
 import { RunStamper } from '../src/listener/run-stamper.js';
-import { EVENT, type ListenerEvent } from '../src/spark/event-names.js';
-import type { PlanInfo } from '../src/spark/plan-info.js';
+import { EVENT, type ListenerEvent } from '../src/spark/events/event-names.js';
+import type { PlanInfo } from '../src/spark/plan/info.js';
 import { lettersOf, QUERY_ID, shifted, WORK_ID } from './workload.js';
 
 /** Gives the events, as JSON, of an application with `times` as much of something. */

@@ -1,11 +1,11 @@
 /** A history of a year's size in a minute: a few recordings go through the pipeline, and SQL copies their rows. */
 import { terminalChannel } from '../src/app/channels.js';
-import { batchesOf, Pipeline } from '../src/app/pipeline.js';
+import { Pipeline } from '../src/app/pipeline.js';
 import { Store } from '../src/history/store.js';
-import type { Envelope } from '../src/listener/envelope.js';
+import { batchesOf, type Envelope } from '../src/listener/envelope.js';
 import { RunStamper } from '../src/listener/run-stamper.js';
-import { MINUTE_MS } from '../src/model/time-spans.js';
-import { EVENT, type ListenerEvent } from '../src/spark/event-names.js';
+import { MINUTE_MS } from '../src/base/time-spans.js';
+import { EVENT, type ListenerEvent } from '../src/spark/events/event-names.js';
 import { copyOf, jobName, prolonged, recording, take, widened } from './workload.js';
 
 export const RUN_EVERY_MS = 5 * MINUTE_MS;

@@ -10,11 +10,11 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { terminalChannel } from '../src/app/channels.js';
-import { batchesOf, Pipeline } from '../src/app/pipeline.js';
+import { Pipeline } from '../src/app/pipeline.js';
 import { Store } from '../src/history/store.js';
-import type { Envelope } from '../src/listener/envelope.js';
-import { formatCount, formatMs } from '../src/model/format.js';
-import { EVENT } from '../src/spark/event-names.js';
+import { batchesOf, type Envelope } from '../src/listener/envelope.js';
+import { formatCount, formatMs } from '../src/base/format.js';
+import { EVENT } from '../src/spark/events/event-names.js';
 import { startWatch, withRig } from './rig.js';
 import { copyOf, interleaved, jobName, recording, seededRandom, take, widened } from './workload.js';
 

@@ -8,8 +8,8 @@ import { availableParallelism, loadavg } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
 import { LOOPBACK } from '../scripts/kafka/ports.js';
-import { formatCount } from '../src/model/format.js';
-import { sum } from '../src/model/statistics.js';
+import { formatCount } from '../src/base/format.js';
+import { sum } from '../src/base/statistics.js';
 import { withRig, type Rig } from './rig.js';
 
 const JAR = fileURLToPath(new URL('../spark-listener/target/shufflewatch-listener.jar', import.meta.url));

@@ -9,7 +9,7 @@ import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Envelope } from '../src/listener/envelope.js';
-import { EVENT } from '../src/spark/event-names.js';
+import { EVENT } from '../src/spark/events/event-names.js';
 import { inTurns, printRow } from './measure.js';
 import { copyOf, envelopesAt, prolonged, recording, replanned, restaged, widened } from './workload.js';
 

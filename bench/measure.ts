@@ -1,5 +1,5 @@
 /** What the benchmarks share: a stopwatch, turn-taking, and the way they print. */
-import { median } from '../src/model/statistics.js';
+import { median } from '../src/base/statistics.js';
 
 export async function seconds(work: () => unknown): Promise<number> {
   const started = performance.now();

@@ -8,8 +8,8 @@ import { execFileSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadConfig } from '../src/app/config.js';
-import { openEngine, type Engine } from '../src/app/engine.js';
-import { verify } from '../src/app/verify/verify.js';
+import { openEngine, type Engine } from '../src/jobs/engine.js';
+import { verify } from '../src/jobs/verify/verify.js';
 import type { RunSummary } from '../src/model/run.js';
 import { ENGINES } from '../src/model/verification.js';
 

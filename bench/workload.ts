@@ -4,7 +4,7 @@ import type { Envelope } from '../src/listener/envelope.js';
 import { findLogs } from '../src/listener/log/find.js';
 import { readLog, type ReadOptions } from '../src/listener/log/read.js';
 import { runIdOf } from '../src/model/run.js';
-import { EVENT } from '../src/spark/event-names.js';
+import { EVENT } from '../src/spark/events/event-names.js';
 
 /** The events that shufflewatch reads, which are the ones that cost it most. */
 export async function recording(name: string): Promise<Envelope[]> {

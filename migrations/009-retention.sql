@@ -9,7 +9,7 @@ INSERT INTO sw_retention
 SELECT value, 'unknown' FROM json_each('["taskDays", "runDays", "maxSize"]'), pragma_application_id
 WHERE application_id != 0;
 
--- The history's own time, in one row. src/history/own-time.ts explains the columns.
+-- The history's own time, in one row. src/history/retention/own-time.ts explains the columns.
 CREATE TABLE sw_clock (
   time INTEGER NOT NULL,
   read_at INTEGER NOT NULL,

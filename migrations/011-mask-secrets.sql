@@ -1,1 +1,1 @@
--- No table changes. src/history/mask-stored-secrets.ts masks the secret literals that an older history holds.
+-- No table changes. src/history/database/mask-stored-secrets.ts masks the secret literals that an older history holds.

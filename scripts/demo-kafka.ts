@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { EXAMPLES } from '../src/app/examples.js';
-import { UserError } from '../src/model/user-error.js';
+import { UserError } from '../src/base/user-error.js';
 import { startBroker } from './kafka/broker.js';
 
 const QUERY =

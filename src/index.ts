@@ -1,7 +1,7 @@
 /** All that the package exports. It is a public contract: see docs/library.md. */
 export { streamEvents, type EventStreamOptions, type StreamedEvent } from './app/event-stream.js';
-export type { ListenerEvent } from './spark/event-names.js';
-export type { SparkEvent } from './spark/events.js';
+export type { ListenerEvent } from './spark/events/event-names.js';
+export type { SparkEvent } from './spark/events/events.js';
 
 export { startSession, type SessionOptions } from './app/start-session.js';
 export type { Column, Columns } from './engine/library/column.js';

@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { messageOf, UserError } from '../../src/model/user-error.js';
+import { messageOf, UserError } from '../../src/base/user-error.js';
 import { jarsAreCached, kafkaClassPath } from './jars.js';
 import { freePorts, LOOPBACK } from './ports.js';
 

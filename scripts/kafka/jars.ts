@@ -5,7 +5,7 @@ import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { messageOf, UserError } from '../../src/model/user-error.js';
+import { messageOf, UserError } from '../../src/base/user-error.js';
 
 const POM = fileURLToPath(new URL('pom.xml', import.meta.url));
 export const CACHE_DIR = fileURLToPath(new URL('../../.cache/kafka', import.meta.url));

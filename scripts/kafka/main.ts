@@ -1,7 +1,7 @@
 /** `npm run kafka`: runs the local broker until it is interrupted. */
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { UserError } from '../../src/model/user-error.js';
+import { UserError } from '../../src/base/user-error.js';
 import { startBroker } from './broker.js';
 import { CACHE_DIR } from './jars.js';
 

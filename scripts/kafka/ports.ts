@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
-import { messageOf, UserError } from '../../src/model/user-error.js';
+import { messageOf, UserError } from '../../src/base/user-error.js';
 
 export const LOOPBACK = '127.0.0.1';
 

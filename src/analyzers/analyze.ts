@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import type { QueryFacts } from '../model/facts.js';
 import { worstFirst, type Finding, type Unchecked, type Verdict } from '../model/finding.js';
 import { withoutRunMarks } from '../model/job-identity.js';
-import { groupBy } from '../model/statistics.js';
-import { messageOf } from '../model/user-error.js';
-import { isForeign, labelOf } from '../spark/plan-nodes.js';
-import { nodesOf } from '../spark/plan.js';
-import { formsOf } from '../spark/setting-forms.js';
+import { groupBy } from '../base/statistics.js';
+import { messageOf } from '../base/user-error.js';
+import { isForeign, labelOf } from '../spark/plan/nodes.js';
+import { nodesOf } from '../spark/plan/tree.js';
+import { formsOf } from '../spark/settings/setting-forms.js';
 import { rulesFor, type RuleConfig } from './rule-config.js';
 import type { Diagnosis, Outcome, Rule } from './rule.js';
-import { severityOf, stakeEvidence } from './severity.js';
+import { severityOf, stakeEvidence } from './findings/severity.js';
 
 interface RuleDiagnosis {
   readonly rule: Rule;

@@ -1,6 +1,6 @@
 /** The config file's say in the rules: thresholds for all jobs, and for jobs that match a pattern. */
 import { z } from 'zod';
-import { matchesPattern } from '../model/name-pattern.js';
+import { matchesPattern } from '../base/name-pattern.js';
 import type { Rule } from './rule.js';
 import { RULES } from './rules/index.js';
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { QueryFacts } from '../model/facts.js';
 import type { Finding, Remedy } from '../model/finding.js';
-import { parseByteSize } from '../spark/byte-size.js';
-import type { Impact } from './severity.js';
+import { parseByteSize } from '../base/byte-size.js';
+import type { Impact } from './findings/severity.js';
 
 /** What a rule concludes. Severity, cost and fingerprint follow from it in the same way for every rule. */
 export interface Diagnosis

@@ -1,9 +1,9 @@
 import type { FetchFunction } from '@slack/web-api';
-import type { Route } from '../alerts/alert-config.js';
-import { TERMINAL, type Channel } from '../alerts/channel.js';
-import type { MessageRef } from '../history/outbox.js';
+import type { Route } from '../alerts/config.js';
+import { TERMINAL, type Channel } from '../alerts/delivery/channel.js';
+import type { MessageRef } from '../alerts/store/outbox.js';
 import type { Message } from '../model/message.js';
-import { UserError } from '../model/user-error.js';
+import { UserError } from '../base/user-error.js';
 
 /** Given the `channel` when it stands in for another than the terminal. */
 export type Printer = (message: Message, channel?: string, isUpdate?: true) => void;

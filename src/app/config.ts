@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { ALERT_CONFIG } from '../alerts/alert-config.js';
+import { ALERT_CONFIG } from '../alerts/config.js';
 import { RULE_CONFIG } from '../analyzers/rule-config.js';
-import { UserError } from '../model/user-error.js';
+import { UserError } from '../base/user-error.js';
 import { PAGES_CONFIG, pagesUrl } from './server/pages-config.js';
-import { SERVICE_CONFIG } from './service-config.js';
-import { readTextFile } from './text-file.js';
+import { SERVICE_CONFIG } from './watch/service-config.js';
+import { readTextFile } from '../base/text-file.js';
 
 /** Each layer brings the schema of its own sections. */
 const CONFIG = z

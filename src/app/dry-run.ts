@@ -1,12 +1,12 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { TERMINAL } from '../alerts/channel.js';
-import { heldBackText } from '../alerts/held-back.js';
-import { webhookName } from '../alerts/router.js';
-import { backUp } from '../history/backup.js';
-import { heldSince } from '../history/decisions.js';
-import { Outbox } from '../history/outbox.js';
+import { TERMINAL } from '../alerts/delivery/channel.js';
+import { heldBackText } from '../alerts/policy/held-back.js';
+import { webhookName } from '../alerts/policy/router.js';
+import { backUp } from '../history/database/backup.js';
+import { heldSince } from '../alerts/store/decisions.js';
+import { Outbox } from '../alerts/store/outbox.js';
 import { Store } from '../history/store.js';
 import { terminalChannel, type Printer } from './channels.js';
 import type { Config } from './config.js';

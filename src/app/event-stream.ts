@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { securityOf } from '../listener/kafka/security.js';
-import type { ListenerEvent } from '../spark/event-names.js';
-import type { SparkEvent } from '../spark/events.js';
-import { UserError } from '../model/user-error.js';
-import { KAFKA_CONFIG } from './service-config.js';
+import type { ListenerEvent } from '../spark/events/event-names.js';
+import type { SparkEvent } from '../spark/events/events.js';
+import { UserError } from '../base/user-error.js';
+import { KAFKA_CONFIG } from './watch/service-config.js';
 
 export interface EventStreamOptions {
   /** Each as `host:port`. */

@@ -1,10 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import type { RunSummary } from '../model/run.js';
-import { UserError } from '../model/user-error.js';
-import { analyzeLogs } from './analyze-logs.js';
-import { bundledEngine } from './bundled-engine.js';
-import { readJob } from './engine.js';
-import { historySink } from './event-sinks.js';
+import { UserError } from '../base/user-error.js';
+import { analyzeLogs } from './logs/analyze-logs.js';
+import { bundledEngine } from '../jobs/bundled-engine.js';
+import { readJob } from '../jobs/engine.js';
+import { historySink } from './sinks/history-sink.js';
 import type { Pipeline } from './pipeline.js';
 
 export interface Example {

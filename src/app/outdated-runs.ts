@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { takeOutdatedRun } from '../history/timings.js';
+import { takeOutdatedRun } from '../history/facts/timings.js';
 import type { Pipeline } from './pipeline.js';
 
 /**

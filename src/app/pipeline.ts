@@ -1,28 +1,26 @@
 import { Alerting } from '../alerts/alerting.js';
-import type { Channel } from '../alerts/channel.js';
-import { SYSTEM_CLOCK, type Clock } from '../alerts/clock.js';
-import { Router } from '../alerts/router.js';
+import type { Channel } from '../alerts/delivery/channel.js';
+import { SYSTEM_CLOCK, type Clock } from '../base/clock.js';
+import { Router } from '../alerts/policy/router.js';
 import { analyzeQuery } from '../analyzers/analyze.js';
-import { seriesEntryOf } from '../analyzers/comparison/series.js';
-import { withAttempts } from '../analyzers/remedies/attempts.js';
+import { seriesEntryOf } from '../analyzers/compare/series.js';
+import { withAttempts } from '../analyzers/advice/attempts.js';
 import { rulesFor } from '../analyzers/rule-config.js';
-import { assessCompleteness } from '../history/completeness.js';
-import { readFacts } from '../history/facts.js';
-import { storeVerdict } from '../history/findings.js';
-import { countProblems } from '../history/problems.js';
-import { profileEndedStages } from '../history/profiles.js';
+import { assessCompleteness } from '../history/runs/completeness.js';
+import { readFacts } from '../history/facts/query.js';
+import { storeVerdict } from '../history/runs/findings.js';
+import { countProblems } from '../history/runs/problems.js';
+import { profileEndedStages } from '../history/record/profiles.js';
 import { recordEvents, rowsOfRun } from '../history/record/index.js';
-import { endPause, pauseReviews, postponeReview, sizeOf } from '../history/review-pauses.js';
-import { summarizeRun } from '../history/runs.js';
+import { endPause, pauseReviews, postponeReview, sizeOf } from '../history/runs/review-pauses.js';
+import { summarizeRun } from '../history/runs/runs.js';
 import { staleScopes, type RunRows } from '../history/scope.js';
 import type { Store } from '../history/store.js';
-import { storeTiming } from '../history/timings.js';
-import { attemptsAt } from '../history/verifications.js';
-import type { Envelope } from '../listener/envelope.js';
+import { storeTiming } from '../history/facts/timings.js';
+import { attemptsAt } from '../history/runs/verifications.js';
 import type { QueryFacts } from '../model/facts.js';
 import type { RunEvents, RunRef, RunSummary } from '../model/run.js';
-import { groupBy } from '../model/statistics.js';
-import { EVENT } from '../spark/event-names.js';
+import { EVENT } from '../spark/events/event-names.js';
 import { DEFAULT_CONFIG, type Config } from './config.js';
 
 /** History, analyzers and outbox: the part that files, the engine and Kafka all share. */
@@ -95,14 +93,4 @@ export class Pipeline {
     storeTiming(rows, scope, seriesEntryOf(query));
     return query;
   }
-}
-
-/** One batch for each run, in the order of its events. */
-export function batchesOf(envelopes: readonly Envelope[], backfill: boolean): RunEvents[] {
-  return [...groupBy(envelopes, (envelope) => envelope.runId).values()].map((ofRun) => ({
-    runId: ofRun[0].runId,
-    appId: ofRun[0].appId,
-    events: ofRun.flatMap((envelope) => envelope.event ?? []),
-    backfill,
-  }));
 }

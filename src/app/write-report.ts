@@ -1,6 +1,6 @@
 import { open, stat, writeFile } from 'node:fs/promises';
-import { causeOf } from '../listener/log/file-error.js';
-import { UserError } from '../model/user-error.js';
+import { causeOf } from '../base/file-error.js';
+import { UserError } from '../base/user-error.js';
 import { PAGE_START } from '../report/html/page.js';
 
 /** Replaces an earlier report, and no other file: a slip of `--out` must not cost the history or a log. */

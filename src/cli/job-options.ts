@@ -1,9 +1,9 @@
 /** What the commands that run a job have in common. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { openEngine, type Engine, type Job } from '../app/engine.js';
-import { UserError } from '../model/user-error.js';
+import { openEngine, type Engine, type Job } from '../jobs/engine.js';
+import { UserError } from '../base/user-error.js';
 import { ENGINES, type EngineName } from '../model/verification.js';
-import type { Properties } from '../spark/settings.js';
+import type { Properties } from '../spark/settings/settings.js';
 import { interruptSignal } from './interrupt.js';
 
 export interface JobOptions {

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { isStorageFault } from '../history/store.js';
-import { messageOf, UserError } from '../model/user-error.js';
+import { messageOf, UserError } from '../base/user-error.js';
 import { ALERT_COMMANDS } from './commands/alert-commands.js';
 import { analyzeCommand } from './commands/analyze.js';
 import { demoCommand } from './commands/demo.js';

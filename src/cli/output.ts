@@ -1,6 +1,6 @@
 /** Results go to standard output, and everything else to standard error. */
 import { setImmediate } from 'node:timers/promises';
-import { printable, printableJson } from '../report/style.js';
+import { printable, printableJson } from '../report/terminal/style.js';
 
 export const EXIT = { done: 0, failed: 1, badInput: 2 } as const;
 

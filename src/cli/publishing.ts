@@ -1,6 +1,6 @@
 import { loadConfig } from '../app/config.js';
-import type { EventSink } from '../app/event-sinks.js';
-import { SafetyCopy } from '../app/safety-copy.js';
+import type { EventSink } from '../listener/envelope.js';
+import { SafetyCopy } from '../app/sinks/safety-copy.js';
 import { kafkaOf, type CommonOptions } from './options.js';
 import { log } from './output.js';
 
@@ -8,7 +8,7 @@ import { log } from './output.js';
 export async function publishingSink(options: CommonOptions): Promise<EventSink | undefined> {
   if (!options.brokers?.length) return undefined;
   const config = await loadConfig(options.config);
-  const { KafkaSink } = await import('../app/kafka-sink.js');
+  const { KafkaSink } = await import('../app/sinks/kafka-sink.js');
   const kafka = new KafkaSink(kafkaOf(options, config));
   const copy = new SafetyCopy();
   let hasEvents = false;

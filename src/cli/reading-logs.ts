@@ -1,5 +1,5 @@
-import type { LogObserver } from '../app/each-log.js';
-import { ProgressLine, readProgressText } from '../report/progress.js';
+import type { LogObserver } from '../app/logs/each-log.js';
+import { ProgressLine, readProgressText } from '../report/terminal/progress.js';
 import { fail, showsProgress } from './output.js';
 
 /** Reports the logs that cannot be read, and on a terminal shows how far the others are. */

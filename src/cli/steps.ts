@@ -1,18 +1,18 @@
 /** The steps that the commands which write to the history have in common. */
-import { TERMINAL } from '../alerts/channel.js';
-import { heldBackText } from '../alerts/held-back.js';
+import { TERMINAL } from '../alerts/delivery/channel.js';
+import { heldBackText } from '../alerts/policy/held-back.js';
 import { channelsFrom, terminalChannel, type Printer } from '../app/channels.js';
 import { loadConfig } from '../app/config.js';
 import { Pipeline } from '../app/pipeline.js';
-import { heldOfRuns } from '../history/decisions.js';
-import type { LockWaiter } from '../history/lock-waiter.js';
-import { storeChoices } from '../history/retention-policy.js';
+import { heldOfRuns } from '../alerts/store/decisions.js';
+import type { LockWaiter } from '../history/database/lock-waiter.js';
+import { storeChoices } from '../history/retention/policy.js';
 import { Store } from '../history/store.js';
 import { reaches, type Severity } from '../model/finding.js';
-import { listOf, plural } from '../model/format.js';
+import { listOf, plural } from '../base/format.js';
 import type { Report } from '../model/report.js';
 import type { RunSummary } from '../model/run.js';
-import { oneLine } from '../report/style.js';
+import { oneLine } from '../report/terminal/style.js';
 import { EXIT, fail, log, print } from './output.js';
 import type { CommonOptions } from './options.js';
 

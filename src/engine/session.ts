@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
-import { TIME_ZONE, WAREHOUSE } from '../spark/conf.js';
-import type { ListenerEvent } from '../spark/event-names.js';
-import { type Properties, Settings } from '../spark/settings.js';
-import { LATEST_SPARK } from '../spark/version.js';
+import { TIME_ZONE, WAREHOUSE } from '../spark/settings/conf.js';
+import type { ListenerEvent } from '../spark/events/event-names.js';
+import { type Properties, Settings } from '../spark/settings/settings.js';
+import { LATEST_SPARK } from '../spark/settings/version.js';
 import { execute } from './adaptive/execute.js';
 import { analyze } from './analyzer/analyze.js';
 import type { Member } from './data-type.js';

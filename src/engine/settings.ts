@@ -7,8 +7,8 @@ import {
   KNOWN_SETTINGS,
   SHUFFLE_PARTITIONS,
   TIME_ZONE,
-} from '../spark/conf.js';
-import type { Properties, Settings } from '../spark/settings.js';
+} from '../spark/settings/conf.js';
+import type { Properties, Settings } from '../spark/settings/settings.js';
 import { findZone } from './expressions/values/zone.js';
 import { changesResults } from './fixed-settings.js';
 import { type Position, SqlError, unsupported } from './sql-error.js';

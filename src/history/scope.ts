@@ -1,5 +1,5 @@
 /** A scope is what the rules judge as one: a SQL execution, or a job outside SQL. */
-import type { Properties } from '../spark/settings.js';
+import type { Properties } from '../spark/settings/settings.js';
 import type { Store } from './store.js';
 
 /** One run's rows in the history. */

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import Database from 'better-sqlite3';
-import { messageOf, UserError } from '../model/user-error.js';
-import type { LockWaiter } from './lock-waiter.js';
-import { migrate, pendingMigrations, rewriteIfOwed } from './migrate.js';
-import type { OwnTime } from './own-time.js';
-import { ensurePrivateFile } from './private-file.js';
-import { isCopy, noteRestored } from './restored.js';
-import { StoredTime } from './stored-time.js';
+import { messageOf, UserError } from '../base/user-error.js';
+import type { LockWaiter } from './database/lock-waiter.js';
+import { migrate, pendingMigrations, rewriteIfOwed } from './database/migrate.js';
+import type { OwnTime } from './retention/own-time.js';
+import { ensurePrivateFile } from './database/private-file.js';
+import { isCopy, noteRestored } from './database/restored.js';
+import { StoredTime } from './retention/stored-time.js';
 
 type Parameter = string | number | Buffer | null | undefined;
 

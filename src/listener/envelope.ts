@@ -1,6 +1,7 @@
-import type { RunRef } from '../model/run.js';
-import type { ListenerEvent } from '../spark/event-names.js';
-import { checkEvent, type SparkEvent } from '../spark/events.js';
+import { groupBy } from '../base/statistics.js';
+import type { RunEvents, RunRef } from '../model/run.js';
+import type { ListenerEvent } from '../spark/events/event-names.js';
+import { checkEvent, type SparkEvent } from '../spark/events/events.js';
 import { plainTaskEnd } from './plain-task-end.js';
 import { redact, type Redactor } from './redaction/redact.js';
 
@@ -81,4 +82,20 @@ const serialized = (event: ListenerEvent) => (): string => JSON.stringify(event)
 
 export function enclose({ runId, appId }: RunRef, seq: number, { name, event, json }: Contents): Envelope {
   return { runId, appId, seq, name, event, json };
+}
+
+/** Where a running job's events go. */
+export interface EventSink {
+  write(envelopes: readonly Envelope[]): void;
+  close(): unknown;
+}
+
+/** One batch for each run, in the order of its events. */
+export function batchesOf(envelopes: readonly Envelope[], backfill: boolean): RunEvents[] {
+  return [...groupBy(envelopes, (envelope) => envelope.runId).values()].map((ofRun) => ({
+    runId: ofRun[0].runId,
+    appId: ofRun[0].appId,
+    events: ofRun.flatMap((envelope) => envelope.event ?? []),
+    backfill,
+  }));
 }

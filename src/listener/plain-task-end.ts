@@ -3,8 +3,8 @@
  * and picks out what we read, for a fraction of the cost of parsing, redacting and checking it. The pattern admits only
  * numbers and plain names, which redaction would leave alone. Any other line takes the long way.
  */
-import { EVENT } from '../spark/event-names.js';
-import type { EventOf } from '../spark/events.js';
+import { EVENT } from '../spark/events/event-names.js';
+import type { EventOf } from '../spark/events/events.js';
 
 type TaskEnd = EventOf<'taskEnd'>;
 

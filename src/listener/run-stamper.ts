@@ -1,6 +1,6 @@
 import { runIdOf, type RunRef } from '../model/run.js';
-import { EVENT, type ListenerEvent } from '../spark/event-names.js';
-import type { EventOf, SparkEvent } from '../spark/events.js';
+import { EVENT, type ListenerEvent } from '../spark/events/event-names.js';
+import type { EventOf, SparkEvent } from '../spark/events/events.js';
 import { contentsOf, enclose, type Contents, type Envelope } from './envelope.js';
 import { runRedactor } from './redaction/redact.js';
 

@@ -1,6 +1,6 @@
 /** A query boiled down to what can be set beside another run's. These are the JSON of `history RUN` and `diff`. */
-import type { EquiJoin, Side } from '../spark/plan-joins.js';
-import type { Properties } from '../spark/settings.js';
+import type { EquiJoin, Side } from '../spark/plan/joins.js';
+import type { Properties } from '../spark/settings/settings.js';
 import type { Finding } from './finding.js';
 import type { RunSummary } from './run.js';
 

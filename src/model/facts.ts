@@ -1,9 +1,9 @@
 /** What the history knows about one query, as the rules see it. */
-import type { AdaptiveRule, Decline, HotKeys, LargestRow, RowFlow } from '../spark/engine-evidence.js';
-import type { Fragment } from '../spark/plan-fragments.js';
-import type { EquiJoin } from '../spark/plan-joins.js';
-import type { PlanNode } from '../spark/plan.js';
-import type { Settings } from '../spark/settings.js';
+import type { AdaptiveRule, Decline, HotKeys, LargestRow, RowFlow } from '../spark/events/engine-evidence.js';
+import type { Fragment } from '../spark/plan/fragments.js';
+import type { EquiJoin } from '../spark/plan/joins.js';
+import type { PlanNode } from '../spark/plan/tree.js';
+import type { Settings } from '../spark/settings/settings.js';
 import type { Timing } from './comparison.js';
 import type { StageProfile } from './stage-profile.js';
 

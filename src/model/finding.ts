@@ -1,4 +1,5 @@
-import type { SettingForms } from '../spark/setting-forms.js';
+import type { Unit } from '../base/format.js';
+import type { SettingForms } from '../spark/settings/setting-forms.js';
 import type { Bucket } from './stage-profile.js';
 import type { Attempt } from './verification.js';
 
@@ -8,8 +9,6 @@ export type Severity = (typeof SEVERITIES)[number];
 export function reaches(severity: Severity, floor: Severity): boolean {
   return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(floor);
 }
-
-export type Unit = 'bytes' | 'ms' | 'count' | 'ratio' | 'share';
 
 export interface Figure {
   readonly label: string;

@@ -1,4 +1,4 @@
-import type { Properties } from '../spark/settings.js';
+import type { Properties } from '../spark/settings/settings.js';
 
 const VOLATILE = [
   /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi,

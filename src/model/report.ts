@@ -8,9 +8,9 @@ import {
   type Remedy,
   type Severity,
 } from './finding.js';
-import { FORMAT, formatBytes, formatCount, formatMs, listOf } from './format.js';
+import { FORMAT, formatBytes, formatCount, formatMs, listOf } from '../base/format.js';
 import type { Bucket } from './stage-profile.js';
-import { groupBy, sum } from './statistics.js';
+import { groupBy, sum } from '../base/statistics.js';
 
 export interface Report {
   readonly runId: string;

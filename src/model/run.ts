@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { SparkEvent } from '../spark/events.js';
+import type { SparkEvent } from '../spark/events/events.js';
 import type { Finding } from './finding.js';
 
 /** One attempt of one application. */

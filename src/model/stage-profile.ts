@@ -1,5 +1,5 @@
 /** A stage's tasks boiled down to what the rules ask about, so that a rule's cost does not grow with them. */
-import { groupBy, maxBy, median, sum } from './statistics.js';
+import { groupBy, maxBy, median, sum } from '../base/statistics.js';
 
 /** One task that succeeded. */
 export interface Task {

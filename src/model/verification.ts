@@ -1,5 +1,5 @@
 /** What `verify` finds out about a remedy. */
-import type { Properties } from '../spark/settings.js';
+import type { Properties } from '../spark/settings/settings.js';
 import type { Finding } from './finding.js';
 
 export const ENGINES = ['bundled', 'spark'] as const;

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { withoutIds } from '../spark/plan-text.js';
+import { withoutIds } from '../spark/plan/text.js';
 
 /** The search takes time with the square of the changes. Plans that differ by more have nothing in common worth showing. */
 const MOST_CHANGES = 2000;

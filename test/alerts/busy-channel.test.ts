@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Outbox } from '../../src/history/outbox.js';
+import { Outbox } from '../../src/alerts/store/outbox.js';
 import { CHANNEL } from '../support/slack-stand-in.js';
 import { fakeClock } from './fake-clock.js';
 import { CURED, scenario, SKEWED } from './scenario.js';

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { Courier } from '../../src/alerts/courier.js';
+import { Courier } from '../../src/alerts/delivery/courier.js';
 import { SlackChannel } from '../../src/alerts/slack/slack-channel.js';
-import { batchesOf } from '../../src/app/pipeline.js';
-import { Outbox } from '../../src/history/outbox.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { batchesOf } from '../../src/listener/envelope.js';
+import { Outbox } from '../../src/alerts/store/outbox.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 import { withLongerQueries } from '../support/changes.js';
 import { analyzeEvents, envelopesOf, eventsOf, newPipeline } from '../support/corpus.js';
 import { CHANNEL, startSlack, TOKEN } from '../support/slack-stand-in.js';

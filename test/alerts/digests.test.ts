@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { DEFAULT_ROUTE } from '../../src/alerts/alert-config.js';
-import { reasonToHold } from '../../src/alerts/stages.js';
+import { DEFAULT_ROUTE } from '../../src/alerts/config.js';
+import { reasonToHold } from '../../src/alerts/policy/stages.js';
 import { terminalChannel } from '../../src/app/channels.js';
 import { DEFAULT_CONFIG } from '../../src/app/config.js';
-import { batchesOf, Pipeline } from '../../src/app/pipeline.js';
-import { DAY_MS, HOUR_MS } from '../../src/model/time-spans.js';
+import { Pipeline } from '../../src/app/pipeline.js';
+import { batchesOf } from '../../src/listener/envelope.js';
+import { DAY_MS, HOUR_MS } from '../../src/base/time-spans.js';
 import { envelopesOf } from '../support/corpus.js';
 import { CHANNEL } from '../support/slack-stand-in.js';
 import { ON_CLUSTER, scenario, SKEWED, textOf, TINY_TASKS } from './scenario.js';

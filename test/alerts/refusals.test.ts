@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { HOUR_MS, WEEK_MS } from '../../src/model/time-spans.js';
+import { HOUR_MS, WEEK_MS } from '../../src/base/time-spans.js';
 import { CURED, scenario, SKEWED, textOf, TINY_TASKS } from './scenario.js';
 
 const words = (text: string) => text.trim().split(/\s+/);

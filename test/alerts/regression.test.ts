@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DAY_MS } from '../../src/model/time-spans.js';
+import { DAY_MS } from '../../src/base/time-spans.js';
 import { eventsOf } from '../support/corpus.js';
 import { rerun } from '../support/runs.js';
 import { scenario, textOf } from './scenario.js';

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { channelsFrom } from '../../src/app/channels.js';
 import { Pipeline } from '../../src/app/pipeline.js';
-import { HOUR_MS } from '../../src/model/time-spans.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { HOUR_MS } from '../../src/base/time-spans.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 import { editing, replacingText, without } from '../support/changes.js';
 import { analyzeEvents } from '../support/corpus.js';
 import { CURED, scenario, SKEWED, textOf } from './scenario.js';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { openFindings, storeVerdict } from '../../src/history/findings.js';
+import { openFindings, storeVerdict } from '../../src/history/runs/findings.js';
 import { problemsOf } from '../../src/model/report.js';
-import { formsOf } from '../../src/spark/setting-forms.js';
+import { formsOf } from '../../src/spark/settings/setting-forms.js';
 import { findingsOf } from '../support/corpus.js';
 import { CHANNEL, OTHER_CHANNEL } from '../support/slack-stand-in.js';
 import { scenario, SKEWED, textOf, TINY_TASKS } from './scenario.js';

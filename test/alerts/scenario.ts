@@ -1,10 +1,11 @@
 /** A pipeline with a config, a Slack and a clock, through which runs of jobs can be played. */
 import { z } from 'zod';
-import { ALERT_CONFIG } from '../../src/alerts/alert-config.js';
+import { ALERT_CONFIG } from '../../src/alerts/config.js';
 import { channelsFrom } from '../../src/app/channels.js';
 import { DEFAULT_CONFIG } from '../../src/app/config.js';
-import { batchesOf, Pipeline } from '../../src/app/pipeline.js';
-import { Silences } from '../../src/history/silences.js';
+import { Pipeline } from '../../src/app/pipeline.js';
+import { batchesOf } from '../../src/listener/envelope.js';
+import { Silences } from '../../src/alerts/store/silences.js';
 import { Store } from '../../src/history/store.js';
 import { editing } from '../support/changes.js';
 import { envelopesOf, eventsOf } from '../support/corpus.js';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
-import { Silences } from '../../src/history/silences.js';
+import { Silences } from '../../src/alerts/store/silences.js';
 import { CURED, scenario, SKEWED, TINY_TASKS } from './scenario.js';
 
 describe('a silence', () => {

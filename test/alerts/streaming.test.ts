@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { casesOf } from '../../src/alerts/cases.js';
-import { Courier } from '../../src/alerts/courier.js';
-import { measured } from '../../src/analyzers/figures.js';
+import { casesOf } from '../../src/alerts/policy/cases.js';
+import { Courier } from '../../src/alerts/delivery/courier.js';
+import { measured } from '../../src/analyzers/findings/figures.js';
 import { channelsFrom } from '../../src/app/channels.js';
-import { openFindings, storeVerdict } from '../../src/history/findings.js';
-import { talliesOf } from '../../src/history/problems.js';
+import { openFindings, storeVerdict } from '../../src/history/runs/findings.js';
+import { talliesOf } from '../../src/history/runs/problems.js';
 import { SEVERITIES } from '../../src/model/finding.js';
 import { problemsOf } from '../../src/model/report.js';
-import { sum } from '../../src/model/statistics.js';
+import { sum } from '../../src/base/statistics.js';
 import { scenario, SKEWED, textOf } from './scenario.js';
 
 /** A run whose every further query can be given the finding of its first. */

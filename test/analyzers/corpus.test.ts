@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { analyzeLogs } from '../../src/app/analyze-logs.js';
+import { analyzeLogs } from '../../src/app/logs/analyze-logs.js';
 import { corpusPath, LABELS, newPipeline } from '../support/corpus.js';
 
 const nameOf = ({ rule, cause }) => (cause ? `${rule}/${cause}` : rule);

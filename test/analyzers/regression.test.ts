@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { slowdownOf } from '../../src/analyzers/comparison/slowdown.js';
-import { analyzeLogs } from '../../src/app/analyze-logs.js';
-import { DAY_MS } from '../../src/model/time-spans.js';
+import { slowdownOf } from '../../src/analyzers/rules/regression/slowdown.js';
+import { analyzeLogs } from '../../src/app/logs/analyze-logs.js';
+import { DAY_MS } from '../../src/base/time-spans.js';
 import {
   editing,
   replacingText,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rulesFor } from '../../src/analyzers/rule-config.js';
 import { loadConfig } from '../../src/app/config.js';
-import { matchesPattern } from '../../src/model/name-pattern.js';
+import { matchesPattern } from '../../src/base/name-pattern.js';
 import { newCli } from '../support/cli.js';
 import { logPath } from '../support/corpus.js';
 import { scratchFolder } from '../support/scratch.js';

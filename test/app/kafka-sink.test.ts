@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { KafkaSink } from '../../src/app/kafka-sink.js';
-import { SafetyCopy } from '../../src/app/safety-copy.js';
+import { KafkaSink } from '../../src/app/sinks/kafka-sink.js';
+import { SafetyCopy } from '../../src/app/sinks/safety-copy.js';
 import { fileOf, folderOf, runOf } from '../listener/samples.js';
 
 /** It accepts connections, and never answers. */

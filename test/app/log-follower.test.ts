@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LogFollower } from '../../src/app/log-follower.js';
+import { LogFollower } from '../../src/app/logs/log-follower.js';
 import { textLog } from '../../src/app/service-log.js';
-import { ShippingLedger } from '../../src/history/log-progress.js';
+import { ShippingLedger } from '../../src/history/stream/log-progress.js';
 import { Store } from '../../src/history/store.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 import { fileOf, fixture, folderOf, FORMATS, LINES, readAll, textOf } from '../listener/samples.js';
 
 const WHOLE = (await readAll(join(FORMATS, 'app.gz'))).envelopes.map((envelope) => envelope.json());

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { compareRuns } from '../../src/app/look-back.js';
-import { locateRun } from '../../src/history/runs.js';
-import { renderComparison } from '../../src/report/run-diff.js';
+import { compareRuns } from '../../src/views/look-back.js';
+import { locateRun } from '../../src/history/runs/runs.js';
+import { renderComparison } from '../../src/report/terminal/run-diff.js';
 import { replacingText, scaledBy, withSettings } from '../support/changes.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 import { cliWith, rerun } from '../support/runs.js';

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { copyOf, interleaved, jobName, recording, seededRandom } from '../../bench/workload.js';
 import { startBroker } from '../../scripts/kafka/broker.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 import { newCli } from '../support/cli.js';
 import { createTopic, describeWithKafka, eventually, publish, publishedFindings } from '../support/kafka.js';
 import { scratchFolder } from '../support/scratch.js';

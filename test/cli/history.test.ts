@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { recentRuns } from '../../src/history/runs.js';
-import { DAY_MS, parseTime } from '../../src/model/time-spans.js';
+import { recentRuns } from '../../src/history/runs/runs.js';
+import { DAY_MS, parseTime } from '../../src/base/time-spans.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 import { cliWith, rerun } from '../support/runs.js';
 import { SERIES } from '../support/series.js';

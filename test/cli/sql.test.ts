@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
-import { csvOf, jsonOf } from '../../src/report/rows.js';
+import { csvOf, jsonOf } from '../../src/report/terminal/rows.js';
 import { cliWith } from '../support/runs.js';
 
 const ENDLESS = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n';

@@ -6,8 +6,8 @@ import { optimize } from '../../src/engine/logical/optimize.js';
 import { inputsOf, type LogicalPlan, rangeLength } from '../../src/engine/logical/plan.js';
 import type { NamedQuery } from '../../src/engine/sql/ast.js';
 import { parseScript } from '../../src/engine/sql/parse-script.js';
-import { Settings } from '../../src/spark/settings.js';
-import { LATEST_SPARK } from '../../src/spark/version.js';
+import { Settings } from '../../src/spark/settings/settings.js';
+import { LATEST_SPARK } from '../../src/spark/settings/version.js';
 
 /** The queries of a recording, each with Spark's outline and a way to our plan. */
 function recorded(name: string) {

@@ -1,8 +1,8 @@
 import { onTestFinished } from 'vitest';
 import { type QueryResult, Session } from '../../src/engine/index.js';
-import { EVENT, type ListenerEvent } from '../../src/spark/event-names.js';
-import { checkEvent, type EventOf } from '../../src/spark/events.js';
-import type { Properties } from '../../src/spark/settings.js';
+import { EVENT, type ListenerEvent } from '../../src/spark/events/event-names.js';
+import { checkEvent, type EventOf } from '../../src/spark/events/events.js';
+import type { Properties } from '../../src/spark/settings/settings.js';
 
 /** A session that keeps its events, and stops when the test ends. */
 export class RecordedSession extends Session {

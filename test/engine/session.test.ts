@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { Table, tableFromIPC, tableToIPC } from 'apache-arrow';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { SqlError } from '../../src/engine/index.js';
-import { checkEvent, sqlMetrics } from '../../src/spark/events.js';
-import type { PlanInfo } from '../../src/spark/plan-info.js';
+import { checkEvent, sqlMetrics } from '../../src/spark/events/events.js';
+import type { PlanInfo } from '../../src/spark/plan/info.js';
 import { RecordedSession } from './recorded-session.js';
 
 const GROUPED = 'SELECT id % 10 AS k, count(*) AS n FROM range(0, 1000, 1, 2) GROUP BY k';

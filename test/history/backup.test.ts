@@ -2,10 +2,10 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
-import { backUp, restore } from '../../src/history/backup.js';
+import { backUp, restore } from '../../src/history/database/backup.js';
 import { rowsOfRun } from '../../src/history/record/index.js';
 import { Store } from '../../src/history/store.js';
-import { consumerGroupOf } from '../../src/history/stream-position.js';
+import { consumerGroupOf } from '../../src/history/stream/stream-position.js';
 import { scratchFolder } from '../support/scratch.js';
 
 function inUse() {

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, chownSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { backUp, restore } from '../../src/history/backup.js';
+import { backUp, restore } from '../../src/history/database/backup.js';
 import { rowsOfRun } from '../../src/history/record/index.js';
 import { Store } from '../../src/history/store.js';
 import { MAIN } from '../support/cli.js';

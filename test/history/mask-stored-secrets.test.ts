@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { decompress } from 'zstd-napi';
-import { signatureOf } from '../../src/analyzers/comparison/signature.js';
-import { migrate } from '../../src/history/migrate.js';
-import { storePlan } from '../../src/history/plans.js';
+import { signatureOf } from '../../src/analyzers/compare/signature.js';
+import { migrate } from '../../src/history/database/migrate.js';
+import { storePlan } from '../../src/history/facts/plans.js';
 import { Store } from '../../src/history/store.js';
 import { redact } from '../../src/listener/redaction/redact.js';
-import { toPlan } from '../../src/spark/plan.js';
+import { toPlan } from '../../src/spark/plan/tree.js';
 import { CANARY, INNOCENT } from '../support/canary-job.js';
 import { copyOfFixture } from '../support/stored-histories.js';
 

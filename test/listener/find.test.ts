@@ -4,8 +4,8 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { findLogs } from '../../src/listener/log/find.js';
 import { readLog } from '../../src/listener/log/read.js';
-import { UserError } from '../../src/model/user-error.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { UserError } from '../../src/base/user-error.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 import { folderOf, LINES, readAll, textOf } from './samples.js';
 
 async function logsAmong(...names: string[]) {

@@ -7,7 +7,7 @@ import type { KafkaOptions } from '../../src/listener/kafka/client.js';
 import { consume } from '../../src/listener/kafka/consumer.js';
 import { EventProducer } from '../../src/listener/kafka/producer.js';
 import { readStream } from '../../src/listener/kafka/stream.js';
-import { UserError } from '../../src/model/user-error.js';
+import { UserError } from '../../src/base/user-error.js';
 import { addressOfNoBroker } from '../support/kafka.js';
 import { folderOf } from './samples.js';
 

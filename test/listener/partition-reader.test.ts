@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { PATIENCE_RECORDS } from '../../src/listener/kafka/part-joiner.js';
 import { PartitionReader } from '../../src/listener/kafka/partition-reader.js';
 import { recordsOf, type IncomingRecord, type OutgoingRecord } from '../../src/listener/kafka/record.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 
 const HEADERS = { 'sw-version': '1', 'sw-run': 'r', 'sw-seq': '0' };
 

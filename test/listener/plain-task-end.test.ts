@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { contentsOf, contentsOfBytes, parseEvent, type Contents } from '../../src/listener/envelope.js';
 import { plainTaskEnd } from '../../src/listener/plain-task-end.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 import { eventsOf } from '../support/corpus.js';
 import { LINES } from './samples.js';
 

@@ -5,8 +5,8 @@ import { describe, expect, it } from 'vitest';
 import { findLogs } from '../../src/listener/log/find.js';
 import { MAX_LINE_BYTES } from '../../src/listener/log/line-splitter.js';
 import { readLog } from '../../src/listener/log/read.js';
-import { UserError } from '../../src/model/user-error.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { UserError } from '../../src/base/user-error.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 import { dataOf, fileOf, fixture, FORMATS, LINES, PLAIN, readAll, START, textOf } from './samples.js';
 
 const COMPRESSED = ['app.gz', 'app.zstd', 'app.lz4', 'app.snappy', 'app.lzf'];

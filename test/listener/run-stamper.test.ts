@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { MalformedEvent } from '../../src/listener/envelope.js';
 import { MAX_HELD_EVENTS, RunStamper } from '../../src/listener/run-stamper.js';
 import { runIdOf } from '../../src/model/run.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 import { START } from './samples.js';
 
 const TICK = { Event: 'Tick' };

@@ -8,7 +8,7 @@ import type { Envelope } from '../../src/listener/envelope.js';
 import { findLogs } from '../../src/listener/log/find.js';
 import { readLog, type ReadOptions } from '../../src/listener/log/read.js';
 import { RunStamper } from '../../src/listener/run-stamper.js';
-import { EVENT, type ListenerEvent } from '../../src/spark/event-names.js';
+import { EVENT, type ListenerEvent } from '../../src/spark/events/event-names.js';
 
 /** One application on Spark 4.1, in each format that Spark writes. */
 export const FORMATS = fileURLToPath(new URL('../fixtures/formats', import.meta.url));

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { redact } from '../../src/listener/redaction/redact.js';
 import { scrubText } from '../../src/listener/redaction/scrub-text.js';
-import { joinOf } from '../../src/spark/plan-joins.js';
-import { aggregationOf, shuffleOf } from '../../src/spark/plan-nodes.js';
-import { toPlan } from '../../src/spark/plan.js';
+import { joinOf } from '../../src/spark/plan/joins.js';
+import { aggregationOf, shuffleOf } from '../../src/spark/plan/nodes.js';
+import { toPlan } from '../../src/spark/plan/tree.js';
 import { isSecretColumn, MASK } from '../../src/spark/secrets/names.js';
 import { PLAN_SPELLINGS, SCAN, secrets, SQL_SPELLINGS, sqlString } from './secret-spellings.js';
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { KAFKA_CONFIG } from '../../src/app/service-config.js';
+import { KAFKA_CONFIG } from '../../src/app/watch/service-config.js';
 import { securityOf } from '../../src/listener/kafka/security.js';
 import { retryingMechanism } from '../../src/listener/kafka/sign-in.js';
 import { addressOfNoBroker } from '../support/kafka.js';

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { EventLogWriter } from '../../src/listener/log/writer.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 import { dataOf, fileOf, folderOf, readAll, runOf } from './samples.js';
 
 describe('EventLogWriter', () => {

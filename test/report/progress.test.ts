@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { readProgressText, StageProgress } from '../../src/report/progress.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { readProgressText, StageProgress } from '../../src/report/terminal/progress.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 
 const stage = (Event, id, tasks) => ({ Event, 'Stage Info': { 'Stage ID': id, 'Number of Tasks': tasks } });
 const task = (id, Reason = 'Success') => ({

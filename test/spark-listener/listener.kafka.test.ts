@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { LOOPBACK } from '../../scripts/kafka/ports.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 import { CANARY, canaryJob, INNOCENT } from '../support/canary-job.js';
 import { newCli } from '../support/cli.js';
 import { corpusPath } from '../support/corpus.js';

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MIB } from '../../src/spark/byte-size.js';
-import { coalesceReducers, coalesceTarget, wantedPartitions } from '../../src/spark/coalesce.js';
-import { MIN_PARTITION_NUM, PARALLELISM_FIRST } from '../../src/spark/conf.js';
-import { Settings } from '../../src/spark/settings.js';
-import { LATEST_SPARK } from '../../src/spark/version.js';
+import { MIB } from '../../src/base/byte-size.js';
+import { coalesceReducers, coalesceTarget, wantedPartitions } from '../../src/spark/aqe/coalesce.js';
+import { MIN_PARTITION_NUM, PARALLELISM_FIRST } from '../../src/spark/settings/conf.js';
+import { Settings } from '../../src/spark/settings/settings.js';
+import { LATEST_SPARK } from '../../src/spark/settings/version.js';
 
 const defaults = new Settings(LATEST_SPARK);
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ACCURATE_BLOCK_THRESHOLD, HIGHLY_COMPRESSED_ABOVE } from '../../src/spark/conf.js';
-import { reportedBlockSizes, roundedBlockSize } from '../../src/spark/map-status.js';
-import { Settings } from '../../src/spark/settings.js';
-import { LATEST_SPARK } from '../../src/spark/version.js';
+import { ACCURATE_BLOCK_THRESHOLD, HIGHLY_COMPRESSED_ABOVE } from '../../src/spark/settings/conf.js';
+import { reportedBlockSizes, roundedBlockSize } from '../../src/spark/aqe/map-status.js';
+import { Settings } from '../../src/spark/settings/settings.js';
+import { LATEST_SPARK } from '../../src/spark/settings/version.js';
 
 test('an empty block stays empty, and a block of one byte does not become so', () => {
   expect([0, 1].map(roundedBlockSize)).toEqual([0, 1]);

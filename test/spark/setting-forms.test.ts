@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formsOf } from '../../src/spark/setting-forms.js';
+import { formsOf } from '../../src/spark/settings/setting-forms.js';
 
 test('settings are spelt for SQL, spark-submit, spark-defaults.conf and EMR', () => {
   const settings = { 'spark.sql.adaptive.enabled': 'true', 'spark.sql.shuffle.partitions': '8' };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { splitByTarget } from '../../src/spark/skew-split.js';
+import { splitByTarget } from '../../src/spark/aqe/skew-split.js';
 
 const startsOf = (blocks: number[]) => splitByTarget(blocks, 100).map(({ start }) => start);
 

@@ -1,5 +1,5 @@
 /** Ways to turn a recording into the log of a slightly different run. Each takes and returns events. */
-import { EVENT } from '../../src/spark/event-names.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 
 export const editing = (kind: keyof typeof EVENT, edit) => (events) => {
   for (const event of events) if (event.Event === EVENT[kind]) edit(event);

@@ -2,12 +2,13 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { terminalChannel } from '../../src/app/channels.js';
-import { batchesOf, Pipeline } from '../../src/app/pipeline.js';
+import { Pipeline } from '../../src/app/pipeline.js';
+import { batchesOf } from '../../src/listener/envelope.js';
 import { Store } from '../../src/history/store.js';
 import { findLogs } from '../../src/listener/log/find.js';
 import { readLog } from '../../src/listener/log/read.js';
 import { RunStamper } from '../../src/listener/run-stamper.js';
-import { EVENT } from '../../src/spark/event-names.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
 
 export const corpusPath = (file: string) =>
   fileURLToPath(new URL(`../fixtures/corpus/${file}`, import.meta.url));

@@ -1,7 +1,7 @@
 import { onTestFinished, vi } from 'vitest';
-import { pruneSteps } from '../../src/history/retention.js';
+import { pruneSteps } from '../../src/history/retention/prune.js';
 import type { Store } from '../../src/history/store.js';
-import { DAY_MS } from '../../src/model/time-spans.js';
+import { DAY_MS } from '../../src/base/time-spans.js';
 
 /** Sets the machine's clock for the rest of the calling test. */
 export function setClock(time: number): void {

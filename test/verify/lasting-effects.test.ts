@@ -1,11 +1,11 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { compareEffects, pairEffects } from '../../src/app/verify/lasting/compare.js';
-import { lastingEffectsOf } from '../../src/app/verify/lasting/from-sql.js';
+import { compareEffects, pairEffects } from '../../src/jobs/verify/lasting/compare.js';
+import { lastingEffectsOf } from '../../src/jobs/verify/lasting/from-sql.js';
 import { faultsOfEffect } from '../../src/model/verification.js';
-import { Settings } from '../../src/spark/settings.js';
-import { LATEST_SPARK } from '../../src/spark/version.js';
+import { Settings } from '../../src/spark/settings/settings.js';
+import { LATEST_SPARK } from '../../src/spark/settings/version.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const MODE = 'spark.sql.sources.partitionOverwriteMode';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_CONFIG } from '../../src/app/config.js';
-import { runTrial } from '../../src/app/verify/trial.js';
+import { runTrial } from '../../src/jobs/verify/trial.js';
 import { editingTasks } from '../support/changes.js';
 import { envelopesOf, eventsOf } from '../support/corpus.js';
 

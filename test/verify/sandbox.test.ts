@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { sandbox } from '../../src/app/verify/sandbox.js';
+import { sandbox } from '../../src/jobs/verify/sandbox.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const rewrite = (sql: string, { tables = {}, pinned = {} } = {}) =>

@@ -3,7 +3,7 @@
  * which Slack never parses, so a job's name cannot mention, link or format anything.
  */
 import type { KnownBlock as Block, PlainTextElement, RichTextElement, RichTextText } from '@slack/web-api';
-import { shorten } from '../../model/format.js';
+import { shorten } from '../../base/format.js';
 import type { Link } from '../../model/message.js';
 
 const LIMITS = { header: 150, context: 500, fields: 10, field: 150, url: 1000 };

@@ -1,6 +1,6 @@
 /** What a failed request to Slack means for its message. */
 import { ErrorCode } from '@slack/web-api';
-import { DeliveryError, type Trouble } from '../channel.js';
+import { DeliveryError, type Trouble } from '../delivery/channel.js';
 import { fromRefusal } from './refusals.js';
 
 interface ClientError {

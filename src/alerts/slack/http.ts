@@ -1,7 +1,7 @@
 /** How requests reach Slack. The fetch that is built into Node 20 reads no proxy variable. */
 import type { FetchFunction } from '@slack/web-api';
 import { EnvHttpProxyAgent, fetch, Pool, type Dispatcher, type RequestInit } from 'undici';
-import { UserError } from '../../model/user-error.js';
+import { UserError } from '../../base/user-error.js';
 
 /** Shorter than a request may take, so that a connection that was never made is told from a lost answer. */
 const CONNECT_MS = 5000;

@@ -1,5 +1,5 @@
 /** The words with which Slack refuses a call, for the three methods that we use and for webhooks. */
-import { DeliveryError, type Trouble } from '../channel.js';
+import { DeliveryError, type Trouble } from '../delivery/channel.js';
 
 const CHECK_TOKEN = 'Check SLACK_BOT_TOKEN.';
 

@@ -1,7 +1,7 @@
 import { LogLevel, WebClient, type FetchFunction } from '@slack/web-api';
-import type { MessageRef } from '../../history/outbox.js';
+import type { MessageRef } from '../store/outbox.js';
 import type { Message } from '../../model/message.js';
-import { DeliveryError, type Channel, type Posted, type Search } from '../channel.js';
+import { DeliveryError, type Channel, type Posted, type Search } from '../delivery/channel.js';
 import { slackMessage } from './blocks.js';
 import { refusalOf, toDeliveryError } from './errors.js';
 import { endsRewriting, mayBeThreadsFault } from './refusals.js';

@@ -1,8 +1,8 @@
 import type { FetchFunction } from '@slack/web-api';
-import type { MessageRef } from '../../history/outbox.js';
+import type { MessageRef } from '../store/outbox.js';
 import type { Message } from '../../model/message.js';
-import { DeliveryError, type Channel, type Posted } from '../channel.js';
-import { webhookName } from '../router.js';
+import { DeliveryError, type Channel, type Posted } from '../delivery/channel.js';
+import { webhookName } from '../policy/router.js';
 import { slackMessage } from './blocks.js';
 import { fromNetwork, kindOfStatus, rateLimited } from './errors.js';
 import { kindOfRefusal } from './refusals.js';

@@ -3,7 +3,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import { isIPv4 } from 'node:net';
 import type { HttpBindings } from '@hono/node-server';
 import type { Context, MiddlewareHandler } from 'hono';
-import { UserError } from '../../model/user-error.js';
+import { UserError } from '../../base/user-error.js';
 
 const VARIABLE = 'SHUFFLEWATCH_PAGES_TOKEN';
 const SHORTEST_TOKEN = 16;

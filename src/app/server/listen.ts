@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { causeOf } from '../../listener/log/file-error.js';
-import { UserError } from '../../model/user-error.js';
+import { causeOf } from '../../base/file-error.js';
+import { UserError } from '../../base/user-error.js';
 import { originOf, type Address } from './pages-config.js';
 
 /** Returns the server's URL, with the port that it got. */

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { Piscina } from 'piscina';
-import { messageOf } from '../../model/user-error.js';
+import { messageOf } from '../../base/user-error.js';
 import type { ServiceLog } from '../service-log.js';
 import { accessControl } from './access.js';
 import { listen } from './listen.js';

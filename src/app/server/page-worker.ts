@@ -1,11 +1,11 @@
 /** Reads and renders one page. It runs on a thread of its own, as SQLite blocks the one that calls it. */
-import { readJobPage } from '../../history/pages/job.js';
-import { readOverview, type OverviewFilter } from '../../history/pages/overview.js';
-import { readRunLine } from '../../history/pages/run-line.js';
-import { readRunPage } from '../../history/pages/run.js';
-import { locateRun } from '../../history/runs.js';
+import { readJobPage } from '../../views/job.js';
+import { readOverview, type OverviewFilter } from '../../views/overview.js';
+import { readRunLine } from '../../views/run-line.js';
+import { readRunPage } from '../../views/run.js';
+import { locateRun } from '../../history/runs/runs.js';
 import { Store } from '../../history/store.js';
-import { UserError } from '../../model/user-error.js';
+import { UserError } from '../../base/user-error.js';
 import { jobPage } from '../../report/html/job-page.js';
 import { Links } from '../../report/html/links.js';
 import { overviewPage } from '../../report/html/overview-page.js';

@@ -1,5 +1,5 @@
 import type { Severity } from '../../model/finding.js';
-import { renderRun } from '../../report/terminal.js';
+import { renderRun } from '../../report/terminal/run.js';
 import { command, failOnOption, type CommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 import { readingLogs } from '../reading-logs.js';
@@ -14,7 +14,7 @@ export const analyzeCommand = command(
   .option('--notify', 'post the reports to Slack as well')
   .addOption(failOnOption())
   .action(async (paths: string[], options: CommonOptions & { notify?: true; failOn?: Severity }) => {
-    const { analyzeLogs } = await import('../../app/analyze-logs.js');
+    const { analyzeLogs } = await import('../../app/logs/analyze-logs.js');
     const notify = options.notify ?? false;
     await withPipeline(options, { slack: notify }, async (pipeline) => {
       const applications = await readingLogs((observer) =>

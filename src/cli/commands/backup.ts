@@ -1,4 +1,4 @@
-import { backUp } from '../../history/backup.js';
+import { backUp } from '../../history/database/backup.js';
 import { command, type CommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import type { RunSummary } from '../../model/run.js';
-import { styled } from '../../report/style.js';
-import { renderRun } from '../../report/terminal.js';
+import { styled } from '../../report/terminal/style.js';
+import { renderRun } from '../../report/terminal/run.js';
 import { command, type CommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 import { deliverAlerts, withPipeline } from '../steps.js';

@@ -1,7 +1,7 @@
-import { compareRuns } from '../../app/look-back.js';
-import { locateRun } from '../../history/runs.js';
+import { compareRuns } from '../../views/look-back.js';
+import { locateRun } from '../../history/runs/runs.js';
 import { Store } from '../../history/store.js';
-import { renderComparison } from '../../report/run-diff.js';
+import { renderComparison } from '../../report/terminal/run-diff.js';
 import { command, parseCount, type CommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 

@@ -1,15 +1,15 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { RULES } from '../../analyzers/rules/index.js';
-import { detailsOf } from '../../app/look-back.js';
-import { locateRun, recentRuns, summarizeRun, type RunFilter } from '../../history/runs.js';
+import { detailsOf } from '../../views/look-back.js';
+import { locateRun, recentRuns, summarizeRun, type RunFilter } from '../../history/runs/runs.js';
 import { Store } from '../../history/store.js';
 import { SEVERITIES } from '../../model/finding.js';
 import type { RunSummary } from '../../model/run.js';
-import { parseSpan, parseTime } from '../../model/time-spans.js';
-import { UserError } from '../../model/user-error.js';
-import { jsonArrayOf } from '../../report/pieces.js';
-import { renderDetails } from '../../report/run-details.js';
-import { renderRun, renderRunList } from '../../report/terminal.js';
+import { parseSpan, parseTime } from '../../base/time-spans.js';
+import { UserError } from '../../base/user-error.js';
+import { jsonArrayOf } from '../../report/terminal/pieces.js';
+import { renderDetails } from '../../report/terminal/run-details.js';
+import { renderRun, renderRunList } from '../../report/terminal/run.js';
 import { command, parseCount, type CommonOptions } from '../options.js';
 import { jsonText, print, printJson, printPieces } from '../output.js';
 

@@ -1,6 +1,6 @@
-import { listQuarantine } from '../../history/quarantine.js';
+import { listQuarantine } from '../../history/stream/quarantine.js';
 import { Store } from '../../history/store.js';
-import { renderTable } from '../../report/table.js';
+import { renderTable } from '../../report/terminal/table.js';
 import { command, parseCount, type CommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 

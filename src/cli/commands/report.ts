@@ -1,6 +1,6 @@
-import { locateRun } from '../../history/runs.js';
+import { locateRun } from '../../history/runs/runs.js';
 import { Store } from '../../history/store.js';
-import { UserError } from '../../model/user-error.js';
+import { UserError } from '../../base/user-error.js';
 import { command, type CommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 
@@ -18,7 +18,7 @@ export const reportCommand = command(
   .action(async (reference: string, options: CommonOptions & { out?: string; query?: string }) => {
     if (options.out === '-' && options.json)
       throw new UserError('--json and "--out -" cannot share standard output.');
-    const { readRunPage } = await import('../../history/pages/run.js');
+    const { readRunPage } = await import('../../views/run.js');
     const { runPage } = await import('../../report/html/run-page.js');
     const { writeReport } = await import('../../app/write-report.js');
     const run = Store.reading(options.db, (store) => readRunPage(locateRun(store, reference), options.query));

@@ -1,4 +1,4 @@
-import { restore } from '../../history/backup.js';
+import { restore } from '../../history/database/backup.js';
 import { command, type CommonOptions } from '../options.js';
 import { log, print, printJson } from '../output.js';
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { loadConfig } from '../../app/config.js';
-import { LockWaiter } from '../../history/lock-waiter.js';
+import { LockWaiter } from '../../history/database/lock-waiter.js';
 import { Store } from '../../history/store.js';
 import { interruptSignal, untilStopped } from '../interrupt.js';
 import { serviceLogOf } from '../logging.js';

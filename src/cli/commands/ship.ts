@@ -1,12 +1,12 @@
 import { loadConfig, type Config } from '../../app/config.js';
-import type { Shipment } from '../../app/ship-logs.js';
-import { LockWaiter } from '../../history/lock-waiter.js';
-import { ShippingLedger } from '../../history/log-progress.js';
+import type { Shipment } from '../../app/logs/ship-logs.js';
+import { LockWaiter } from '../../history/database/lock-waiter.js';
+import { ShippingLedger } from '../../history/stream/log-progress.js';
 import { Store } from '../../history/store.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
 import { isInS3 } from '../../listener/log/find.js';
-import { plural } from '../../model/format.js';
-import { oneLine } from '../../report/style.js';
+import { plural } from '../../base/format.js';
+import { oneLine } from '../../report/terminal/style.js';
 import { interruptSignal, untilStopped } from '../interrupt.js';
 import { serviceLogOf } from '../logging.js';
 import { command, kafkaOf, type CommonOptions } from '../options.js';
@@ -30,7 +30,7 @@ export const shipCommand = command(
     const store = paths.some(isInS3) ? Store.open(options.db) : undefined;
     const ledger = store && new ShippingLedger(store, kafka.topic);
     try {
-      const { shipLogs } = await import('../../app/ship-logs.js');
+      const { shipLogs } = await import('../../app/logs/ship-logs.js');
       show(await readingLogs((observer) => shipLogs(kafka, paths, { ledger, notify, ...observer })), options);
     } finally {
       store?.close();
@@ -43,7 +43,7 @@ async function follow(
 ): Promise<void> {
   const signal = interruptSignal();
   const log = await serviceLogOf(config);
-  const { followLogs } = await import('../../app/follow-logs.js');
+  const { followLogs } = await import('../../app/logs/follow-logs.js');
   await untilStopped(signal, async () => {
     const store = await Store.openWaiting(db, new LockWaiter(signal, log));
     try {

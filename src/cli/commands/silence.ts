@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { InvalidArgumentError, Option } from 'commander';
 import { RULES } from '../../analyzers/rules/index.js';
-import { Silences, type Silence } from '../../history/silences.js';
+import { Silences, type Silence } from '../../alerts/store/silences.js';
 import { Store } from '../../history/store.js';
-import { formatTime, parseSpan, WEEK_MS } from '../../model/time-spans.js';
-import { UserError } from '../../model/user-error.js';
-import { renderTable } from '../../report/table.js';
+import { formatTime, parseSpan, WEEK_MS } from '../../base/time-spans.js';
+import { UserError } from '../../base/user-error.js';
+import { renderTable } from '../../report/terminal/table.js';
 import { command, parseCount, type CommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 

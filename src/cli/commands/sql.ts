@@ -1,9 +1,9 @@
 import { Option } from 'commander';
 import { Store } from '../../history/store.js';
-import { runUserQuery, type Cell, type Table } from '../../history/user-query.js';
-import { formatCount } from '../../model/format.js';
-import { UserError } from '../../model/user-error.js';
-import { cellText, renderTable } from '../../report/table.js';
+import { runUserQuery, type Cell, type Table } from '../../history/database/user-query.js';
+import { formatCount } from '../../base/format.js';
+import { UserError } from '../../base/user-error.js';
+import { cellText, renderTable } from '../../report/terminal/table.js';
 import { command, type CommonOptions } from '../options.js';
 import { EXIT, fail, log, print, printPieces } from '../output.js';
 
@@ -22,7 +22,7 @@ export const sqlCommand = command(
     try {
       const table = runUserQuery(store, sql);
       if (csv ?? json) {
-        const { csvOf, jsonOf } = await import('../../report/rows.js');
+        const { csvOf, jsonOf } = await import('../../report/terminal/rows.js');
         await (csv ? printPieces(csvOf(table), 'text') : printPieces(jsonOf(table), 'json'));
       } else printTable(table);
     } catch (error) {

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { DeliveryError, TERMINAL, type Channel } from '../../alerts/channel.js';
-import { Router } from '../../alerts/router.js';
+import { DeliveryError, TERMINAL, type Channel } from '../../alerts/delivery/channel.js';
+import { Router } from '../../alerts/policy/router.js';
 import { channelsFrom } from '../../app/channels.js';
 import { loadConfig } from '../../app/config.js';
-import type { MessageRef } from '../../history/outbox.js';
-import { listOf } from '../../model/format.js';
-import { UserError } from '../../model/user-error.js';
+import type { MessageRef } from '../../alerts/store/outbox.js';
+import { listOf } from '../../base/format.js';
+import { UserError } from '../../base/user-error.js';
 import { command, type CommonOptions } from '../options.js';
 import { fail, log, print, printJson } from '../output.js';
 

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { loadConfig } from '../../app/config.js';
-import { readJob } from '../../app/engine.js';
-import { readTextFile } from '../../app/text-file.js';
+import { readJob } from '../../jobs/engine.js';
+import { readTextFile } from '../../base/text-file.js';
 import { Store } from '../../history/store.js';
-import { storeAttempt } from '../../history/verifications.js';
+import { storeAttempt } from '../../history/runs/verifications.js';
 import { tablesOf, withEngine, withJobOptions, type JobOptions } from '../job-options.js';
 import { command, parseCount, type CommonOptions } from '../options.js';
 import { EXIT, log, print, printJson } from '../output.js';
@@ -25,9 +25,9 @@ export const verifyCommand = withJobOptions(
   .option('--repeats <n>', 'timed runs of each variant; it takes 3 to judge speed', parseCount, 3)
   .option('--scratch <folder>', "where the job's writes go instead (default: the system's temporary folder)")
   .action(async (path: string, options: VerifyOptions) => {
-    const { verify } = await import('../../app/verify/verify.js');
-    const { attemptsIn } = await import('../../app/verify/attempts.js');
-    const { renderVerification } = await import('../../report/verification.js');
+    const { verify } = await import('../../jobs/verify/verify.js');
+    const { attemptsIn } = await import('../../jobs/verify/attempts.js');
+    const { renderVerification } = await import('../../report/terminal/verification.js');
     const { fixed, repeats, scratch } = options;
     const plan = {
       job: { ...(await readJob(path)), ...tablesOf(options) },

@@ -1,11 +1,11 @@
 import { loadConfig, type Config } from '../../app/config.js';
 import type { ServiceLog } from '../../app/service-log.js';
-import type { Monitored, StatusServer } from '../../app/status-server.js';
-import { StreamStatus } from '../../app/stream-status.js';
-import type { WatchOptions } from '../../app/watch.js';
-import { LockWaiter } from '../../history/lock-waiter.js';
+import type { Monitored, StatusServer } from '../../app/watch/status-server.js';
+import { StreamStatus } from '../../app/watch/stream-status.js';
+import type { WatchOptions } from '../../app/watch/watch.js';
+import { LockWaiter } from '../../history/database/lock-waiter.js';
 import type { Report } from '../../model/report.js';
-import { renderReport } from '../../report/terminal.js';
+import { renderReport } from '../../report/terminal/run.js';
 import { interruptSignal, untilStopped } from '../interrupt.js';
 import { serviceLogOf } from '../logging.js';
 import { command, kafkaOf, type CommonOptions } from '../options.js';
@@ -31,7 +31,7 @@ export const watchCommand = command(
     const config = await loadConfig(options.config);
     const kafka = kafkaOf(options, config);
     const log = await serviceLogOf(config);
-    const { watch } = await import('../../app/watch.js');
+    const { watch } = await import('../../app/watch/watch.js');
     const show = (report: Report): void => {
       print(options.json ? JSON.stringify(report) : `${renderReport(report)}\n`);
     };
@@ -58,7 +58,7 @@ async function startStatusServer(
   log: ServiceLog,
 ): Promise<StatusServer | undefined> {
   if (port === undefined) return undefined;
-  const { serveStatus } = await import('../../app/status-server.js');
+  const { serveStatus } = await import('../../app/watch/status-server.js');
   const server = await serveStatus(monitored, { host: service.host, port });
   log.info(`Serving /healthz, /readyz and /metrics at ${server.url}.`, { url: server.url });
   return server;

@@ -1,8 +1,8 @@
 /** Lets one task read several small neighbouring partitions of a shuffle. */
-import { formatBytes } from '../../spark/byte-size.js';
-import { coalesceReducers, coalesceTarget, wantedPartitions } from '../../spark/coalesce.js';
-import { COALESCE_ENABLED, MIN_PARTITION_SIZE } from '../../spark/conf.js';
-import type { Settings } from '../../spark/settings.js';
+import { formatBytes } from '../../base/byte-size.js';
+import { coalesceReducers, coalesceTarget, wantedPartitions } from '../../spark/aqe/coalesce.js';
+import { COALESCE_ENABLED, MIN_PARTITION_SIZE } from '../../spark/settings/conf.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import {
   above,
   childOf,

@@ -1,5 +1,5 @@
 /** Cuts a plan into query stages at its exchanges. */
-import { EXCHANGE_REUSE } from '../../spark/conf.js';
+import { EXCHANGE_REUSE } from '../../spark/settings/conf.js';
 import {
   childOf,
   isExchange,

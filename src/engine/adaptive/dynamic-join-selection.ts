@@ -1,7 +1,7 @@
 /** Hints a join from how its sides' rows fell over the partitions. It never looks at their total size. */
-import { ADVISORY_SIZE, NON_EMPTY_RATIO, SHUFFLED_HASH_THRESHOLD } from '../../spark/conf.js';
-import { canBroadcast, keepsUnmatched, otherSide, type Side } from '../../spark/plan-joins.js';
-import type { Settings } from '../../spark/settings.js';
+import { ADVISORY_SIZE, NON_EMPTY_RATIO, SHUFFLED_HASH_THRESHOLD } from '../../spark/settings/conf.js';
+import { canBroadcast, keepsUnmatched, otherSide, type Side } from '../../spark/plan/joins.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import type { SideFacts } from '../physical/select-join.js';
 import type { JoinType } from '../sql/ast.js';
 import { decline, type Declined } from './rule.js';

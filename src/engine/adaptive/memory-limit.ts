@@ -1,6 +1,6 @@
 /** Unlike Spark, the engine takes back a broadcast whose rows turn out too large to hold in every worker. */
-import { BROADCAST_MEMORY_LIMIT } from '../../spark/conf.js';
-import type { Settings } from '../../spark/settings.js';
+import { BROADCAST_MEMORY_LIMIT } from '../../spark/settings/conf.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import type { LogicalPlan } from '../logical/plan.js';
 import {
   childOf,

@@ -1,5 +1,5 @@
-import type { Decline } from '../../spark/engine-evidence.js';
-import type { Settings } from '../../spark/settings.js';
+import type { Decline } from '../../spark/events/engine-evidence.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { needsNewShuffle } from '../physical/ensure-requirements.js';
 import type { PhysicalPlan } from '../physical/plan.js';
 import { coalescePartitions } from './coalesce-partitions.js';

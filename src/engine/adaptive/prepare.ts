@@ -1,6 +1,6 @@
 /** From an analyzed query to its first physical plan. */
-import { AQE_ENABLED } from '../../spark/conf.js';
-import type { Settings } from '../../spark/settings.js';
+import { AQE_ENABLED } from '../../spark/settings/conf.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { optimize } from '../logical/optimize.js';
 import type { LogicalPlan } from '../logical/plan.js';
 import { isExchange, nodesOf, type QueryPlan, type Sink } from '../physical/plan.js';

@@ -1,5 +1,5 @@
 /** Drops the joins and operators whose result follows from an input that has no rows. */
-import { keepsUnmatched, otherSide, type Side, SIDES } from '../../spark/plan-joins.js';
+import { keepsUnmatched, otherSide, type Side, SIDES } from '../../spark/plan/joins.js';
 import { includes, literal, passThrough } from '../expressions/expression.js';
 import { inputsOf, type Logical, type LogicalPlan, mapInputs, outputOf, project } from '../logical/plan.js';
 

@@ -1,6 +1,6 @@
 /** Under a REBALANCE hint, equal keys need not stay together, so every oversized partition is cut up. */
-import { ADVISORY_SIZE, REBALANCE_SKEW_ENABLED, REBALANCE_SMALL_FACTOR } from '../../spark/conf.js';
-import type { Settings } from '../../spark/settings.js';
+import { ADVISORY_SIZE, REBALANCE_SKEW_ENABLED, REBALANCE_SMALL_FACTOR } from '../../spark/settings/conf.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import {
   above,
   mapChildren,

@@ -1,7 +1,7 @@
 /** Planning with what the stages so far have measured. Before the first stage, that is nothing. */
-import { EXCLUDED_ADAPTIVE_RULES, FORCE_SKEW_JOIN } from '../../spark/conf.js';
-import type { Decline } from '../../spark/engine-evidence.js';
-import type { Settings } from '../../spark/settings.js';
+import { EXCLUDED_ADAPTIVE_RULES, FORCE_SKEW_JOIN } from '../../spark/settings/conf.js';
+import type { Decline } from '../../spark/events/engine-evidence.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import type { LogicalPlan } from '../logical/plan.js';
 import { countShuffles, type PhysicalPlan, type QueryPlan, type Sink, stagesIn } from '../physical/plan.js';
 import { planQuery } from '../physical/planner.js';

@@ -1,5 +1,5 @@
-import type { Decline } from '../../spark/engine-evidence.js';
-import type { Settings } from '../../spark/settings.js';
+import type { Decline } from '../../spark/events/engine-evidence.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { type Physical, type PhysicalPlan, type QueryStage, stagesIn } from '../physical/plan.js';
 
 /** Takes the reasons why rules did nothing, for the events. */

@@ -1,5 +1,5 @@
 /** The adaptive loop: start every stage that can start, wait for one to finish, plan again. */
-import { CHANGE_CACHED_PARTITIONING } from '../../spark/conf.js';
+import { CHANGE_CACHED_PARTITIONING } from '../../spark/settings/conf.js';
 import { type PhysicalPlan, type QueryPlan, type QueryStage, stagesIn } from '../physical/plan.js';
 import type { Execution } from '../scheduler/execution.js';
 import { createStages, inputStages } from './create-stages.js';

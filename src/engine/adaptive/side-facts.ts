@@ -4,9 +4,9 @@ import {
   BROADCAST_THRESHOLD,
   EXCLUDED_ADAPTIVE_RULES,
   PREFER_SORT_MERGE,
-} from '../../spark/conf.js';
-import type { Side } from '../../spark/plan-joins.js';
-import type { Settings } from '../../spark/settings.js';
+} from '../../spark/settings/conf.js';
+import type { Side } from '../../spark/plan/joins.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { estimateSize } from '../logical/estimate-size.js';
 import type { Logical, LogicalPlan } from '../logical/plan.js';
 import type { PlanningContext } from '../physical/planner.js';

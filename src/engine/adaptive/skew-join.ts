@@ -4,12 +4,12 @@
  * If partition 1 is skewed on the left and is cut into L1a and L1b, the tasks become
  * (L0, R0), (L1a, R1), (L1b, R1), (L2, R2). If it is cut on both sides, every piece meets every other.
  */
-import { formatBytes } from '../../spark/byte-size.js';
-import { FORCE_SKEW_JOIN, SKEW_JOIN_ENABLED } from '../../spark/conf.js';
-import { canSplit, SIDES } from '../../spark/plan-joins.js';
-import type { Decline } from '../../spark/engine-evidence.js';
-import type { Settings } from '../../spark/settings.js';
-import { skewLimit, skewTargetSize } from '../../spark/skew-split.js';
+import { formatBytes } from '../../base/byte-size.js';
+import { FORCE_SKEW_JOIN, SKEW_JOIN_ENABLED } from '../../spark/settings/conf.js';
+import { canSplit, SIDES } from '../../spark/plan/joins.js';
+import type { Decline } from '../../spark/events/engine-evidence.js';
+import type { Settings } from '../../spark/settings/settings.js';
+import { skewLimit, skewTargetSize } from '../../spark/aqe/skew-split.js';
 import { ensureRequirements, needsNewShuffle } from '../physical/ensure-requirements.js';
 import {
   above,

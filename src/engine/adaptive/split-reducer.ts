@@ -1,4 +1,4 @@
-import { splitByTarget } from '../../spark/skew-split.js';
+import { splitByTarget } from '../../spark/aqe/skew-split.js';
 import type { PartitionSpec, StageResult } from '../physical/plan.js';
 
 export const wholeReducer = (start: number): PartitionSpec => ({ reducers: { start, end: start + 1 } });

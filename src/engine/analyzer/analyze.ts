@@ -1,5 +1,5 @@
 /** Turns a parsed query into a logical plan, or says what is wrong with it and where. */
-import type { Settings } from '../../spark/settings.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { newSeed } from '../expressions/functions/random.js';
 import { inputsOf, type LogicalPlan } from '../logical/plan.js';
 import type { NamedQuery, Query, QueryBody } from '../sql/ast.js';

@@ -1,4 +1,4 @@
-import type { Settings } from '../../spark/settings.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import type { CteUses } from '../logical/plan.js';
 import type { NamedQuery, Query } from '../sql/ast.js';
 import type { Stored } from '../tables/stored.js';

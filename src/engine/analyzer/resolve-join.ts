@@ -1,4 +1,4 @@
-import { SIDES } from '../../spark/plan-joins.js';
+import { SIDES } from '../../spark/plan/joins.js';
 import { BOOLEAN, commonType } from '../data-type.js';
 import {
   call,

@@ -1,6 +1,6 @@
-import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
-import type { Properties } from '../../spark/settings.js';
-import { LATEST_SPARK } from '../../spark/version.js';
+import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
+import type { Properties } from '../../spark/settings/settings.js';
+import { LATEST_SPARK } from '../../spark/settings/version.js';
 
 /** In local mode, the driver is the one executor. */
 export const EXECUTOR = { 'Executor ID': 'driver', Host: 'localhost' } as const;

@@ -1,5 +1,5 @@
 /** A stage's evidence goes out when its tasks are done, in a few events rather than one for each task. */
-import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
+import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
 import { mergeHotKeys } from '../evidence/hot-keys.js';
 import { total } from '../shuffle/map-output.js';
 import type { StageRun } from './job-events.js';

@@ -1,6 +1,6 @@
 /** A job has one stage, and shares its id. */
-import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
-import type { Properties } from '../../spark/settings.js';
+import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
+import type { Properties } from '../../spark/settings/settings.js';
 import { type Accumulators, metricName } from '../metrics.js';
 import type { TaskReport } from '../worker.js';
 

@@ -1,4 +1,4 @@
-import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
+import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
 import { type MetricName, metricName } from '../metrics.js';
 import type { TaskFate } from '../scheduler/worker-pool.js';
 import { total } from '../shuffle/map-output.js';

@@ -5,8 +5,8 @@
  * the keys that pick it. A key with a hundredth of the bytes outweighs its seat's others several times, so it soon
  * takes the seat and keeps it. Its rows are counted from then on, which makes each count a lower bound.
  */
-import { KIB } from '../../spark/byte-size.js';
-import type { KeyCount, KeyPart } from '../../spark/engine-evidence.js';
+import { KIB } from '../../base/byte-size.js';
+import type { KeyCount, KeyPart } from '../../spark/events/engine-evidence.js';
 import { sumOf } from '../columns/column.js';
 import type { HashedKeys } from '../shuffle/partitioner.js';
 import { keyPart } from './key-text.js';

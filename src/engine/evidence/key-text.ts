@@ -1,4 +1,4 @@
-import type { KeyPart } from '../../spark/engine-evidence.js';
+import type { KeyPart } from '../../spark/events/engine-evidence.js';
 import { MASK } from '../../spark/secrets/names.js';
 import { type Column, valueAt } from '../columns/column.js';
 import { toText } from '../expressions/functions/cast.js';

@@ -1,6 +1,6 @@
 /** Finds the largest row of a stream of batches, and the column that makes it so. */
-import { KIB } from '../../spark/byte-size.js';
-import type { LargestRow, RowFlow } from '../../spark/engine-evidence.js';
+import { KIB } from '../../base/byte-size.js';
+import type { LargestRow, RowFlow } from '../../spark/events/engine-evidence.js';
 import type { Batch, Column } from '../columns/column.js';
 import { takeRows } from '../columns/gather.js';
 import { type Part, partsOf, Picked } from '../columns/picked.js';

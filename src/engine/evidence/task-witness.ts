@@ -1,5 +1,5 @@
 /** Gathers one task's evidence from the rows that it reads and writes. */
-import { type LargestRow, ROW_FLOWS, type RowFlow } from '../../spark/engine-evidence.js';
+import { type LargestRow, ROW_FLOWS, type RowFlow } from '../../spark/events/engine-evidence.js';
 import type { Batch } from '../columns/column.js';
 import type { Member } from '../data-type.js';
 import type { Witness } from '../operators/meter.js';

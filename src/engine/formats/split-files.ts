@@ -1,5 +1,5 @@
-import { MAX_PARTITION_BYTES, MIN_FILE_PARTITIONS, OPEN_COST } from '../../spark/conf.js';
-import type { Settings } from '../../spark/settings.js';
+import { MAX_PARTITION_BYTES, MIN_FILE_PARTITIONS, OPEN_COST } from '../../spark/settings/conf.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { defaultParallelism, MAX_PARTITIONS } from '../settings.js';
 import { SqlError } from '../sql-error.js';
 import { formatOf } from './formats.js';

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Table } from 'apache-arrow';
-import type { Settings } from '../../spark/settings.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { toIpc } from '../columns/arrow.js';
 import { formatByExtension, formatOf } from '../formats/formats.js';
 import type { FormatName, Options } from '../formats/table.js';

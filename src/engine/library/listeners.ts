@@ -1,7 +1,7 @@
 /** A session's subscribers. None of them can harm a job, or another subscriber. */
 import { inspect } from 'node:util';
-import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
-import { checkEvent, type EventOf } from '../../spark/events.js';
+import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
+import { checkEvent, type EventOf } from '../../spark/events/events.js';
 import { SqlError } from '../sql-error.js';
 
 const KINDS = [

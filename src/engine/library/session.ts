@@ -1,7 +1,7 @@
 import type { Table } from 'apache-arrow';
-import type { ListenerEvent } from '../../spark/event-names.js';
-import { type Properties, Settings } from '../../spark/settings.js';
-import { LATEST_SPARK } from '../../spark/version.js';
+import type { ListenerEvent } from '../../spark/events/event-names.js';
+import { type Properties, Settings } from '../../spark/settings/settings.js';
+import { LATEST_SPARK } from '../../spark/settings/version.js';
 import { toArrowTable } from '../columns/arrow.js';
 import type { FormatName } from '../formats/table.js';
 import type { JsonValue } from '../query-result.js';

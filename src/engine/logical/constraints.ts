@@ -1,5 +1,5 @@
 /** The conditions that are known to hold in every row of a plan. */
-import { SIDES } from '../../spark/plan-joins.js';
+import { SIDES } from '../../spark/plan/joins.js';
 import { BOOLEAN, type DataType, isFloating, isNested } from '../data-type.js';
 import {
   type Attribute,

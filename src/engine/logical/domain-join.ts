@@ -2,7 +2,7 @@
  * Decorrelates a subquery whose conditions cannot be lifted. The distinct values that the outer query gives
  * its parameters, their domain, are joined in at the bottom, and every node above works apart for each value.
  */
-import { SIDES, type Side } from '../../spark/plan-joins.js';
+import { SIDES, type Side } from '../../spark/plan/joins.js';
 import { BOOLEAN } from '../data-type.js';
 import {
   type Attribute,

@@ -1,7 +1,7 @@
 /** Spark's size estimates. Without statistics they are crude on purpose: its join choices follow from their errors. */
-import { CBO_ENABLED } from '../../spark/conf.js';
-import { SIDES } from '../../spark/plan-joins.js';
-import type { Settings } from '../../spark/settings.js';
+import { CBO_ENABLED } from '../../spark/settings/conf.js';
+import { SIDES } from '../../spark/plan/joins.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { estimatedWidth, type Member } from '../data-type.js';
 import { conjuncts, type Expression } from '../expressions/expression.js';
 import { subqueriesIn } from '../physical/subqueries.js';

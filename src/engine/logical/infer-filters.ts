@@ -1,5 +1,5 @@
 /** Spark's InferFiltersFromConstraints: a row that cannot match need not be shuffled to the join. */
-import { keepsUnmatched, type Side, SIDES } from '../../spark/plan-joins.js';
+import { keepsUnmatched, type Side, SIDES } from '../../spark/plan/joins.js';
 import { conjuncts, type Expression, identityOf, readsOnly, references } from '../expressions/expression.js';
 import { isDeterministic } from '../expressions/functions/catalog.js';
 import { constraintsOf, implications } from './constraints.js';

@@ -1,4 +1,4 @@
-import type { Side } from '../../spark/plan-joins.js';
+import type { Side } from '../../spark/plan/joins.js';
 import { storageOf } from '../columns/column.js';
 import { BOOLEAN, type DataType, type Value } from '../data-type.js';
 import {

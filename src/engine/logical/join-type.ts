@@ -1,4 +1,4 @@
-import { keepsUnmatched, otherSide, type Side } from '../../spark/plan-joins.js';
+import { keepsUnmatched, otherSide, type Side } from '../../spark/plan/joins.js';
 import type { JoinType } from '../sql/ast.js';
 
 export const isInnerJoin = (type: JoinType): boolean => type === 'Inner' || type === 'Cross';

@@ -4,7 +4,7 @@
  *
  *     SELECT avg(x) FROM t WHERE t.k = outer.k   =>   (SELECT avg(x), k FROM t GROUP BY k) ON k = outer.k
  */
-import { keepsUnmatched, otherSide, SIDES } from '../../spark/plan-joins.js';
+import { keepsUnmatched, otherSide, SIDES } from '../../spark/plan/joins.js';
 import { BOOLEAN } from '../data-type.js';
 import {
   type Attribute,

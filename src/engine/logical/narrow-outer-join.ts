@@ -1,5 +1,5 @@
 /** An outer join need not pad a side with NULLs that the conditions above it would reject anyway. */
-import type { Side } from '../../spark/plan-joins.js';
+import type { Side } from '../../spark/plan/joins.js';
 import {
   type Attribute,
   type Expression,

@@ -1,5 +1,5 @@
 /** What a query computes. Nodes are immutable, and each knows the attributes it outputs. */
-import type { Side } from '../../spark/plan-joins.js';
+import type { Side } from '../../spark/plan/joins.js';
 import type { Value } from '../data-type.js';
 import {
   type Attribute,

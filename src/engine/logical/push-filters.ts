@@ -1,5 +1,5 @@
 /** Moves each condition as close to its source as it can go, so that fewer rows are shuffled. */
-import { keepsUnmatched, type Side } from '../../spark/plan-joins.js';
+import { keepsUnmatched, type Side } from '../../spark/plan/joins.js';
 import {
   conjunction,
   conjuncts,

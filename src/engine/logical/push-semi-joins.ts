@@ -2,7 +2,7 @@
  * A semi or anti join only drops rows, so it moves down as a filter does, to the table whose columns it reads.
  * So does the inner join that a comparison with a scalar subquery has become.
  */
-import { keepsUnmatched, otherSide, type Side, SIDES } from '../../spark/plan-joins.js';
+import { keepsUnmatched, otherSide, type Side, SIDES } from '../../spark/plan/joins.js';
 import {
   conjuncts,
   type Expression,

@@ -1,5 +1,5 @@
 /** What all join algorithms share: the extra condition, and what each join type does with a match. */
-import { keepsUnmatched, otherSide } from '../../spark/plan-joins.js';
+import { keepsUnmatched, otherSide } from '../../spark/plan/joins.js';
 import { type Batch, BATCH_ROWS, rowsWhere } from '../columns/column.js';
 import { concatenate, inBatches, takeInBatches, takeRows } from '../columns/gather.js';
 import { batchOfParts, compose, keepRows, partsOf, pickRows } from '../columns/picked.js';

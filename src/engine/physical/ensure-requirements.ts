@@ -1,5 +1,5 @@
 /** Adds the exchanges and sorts that a node needs below it and does not already get. */
-import { SIDES } from '../../spark/plan-joins.js';
+import { SIDES } from '../../spark/plan/joins.js';
 import { ascending, equivalent, type Expression, type SortKey, valuesOf } from '../expressions/expression.js';
 import { orderingOf, partitioningsOf, SINGLE_PARTITION, startsWithOrder } from './layout.js';
 import {

@@ -1,5 +1,5 @@
 /** A plan as events carry it and as `explain()` prints it. */
-import type { PlanInfo } from '../../spark/plan-info.js';
+import type { PlanInfo } from '../../spark/plan/info.js';
 import { accumulatorId, METRIC_TYPES } from '../metrics.js';
 import type { QueryPlan } from './plan.js';
 import { type PlanTree, planTree } from './plan-tree.js';

@@ -1,5 +1,5 @@
 /** What is known of how a node's rows are spread over partitions and ordered within them. */
-import { keepsUnmatched, otherSide, SIDES } from '../../spark/plan-joins.js';
+import { keepsUnmatched, otherSide, SIDES } from '../../spark/plan/joins.js';
 import {
   ascending,
   equivalent,

@@ -1,4 +1,4 @@
-import { keepsUnmatched, otherSide, type Side, SIDES } from '../../spark/plan-joins.js';
+import { keepsUnmatched, otherSide, type Side, SIDES } from '../../spark/plan/joins.js';
 import { bind } from '../expressions/expression.js';
 import type { JoinInput, Operator } from '../operators/operator.js';
 import { bindAll, typesOf } from './bind.js';

@@ -1,6 +1,6 @@
 /** Where a stage's rows come from, which settles how many tasks it has. */
 import { dirname } from 'node:path';
-import type { Settings } from '../../spark/settings.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { bind } from '../expressions/expression.js';
 import { isPure } from '../expressions/functions/catalog.js';
 import { splitFiles } from '../formats/split-files.js';

@@ -1,4 +1,4 @@
-import type { Side } from '../../spark/plan-joins.js';
+import type { Side } from '../../spark/plan/joins.js';
 import { equivalent } from '../expressions/expression.js';
 import { type JoinKeys, joinKeys } from '../logical/join-keys.js';
 import type { Logical } from '../logical/plan.js';

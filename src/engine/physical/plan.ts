@@ -1,6 +1,6 @@
 /** How a query runs, in Spark's operators. Nodes are immutable; only a query stage gains its result. */
-import type { Side } from '../../spark/plan-joins.js';
-import type { Settings } from '../../spark/settings.js';
+import type { Side } from '../../spark/plan/joins.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import type { Value } from '../data-type.js';
 import type {
   AggregateCall,

@@ -1,7 +1,7 @@
 /** Chooses operators for a logical plan. AQE calls it again after each stage, with more knowledge. */
-import { DYNAMIC_PRUNING, EXCHANGE_REUSE } from '../../spark/conf.js';
-import type { Side } from '../../spark/plan-joins.js';
-import type { Settings } from '../../spark/settings.js';
+import { DYNAMIC_PRUNING, EXCHANGE_REUSE } from '../../spark/settings/conf.js';
+import type { Side } from '../../spark/plan/joins.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { foldsOf, foldType } from '../expressions/aggregates.js';
 import {
   aggregatesIn,

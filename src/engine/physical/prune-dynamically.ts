@@ -3,7 +3,7 @@
  * of days, the scan waits for the broadcast and reads only the days in it. As by default in Spark, it
  * happens only where the broadcast is there anyway.
  */
-import { otherSide, SIDES } from '../../spark/plan-joins.js';
+import { otherSide, SIDES } from '../../spark/plan/joins.js';
 import { conjuncts, type Expression, hasAggregate, inline, readsOnly } from '../expressions/expression.js';
 import { isPure } from '../expressions/functions/catalog.js';
 import { isInnerJoin, isPadded } from '../logical/join-type.js';

@@ -1,5 +1,5 @@
 /** Spark's choice of a join strategy. Planning and re-planning differ only in what they know of each side. */
-import { canBroadcast, otherSide, type Side, SIDES } from '../../spark/plan-joins.js';
+import { canBroadcast, otherSide, type Side, SIDES } from '../../spark/plan/joins.js';
 import { isExistenceJoin, isInnerJoin } from '../logical/join-type.js';
 import type { JoinHint } from '../logical/plan.js';
 import type { JoinType } from '../sql/ast.js';

@@ -1,8 +1,8 @@
 /** Runs a query stage as a job, and takes the measurements that only the driver can. */
 import { rmSync } from 'node:fs';
-import { AQE_ENABLED, BROADCAST_TIMEOUT, MEMORY_LIMIT } from '../../spark/conf.js';
-import { reportedBlockSizes } from '../../spark/map-status.js';
-import type { Settings } from '../../spark/settings.js';
+import { AQE_ENABLED, BROADCAST_TIMEOUT, MEMORY_LIMIT } from '../../spark/settings/conf.js';
+import { reportedBlockSizes } from '../../spark/aqe/map-status.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { shuffleStageIds } from '../adaptive/rule.js';
 import { type Batch, isValid } from '../columns/column.js';
 import { concatenate } from '../columns/gather.js';

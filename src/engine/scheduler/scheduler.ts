@@ -1,7 +1,7 @@
 /** Runs jobs of one stage each on the worker pool, and reports every step as Spark's scheduler does. */
-import { MAX_TASK_FAILURES } from '../../spark/conf.js';
-import type { ListenerEvent } from '../../spark/event-names.js';
-import type { Properties } from '../../spark/settings.js';
+import { MAX_TASK_FAILURES } from '../../spark/settings/conf.js';
+import type { ListenerEvent } from '../../spark/events/event-names.js';
+import type { Properties } from '../../spark/settings/settings.js';
 import { stageEvidence } from '../events/evidence-events.js';
 import { jobEnd, jobStart, stageCompleted, type StageRun, stageSubmitted } from '../events/job-events.js';
 import { taskEnd, type TaskRun, taskStart } from '../events/task-events.js';

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Settings } from '../../spark/settings.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { type FileLock, isLocked, takeLock } from '../file-lock.js';
 import { SqlError } from '../sql-error.js';
 

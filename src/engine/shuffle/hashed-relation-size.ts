@@ -1,5 +1,5 @@
 /** The `data size` of a broadcast: the memory that Spark's hash table for these rows would take. */
-import { MIB } from '../../spark/byte-size.js';
+import { MIB } from '../../base/byte-size.js';
 import type { Batch } from '../columns/column.js';
 import { isIntegral } from '../data-type.js';
 import type { Expression } from '../expressions/expression.js';

@@ -1,4 +1,4 @@
-import type { Settings } from '../../spark/settings.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import type { Batch } from '../columns/column.js';
 import type { Measurements } from '../metrics.js';
 import type { QueryPlan } from '../physical/plan.js';

@@ -1,6 +1,6 @@
 /** INSERT, into a table or a folder. */
-import { PARTITION_OVERWRITE_MODE } from '../../spark/conf.js';
-import type { Settings } from '../../spark/settings.js';
+import { PARTITION_OVERWRITE_MODE } from '../../spark/settings/conf.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { analyze } from '../analyzer/analyze.js';
 import type { Catalog } from '../analyzer/environment.js';
 import { resolveScalar } from '../analyzer/resolve-expression.js';

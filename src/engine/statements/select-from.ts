@@ -1,5 +1,5 @@
 /** The queries that statements such as CACHE and ANALYZE run for themselves. */
-import type { Settings } from '../../spark/settings.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import { analyze } from '../analyzer/analyze.js';
 import type { Catalog } from '../analyzer/environment.js';
 import type { Relation } from '../analyzer/scope.js';

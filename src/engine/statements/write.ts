@@ -6,7 +6,7 @@ import { ascending, attributesOf, type Expression } from '../expressions/express
 import { StagedWrite, type WriteMode } from '../formats/staged-write.js';
 import type { Layout } from '../formats/table.js';
 import { type LogicalPlan, named, project } from '../logical/plan.js';
-import type { Settings } from '../../spark/settings.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import type { QueryPlan } from '../physical/plan.js';
 import type { FileClauses } from '../sql/statement.js';
 import { SqlError } from '../sql-error.js';

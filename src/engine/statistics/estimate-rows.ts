@@ -1,5 +1,5 @@
 /** Row counts from column statistics, as Spark's cost-based optimizer derives them. */
-import { keepsUnmatched } from '../../spark/plan-joins.js';
+import { keepsUnmatched } from '../../spark/plan/joins.js';
 import { estimatedWidth } from '../data-type.js';
 import { type Attribute, type Expression, type Named } from '../expressions/expression.js';
 import { joinKeys } from '../logical/join-keys.js';

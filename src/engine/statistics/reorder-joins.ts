@@ -2,8 +2,13 @@
  * Cost-based join reordering. For each set of tables, smallest sets first, it keeps the plan whose
  * intermediate results are the smallest. Tables without a condition between them are never joined.
  */
-import { CBO_ENABLED, JOIN_REORDER, JOIN_REORDER_LIMIT, JOIN_REORDER_ROW_WEIGHT } from '../../spark/conf.js';
-import type { Settings } from '../../spark/settings.js';
+import {
+  CBO_ENABLED,
+  JOIN_REORDER,
+  JOIN_REORDER_LIMIT,
+  JOIN_REORDER_ROW_WEIGHT,
+} from '../../spark/settings/conf.js';
+import type { Settings } from '../../spark/settings/settings.js';
 import {
   type Attribute,
   conjunction,

@@ -1,7 +1,7 @@
 import { jobOf, NAMING_SETTINGS, ownerOf, type Application } from '../../model/job-identity.js';
-import type { EventOf } from '../../spark/events.js';
-import type { Properties } from '../../spark/settings.js';
-import { changeCores } from '../cores.js';
+import type { EventOf } from '../../spark/events/events.js';
+import type { Properties } from '../../spark/settings/settings.js';
+import { changeCores } from '../facts/cores.js';
 import type { RunRows } from '../scope.js';
 
 export function recordVersion({ store, run }: RunRows, version: string): void {

@@ -1,4 +1,4 @@
-import { shorten } from '../../model/format.js';
+import { shorten } from '../../base/format.js';
 
 /** Room for the message and the top of its stack trace. */
 const MAX_LENGTH = 2000;

@@ -1,6 +1,6 @@
 /** Each of these events comes before the end of its stage or query, which is what has it judged. */
-import { shorten } from '../../model/format.js';
-import type { EventOf } from '../../spark/events.js';
+import { shorten } from '../../base/format.js';
+import type { EventOf } from '../../spark/events/events.js';
 import type { RunRows } from '../scope.js';
 
 const MAX_REASON_LENGTH = 500;

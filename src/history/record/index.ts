@@ -1,5 +1,5 @@
 import type { RunEvents, RunRef } from '../../model/run.js';
-import { EVENT } from '../../spark/event-names.js';
+import { EVENT } from '../../spark/events/event-names.js';
 import type { RunRows } from '../scope.js';
 import type { Store } from '../store.js';
 import * as application from './application.js';

@@ -1,4 +1,4 @@
-import type { EventOf } from '../../spark/events.js';
+import type { EventOf } from '../../spark/events/events.js';
 import { markStale, queryOfProperties, scopeOfPlainJob, type RunRows } from '../scope.js';
 import { recordNaming } from './application.js';
 import { errorText } from './error-text.js';

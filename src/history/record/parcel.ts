@@ -1,5 +1,5 @@
-import { EVENT } from '../../spark/event-names.js';
-import type { EventOf, SparkEvent } from '../../spark/events.js';
+import { EVENT } from '../../spark/events/event-names.js';
+import type { EventOf, SparkEvent } from '../../spark/events/events.js';
 import { tasksByStage, type StageTasks } from './task-rows.js';
 
 export type OtherEvent = Exclude<SparkEvent, EventOf<'taskEnd'>>;

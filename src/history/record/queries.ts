@@ -1,7 +1,7 @@
-import { shorten } from '../../model/format.js';
-import { groupBy } from '../../model/statistics.js';
-import type { EventOf } from '../../spark/events.js';
-import { storePlan } from '../plans.js';
+import { shorten } from '../../base/format.js';
+import { groupBy } from '../../base/statistics.js';
+import type { EventOf } from '../../spark/events/events.js';
+import { storePlan } from '../facts/plans.js';
 import { markStale, type RunRows } from '../scope.js';
 import { errorText } from './error-text.js';
 

@@ -1,4 +1,4 @@
-import { sqlMetrics, type EventOf } from '../../spark/events.js';
+import { sqlMetrics, type EventOf } from '../../spark/events/events.js';
 import { markStale, queryOfProperties, type RunRows } from '../scope.js';
 import { errorText } from './error-text.js';
 

@@ -1,5 +1,5 @@
 /** Task ends in the form in which they are stored. This needs no database, so another thread can do it. */
-import type { EventOf } from '../../spark/events.js';
+import type { EventOf } from '../../spark/events/events.js';
 import { errorText } from './error-text.js';
 
 type TaskEnd = EventOf<'taskEnd'>;

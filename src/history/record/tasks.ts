@@ -1,4 +1,4 @@
-import { sqlMetrics } from '../../spark/events.js';
+import { sqlMetrics } from '../../spark/events/events.js';
 import { markStale, type RunRows } from '../scope.js';
 import type { StageTasks } from './task-rows.js';
 

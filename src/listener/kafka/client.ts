@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { connect, isIP } from 'node:net';
 import { connect as connectSecurely } from 'node:tls';
 import kafkajs, { type ISocketFactory, type Kafka } from 'kafkajs';
-import { messageOf, UserError } from '../../model/user-error.js';
+import { messageOf, UserError } from '../../base/user-error.js';
 import type { Security } from './security.js';
 import { retryingMechanism } from './sign-in.js';
 

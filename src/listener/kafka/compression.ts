@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { constants, gunzip, gzip } from 'node:zlib';
 import kafkajs from 'kafkajs';
-import { MIB } from '../../spark/byte-size.js';
+import { MIB } from '../../base/byte-size.js';
 
 const LARGEST_CHUNK_BYTES = 4 * MIB;
 

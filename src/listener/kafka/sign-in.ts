@@ -4,7 +4,7 @@
  */
 import { createRequire } from 'node:module';
 import kafkajs, { type Mechanism, type SASLOptions } from 'kafkajs';
-import { messageOf } from '../../model/user-error.js';
+import { messageOf } from '../../base/user-error.js';
 
 type Provider = Mechanism['authenticationProvider'];
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { UserError } from '../../model/user-error.js';
+import { UserError } from '../../base/user-error.js';
 import { topicExists, withAdmin } from './admin.js';
 import type { KafkaOptions } from './client.js';
 import { consume, type Received } from './consumer.js';

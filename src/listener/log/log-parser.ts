@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { UserError } from '../../model/user-error.js';
-import { MIB } from '../../spark/byte-size.js';
-import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
+import { UserError } from '../../base/user-error.js';
+import { MIB } from '../../base/byte-size.js';
+import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
 import { contentsOfPlainTask, MalformedEvent, parseEvent, type Envelope } from '../envelope.js';
 import { RunStamper } from '../run-stamper.js';
 import type { EventLog } from './layouts.js';

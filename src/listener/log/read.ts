@@ -1,4 +1,4 @@
-import { MIB } from '../../spark/byte-size.js';
+import { MIB } from '../../base/byte-size.js';
 import type { Envelope } from '../envelope.js';
 import type { EventLog } from './layouts.js';
 import { LineSplitter } from './line-splitter.js';

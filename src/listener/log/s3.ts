@@ -1,7 +1,7 @@
 /** Event logs under an s3:// prefix. Credentials, region and endpoint are the AWS SDK's to find. */
 import { GetObjectCommand, paginateListObjectsV2, S3Client } from '@aws-sdk/client-s3';
-import { groupBy } from '../../model/statistics.js';
-import { messageOf, UserError } from '../../model/user-error.js';
+import { groupBy } from '../../base/statistics.js';
+import { messageOf, UserError } from '../../base/user-error.js';
 import { isIgnored, logsAmong, singleFileLog, type EventLog } from './layouts.js';
 import type { PartState, Storage } from './storage.js';
 

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { MIB } from '../../spark/byte-size.js';
+import { MIB } from '../../base/byte-size.js';
 
 export interface PartState {
   readonly size: number;

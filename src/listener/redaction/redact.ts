@@ -3,8 +3,8 @@
  * vendors and of future Spark releases are covered too. What needs no change is returned as it is.
  * The Java listener's Redactor and TextScrubber do the same, and shared vectors hold them to it.
  */
-import { EVENT, type ListenerEvent } from '../../spark/event-names.js';
-import { MAX_PLAN_DEPTH } from '../../spark/plan-info.js';
+import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
+import { MAX_PLAN_DEPTH } from '../../spark/plan/info.js';
 import { isSecretColumn, MASK, SECRET_NAME } from '../../spark/secrets/names.js';
 import { isAllowedSetting } from './allowed-settings.js';
 import { scrubberOf } from './scrub-text.js';

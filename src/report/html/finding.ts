@@ -1,4 +1,4 @@
-import { formatBytes, formatCount, shorten } from '../../model/format.js';
+import { formatBytes, formatCount, shorten } from '../../base/format.js';
 import { problemOf, type Problem, type Tally } from '../../model/report.js';
 import type { Bucket } from '../../model/stage-profile.js';
 import { html, type Content, type Html } from './html.js';

@@ -1,5 +1,5 @@
 /** The only way to make markup: whatever goes into the template is text, unless the template made it. */
-import { printable } from '../style.js';
+import { printable } from '../terminal/style.js';
 
 class Markup {
   // Private, so that no object from outside can pass for markup.

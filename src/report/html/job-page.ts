@@ -1,7 +1,7 @@
-import { RUNS_PER_PAGE, type JobPage } from '../../history/pages/job.js';
-import { totalWaste, type RunLine } from '../../history/pages/run-line.js';
-import { formatCount, formatMs, plural } from '../../model/format.js';
-import { median } from '../../model/statistics.js';
+import { RUNS_PER_PAGE, type JobPage } from '../../views/job.js';
+import { totalWaste, type RunLine } from '../../views/run-line.js';
+import { formatCount, formatMs, plural } from '../../base/format.js';
+import { median } from '../../base/statistics.js';
 import { html, type Content, type Html } from './html.js';
 import type { Links } from './links.js';
 import { page } from './page.js';

@@ -1,5 +1,5 @@
-import { JOBS_PER_PAGE, type JobLine, type Overview } from '../../history/pages/overview.js';
-import { formatCount, plural } from '../../model/format.js';
+import { JOBS_PER_PAGE, type JobLine, type Overview } from '../../views/overview.js';
+import { formatCount, plural } from '../../base/format.js';
 import { html, type Html } from './html.js';
 import type { Links } from './links.js';
 import { page } from './page.js';

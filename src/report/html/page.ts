@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { shorten } from '../../model/format.js';
+import { shorten } from '../../base/format.js';
 import { html, type Content } from './html.js';
 import type { Links } from './links.js';
 import { STYLESHEET } from './stylesheet.js';

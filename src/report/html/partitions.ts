@@ -1,5 +1,5 @@
-import type { ShuffleRead, Shuffles } from '../../history/pages/shuffles.js';
-import { formatBytes, formatCount } from '../../model/format.js';
+import type { ShuffleRead, Shuffles } from '../../views/shuffles.js';
+import { formatBytes, formatCount } from '../../base/format.js';
 import { html, type Html } from './html.js';
 import { meter } from './parts.js';
 

@@ -1,8 +1,8 @@
 /** The small pieces that several pages share. */
-import type { Headline, RunLine } from '../../history/pages/run-line.js';
-import type { Span } from '../../history/pages/spans.js';
-import { formatMs, plural, shorten } from '../../model/format.js';
-import { formatTime } from '../../model/time-spans.js';
+import type { Headline, RunLine } from '../../views/run-line.js';
+import type { Span } from '../../views/spans.js';
+import { formatMs, plural, shorten } from '../../base/format.js';
+import { formatTime } from '../../base/time-spans.js';
 import { html, type Content, type Html } from './html.js';
 
 export const nameOf = (name: string): string => shorten(name, 200) || '(no name)';

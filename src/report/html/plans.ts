@@ -1,6 +1,6 @@
 /** The Initial and the Final Plan side by side. On a phone, the stylesheet interleaves them. */
-import type { QueryDetail } from '../../history/pages/run.js';
-import { plural, shorten } from '../../model/format.js';
+import type { QueryDetail } from '../../views/run.js';
+import { plural, shorten } from '../../base/format.js';
 import { html, type Content, type Html } from './html.js';
 import { planRows, type Row } from './plan-rows.js';
 import { DEEPEST_INDENT } from './stylesheet.js';

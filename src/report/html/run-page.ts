@@ -1,5 +1,5 @@
-import type { QueryDetail, RunPage } from '../../history/pages/run.js';
-import { formatCount, formatMs, plural, shorten } from '../../model/format.js';
+import type { QueryDetail, RunPage } from '../../views/run.js';
+import { formatCount, formatMs, plural, shorten } from '../../base/format.js';
 import { findingCard } from './finding.js';
 import { html, type Content, type Html } from './html.js';
 import type { Links } from './links.js';

@@ -2,8 +2,8 @@
  * Bytes against records, on logarithmic scales of one length, placed so that the diagonal is the median task's
  * bytes a record. A hot key adds ordinary rows, and moves a task along it. A giant row lifts a task straight up.
  */
-import type { Size, TaskSizes } from '../../history/pages/task-sizes.js';
-import { formatBytes, formatRatio, plural } from '../../model/format.js';
+import type { Size, TaskSizes } from '../../views/task-sizes.js';
+import { formatBytes, formatRatio, plural } from '../../base/format.js';
 import type { FlowName } from '../../model/stage-profile.js';
 import { html, type Html } from './html.js';
 import { percent } from './parts.js';

@@ -1,10 +1,10 @@
 /** Bars on a time axis: a query's stages, and a run's queries. */
-import { notableOf, type QueryBar } from '../../history/pages/run.js';
-import { endOf, type Span } from '../../history/pages/spans.js';
-import type { StageBar, Status, Timeline } from '../../history/pages/timeline.js';
-import { formatMs, formatShare, plural } from '../../model/format.js';
-import { sum } from '../../model/statistics.js';
-import { MINUTE_MS } from '../../model/time-spans.js';
+import { notableOf, type QueryBar } from '../../views/run.js';
+import { endOf, type Span } from '../../views/spans.js';
+import type { StageBar, Status, Timeline } from '../../views/timeline.js';
+import { formatMs, formatShare, plural } from '../../base/format.js';
+import { sum } from '../../base/statistics.js';
+import { MINUTE_MS } from '../../base/time-spans.js';
 import { html, type Content, type Html } from './html.js';
 import { percent, spanRect } from './parts.js';
 

@@ -5,8 +5,8 @@ import { batchOf } from '../../../src/engine/columns/builder.js';
 import { INT, STRING } from '../../../src/engine/data-type.js';
 import { splitFiles } from '../../../src/engine/formats/split-files.js';
 import { StagedWrite } from '../../../src/engine/formats/staged-write.js';
-import { Settings } from '../../../src/spark/settings.js';
-import { LATEST_SPARK } from '../../../src/spark/version.js';
+import { Settings } from '../../../src/spark/settings/settings.js';
+import { LATEST_SPARK } from '../../../src/spark/settings/version.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { duck, folderOf, read, runTask } from './files.js';
 

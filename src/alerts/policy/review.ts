@@ -1,0 +1,14 @@
+import type { RunFacts } from '../store/alert-facts.js';
+import type { RunRows } from '../../history/scope.js';
+import type { AlertOptions } from '../config.js';
+import type { RoutedCase } from './cases.js';
+
+/** A run whose findings have changed. */
+export interface Review {
+  readonly rows: RunRows;
+  readonly run: RunFacts;
+  readonly cases: readonly RoutedCase[];
+  readonly backfill: boolean;
+  readonly options: AlertOptions;
+  readonly now: number;
+}

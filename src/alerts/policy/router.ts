@@ -1,0 +1,50 @@
+import type { RunFacts } from '../store/alert-facts.js';
+import { reaches } from '../../model/finding.js';
+import { matchesPattern } from '../../base/name-pattern.js';
+import { MINUTE_MS } from '../../base/time-spans.js';
+import { DEFAULT_ROUTE, type Route } from '../config.js';
+import type { Channel } from '../delivery/channel.js';
+import type { Case } from './cases.js';
+
+export const webhookName = (variable: string): string => `webhook:${variable}`;
+
+export class Router {
+  /** Each once, the default first. */
+  readonly channels: readonly Channel[];
+
+  constructor(
+    readonly routes: readonly Route[],
+    private readonly fallback: Channel,
+    routed: readonly Channel[],
+  ) {
+    const all = [fallback, ...routed];
+    this.channels = all.filter((channel) => channel === all.find(({ name }) => name === channel.name));
+  }
+
+  /** Where a problem goes that no narrower route takes. */
+  get catchAll(): Channel {
+    return this.channelOf(this.routes.find(({ match }) => Object.keys(match).length === 0) ?? DEFAULT_ROUTE);
+  }
+
+  /** The first route that matches. */
+  routeOf(run: RunFacts, { problem, coreMsAtStake }: Case): Route {
+    const fits = (pattern: string | undefined, name: string | null): boolean =>
+      matchesPattern(pattern ?? '*', name ?? '');
+    const route = this.routes.find(
+      ({ match }) =>
+        fits(match.job, run.job) &&
+        fits(match.owner, run.owner) &&
+        fits(match.user, run.user) &&
+        fits(match.queue, run.queue) &&
+        fits(match.rule, problem.rule) &&
+        reaches(problem.severity, match.severity ?? 'info') &&
+        coreMsAtStake >= (match.minCoreMinutes ?? 0) * MINUTE_MS,
+    );
+    return route ?? DEFAULT_ROUTE;
+  }
+
+  channelOf({ channel, webhook }: Route): Channel {
+    const wanted = webhook === undefined ? channel : webhookName(webhook);
+    return this.channels.find(({ name }) => name === wanted) ?? this.fallback;
+  }
+}

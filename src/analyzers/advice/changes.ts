@@ -1,0 +1,34 @@
+import { toByteSizeSetting } from '../../base/byte-size.js';
+import { isSessionSetting } from '../../spark/settings/conf.js';
+import {
+  BYTES,
+  MEMORY,
+  type Properties,
+  type Setting,
+  type Settings,
+} from '../../spark/settings/settings.js';
+
+export type Change = readonly [Setting<unknown>, boolean | number];
+
+/** The changes as properties, without those already in effect and those that this Spark does not know. */
+export function changesTo(settings: Settings, changes: readonly (Change | false)[]): Properties {
+  return Object.fromEntries(
+    changes
+      .filter((change) => change !== false)
+      .filter(([setting, value]) => settings.supports(setting) && settings.get(setting) !== value)
+      .map(([setting, value]) => [
+        setting.key,
+        setting.type === BYTES || setting.type === MEMORY ? toByteSizeSetting(Number(value)) : String(value),
+      ]),
+  );
+}
+
+/** For settings that help only together with a rewrite, and so belong in its text. */
+export function setStatements(changes: Properties): string[] {
+  return Object.entries(changes).map(([key, value]) =>
+    isSessionSetting(key) ? `SET ${key}=${value};` : `-- At start-up: --conf ${key}=${value}`,
+  );
+}
+
+export const powerOfTwoAbove = (value: number): number => 2 ** Math.ceil(Math.log2(Math.max(value, 1)));
+export const powerOfTwoBelow = (value: number): number => 2 ** Math.floor(Math.log2(Math.max(value, 1)));

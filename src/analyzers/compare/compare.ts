@@ -1,0 +1,90 @@
+/** Matches the queries of two runs, and the joins and stages of two queries. `diff` and `regression` both do so here. */
+import {
+  matched,
+  type JoinSide,
+  type Pair,
+  type QueryComparison,
+  type StageDigest,
+} from '../../model/comparison.js';
+import type { QueryFacts } from '../../model/facts.js';
+import { nodesOf } from '../../spark/plan/tree.js';
+import { joinChange, planChanges } from './changes.js';
+import { joinsOf, stageDigestOf, totalsOf, type PlacedJoin } from './digest.js';
+import { mapPair, pairUp } from './pair-up.js';
+import { settingChanges } from './setting-changes.js';
+import { lastingName, signatureOf, withoutNumbers } from './signature.js';
+
+/** Enough to match a query by, without holding on to its plan. */
+export interface QueryMarks {
+  readonly signature: string;
+  readonly description: string;
+  readonly tables: readonly string[];
+}
+
+export function marksOf(query: QueryFacts): QueryMarks {
+  const { description, tables } = totalsOf(query);
+  return { signature: signatureOf(query), description, tables };
+}
+
+/** The looser keys find a query that has been edited. */
+export function pairQueries<T extends QueryMarks>(before: readonly T[], after: readonly T[]): Pair<T>[] {
+  return pairUp(before, after, [
+    (query) => `${query.signature} ${query.description}`,
+    (query) => `${query.signature} ${withoutNumbers(query.description)}`,
+    (query) => query.signature,
+    (query) => `${namesOf(query.tables)} ${withoutNumbers(query.description)}`,
+    (query) => namesOf(query.tables) || undefined,
+  ]);
+}
+
+export function compareQueries(queries: Pair<QueryFacts>): QueryComparison {
+  const { before, after } = queries;
+  const joins = pairJoins(queries).map((pair) => mapPair(pair, ({ join }) => join));
+  const stages = pairStages(queries);
+  return {
+    ...mapPair(queries, totalsOf),
+    settings: before && after ? settingChanges(before.settings, after.settings) : [],
+    changes:
+      before && after
+        ? [...matched(joins).flatMap((pair) => joinChange(pair) ?? []), ...planChanges(before, after, stages)]
+        : [],
+    joins,
+    stages,
+  };
+}
+
+export function pairJoins(queries: Pair<QueryFacts>): Pair<PlacedJoin>[] {
+  const { before, after } = mapPair(queries, joinsOf);
+  // The planner is free to swap the sides.
+  const bySides = (name: (side: JoinSide) => string) => (placed: PlacedJoin) =>
+    [placed.join.left, placed.join.right].map(name).sort().join(' with ');
+  return pairUp(before ?? [], after ?? [], [
+    bySides(({ keys, tables }) => `${namesOf(keys)} of ${namesOf(tables)}`),
+    bySides(({ keys }) => namesOf(keys)),
+  ]);
+}
+
+export function pairStages(queries: Pair<QueryFacts>): Pair<StageDigest>[] {
+  const { before, after } = mapPair(queries, stagesInPlanOrder);
+  const last = Number.MAX_SAFE_INTEGER;
+  return pairUp(before ?? [], after ?? [], [
+    ({ work, tables }) => `${work} of ${namesOf(tables)}`,
+    ({ work }) => work,
+  ]).sort(
+    (a, b) => (a.after?.id ?? last) - (b.after?.id ?? last) || (a.before?.id ?? 0) - (b.before?.id ?? 0),
+  );
+}
+
+/** AQE submits stages as they become ready, so their ids can swap between runs. Their places in the plan do not. */
+function stagesInPlanOrder({ plan, stages }: QueryFacts): StageDigest[] {
+  const places = new Map((plan ? nodesOf(plan) : []).map((node, place) => [node, place]));
+  return stages
+    .map((stage) => {
+      const node = stage.fragment?.output ?? stage.fragment?.operators[0];
+      return { stage, place: (node && places.get(node)) ?? places.size };
+    })
+    .sort((a, b) => a.place - b.place)
+    .map(({ stage }) => stageDigestOf(stage));
+}
+
+const namesOf = (names: readonly string[]): string => names.map(lastingName).sort().join();

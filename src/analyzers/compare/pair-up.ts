@@ -1,0 +1,33 @@
+import type { Pair } from '../../model/comparison.js';
+import { groupBy } from '../../base/statistics.js';
+
+/**
+ * Pairs the items that have the same key, in their order, trying each key on what the last left over.
+ * An undefined key matches nothing. The pairs come in the order of `after`, and then what is gone.
+ */
+export function pairUp<T extends object>(
+  before: readonly T[],
+  after: readonly T[],
+  keys: readonly ((item: T) => string | undefined)[],
+): Pair<T>[] {
+  const unpaired = new Set(before);
+  const partners = new Map<T, T>();
+  for (const keyOf of keys) {
+    const waiting = groupBy([...unpaired].reverse(), keyOf);
+    waiting.delete(undefined);
+    for (const item of after.filter((each) => !partners.has(each))) {
+      const partner = waiting.get(keyOf(item))?.pop();
+      if (!partner) continue;
+      partners.set(item, partner);
+      unpaired.delete(partner);
+    }
+  }
+  return [
+    ...after.map((item) => ({ before: partners.get(item) ?? null, after: item })),
+    ...[...unpaired].map((item) => ({ before: item, after: null })),
+  ];
+}
+
+export function mapPair<T, U>({ before, after }: Pair<T>, convert: (item: T) => U): Pair<U> {
+  return { before: before && convert(before), after: after && convert(after) };
+}

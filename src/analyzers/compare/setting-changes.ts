@@ -1,0 +1,21 @@
+import type { SettingChange } from '../../model/comparison.js';
+import { KNOWN_SETTINGS } from '../../spark/settings/conf.js';
+import type { Settings } from '../../spark/settings/settings.js';
+
+/** They name a run, a job or a place, and tune nothing. */
+const NAMING =
+  /^(callSite|sql\.streaming|streaming\.sql|spark\.(app|job|jobGroup|databricks|master|shufflewatch\.(job|owner)|sql\.(warehouse|execution\.(root\.)?id)))\b/;
+
+export const KNOWN_BY_KEY = new Map(KNOWN_SETTINGS.map((setting) => [setting.key, setting]));
+
+/** Another spelling of a value, or a default that is spelt out, is no change. */
+export function settingChanges(before: Settings, after: Settings): SettingChange[] {
+  return Object.keys({ ...before.properties, ...after.properties })
+    .filter((key) => !NAMING.test(key) && before.properties[key] !== after.properties[key])
+    .filter((key) => {
+      const known = KNOWN_BY_KEY.get(key);
+      return !known || before.get(known) !== after.get(known);
+    })
+    .sort()
+    .map((key) => ({ key, before: before.properties[key] ?? null, after: after.properties[key] ?? null }));
+}

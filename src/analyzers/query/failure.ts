@@ -1,0 +1,29 @@
+import type { QueryFacts, StageFacts } from '../../model/facts.js';
+import { failureKindOf, type FailureKind } from '../../spark/events/failures.js';
+
+export interface Failure {
+  readonly kind: FailureKind;
+  /** It can quote the job's data, so it stays out of findings. */
+  readonly message: string;
+  readonly stage: StageFacts | undefined;
+  /** It struck while a broadcast was collected or built. */
+  readonly inBroadcast: boolean;
+}
+
+/** Why the query died, if its errors tell. Spark before 3.4 reports only the errors of its jobs. */
+export function failureOf({ error, jobs, stages }: QueryFacts): Failure | undefined {
+  for (const message of [error, ...jobs.map((job) => job.error)]) {
+    const kind = failureKindOf(message ?? '');
+    if (!message || !kind) continue;
+    const diedOfIt = (part: { error: string | null }): boolean => failureKindOf(part.error ?? '') === kind;
+    return {
+      kind,
+      message,
+      stage: stages.find(diedOfIt),
+      inBroadcast:
+        kind.startsWith('broadcast-') ||
+        (kind === 'result-too-large' && jobs.some((job) => job.broadcast && diedOfIt(job))),
+    };
+  }
+  return undefined;
+}

@@ -1,0 +1,33 @@
+/** How much memory the job's settings give. */
+import type { QueryFacts } from '../../model/facts.js';
+import { MIB } from '../../base/byte-size.js';
+import {
+  DRIVER_MEMORY,
+  EXECUTOR_CORES,
+  EXECUTOR_MEMORY,
+  MEMORY_FRACTION,
+} from '../../spark/settings/conf.js';
+
+/** Spark keeps this much of every heap for itself. */
+const RESERVED_BYTES = 300 * MIB;
+
+/** A local run's tasks run in the driver. */
+const isLocal = ({ settings }: QueryFacts): boolean =>
+  settings.properties['spark.master']?.startsWith('local') ?? false;
+
+function executorHeap(query: QueryFacts): number {
+  return query.settings.get(isLocal(query) ? DRIVER_MEMORY : EXECUTOR_MEMORY);
+}
+
+export function smallestHeap(query: QueryFacts): number {
+  return Math.min(query.settings.get(DRIVER_MEMORY), executorHeap(query));
+}
+
+/** What a task gets for sorting and hashing while every core is busy. */
+export function memoryPerTask(query: QueryFacts): number {
+  const cores = isLocal(query) ? query.cores : query.settings.get(EXECUTOR_CORES);
+  return Math.max(
+    ((executorHeap(query) - RESERVED_BYTES) * query.settings.get(MEMORY_FRACTION)) / cores,
+    MIB,
+  );
+}

@@ -1,0 +1,167 @@
+import type { QueryFacts, StageFacts } from '../../../model/facts.js';
+import { MIB } from '../../../base/byte-size.js';
+import {
+  ADVISORY_SIZE,
+  AQE_ENABLED,
+  CHANGE_CACHED_PARTITIONING,
+  COALESCE_ENABLED,
+  MIN_PARTITION_NUM,
+  MIN_PARTITION_SIZE,
+  PARALLELISM_FIRST,
+} from '../../../spark/settings/conf.js';
+import { isStateful, isUnion, shuffleOf } from '../../../spark/plan/nodes.js';
+import type { Properties } from '../../../spark/settings/settings.js';
+import { isAtLeast } from '../../../spark/settings/version.js';
+import { aqeIsDisabled } from '../../query/aqe-state.js';
+import {
+  countForWholeQuery,
+  DEFAULT_ADVISORY_SIZE,
+  defaultParallelism,
+  fixedPartitionCount,
+  partitionCountChanges,
+  tasksAfterCoalescing,
+} from '../../advice/partition-count.js';
+import type { Advice } from '../../rule.js';
+import { inputsOf, operatorsOf } from '../../query/stage-graph.js';
+import { changesTo } from '../../advice/changes.js';
+import { keyTerms, tableName } from '../../advice/rewrite-terms.js';
+import { identifiers } from '../../advice/sql-text.js';
+
+export type CoalesceCause =
+  | 'aqe-disabled'
+  | 'coalesce-disabled'
+  | 'advisory-too-small'
+  | 'min-partition-num'
+  | 'parallelism-first'
+  | 'explicit-repartition'
+  | 'cached-plan'
+  | 'streaming'
+  | 'unknown';
+
+export interface CoalesceFix {
+  readonly advice: Advice;
+  /** The stage's tasks once it is applied. */
+  readonly tasks: number;
+}
+
+interface Shuffled {
+  readonly stage: StageFacts;
+  readonly bytes: number;
+  /** The partitions that hold any rows. */
+  readonly filled: number;
+}
+
+export function coalesceFix(query: QueryFacts, cause: CoalesceCause, shuffled: Shuffled): CoalesceFix {
+  const letAqeMerge = (text: string, more: Properties = {}): CoalesceFix => {
+    const settings = { ...workingCoalescing(query, cause), ...more };
+    const tasks = tasksAfterCoalescing(query, query.settings.with(settings), shuffled.bytes, shuffled.filled);
+    return { advice: { text, settings }, tasks };
+  };
+
+  switch (cause) {
+    case 'aqe-disabled':
+      return query.settings.supports(AQE_ENABLED)
+        ? letAqeMerge('Turn AQE on, so that it merges small partitions from their measured sizes.')
+        : lowerTheCount(query, 'This Spark has no AQE. Lower the number of shuffle partitions, or upgrade.');
+    case 'coalesce-disabled':
+      return letAqeMerge('Turn coalescing on.');
+    case 'advisory-too-small':
+      return letAqeMerge("Raise the size that AQE aims at to Spark's default.");
+    case 'min-partition-num':
+      return letAqeMerge('Ask for no more partitions than there are cores.');
+    case 'parallelism-first':
+      return letAqeMerge('Make AQE aim at the advisory size. Raising that size alone would change nothing.');
+    case 'explicit-repartition':
+      return dropTheCount(query, shuffled, letAqeMerge(''));
+    case 'cached-plan':
+      return cachedPlansCanCoalesce(query)
+        ? letAqeMerge(
+            'Let AQE coalesce what is cached. A query that relied on the cached partitioning may then shuffle once more.',
+            changesTo(query.settings, [[CHANGE_CACHED_PARTITIONING, true]]),
+          )
+        : repartitionBeforeCaching(query, shuffled, letAqeMerge(''));
+    case 'streaming':
+      return lowerTheCount(
+        query,
+        operatorsOf(shuffled.stage).some(isStateful)
+          ? 'Lower the number of shuffle partitions, leaving room for peak load. The checkpoint fixes that number, ' +
+              'so the change needs a new checkpoint location, and the query starts with empty state.'
+          : 'Lower the number of shuffle partitions, leaving room for peak load.',
+      );
+    case 'unknown':
+      return lowerTheCount(
+        query,
+        operatorsOf(shuffled.stage).some(isUnion) && !isAtLeast(query.settings.version, '3.3')
+          ? 'Spark before 3.3 cannot coalesce the branches of a union separately. Start with fewer partitions, or upgrade.'
+          : "Start with fewer partitions. This count suits the query's largest shuffle, so set it for this query alone.",
+      );
+  }
+}
+
+/** Everything that stands in the way of coalescing, so that mending one setting does not merely expose the next. */
+function workingCoalescing(query: QueryFacts, cause: CoalesceCause): Properties {
+  const { settings, cores } = query;
+  const tooManyWanted = cause === 'parallelism-first' || defaultParallelism(query) > 2 * cores;
+  const asksForTooMany = settings.isSet(MIN_PARTITION_NUM)
+    ? (settings.get(MIN_PARTITION_NUM) ?? 0) > cores
+    : tooManyWanted && !settings.supports(PARALLELISM_FIRST);
+  return changesTo(settings, [
+    aqeIsDisabled(query) && [AQE_ENABLED, true],
+    [COALESCE_ENABLED, true],
+    (cause === 'advisory-too-small' || settings.get(ADVISORY_SIZE) < MIB) && [
+      ADVISORY_SIZE,
+      DEFAULT_ADVISORY_SIZE,
+    ],
+    settings.get(MIN_PARTITION_SIZE) < MIB && [MIN_PARTITION_SIZE, MIB],
+    asksForTooMany && [MIN_PARTITION_NUM, cause === 'parallelism-first' ? 1 : cores],
+    tooManyWanted && !settings.isSet(MIN_PARTITION_NUM) && [PARALLELISM_FIRST, false],
+  ]);
+}
+
+/** On Spark 3.5 the setting leaves the last shuffle of a cached plan as it is. */
+function cachedPlansCanCoalesce({ settings }: QueryFacts): boolean {
+  const is35 = isAtLeast(settings.version, '3.5') && !isAtLeast(settings.version, '4.0');
+  return settings.supports(CHANGE_CACHED_PARTITIONING) && !settings.get(CHANGE_CACHED_PARTITIONING) && !is35;
+}
+
+function lowerTheCount(query: QueryFacts, text: string): CoalesceFix {
+  const tasks = countForWholeQuery(query);
+  return {
+    advice: { text, settings: changesTo(query.settings, partitionCountChanges(query.settings, tasks)) },
+    tasks,
+  };
+}
+
+function dropTheCount(query: QueryFacts, { stage, bytes }: Shuffled, merged: CoalesceFix): CoalesceFix {
+  const shuffle = inputsOf(stage).find((input) => shuffleOf(input).origin === 'REPARTITION_BY_NUM');
+  const { keys = [], partitions = 0 } = shuffle ? shuffleOf(shuffle) : {};
+  const columns = shuffle ? identifiers(keyTerms(shuffle, keys)) : '';
+  const before = `REPARTITION(${[partitions, columns].filter(Boolean).join(', ')})`;
+  const rewrite = (hint: string): string =>
+    `-- Instead of ${before}, in SQL or on a DataFrame:\nSELECT /*+ ${hint} */ * FROM ${tableName(shuffle, '<source>')};`;
+
+  if (columns === '' && !isAtLeast(query.settings.version, '3.2')) {
+    const tasks = fixedPartitionCount(query, bytes);
+    return {
+      advice: {
+        text: 'Repartition to fewer partitions. No setting overrides a count in the code.',
+        code: rewrite(`REPARTITION(${tasks})`),
+      },
+      tasks,
+    };
+  }
+  const text =
+    'Drop the count from the repartition, so that AQE may choose it. No setting overrides a count in the code.';
+  return {
+    ...merged,
+    advice: { ...merged.advice, text, code: rewrite(columns ? `REPARTITION(${columns})` : 'REBALANCE') },
+  };
+}
+
+function repartitionBeforeCaching(query: QueryFacts, { bytes }: Shuffled, merged: CoalesceFix): CoalesceFix {
+  const count = fixedPartitionCount(query, bytes);
+  const text =
+    'End the cached query with a repartition to a small count. On this Spark version no setting coalesces its last shuffle.';
+  const code = `CACHE TABLE <name> AS SELECT /*+ REPARTITION(${count}) */ ...;`;
+  return { advice: { ...merged.advice, text, code }, tasks: Math.max(count, merged.tasks) };
+}

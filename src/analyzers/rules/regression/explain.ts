@@ -1,0 +1,125 @@
+/** Why is a query slower than in its last good run? */
+import { matched, type JoinDigest, type SettingChange, type StageDigest } from '../../../model/comparison.js';
+import type { QueryFacts } from '../../../model/facts.js';
+import { formatBytes, formatMs, listOf } from '../../../base/format.js';
+import { maxBy, sum } from '../../../base/statistics.js';
+import { childOn } from '../../../spark/plan/joins.js';
+import type { PlanNode } from '../../../spark/plan/tree.js';
+import type { SparkVersion } from '../../../spark/settings/version.js';
+import { regainBroadcast, restoreSettings } from './remedies.js';
+import type { Advice } from '../../rule.js';
+import { buildSidesOf, joinChange, planChanges } from '../../compare/changes.js';
+import { pairJoins, pairStages } from '../../compare/compare.js';
+import { settingChanges } from '../../compare/setting-changes.js';
+
+export interface Reason {
+  readonly cause: 'join-strategy' | 'settings' | 'plan' | 'spark-version' | 'fewer-cores' | 'spill';
+  readonly sentence: string;
+  readonly join?: { readonly node: PlanNode; readonly keys: readonly string[] };
+  readonly remedy: Advice;
+}
+
+export interface Explanation {
+  /** The likeliest first. */
+  readonly reasons: readonly Reason[];
+  /** The stage that gained the most core time. */
+  readonly stage: { readonly id: number; readonly sentence: string } | undefined;
+}
+
+/** Autoscaling seldom gives two runs the same number of cores. */
+const NOTABLY_FEWER_CORES = 0.75;
+
+export function explain(before: QueryFacts, after: QueryFacts, until: string): Explanation {
+  const stages = pairStages({ before, after });
+  const settings = settingChanges(before.settings, after.settings);
+  const restore = settings.length > 0 ? restoreSettings(before.settings, settings) : undefined;
+  const reasons: (Reason | false | undefined)[] = [
+    ...joinReasons(before, after, until, restore),
+    restore && { cause: 'settings', sentence: settingsSentence(settings), remedy: restore },
+    ...planChanges(before, after, stages).map((sentence): Reason => ({
+      cause: 'plan',
+      sentence,
+      remedy: { text: "Look for a change in the job's code, or in its tables and their statistics." },
+    })),
+    versionReason(before.settings.version, after.settings.version),
+    after.cores <= before.cores * NOTABLY_FEWER_CORES && {
+      cause: 'fewer-cores',
+      sentence: `It had ${after.cores} of the ${before.cores} cores that it had before.`,
+      remedy: { text: 'Find out why the job got fewer executors: its queue, its limits, or lost machines.' },
+    },
+    spillReason(before, after),
+  ];
+  const gain = (pair: (typeof stages)[number]): number =>
+    (pair.after?.coreMs ?? 0) - (pair.before?.coreMs ?? 0);
+  const worst = maxBy(stages, gain);
+  return {
+    reasons: reasons.flatMap((reason) => reason || []),
+    stage: worst?.after && gain(worst) > 0 ? stageNote(worst.before, worst.after) : undefined,
+  };
+}
+
+/** The joins that now shuffle the most go first. */
+function joinReasons(
+  before: QueryFacts,
+  after: QueryFacts,
+  until: string,
+  restore: Advice | undefined,
+): Reason[] {
+  const shuffled = ({ left, right }: JoinDigest): number =>
+    (left.shuffleBytes ?? 0) + (right.shuffleBytes ?? 0);
+  return matched(pairJoins({ before, after }))
+    .sort((a, b) => shuffled(b.after.join) - shuffled(a.after.join))
+    .flatMap(({ before: was, after: { node, join } }): Reason | [] => {
+      const pair = { before: was.join, after: join };
+      const sentence = joinChange(pair, until);
+      if (!sentence) return [];
+      const build = was.join.strategy === 'BroadcastHashJoin' ? buildSidesOf(pair) : undefined;
+      const remedy = build
+        ? regainBroadcast(after, childOn(node, build.side), build.after, restore)
+        : (restore ?? { text: "Look at how the sizes of the join's sides, and its hints, have changed." });
+      const cause = was.join.strategy === join.strategy ? 'plan' : 'join-strategy';
+      return { cause, sentence, join: { node, keys: join.left.keys }, remedy };
+    });
+}
+
+function settingsSentence(changes: readonly SettingChange[]): string {
+  const each = changes.map(
+    ({ key, before, after }) => `${key} went from ${before ?? 'unset'} to ${after ?? 'unset'}`,
+  );
+  return `${listOf(each)}.`;
+}
+
+function versionReason(before: SparkVersion, after: SparkVersion): Reason | false {
+  const [was, is] = [before, after].map(({ major, minor }) => `${major}.${minor}`);
+  return (
+    was !== is && {
+      cause: 'spark-version',
+      sentence: `Spark went from ${was ?? ''} to ${is ?? ''}.`,
+      remedy: {
+        text: "Check Spark's migration guide for defaults that have changed between the two releases.",
+      },
+    }
+  );
+}
+
+function spillReason(before: QueryFacts, after: QueryFacts): Reason | false {
+  const spillOf = ({ stages }: QueryFacts): number =>
+    sum(stages.map(({ profile }) => profile.spill.diskBytes));
+  return (
+    spillOf(before) === 0 &&
+    spillOf(after) > 0 && {
+      cause: 'spill',
+      sentence: `It has begun to spill, with ${formatBytes(spillOf(after))} on disk.`,
+      remedy: {
+        text: 'Its tasks have outgrown their memory. Give the stages that spill more partitions, or more memory.',
+      },
+    }
+  );
+}
+
+function stageNote(before: StageDigest | null, { id, work, coreMs }: StageDigest): Explanation['stage'] {
+  const sentence = before
+    ? `Stage ${id} (${work}) gained the most, from ${formatMs(before.coreMs)} to ${formatMs(coreMs)} of core time.`
+    : `Stage ${id} (${work}) is new, and takes ${formatMs(coreMs)} of core time.`;
+  return { id, sentence };
+}

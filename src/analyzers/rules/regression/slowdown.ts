@@ -1,0 +1,71 @@
+/**
+ * Has a query become slower than it was? With these times, newest first, and equal inputs,
+ *
+ *     now 31   earlier 29 30 | 10 11 9 10 12
+ *
+ * the slowdown began two runs ago, and the five before it are the baseline. Were the slow runs part of the
+ * baseline, a lasting slowdown would hide itself from its second run on.
+ */
+import type { Timing } from '../../../model/comparison.js';
+import { median } from '../../../base/statistics.js';
+
+/** Two weeks of a daily job, so that a weekly peak is in it twice. */
+const BASELINE_RUNS = 14;
+/** From this many runs on, the slowest is taken for an accident. */
+const RUNS_WITH_AN_OUTLIER = 5;
+/** A run with less than a tenth of the input says nothing of how long this one should take. */
+const MAX_GROWTH = 10;
+/** How far beyond the slowest ordinary run the noise is taken to reach. */
+const NOISE_MARGIN = 1.2;
+
+export type Measure = 'ms' | 'coreMs';
+
+export interface Slowdown<Run> {
+  readonly measure: Measure;
+  /** Newest first. */
+  readonly baseline: readonly Run[];
+  /** How many runs in a row are slow, this one included. */
+  readonly runs: number;
+}
+
+export interface SlowdownLimits {
+  readonly slowerFactor: number;
+  readonly minRuns: number;
+}
+
+/** `earlier` is newest first. */
+export function slowdownOf<Run extends Timing>(
+  now: Timing,
+  earlier: readonly Run[],
+  measure: Measure,
+  limits: SlowdownLimits,
+): Slowdown<Run> | undefined {
+  for (let start = earlier.length - 1; start >= 0; start--) {
+    const baseline = earlier
+      .slice(start, start + BASELINE_RUNS)
+      .filter((run) => growthOf(run, now) <= MAX_GROWTH);
+    if (baseline.length < Math.max(limits.minRuns, 1)) continue;
+    const isSlow = (run: Timing): boolean => {
+      const times = scaled(baseline, run, measure).sort((a, b) => b - a);
+      const slowest = times[times.length >= RUNS_WITH_AN_OUTLIER ? 1 : 0] ?? Infinity;
+      return run[measure] > Math.max(median(times) * limits.slowerFactor, slowest * NOISE_MARGIN);
+    };
+    if (isSlow(now) && earlier.slice(0, start).every(isSlow)) return { measure, baseline, runs: start + 1 };
+  }
+  return undefined;
+}
+
+/** What the baseline would have taken on this run's input. */
+export function expectedOf(baseline: readonly Timing[], now: Timing, measure: Measure): number {
+  return median(scaled(baseline, now, measure));
+}
+
+/** Never below 1: much of a query's time is fixed, so less input promises no less time. */
+export function growthOf(before: Timing, after: Timing): number {
+  const ratio = (was: number, is: number): number => (is > was ? is / was : 1);
+  return Math.max(ratio(before.inputBytes, after.inputBytes), ratio(before.inputRecords, after.inputRecords));
+}
+
+function scaled(baseline: readonly Timing[], now: Timing, measure: Measure): number[] {
+  return baseline.map((run) => run[measure] * growthOf(run, now));
+}

@@ -1,0 +1,70 @@
+import { noteWholeLog } from '../../history/stream/arrivals.js';
+import { fetchedRun, markAllStale, noteFetched } from '../../history/stream/log-progress.js';
+import { profileEndedStages } from '../../history/record/profiles.js';
+import { recordParcel, rowsOfRun } from '../../history/record/index.js';
+import type { Store } from '../../history/store.js';
+import type { EventLog } from '../../listener/log/find.js';
+import { identityOf } from '../../listener/log/layouts.js';
+import { stateOf } from '../../listener/log/log-state.js';
+import type { RunRef, RunSummary } from '../../model/run.js';
+import { forEachLog, logsUnder, type LogObserver } from './each-log.js';
+import { judgeOutdatedRuns } from '../outdated-runs.js';
+import type { Pipeline } from '../pipeline.js';
+import { parcelsOf, type LogParcel } from './log-parcels.js';
+import { ReadAhead } from './read-ahead.js';
+
+export interface LogOptions extends LogObserver {
+  /** Without it the events are a backfill, of which nobody is told. */
+  readonly notify: boolean;
+}
+
+/** One summary for each run, even where several logs hold the same one. */
+export async function analyzeLogs(
+  pipeline: Pipeline,
+  paths: readonly string[],
+  { notify, ...observer }: LogOptions,
+): Promise<RunSummary[]> {
+  const runs = new Map<string, RunRef>();
+  const logs = await logsUnder(paths, observer);
+  const ahead = await ReadAhead.ifWorthwhile(logs);
+  const analyze = async (log: EventLog, onRead: (bytes: number) => void): Promise<void> => {
+    const run = log.storage.isRemote
+      ? await recordIfNew(pipeline.store, log)
+      : await record(pipeline.store, ahead?.nextParcels(onRead) ?? parcelsOf(log));
+    if (!run) return;
+    // Each query is analyzed once, with all that the log knows of it.
+    pipeline.ingest([{ ...run, events: [], backfill: !notify }]);
+    runs.set(run.runId, run);
+  };
+  await forEachLog(logs, analyze, observer).finally(() => ahead?.close());
+  await judgeOutdatedRuns(pipeline, (runId) => notify && runs.has(runId));
+  return [...runs.values()].map((run) => pipeline.summaryOf(run));
+}
+
+async function record(store: Store, parcels: AsyncIterable<LogParcel>): Promise<RunRef | undefined> {
+  let run: RunRef | undefined;
+  for await (const parcel of parcels) {
+    run = parcel.run;
+    store.transaction(() => {
+      const rows = rowsOfRun(store, parcel.run);
+      recordParcel(rows, parcel);
+      // Done now, while the next parcel is read, it need not be waited for at the end.
+      profileEndedStages(rows);
+      if (parcel.isWhole) noteWholeLog(rows);
+    });
+  }
+  return run;
+}
+
+/** A log that has not changed since it was stored is judged again from the history. */
+async function recordIfNew(store: Store, log: EventLog): Promise<RunRef | undefined> {
+  const copy = { log: identityOf(log), version: (await stateOf(log)).version };
+  const known = fetchedRun(store, copy);
+  if (known) {
+    markAllStale(rowsOfRun(store, known));
+    return known;
+  }
+  const run = await record(store, parcelsOf(log));
+  if (run) noteFetched(rowsOfRun(store, run), copy);
+  return run;
+}

@@ -1,0 +1,46 @@
+import { findLogs, type EventLog } from '../../listener/log/find.js';
+import { bytesIn } from '../../listener/log/log-state.js';
+import { counting } from '../../listener/log/storage.js';
+import { UserError } from '../../base/user-error.js';
+import type { ReadProgress } from '../../report/terminal/progress.js';
+
+/** Thrown from `use` to stop at once: the fault is not in that log, and the next would meet it too. */
+export class FatalError extends UserError {}
+
+export interface LogObserver {
+  readonly onUnreadable: (error: UserError) => void;
+  readonly onProgress?: (progress: ReadProgress) => void;
+}
+
+export async function logsUnder(paths: readonly string[], observer: LogObserver): Promise<EventLog[]> {
+  const found: EventLog[][] = [];
+  for (const path of paths) found.push(await findLogs(path).catch(reportTo(observer)));
+  return found.flat();
+}
+
+/**
+ * A log that cannot be read is reported, and does not stop the others.
+ * @param use Reading the log that it is given shows progress. If it reads by other means, it calls `onRead`.
+ */
+export async function forEachLog(
+  logs: readonly EventLog[],
+  use: (log: EventLog, onRead: (bytes: number) => void) => Promise<void>,
+  observer: LogObserver,
+): Promise<void> {
+  const { onProgress } = observer;
+  for (const [i, log] of logs.entries()) {
+    const bytes = onProgress ? await bytesIn(log) : 0;
+    const onRead = (bytesRead: number): void =>
+      onProgress?.({ log: i + 1, logs: logs.length, bytesRead, bytes });
+    onRead(0);
+    await use({ ...log, storage: counting(log.storage, onRead) }, onRead).catch(reportTo(observer));
+  }
+}
+
+function reportTo({ onUnreadable }: LogObserver): (error: unknown) => [] {
+  return (error) => {
+    if (!(error instanceof UserError) || error instanceof FatalError) throw error;
+    onUnreadable(error);
+    return [];
+  };
+}

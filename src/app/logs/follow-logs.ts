@@ -1,0 +1,59 @@
+import { resolve } from 'node:path';
+import { ensureTopic, withAdmin } from '../../listener/kafka/admin.js';
+import type { KafkaOptions } from '../../listener/kafka/client.js';
+import { LazyProducer } from '../../listener/kafka/lazy-producer.js';
+import { isInS3, listLogs } from '../../listener/log/find.js';
+import { messageOf } from '../../base/user-error.js';
+import { LogFollower, type FollowerOptions } from './log-follower.js';
+import type { Send } from './log-shipment.js';
+import { backOff, pause } from '../../base/pause.js';
+
+export interface FollowOptions extends Omit<FollowerOptions, 'send'> {
+  readonly signal: AbortSignal;
+}
+
+const DISK_POLL_MS = 1000;
+/** Each listing is a request that is paid for. */
+const S3_POLL_MS = 15_000;
+
+/**
+ * Ships the logs under the paths as they are written, until the signal. It polls, since network file
+ * systems and object stores announce nothing. While Kafka is down, the logs themselves are the buffer.
+ * @throws UserError if Kafka or a path cannot be reached at the start, and the signal's reason if it ends a wait.
+ */
+export async function followLogs(
+  kafka: KafkaOptions,
+  paths: readonly string[],
+  options: FollowOptions,
+): Promise<void> {
+  const { signal, log } = options;
+  for (const path of paths) await listLogs(path);
+  await withAdmin(kafka, (admin) => ensureTopic(admin, kafka.topic));
+  const producer = new LazyProducer(kafka);
+  const send: Send = async (records) => {
+    for (let failures = 1; ; failures++) {
+      signal.throwIfAborted();
+      try {
+        await producer.send(records);
+        return;
+      } catch (error) {
+        log.warn(`${messageOf(error)} Trying again.`);
+        await backOff(failures, signal);
+      }
+    }
+  };
+  const followers = paths.map(
+    (path) =>
+      new LogFollower(isInS3(path) ? path.replace(/^s3a/, 's3') : resolve(path), { ...options, send }),
+  );
+
+  try {
+    for (let looks = 0; !signal.aborted; looks++) {
+      for (const follower of followers) await follower.look(Date.now());
+      if (looks === 0) log.info(`Following ${paths.join(', ')}.`);
+      await pause(paths.some(isInS3) ? S3_POLL_MS : DISK_POLL_MS, signal);
+    }
+  } finally {
+    await producer.close();
+  }
+}

@@ -1,0 +1,32 @@
+/** The entry point of the thread that `ReadAhead` starts. */
+import { parentPort, workerData } from 'node:worker_threads';
+import { counting, DISK } from '../../listener/log/storage.js';
+import { UserError } from '../../base/user-error.js';
+import { MIB } from '../../base/byte-size.js';
+import { parcelsOf } from './log-parcels.js';
+import type { Assignment, Delivery } from './read-ahead.js';
+
+const MOST_WAITING_CHARACTERS = 16 * MIB;
+
+const { layouts, waiting } = workerData as Assignment;
+
+/** As JSON, which is quicker to read than a structured clone and takes plans of any depth. */
+function deliver(delivery: Delivery): void {
+  for (let now; (now = Atomics.load(waiting, 0)) > MOST_WAITING_CHARACTERS;) Atomics.wait(waiting, 0, now);
+  const text = JSON.stringify(delivery);
+  Atomics.add(waiting, 0, text.length);
+  parentPort?.postMessage(text);
+}
+
+for (const layout of layouts) {
+  let bytesRead = 0;
+  const storage = counting(DISK, (bytes) => (bytesRead = bytes));
+  try {
+    for await (const parcel of parcelsOf({ ...layout, storage }))
+      deliver({ kind: 'parcel', parcel, bytesRead });
+    deliver({ kind: 'end' });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    deliver({ kind: 'unreadable', message: error.message });
+  }
+}

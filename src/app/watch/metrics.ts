@@ -1,0 +1,58 @@
+/** The names and labels are a public contract: see docs/operating.md. */
+import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
+import { countOpenRuns } from '../../history/stream/arrivals.js';
+import type { Store } from '../../history/store.js';
+import { SEVERITIES } from '../../model/finding.js';
+import type { StreamStatus } from './stream-status.js';
+
+type Sample = readonly [value: number, label?: string | number];
+
+/** Every value is read when it is scraped, so that handling an event costs nothing here. */
+export function metricsOf(store: Store, status: StreamStatus): Registry {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  const metric = (name: string, help: string, samples: () => Sample[], label?: string): void => {
+    const Kind = name.endsWith('_total') ? Counter : Gauge;
+    new Kind({
+      name: `shufflewatch_${name}`,
+      help,
+      labelNames: label ? [label] : [],
+      registers: [registry],
+      collect(this: Counter | Gauge) {
+        this.reset();
+        for (const [value, text = ''] of samples()) this.inc(label ? { [label]: text } : {}, value);
+      },
+    });
+  };
+  const count = (rows: string): number =>
+    store.get<{ n: number }>(`SELECT count(*) AS n FROM ${rows}`)?.n ?? 0;
+
+  metric('events_total', 'Events stored by this process.', () => [[status.events]]);
+  metric('quarantined_total', 'Records that this process quarantined.', () => [[status.quarantined]]);
+  metric(
+    'consumer_lag',
+    'Records waiting in a partition of this process.',
+    () => [...(status.lag ?? [])].map(([partition, lag]) => [lag, partition]),
+    'partition',
+  );
+  metric('open_runs', 'Applications that are still sending events.', () => [[countOpenRuns(store)]]);
+  metric('findings', 'Open findings in the history.', () => findingsBySeverity(store), 'severity');
+  metric(
+    'outbox_depth',
+    'What waits to be delivered.',
+    () => [
+      [count("alerts WHERE status = 'pending'"), 'alerts'],
+      [count('sw_unpublished_findings'), 'findings'],
+    ],
+    'outbox',
+  );
+  metric('history_bytes', 'The size that retention.maxSize limits.', () => [[store.bytesInUse]]);
+  return registry;
+}
+
+function findingsBySeverity(store: Store): Sample[] {
+  const counts = store.all<{ severity: string; n: number }>(
+    "SELECT finding ->> 'severity' AS severity, count(*) AS n FROM sw_findings WHERE status = 'open' GROUP BY 1",
+  );
+  return SEVERITIES.map((severity) => [counts.find((row) => row.severity === severity)?.n ?? 0, severity]);
+}

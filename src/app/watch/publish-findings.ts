@@ -1,0 +1,63 @@
+import type { Store } from '../../history/store.js';
+import {
+  notePublished,
+  unpublishedFindings,
+  type Unpublished,
+} from '../../history/stream/unpublished-findings.js';
+import type { KafkaOptions } from '../../listener/kafka/client.js';
+import { LazyProducer } from '../../listener/kafka/lazy-producer.js';
+import { VERSION, type OutgoingRecord } from '../../listener/kafka/record.js';
+import { UserError } from '../../base/user-error.js';
+import { backOff, pause } from '../../base/pause.js';
+import type { ServiceLog } from '../service-log.js';
+
+const POLL_MS = 250;
+const FINDINGS_PER_SEND = 200;
+
+/** Carries findings from their outbox to `<topic>.findings`, at least once, until the signal and once more. */
+export async function publishFindings(
+  store: Store,
+  kafka: KafkaOptions,
+  log: ServiceLog,
+  signal: AbortSignal,
+): Promise<void> {
+  const topic = `${kafka.topic}.findings`;
+  const producer = new LazyProducer({ ...kafka, topic });
+  let failures = 0;
+  try {
+    for (let isLastRound = false; !isLastRound;) {
+      isLastRound = signal.aborted;
+      try {
+        await sendWaiting(store, producer);
+        failures = 0;
+        await pause(POLL_MS, signal);
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        log.warn(`${error.message} The findings are kept for ${topic}, and will be tried again.`, { topic });
+        await backOff(++failures, signal);
+      }
+    }
+  } finally {
+    await producer.close();
+  }
+}
+
+async function sendWaiting(store: Store, producer: LazyProducer): Promise<void> {
+  for (;;) {
+    const findings = unpublishedFindings(store, FINDINGS_PER_SEND);
+    if (findings.length === 0) return;
+    await producer.send(findings.map(recordOf));
+    await store.whenFree(() => {
+      notePublished(store, findings);
+    });
+  }
+}
+
+/** A public contract: see docs/kafka.md. */
+function recordOf({ runId, appId, job, scope, revision, status, finding }: Unpublished): OutgoingRecord {
+  return {
+    key: `${runId}/${scope}/${finding.fingerprint}`,
+    value: Buffer.from(JSON.stringify({ runId, appId, job, revision, status, ...finding })),
+    headers: { 'sw-version': VERSION, 'sw-run': runId },
+  };
+}

@@ -1,0 +1,62 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import type { Database } from 'better-sqlite3';
+import { maskStoredSecrets } from './mask-stored-secrets.js';
+
+const FOLDER = new URL('../../../migrations/', import.meta.url);
+
+/** "SHFW", in the header field that SQLite keeps for telling whose file it is. */
+const APPLICATION_ID = 0x53484657;
+
+/** The one migration whose work SQL cannot do. */
+const MASKS_SECRETS = 11;
+
+const numberOf = (file: string): number => parseInt(file, 10);
+
+const header = (database: Database, field: string): number =>
+  database.pragma(field, { simple: true }) as number;
+
+/** The files not yet applied, in order. The database's `user_version` is the number of the last one that was. */
+export function pendingMigrations(database: Database): string[] {
+  const files = readdirSync(FOLDER)
+    .filter((name) => /^\d+-.+\.sql$/.test(name))
+    .sort();
+  const latest = numberOf(files.at(-1) ?? '0');
+  // One snapshot, as another process may be creating the same file.
+  return database.transaction(() => {
+    const version = header(database, 'user_version');
+    const isEmpty = database.prepare('SELECT 1 FROM sqlite_schema').get() === undefined;
+    if (!isEmpty && header(database, 'application_id') !== APPLICATION_ID) {
+      throw new Error("it is another program's database");
+    }
+    if (version > latest) {
+      throw new Error(
+        `it has format ${version} and this shufflewatch knows only ${latest}. Upgrade shufflewatch.`,
+      );
+    }
+    return files.filter((file) => numberOf(file) > version);
+  })();
+}
+
+/** All or nothing. What is pending is decided under the write lock, so two processes may race here. */
+export function migrate(database: Database): void {
+  database
+    .transaction(() => {
+      for (const file of pendingMigrations(database)) {
+        database.exec(readFileSync(new URL(file, FOLDER), 'utf8'));
+        if (numberOf(file) === MASKS_SECRETS && maskStoredSecrets(database))
+          database.exec('CREATE TABLE sw_rewrite_owed (unused)');
+        database.pragma(`user_version = ${numberOf(file)}`);
+      }
+      database.pragma(`application_id = ${APPLICATION_ID}`);
+    })
+    .immediate();
+}
+
+/**
+ * A secret that was masked lingers in the free parts of pages, and in the write-ahead log. The rewrite that
+ * removes it cannot be part of the upgrade's transaction, so a table marks it as owed until it has succeeded.
+ */
+export function rewriteIfOwed(database: Database): void {
+  if (database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'sw_rewrite_owed'").get())
+    database.exec('VACUUM; DROP TABLE IF EXISTS sw_rewrite_owed; PRAGMA wal_checkpoint(TRUNCATE)');
+}

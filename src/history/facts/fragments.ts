@@ -1,0 +1,69 @@
+/** Finds the part of a stored plan that a stage ran. */
+import type { MetricValues, QueryFacts } from '../../model/facts.js';
+import { workloadOf } from '../../model/stage-profile.js';
+import { FragmentIndex, type Fragment } from '../../spark/plan/fragments.js';
+import type { PlanNode } from '../../spark/plan/tree.js';
+import { loadNewestPlan, loadPlan } from './plans.js';
+import type { RunRows } from '../scope.js';
+
+interface StageTrace {
+  readonly metrics: MetricValues;
+  readonly planVersion: number | null;
+}
+
+const accumulatorsOf = ({ metrics }: StageTrace): number[] => Object.keys(metrics).map(Number);
+
+/** One query's plans, read once however many stages are looked up in them. */
+export class QueryPlans {
+  readonly newest: PlanNode | undefined;
+  readonly #index: FragmentIndex | undefined;
+  /** Stages come in order, so those of one version come together. */
+  #older: { version: number; index: FragmentIndex | undefined } | undefined;
+
+  constructor(
+    private readonly rows: RunRows,
+    readonly query: number,
+  ) {
+    this.newest = loadNewestPlan(rows, query);
+    this.#index = this.newest && new FragmentIndex(this.newest);
+  }
+
+  /** Looks in the newest plan, then in the one under which the stage ran: a re-plan can drop finished work. */
+  fragmentOf(stage: StageTrace): Fragment | undefined {
+    const ids = accumulatorsOf(stage);
+    const found = this.#index?.find(ids);
+    if (found || ids.length === 0 || stage.planVersion === null) return found;
+    if (this.#older?.version !== stage.planVersion) {
+      const plan = loadPlan(this.rows, this.query, stage.planVersion);
+      this.#older = { version: stage.planVersion, index: plan && new FragmentIndex(plan) };
+    }
+    return this.#older.index?.find(ids);
+  }
+
+  /** What a stage ran that failed before it reported any metric, given all of the query's stages. */
+  unfinishedAfter(stages: readonly StageTrace[]): Fragment | undefined {
+    return this.#index?.findUnfinished(new Set(stages.flatMap(accumulatorsOf)));
+  }
+}
+
+/** Gives only the last few, so that a job of thousands of equal queries costs no more for each than a short one. */
+export function lookalikeFinder(rows: RunRows, own: QueryPlans): QueryFacts['lookalikesOf'] {
+  const plansByQuery = new Map([[own.query, own]]);
+  return ({ id, profile }) =>
+    rows.store
+      .all<{ id: number; query: number; planVersion: number | null; metrics: string }>(
+        `SELECT stage_id AS id, scope AS query, plan_version AS planVersion, metrics
+         FROM sw_stages INDEXED BY sw_stages_by_workload
+         WHERE run = ? AND workload = ? AND stage_id < ? AND scope >= 0 AND error IS NULL
+         ORDER BY stage_id DESC LIMIT 3`,
+        rows.run,
+        workloadOf(profile),
+        id,
+      )
+      .map(({ planVersion, metrics, ...stage }) => {
+        const plans = plansByQuery.get(stage.query) ?? new QueryPlans(rows, stage.query);
+        plansByQuery.set(stage.query, plans);
+        const fragment = plans.fragmentOf({ planVersion, metrics: JSON.parse(metrics) as MetricValues });
+        return { ...stage, fragment };
+      });
+}

@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import { compress, decompress } from 'zstd-napi';
+import type { PlanVersion } from '../../model/facts.js';
+import type { PlanInfo } from '../../spark/plan/info.js';
+import { joinOf, type EquiJoin } from '../../spark/plan/joins.js';
+import { distinctNodesOf, nodesOf, planText, toPlan, type PlanNode } from '../../spark/plan/tree.js';
+import type { RunRows } from '../scope.js';
+
+/** The readable copies in the `queries` view stop here. The rules use the whole tree. */
+const MAX_TEXT_LENGTH = 200_000;
+
+export const hashOf = (json: Buffer): string => createHash('sha1').update(json).digest('base64');
+export const readableCopyOf = (plan: PlanNode): string => planText(plan, MAX_TEXT_LENGTH);
+export const joinsOf = (plan: PlanNode): string =>
+  JSON.stringify(distinctNodesOf(plan).flatMap((node) => joinOf(node) ?? []));
+
+/** Adds a version to a query's plans, unless it is one that the query already has. */
+export function storePlan({ store, run }: RunRows, query: number, info: PlanInfo): void {
+  const json = Buffer.from(JSON.stringify(info));
+  const hash = hashOf(json);
+  if (store.get('SELECT 1 FROM sw_plans WHERE run = ? AND query_id = ? AND hash = ?', run, query, hash))
+    return;
+
+  const plan = toPlan(info);
+  const nodes = nodesOf(plan);
+  store.run(
+    `INSERT INTO sw_plans (run, query_id, version, hash, is_final, nodes, bytes, joins, tree)
+     VALUES (?, ?, (SELECT coalesce(max(version) + 1, 0) FROM sw_plans WHERE run = ? AND query_id = ?), ?, ?, ?, ?, ?, ?)`,
+    run,
+    query,
+    run,
+    query,
+    hash,
+    Number(!nodes.find((node) => node.text.includes('isFinalPlan='))?.text.includes('isFinalPlan=false')),
+    nodes.length,
+    json.length,
+    joinsOf(plan),
+    compress(json, { compressionLevel: 1 }),
+  );
+  const text = readableCopyOf(plan);
+  store.run(
+    `UPDATE sw_queries SET final_plan = iif(initial_plan IS NULL, NULL, ?), initial_plan = coalesce(initial_plan, ?)
+     WHERE run = ? AND query_id = ?`,
+    text,
+    text,
+    run,
+    query,
+  );
+}
+
+/** Oldest first, so that a version's number is its index. */
+export function planVersions({ store, run }: RunRows, query: number): PlanVersion[] {
+  return store
+    .all<{ nodes: number; bytes: number; joins: string }>(
+      'SELECT nodes, bytes, joins FROM sw_plans WHERE run = ? AND query_id = ? ORDER BY version',
+      run,
+      query,
+    )
+    .map((row) => ({ ...row, joins: JSON.parse(row.joins) as EquiJoin[] }));
+}
+
+export function loadNewestPlan(rows: RunRows, query: number): PlanNode | undefined {
+  const sql = 'SELECT version FROM sw_plans WHERE run = ? AND query_id = ? ORDER BY version DESC LIMIT 1';
+  const newest = rows.store.get<{ version: number }>(sql, rows.run, query);
+  return newest && loadPlan(rows, query, newest.version);
+}
+
+export function loadPlan({ store, run }: RunRows, query: number, version: number): PlanNode | undefined {
+  const row = store.get<{ tree: Buffer }>(
+    'SELECT tree FROM sw_plans WHERE run = ? AND query_id = ? AND version = ?',
+    run,
+    query,
+    version,
+  );
+  return row && toPlan(JSON.parse(decompress(row.tree).toString()) as PlanInfo);
+}

@@ -1,0 +1,171 @@
+import type { JobFacts, MetricValues, QueryFacts, StageFacts } from '../../model/facts.js';
+import type { StageProfile } from '../../model/stage-profile.js';
+import { groupBy, maxBy, sum } from '../../base/statistics.js';
+import type { Fragment } from '../../spark/plan/fragments.js';
+import { Settings, type Properties } from '../../spark/settings/settings.js';
+import { LATEST_SPARK, parseSparkVersion } from '../../spark/settings/version.js';
+import { engineFacts } from './engine.js';
+import { coresBetween } from './cores.js';
+import { lookalikeFinder, QueryPlans } from './fragments.js';
+import { planVersions } from './plans.js';
+import { queryOfScope, type RunRows } from '../scope.js';
+import { earlierTimings } from './timings.js';
+
+interface Heading {
+  job: string;
+  runId: string;
+  sparkVersion: string | null;
+  runSettings: string;
+  querySettings: string | null;
+  description: string | null;
+  startedAt: number | null;
+  endedAt: number | null;
+  error: string | null;
+}
+
+interface Attempt {
+  id: number;
+  name: string | null;
+  startedAt: number | null;
+  plannedTasks: number | null;
+  launchedAt: number | null;
+  endedAt: number;
+  error: string | null;
+  planVersion: number | null;
+  profile: StageProfile;
+  metrics: MetricValues;
+  heaviestRead: MetricValues;
+}
+
+/** Reads no task rows: `profileEndedStages` has summed them up. */
+export function readFacts(rows: RunRows, scope: number): QueryFacts {
+  const heading = readHeading(rows, scope);
+  const jobs = readJobs(rows, scope);
+  const attempts = readAttempts(rows, scope);
+  const plans = new QueryPlans(rows, scope);
+  const totals = metricTotals(rows, scope, attempts);
+  const unfinished = attempts.some(({ error }) => error !== null)
+    ? plans.unfinishedAfter(attempts)
+    : undefined;
+
+  const id = queryOfScope(scope);
+  // A job outside SQL stands for itself.
+  const { startedAt, endedAt } = id === null && jobs[0] ? jobs[0] : heading;
+  const times = [...jobs, ...attempts].flatMap((part) => [part.startedAt ?? [], part.endedAt ?? []].flat());
+  const start = startedAt ?? times.reduce((a, b) => Math.min(a, b), times[0] ?? 0);
+  const end = endedAt ?? times.reduce((a, b) => Math.max(a, b), start);
+
+  return {
+    job: heading.job,
+    runId: heading.runId,
+    id,
+    description: heading.description,
+    ended: endedAt !== null,
+    ms: Math.max(end - start, 1),
+    error: heading.error,
+    settings: new Settings(
+      parseSparkVersion(heading.sparkVersion ?? '') ?? LATEST_SPARK,
+      JSON.parse(heading.runSettings) as Properties,
+      JSON.parse(heading.querySettings ?? '{}') as Properties,
+    ),
+    cores: coresBetween(rows, start, end),
+    plan: plans.newest,
+    planVersions: planVersions(rows, scope),
+    jobs,
+    stages: stagesOf(
+      attempts,
+      (attempt) => plans.fragmentOf(attempt) ?? (attempt.error === null ? undefined : unfinished),
+    ),
+    metric: (node, name) => totals.get(node.metrics.get(name) ?? NaN),
+    lookalikesOf: lookalikeFinder(rows, plans),
+    earlierRuns: (signature) =>
+      earlierTimings(rows, signature).map(({ run, scope: its, ...timing }) => ({
+        ...timing,
+        facts: () => readFacts({ ...rows, run }, its),
+      })),
+    engine: engineFacts(rows, scope),
+  };
+}
+
+function readHeading({ store, run }: RunRows, scope: number): Heading {
+  const heading = store.get<Heading>(
+    `SELECT job, run_id AS runId, spark_version AS sparkVersion, r.settings AS runSettings, q.settings AS querySettings,
+       description, q.started_at AS startedAt, q.ended_at AS endedAt, error
+     FROM sw_runs r LEFT JOIN sw_queries q ON q.run = r.run AND query_id = ? WHERE r.run = ?`,
+    scope,
+    run,
+  );
+  if (!heading) throw new Error(`Run ${run} is not in the history`);
+  return heading;
+}
+
+function readJobs({ store, run }: RunRows, scope: number): JobFacts[] {
+  return store
+    .all<Omit<JobFacts, 'broadcast'> & { broadcast: number }>(
+      `SELECT job_id AS id, started_at AS startedAt, ended_at AS endedAt, error, broadcast
+       FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = ? AND scope = ? ORDER BY job_id`,
+      run,
+      scope,
+    )
+    .map((job) => ({ ...job, broadcast: job.broadcast === 1 }));
+}
+
+function readAttempts({ store, run }: RunRows, scope: number): Attempt[] {
+  type Json = 'profile' | 'metrics' | 'heaviestRead';
+  return store
+    .all<Omit<Attempt, Json> & Record<Json, string>>(
+      `SELECT stage_id AS id, name, started_at AS startedAt, launched_at AS launchedAt, ended_at AS endedAt,
+         planned_tasks AS plannedTasks, error, plan_version AS planVersion, profile, metrics, heaviest_read_metrics AS heaviestRead
+       FROM sw_stages INDEXED BY sw_stages_by_scope
+       WHERE run = ? AND scope = ? AND profile IS NOT NULL ORDER BY stage_id, attempt`,
+      run,
+      scope,
+    )
+    .map((row) => ({
+      ...row,
+      profile: JSON.parse(row.profile) as StageProfile,
+      metrics: JSON.parse(row.metrics) as MetricValues,
+      heaviestRead: JSON.parse(row.heaviestRead) as MetricValues,
+    }));
+}
+
+/** A retry repeats only the partitions that were lost, so adding attempts up would count those twice. */
+function stagesOf(
+  attempts: readonly Attempt[],
+  fragmentOf: (attempt: Attempt) => Fragment | undefined,
+): StageFacts[] {
+  return [...groupBy(attempts, (attempt) => attempt.id).values()].map((tries) => {
+    const main = maxBy(tries.toReversed(), (attempt) => attempt.profile.tasks) ?? tries[0];
+    return {
+      id: main.id,
+      name: main.name ?? '',
+      ms: Math.max(0, main.endedAt - (main.startedAt ?? main.endedAt)),
+      plannedTasks: tries[0].plannedTasks ?? main.profile.tasks,
+      queuedMs: main.launchedAt && main.startedAt ? Math.max(0, main.launchedAt - main.startedAt) : undefined,
+      error: tries.at(-1)?.error ?? null,
+      profile: main.profile,
+      fragment: fragmentOf(main),
+      heaviestRead: main.heaviestRead,
+    };
+  });
+}
+
+function metricTotals(
+  { store, run }: RunRows,
+  scope: number,
+  attempts: readonly Attempt[],
+): Map<number, number> {
+  const totals = new Map<number, number>();
+  // A stage reports each accumulator's running total, not its own share.
+  const note = (id: number, value: number): unknown => totals.set(id, Math.max(value, totals.get(id) ?? 0));
+  for (const { metrics } of attempts)
+    for (const [id, value] of Object.entries(metrics)) note(Number(id), value);
+
+  const fromDriver = store.all<{ id: number; readings: string }>(
+    'SELECT accumulator_id AS id, readings FROM sw_driver_metrics WHERE run = ? AND query_id = ?',
+    run,
+    scope,
+  );
+  for (const { id, readings } of fromDriver) note(id, sum(JSON.parse(readings) as number[]));
+  return totals;
+}

@@ -1,0 +1,156 @@
+/** Task rows are most of a history and the rules never read them twice, so they go first. Whole runs go last. */
+import { DAY_MS } from '../../base/time-spans.js';
+import { cutoffFor, trusted } from './own-time.js';
+import { pruneQuarantine } from '../stream/quarantine.js';
+import type { Retention } from './policy.js';
+import type { Store } from '../store.js';
+
+export interface Pruned {
+  readonly tasks: number;
+  readonly queries: number;
+  readonly runs: number;
+}
+
+export const NOTHING_PRUNED: Pruned = { tasks: 0, queries: 0, runs: 0 };
+
+/** About how many task rows one transaction deletes. */
+const TASKS_PER_STEP = 10_000;
+const STAGES_PER_STEP = 200;
+const QUERIES_PER_STEP = 200;
+const PAGES_PER_STEP = 2000;
+/** What a running application keeps, whatever the cap. */
+const NEWEST_QUERIES = 100;
+
+/** Prunes in short transactions and yields after each, so that a service can go on working in between. */
+export async function* pruneSteps(
+  store: Store,
+  retention: Retention,
+  { trustClock = false } = {},
+): AsyncGenerator<Pruned> {
+  const isTooBig = (): boolean => store.bytesInUse > retention.maxSize;
+  const time = await store.commit(() => (trustClock ? trusted(store.ownTime) : store.ownTime));
+  const taskCutoff = cutoffFor(time, retention.taskDays * DAY_MS);
+  const runCutoff = cutoffFor(time, retention.runDays * DAY_MS);
+  const steps = [
+    () => pruneTasks(store, taskCutoff),
+    () => pruneRun(store, runCutoff, runCutoff),
+    () =>
+      isTooBig()
+        ? (pruneTasks(store, Infinity) ?? pruneQueries(store) ?? pruneRun(store, Infinity, runCutoff))
+        : undefined,
+    () => (store.releaseFreePages(PAGES_PER_STEP) ? NOTHING_PRUNED : undefined),
+  ];
+  await store.commit(() => {
+    pruneQuarantine(store, runCutoff);
+  });
+  for (const step of steps) {
+    for (let pruned = await store.commit(step); pruned; pruned = await store.commit(step)) yield pruned;
+  }
+}
+
+/** Oldest first. A stage that may yet end keeps its tasks, as its profile is still to be made from them. */
+function pruneTasks(store: Store, before: number): Pruned | undefined {
+  const stages = store.all<{ run: number; stage: number; attempt: number }>(
+    `SELECT run, stage_id AS stage, attempt
+     FROM sw_task_detail INDEXED BY sw_kept_task_detail
+       CROSS JOIN sw_stages USING (run, stage_id, attempt) CROSS JOIN sw_arrivals USING (run)
+     WHERE pruned_tasks IS NULL AND stored_at < ? AND (profile IS NOT NULL OR (state != 'open' AND ended_at IS NULL))
+     ORDER BY stored_at LIMIT ?`,
+    before,
+    STAGES_PER_STEP,
+  );
+  if (stages.length === 0) return undefined;
+
+  let tasks = 0;
+  for (const { run, stage, attempt } of stages) {
+    const key = [run, stage, attempt];
+    const count = store.run(
+      'DELETE FROM sw_tasks WHERE run = ? AND stage_id = ? AND stage_attempt = ?',
+      ...key,
+    );
+    store.run(
+      'UPDATE sw_task_detail SET pruned_tasks = ? WHERE run = ? AND stage_id = ? AND attempt = ?',
+      count,
+      ...key,
+    );
+    pruneLargestRows(store, run, stage);
+    if ((tasks += count) >= TASKS_PER_STEP) break;
+  }
+  return { ...NOTHING_PRUNED, tasks };
+}
+
+/** The largest of each flow stays, so that the rules say the same if they judge the query again. */
+function pruneLargestRows(store: Store, run: number, stage: number): void {
+  store.run(
+    `DELETE FROM sw_largest_rows AS r WHERE run = ? AND stage_id = ? AND EXISTS (
+       SELECT 1 FROM sw_largest_rows
+       WHERE run = r.run AND stage_id = r.stage_id AND flow = r.flow AND (bytes, task_id) > (r.bytes, r.task_id))`,
+    run,
+    stage,
+  );
+}
+
+/**
+ * A streaming job adds queries without end, and would push every other run out. Each goes whole, so that a
+ * replay brings it back whole, and its findings stay. One whose review is postponed has yet to get them.
+ */
+function pruneQueries(store: Store): Pruned | undefined {
+  const old = store.all<{ run: number; query: number }>(
+    `SELECT run, query_id AS query FROM sw_arrivals a INDEXED BY sw_open_arrivals CROSS JOIN sw_queries USING (run)
+     WHERE state = 'open' AND ended_at IS NOT NULL
+       AND query_id <= (SELECT max(query_id) FROM sw_queries WHERE run = a.run) - ?
+       AND NOT EXISTS (SELECT 1 FROM sw_scopes WHERE run = a.run AND scope = query_id AND stale)
+     LIMIT ?`,
+    NEWEST_QUERIES,
+    QUERIES_PER_STEP,
+  );
+  if (old.length === 0) return undefined;
+
+  const stages =
+    'stage_id IN (SELECT stage_id FROM sw_stages INDEXED BY sw_stages_by_scope WHERE run = @run AND scope = @query)';
+  const parts = [
+    ['sw_tasks', stages],
+    ['sw_task_detail', stages],
+    ['sw_stage_jobs', stages],
+    ['sw_largest_rows', stages],
+    ['sw_hot_keys', stages],
+    ['sw_stages', stages],
+    ['sw_jobs INDEXED BY sw_jobs_by_scope', 'scope = @query'],
+    ['sw_scopes', 'scope = @query'],
+    ['sw_driver_metrics', 'query_id = @query'],
+    ['sw_replans', 'query_id = @query'],
+    ['sw_declines', 'query_id = @query'],
+    ['sw_plans', 'query_id = @query'],
+    ['sw_queries', 'query_id = @query'],
+  ] as const;
+  for (const [table, ofQuery] of parts) {
+    const statement = store.database.prepare(`DELETE FROM ${table} WHERE run = @run AND ${ofQuery}`);
+    for (const query of old) statement.run(query);
+  }
+  return { ...NOTHING_PRUNED, queries: old.length };
+}
+
+/**
+ * The run that was stored first, unless it is still running or somebody has yet to be told of it.
+ * Nothing closes a run whose topic is no longer read, so one unheard since `deadBefore` counts as over.
+ */
+function pruneRun(store: Store, before: number, deadBefore: number): Pruned | undefined {
+  const oldest = store.get<{ run: number }>(
+    `SELECT run FROM sw_arrivals JOIN sw_runs USING (run)
+     WHERE heard_at < ? AND (state != 'open' OR ended_at IS NOT NULL OR heard_at < ?)
+       AND run_id NOT IN (SELECT run_id FROM alerts WHERE status = 'pending' AND run_id IS NOT NULL)
+       AND NOT EXISTS (SELECT 1 FROM sw_decisions d WHERE d.run = sw_runs.run AND awaits IS NOT NULL)
+     ORDER BY run LIMIT 1`,
+    before,
+    deadBefore,
+  );
+  if (!oldest) return undefined;
+
+  const tasks = store.run('DELETE FROM sw_tasks WHERE run = ?', oldest.run);
+  // Asked of the schema, so that a table added later cannot be forgotten here.
+  const tables = store.all<{ name: string }>(
+    `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'run'`,
+  );
+  for (const { name } of tables) store.run(`DELETE FROM "${name}" WHERE run = ?`, oldest.run);
+  return { ...NOTHING_PRUNED, tasks, runs: 1 };
+}

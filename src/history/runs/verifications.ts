@@ -1,0 +1,40 @@
+import type { Finding } from '../../model/finding.js';
+import type { Attempt } from '../../model/verification.js';
+import type { Properties } from '../../spark/settings/settings.js';
+import type { Store } from '../store.js';
+
+export function storeAttempt(
+  store: Store,
+  job: string,
+  { fingerprint, rule }: Finding,
+  attempt: Attempt,
+): void {
+  store.run(
+    `INSERT INTO sw_verifications (job, fingerprint, rule, status, engine, verified_at, settings, rewrite, outcome)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    job,
+    fingerprint,
+    rule,
+    attempt.status,
+    attempt.engine,
+    Date.parse(attempt.at),
+    JSON.stringify(attempt.settings),
+    attempt.rewrite,
+    attempt.outcome,
+  );
+}
+
+/** The tries at this problem, newest first. */
+export function attemptsAt(store: Store, { fingerprint }: Finding): Attempt[] {
+  return store
+    .all<Omit<Attempt, 'at' | 'settings'> & { at: number; settings: string }>(
+      `SELECT status, engine, verified_at AS at, settings, rewrite, outcome
+       FROM sw_verifications WHERE fingerprint = ? ORDER BY verification DESC`,
+      fingerprint,
+    )
+    .map((row) => ({
+      ...row,
+      at: new Date(row.at).toISOString(),
+      settings: JSON.parse(row.settings) as Properties,
+    }));
+}

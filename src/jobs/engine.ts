@@ -1,0 +1,85 @@
+/** What a job is, and what every engine does with one. */
+import { parse } from 'node:path';
+import type { JsonValue } from '../engine/index.js';
+import type { EngineName } from '../model/verification.js';
+import type { RunRef } from '../model/run.js';
+import type { Properties, Settings } from '../spark/settings/settings.js';
+import type { EventSink } from '../listener/envelope.js';
+import { readTextFile } from '../base/text-file.js';
+
+export interface Job {
+  readonly name: string;
+  readonly sql: string;
+  /** The paths of its input tables, by name. */
+  readonly tables?: Properties;
+  /** How to read some of those tables, by their names. */
+  readonly tableOptions?: ReadonlyMap<string, Properties>;
+}
+
+export type Row = readonly JsonValue[];
+
+export interface Rows {
+  readonly columns: readonly string[];
+  /** As Spark spells them. */
+  readonly types: readonly string[];
+  readonly rows: readonly Row[];
+  readonly plan: string;
+}
+
+/** A result whose rows wait on disk. */
+export interface KeptRows extends Omit<Rows, 'rows'> {
+  readonly rowCount: number;
+  /** The rows in order, a few thousand at a time. */
+  readonly pieces: () => AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
+  /** Removes its files. Closing the engine does so too. */
+  readonly release: () => void;
+}
+
+/** One entry of `results` in the JSON output. */
+export type JobResult<Result = Rows> = Result | { readonly error: string };
+
+export interface JobOutcome<Result = Rows> {
+  readonly run: RunRef | undefined;
+  /** One for each SELECT. An error is the last, as it ends the job. */
+  readonly results: readonly JobResult<Result>[];
+  /** What the statements took, without the engine's start and stop. */
+  readonly ms: number;
+}
+
+export interface Engine {
+  readonly name: EngineName;
+  /**
+   * Runs a job as one application, which ends in order even if it is interrupted. The sinks stay open.
+   * No row is read before the application has ended, so the reader's pace is no part of the run.
+   */
+  runToDisk(job: Job, settings: Properties, sinks: readonly EventSink[]): Promise<JobOutcome<KeptRows>>;
+  /**
+   * The same, with the rows in memory.
+   * @throws UserError if they would take over a sixteenth of Node's heap.
+   */
+  run(job: Job, settings: Properties, sinks: readonly EventSink[]): Promise<JobOutcome>;
+  /** Whether its tasks see this machine's files. */
+  isLocal(): Promise<boolean>;
+  /** What holds before a job's first SET, wherever it was configured. It may hold secrets. */
+  startingSettings(): Promise<Settings>;
+  /** Deletes a folder that its jobs wrote. */
+  remove(location: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+export const INTERRUPTED = 'The job was interrupted';
+
+export async function readJob(path: string): Promise<Job> {
+  return { name: parse(path).name, sql: await readTextFile(path) };
+}
+
+/** `settings` hold for every job, and the signal interrupts them. */
+export async function openEngine(
+  name: EngineName,
+  settings: Properties,
+  signal?: AbortSignal,
+): Promise<Engine> {
+  return name === 'spark'
+    ? new (await import('./spark/spark-engine.js')).SparkEngine(settings, signal)
+    : (await import('./bundled-engine.js')).bundledEngine(settings, signal);
+}

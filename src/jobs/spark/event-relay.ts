@@ -1,0 +1,52 @@
+import { rm } from 'node:fs/promises';
+import { setTimeout } from 'node:timers/promises';
+import { listLogs } from '../../listener/log/find.js';
+import { LogReader } from '../../listener/log/read.js';
+import type { RunRef } from '../../model/run.js';
+import type { Properties } from '../../spark/settings/settings.js';
+import type { EventSink } from '../../listener/envelope.js';
+
+const POLL_MS = 250;
+
+/** Passes one application's events from its log to the sinks while it runs, so Spark needs no jar of ours. */
+export class EventRelay {
+  run: RunRef | undefined;
+  #reader: LogReader | undefined;
+
+  constructor(
+    private readonly folder: string,
+    private readonly sinks: readonly EventSink[],
+  ) {}
+
+  /** What makes Spark write the log. */
+  get settings(): Properties {
+    return {
+      'spark.eventLog.enabled': 'true',
+      'spark.eventLog.dir': `file:${this.folder}`,
+      'spark.eventLog.compress': 'false',
+      'spark.eventLog.rolling.enabled': 'false',
+    };
+  }
+
+  async during<T>(work: Promise<T>): Promise<T> {
+    const ended = Promise.allSettled([work]);
+    while (!(await Promise.race([ended, setTimeout(POLL_MS)]))) await this.#relay('readOn');
+    return work;
+  }
+
+  /** The log is not redacted, so it does not stay. */
+  async finish(): Promise<void> {
+    await this.#relay('finish');
+    await rm(this.folder, { recursive: true });
+  }
+
+  async #relay(sitting: 'readOn' | 'finish'): Promise<void> {
+    const [log] = await listLogs(this.folder);
+    if (!log) return;
+    this.#reader ??= new LogReader(log);
+    for await (const envelopes of this.#reader[sitting](log)) {
+      this.run ??= envelopes[0];
+      for (const sink of this.sinks) sink.write(envelopes);
+    }
+  }
+}

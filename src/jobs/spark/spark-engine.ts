@@ -1,0 +1,173 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { localPath } from '../../engine/formats/open-table.js';
+import { SqlError } from '../../engine/sql-error.js';
+import { UserError } from '../../base/user-error.js';
+import { maskerOfJob } from '../../spark/secrets/secret-literals.js';
+import { type Properties, Settings } from '../../spark/settings/settings.js';
+import { LATEST_SPARK, parseSparkVersion } from '../../spark/settings/version.js';
+import {
+  INTERRUPTED,
+  type Engine,
+  type Job,
+  type JobOutcome,
+  type JobResult,
+  type KeptRows,
+  type Row,
+} from '../engine.js';
+import type { EventSink } from '../../listener/envelope.js';
+import { budgetOfJob, holdResults } from '../held-results.js';
+import { isRemote } from '../locations.js';
+import { statementsOf, type Statement } from '../statements.js';
+import { Driver, type Reply, type Request } from './driver.js';
+import { EventRelay } from './event-relay.js';
+import { InputTables } from './input-tables.js';
+
+/** Spark answers these with rows that are no result. */
+const SILENT = ['SET', 'RESET', 'ADD'];
+
+/** Apache Spark, through one spark-submit for all the jobs that it is given. */
+export class SparkEngine implements Engine {
+  readonly name = 'spark';
+  readonly #folder = mkdtempSync(join(tmpdir(), 'shufflewatch-'));
+  readonly #tables: InputTables;
+  #driver: Driver | undefined;
+  #resultCount = 0;
+
+  constructor(
+    private readonly common: Properties,
+    private readonly signal?: AbortSignal,
+  ) {
+    this.#tables = new InputTables(this.#folder, common, () => this.isLocal(), signal);
+  }
+
+  async run(job: Job, settings: Properties, sinks: readonly EventSink[]): Promise<JobOutcome> {
+    return holdResults(await this.runToDisk(job, settings, sinks), budgetOfJob());
+  }
+
+  async runToDisk(
+    job: Job,
+    settings: Properties,
+    sinks: readonly EventSink[],
+  ): Promise<JobOutcome<KeptRows>> {
+    try {
+      const statements = statementsOf(job.sql);
+      const views = await this.#tables.viewsOf(job);
+      const named = { 'spark.app.name': this.common['spark.app.name'] ?? job.name, ...settings };
+      return await this.#application(named, sinks, async (driver) => {
+        for (const [name, text] of views) await this.#demand(driver, { do: 'sql', text }, `--table ${name}`);
+        return this.#execute(driver, statements);
+      });
+    } catch (error) {
+      if (!(error instanceof SqlError) && !this.signal?.aborted) throw error;
+      return { run: undefined, results: [{ error: this.#explain((error as Error).message) }], ms: 0 };
+    }
+  }
+
+  async isLocal(): Promise<boolean> {
+    const { master = '' } = await this.#demand(
+      await this.#launched(),
+      { do: 'describe' },
+      'Spark did not start',
+    );
+    return /^local(\[|$)/.test(master);
+  }
+
+  async startingSettings(): Promise<Settings> {
+    const driver = await this.#launched();
+    const reply = await this.#demand(driver, { do: 'configuration' }, 'Spark did not start');
+    return new Settings(parseSparkVersion(reply.version ?? '') ?? LATEST_SPARK, reply.settings ?? {});
+  }
+
+  async remove(location: string): Promise<void> {
+    // An interruption has ended the driver, which is not needed for a folder of this machine.
+    if (!isRemote(location)) return rm(localPath(location), { recursive: true, force: true });
+    if (this.signal?.aborted)
+      throw new UserError(`${INTERRUPTED}. What it wrote to ${location} is still there.`);
+    await this.#demand(await this.#launched(), { do: 'remove', location }, `Cannot remove ${location}`);
+  }
+
+  async close(): Promise<void> {
+    await this.#driver?.close();
+    rmSync(this.#folder, { recursive: true, force: true });
+  }
+
+  /** A job that runs out of memory takes the JVM with it, and the next job gets a new one. */
+  async #launched(): Promise<Driver> {
+    if (this.signal?.aborted) throw new UserError(INTERRUPTED);
+    if (this.#driver?.isAlive) return this.#driver;
+    await this.#driver?.close();
+    return (this.#driver = await Driver.launch(this.common, this.#folder, this.signal));
+  }
+
+  async #application(
+    settings: Properties,
+    sinks: readonly EventSink[],
+    work: (driver: Driver) => Promise<JobResult<KeptRows>[]>,
+  ): Promise<JobOutcome<KeptRows>> {
+    const driver = await this.#launched();
+    const relay = new EventRelay(mkdtempSync(join(this.#folder, 'events-')), sinks);
+    await this.#demand(
+      driver,
+      { do: 'start', settings: { ...settings, ...relay.settings } },
+      'Spark did not start',
+    );
+    const began = performance.now();
+    let outcome: Omit<JobOutcome<KeptRows>, 'run'>;
+    try {
+      outcome = await relay.during(
+        work(driver).then((results) => ({ results, ms: performance.now() - began })),
+      );
+    } finally {
+      await driver.ask({ do: 'stop' });
+      await relay.finish();
+    }
+    return { run: relay.run, ...outcome };
+  }
+
+  async #execute(driver: Driver, statements: readonly Statement[]): Promise<JobResult<KeptRows>[]> {
+    const results: JobResult<KeptRows>[] = [];
+    const masked = maskerOfJob(statements.map(({ text }) => text).join(';\n'));
+    for (const { text, tokens, words } of statements) {
+      const path = join(this.#folder, `result-${this.#resultCount++}`);
+      const isSilent = SILENT.includes(words[0] ?? '');
+      const { result, error } = await driver.ask({ do: 'sql', text, path: isSilent ? undefined : path });
+      if (error !== undefined)
+        return [
+          ...results,
+          { error: this.#explain(`${masked(error)} (in the statement at line ${tokens[0].position.line})`) },
+        ];
+      if (result) results.push({ ...result, plan: masked(result.plan), ...rowsIn(path, driver) });
+    }
+    return results;
+  }
+
+  async #demand(driver: Driver, request: Request, subject: string): Promise<Reply> {
+    const reply = await driver.ask(request);
+    if (reply.error !== undefined) throw new UserError(this.#explain(`${subject}: ${reply.error}`));
+    return reply;
+  }
+
+  #explain(fault: string): string {
+    return this.signal?.aborted ? INTERRUPTED : fault;
+  }
+}
+
+export function rowsIn(path: string, driver: Driver): Pick<KeptRows, 'pieces' | 'release'> {
+  return {
+    async *pieces(): AsyncGenerator<readonly Row[]> {
+      for (let offset = 0; ;) {
+        const { piece, error = '' } = await driver.ask({ do: 'read', path, offset });
+        if (!piece) throw new UserError(`Cannot read a result's rows: ${error}`);
+        if (piece.rows.length === 0) return;
+        yield piece.rows;
+        offset = piece.nextOffset;
+      }
+    },
+    release() {
+      rmSync(path, { force: true });
+    },
+  };
+}

@@ -1,0 +1,236 @@
+/** Holds a run of the changed job to a run of the job: the rows, their order, and all that is left behind. */
+import { listOf } from '../../base/format.js';
+import { UserError } from '../../base/user-error.js';
+import type { Comparison, EffectComparison } from '../../model/verification.js';
+import type { Engine } from '../engine.js';
+import { compareOutputs, finishedOutputs, type Outputs } from './compare-outputs.js';
+import { compareResults } from './compare-rows.js';
+import { compareEffects, pairEffects, type Pair } from './lasting/compare.js';
+import { storesNames } from './lasting/effect.js';
+import type { StatementEffect } from './lasting/from-sql.js';
+import { onlyTunes } from './only-tunes.js';
+import { compareOrders, type OrderAnswer, type OrderQuestion, type Ordered } from './order/compare.js';
+import { spellingOf, sqlOf } from './phrase.js';
+import type { Kept, Rehearsal, Variant } from './rehearsal.js';
+import type { Output } from './sandbox.js';
+
+export interface Side extends Variant {
+  readonly run: Kept;
+  readonly effects: readonly StatementEffect[];
+}
+
+export interface RunComparison {
+  readonly results: readonly Comparison[];
+  readonly effects: readonly EffectComparison[];
+  /** A sentence for each thing that could not be compared, and might be wrong. */
+  readonly doubts: readonly string[];
+  readonly conclusive: boolean;
+  readonly notes: readonly string[];
+}
+
+type Sides = Readonly<Record<'before' | 'after', Side>>;
+type Pairs = readonly Pair<StatementEffect>[];
+
+export async function compareRuns(
+  engine: Engine,
+  rehearsal: Rehearsal,
+  sides: Sides,
+): Promise<RunComparison> {
+  const { before, after } = sides;
+  const pairs = pairEffects(before.effects, after.effects);
+  const hasDied = before.run.measures.error !== null;
+  const rows = hasDied ? await rowsUpToFailure(engine, sides, pairs) : await rowsOf(engine, sides, pairs);
+  const viewRows = hasDied ? [] : await rowsOfChangedViews(engine, rehearsal, sides, pairs);
+  const { results, effects } = await withOrders(engine, rehearsal, sides, pairs, [...rows, ...viewRows]);
+  const doubts = effects.flatMap(({ name, reason }) =>
+    reason === undefined
+      ? []
+      : `The order of ${name} could not be compared, which sorting by its own columns would allow: ${reason}`,
+  );
+  const found = { results, effects, doubts, conclusive: doubts.length === 0, notes: [] };
+  const differs = differing(results).length > 0;
+
+  if (hasDied) {
+    const notes = ['The job fails without the change, so only the rows ahead of its failure were compared.'];
+    if (differs || onlyTunes(before.job.sql, after.job.sql)) return { ...found, notes };
+    const doubt =
+      'The job fails without the rewrite, so there are no rows to hold the rewrite to. ' +
+      'Verify it on less input, or with a --conf under which the job ends.';
+    return { ...found, doubts: [...doubts, doubt], conclusive: false, notes };
+  }
+  if (!differs) return found;
+
+  const again = { ...before, run: await rehearsal.warmUp(before) };
+  const repeated = await rowsOf(
+    engine,
+    { before, after: again },
+    pairEffects(before.effects, before.effects),
+  );
+  const unsteady = differing(repeated).filter((name) => differing(results).includes(name));
+  if (unsteady.length === 0) return found;
+  const note =
+    `Two runs of the unchanged job also differ in ${listOf(unsteady)}, so the change may not be the cause. ` +
+    'Look for rand(), the current time, LIMIT without ORDER BY, first() or collect_list().';
+  return { ...found, conclusive: false, notes: [note] };
+}
+
+export const differing = (results: readonly Comparison[]): string[] =>
+  results.filter(({ status }) => status === 'different').map(({ name }) => name);
+
+async function rowsOf(engine: Engine, sides: Sides, pairs: Pairs): Promise<Comparison[]> {
+  const { before, after } = sides;
+  return [
+    ...compareResults(before.run.results, after.run.results),
+    ...(after.run.measures.error === null ? await compareOutputs(engine, ...matchOutputs(sides, pairs)) : []),
+  ];
+}
+
+/** Of the rest, it can only be asked that the changed job still gives as many results. */
+async function rowsUpToFailure(engine: Engine, sides: Sides, pairs: Pairs): Promise<Comparison[]> {
+  const [baseline, outcome] = [sides.before.run, sides.after.run];
+  const [old, current] = matchOutputs(sides, pairs);
+  const finished = await finishedOutputs(engine, old);
+  const comparable = [...current].filter(([name]) => finished.has(name) || !old.has(name));
+  return [
+    ...compareResults(baseline.results, outcome.results.slice(0, baseline.results.length)),
+    ...(await compareOutputs(engine, finished, new Map(comparable))),
+    ...(outcome.queries < baseline.queries ? [{ ...LEFT_OUT, name: `result ${outcome.queries + 1}` }] : []),
+  ];
+}
+
+const LEFT_OUT = {
+  status: 'different',
+  mismatch: 'the changed job leaves it out',
+  rowsBefore: null,
+  rowsAfter: null,
+  onlyBefore: [],
+  onlyAfter: [],
+} as const;
+
+/** The rows of each pair of writes, under one name. */
+function matchOutputs({ before, after }: Sides, pairs: Pairs): [Outputs, Outputs] {
+  const [old, current] = [new Map<string, Output>(), new Map<string, Output>()];
+  for (const pair of pairs) {
+    const [first, second] = [outputOf(before, pair.before), outputOf(after, pair.after)];
+    let name = (first ?? second)?.name ?? '';
+    while (old.has(name) || current.has(name)) name += ', again';
+    const keepsNames = pair.before?.effect.kind !== 'write' || storesNames(pair.before.effect);
+    if (first) old.set(name, { ...first, keepsNames: keepsNames && first.keepsNames });
+    if (second) current.set(name, { ...second, keepsNames: keepsNames && second.keepsNames });
+  }
+  return [old, current];
+}
+
+const outputOf = ({ run }: Side, write: StatementEffect | undefined): Output | undefined =>
+  write && run.outputs.get(write.step);
+
+/** A view that outlasts the job may get another query, if that gives the same rows. */
+async function rowsOfChangedViews(
+  engine: Engine,
+  rehearsal: Rehearsal,
+  sides: Sides,
+  pairs: Pairs,
+): Promise<Comparison[]> {
+  const changed = pairs.filter(
+    ({ before, after }) =>
+      before?.query && after?.query && spellingOf(before.query) !== spellingOf(after.query),
+  );
+  const copy = async (side: keyof Sides): Promise<Outputs> => {
+    const views = changed.flatMap((pair) => pair[side] ?? []);
+    const { folderOf, error } = await rehearsal.copy(
+      sides[side],
+      new Map(views.map(({ step, query = [] }) => [step, sqlOf(query)])),
+    );
+    if (error !== undefined) throw new UserError(`Cannot compare the rows of a changed view: ${error}`);
+    return new Map(
+      views.map(({ step, effect }) => {
+        const name = `the view ${effect.destination.name}`;
+        return [
+          name,
+          { name, folder: folderOf(step), keepsNames: effect.kind === 'view' && effect.columns.length === 0 },
+        ];
+      }),
+    );
+  };
+  return compareOutputs(engine, await copy('before'), await copy('after'));
+}
+
+/** A result or a write for which the job asks an order. */
+interface Sorted extends OrderQuestion {
+  readonly rowComparison: Comparison | undefined;
+  readonly effect: EffectComparison;
+}
+
+/** Compares the effects, with the order of each sorted write, and adds each sorted result to them. */
+async function withOrders(
+  engine: Engine,
+  rehearsal: Rehearsal,
+  sides: Sides,
+  pairs: Pairs,
+  rows: readonly Comparison[],
+): Promise<Pick<RunComparison, 'results' | 'effects'>> {
+  const sorted = (
+    oldStep: number,
+    newStep: number,
+    name: string | undefined,
+    effect: EffectComparison,
+  ): Sorted[] => {
+    const [before, after] = [orderedAt(sides.before, oldStep), orderedAt(sides.after, newStep)];
+    const rowComparison = rows.find((each) => each.name === name);
+    return before.sort
+      ? [
+          {
+            before: { ...before, sort: before.sort },
+            after,
+            rows: stateOf(rowComparison),
+            rowComparison,
+            effect,
+          },
+        ]
+      : [];
+  };
+  const lasting = compareEffects(pairs);
+  const writes = pairs.flatMap(({ before, after }, i) =>
+    before && after && lasting[i]
+      ? sorted(before.step, after.step, outputOf(sides.before, before)?.name, lasting[i])
+      : [],
+  );
+  const newSteps = new Map([...sides.after.run.sources].map(([step, { result }]) => [result, step]));
+  const results = [...sides.before.run.sources].flatMap(([step, { result }]) => {
+    const newStep = newSteps.get(result);
+    if (result === undefined || newStep === undefined) return [];
+    const name = `result ${result + 1}`;
+    return sorted(step, newStep, name, { kind: 'result', name, status: 'equal', differences: [] });
+  });
+
+  const questions = [...results, ...writes];
+  const answers = await compareOrders(engine, rehearsal, sides, questions);
+  const byEffect = new Map(questions.map(({ effect }, i) => [effect, answers[i]]));
+  const byRows = new Map(questions.map(({ rowComparison }, i) => [rowComparison, answers[i]]));
+  return {
+    effects: [...results.map(({ effect }) => effect), ...lasting].map((effect) =>
+      withOrder(effect, byEffect.get(effect)),
+    ),
+    results: rows.map((comparison) => {
+      const answer = byRows.get(comparison);
+      return answer?.status === 'equal' && answer.explainsRows ? { ...comparison, ...TIED } : comparison;
+    }),
+  };
+}
+
+const TIED = { status: 'close', tiesAtLimit: true, onlyBefore: [], onlyAfter: [] } as const;
+
+function orderedAt({ run }: Side, step: number): Ordered {
+  return { step, sort: run.sources.get(step)?.sort, shape: run.shapes.get(step) };
+}
+
+function stateOf(rows: Comparison | undefined): OrderQuestion['rows'] {
+  if (rows?.status !== 'different') return 'same';
+  return rows.mismatch === undefined && rows.rowsBefore === rows.rowsAfter ? 'swapped' : 'different';
+}
+
+function withOrder(effect: EffectComparison, answer: OrderAnswer | undefined): EffectComparison {
+  if (answer?.status === 'different')
+    return { ...effect, status: 'different', differences: [...effect.differences, answer.difference] };
+  return answer?.status === 'unproved' && effect.status === 'equal' ? { ...effect, ...answer } : effect;
+}

@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
+import type { RuleConfig } from '../../analyzers/rule-config.js';
+import { localPath } from '../../engine/formats/open-table.js';
+import { SqlError } from '../../engine/sql-error.js';
+import { messageOf, UserError } from '../../base/user-error.js';
+import type { Properties } from '../../spark/settings/settings.js';
+import { INTERRUPTED, type Engine, type Job } from '../engine.js';
+import { isRemote } from '../locations.js';
+import { rowSourcesOf, type RowSource } from './order/find-sorts.js';
+import type { Shape } from './order/keyed-query.js';
+import { sandbox, writeToFolder, type Sandboxed } from './sandbox.js';
+import { runTrial, type Trial } from './trial.js';
+
+export interface Variant {
+  readonly job: Job;
+  readonly settings: Properties;
+}
+
+/** A warm-up, with what it wrote. */
+export interface Kept extends Trial, Pick<Sandboxed, 'outputs' | 'queries'> {
+  /** The statements that give or write rows, by their index. */
+  readonly sources: ReadonlyMap<number, RowSource>;
+  /** The columns of each of them that is sorted, as far as the job got. */
+  readonly shapes: ReadonlyMap<number, Shape>;
+}
+
+export interface Copies {
+  readonly folderOf: (step: number) => string;
+  /** What ended the run, and so left some of the folders unwritten. */
+  readonly error: string | undefined;
+}
+
+/** The last column of a result that only shows the columns of a write, with that statement's index. */
+const SHAPE_MARK = 'shufflewatch_shape_';
+
+/** Runs variants of a job, and owns the scratch folder that takes their writes. */
+export class Rehearsal {
+  readonly #root: string;
+  #runs = 0;
+  #isUsed = false;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly config: RuleConfig,
+    private readonly scratch: string | undefined,
+  ) {
+    const name = `shufflewatch-verify-${randomUUID()}`;
+    if (scratch !== undefined && isRemote(scratch)) {
+      if (engine.name === 'bundled')
+        throw new UserError('--scratch: the bundled engine writes only to local folders.');
+      this.#root = `${scratch.replace(/\/+$/, '')}/${name}`;
+    } else {
+      // Without the scheme, Spark would look in Hadoop's default file system.
+      this.#root = `file:${resolve(scratch ?? tmpdir(), name)}`;
+    }
+  }
+
+  /** Refuses a job that cannot be kept from the user's data, before anything has run. */
+  async admit(job: Job): Promise<void> {
+    const { outputs, hasOwnCatalog } = this.#sandbox({ job, settings: {} }, this.#root);
+    if (outputs.size > 0 || hasOwnCatalog) await this.#makeRoot('The job writes');
+  }
+
+  async #makeRoot(reason: string): Promise<void> {
+    if (this.scratch === undefined && !(await this.engine.isLocal()))
+      throw new UserError(`${reason}. On a cluster, give --scratch a folder that every node reaches.`);
+    try {
+      if (!isRemote(this.#root)) mkdirSync(localPath(this.#root), { recursive: true, mode: 0o700 });
+    } catch (error) {
+      throw new UserError(`Cannot make the scratch folder, which --scratch can move: ${messageOf(error)}`);
+    }
+    this.#isUsed = true;
+  }
+
+  async warmUp(variant: Variant): Promise<Kept> {
+    const sources = rowSourcesOf(variant.job);
+    const sorted = [...sources].filter(([, { sort }]) => sort);
+    const inquiries = sorted
+      .filter(([, { result }]) => result === undefined)
+      .map(
+        ([step, { sql }]) => [step + 1, `SELECT *, 0 AS ${SHAPE_MARK}${step} FROM (${sql}) LIMIT 0`] as const,
+      );
+    const { sql, exports, settings, outputs, queries } = this.#sandbox(
+      variant,
+      this.#nextFolder(),
+      new Map(inquiries),
+    );
+    const trial = await runTrial(this.engine, { ...variant.job, sql: sql + exports }, settings, this.config);
+
+    const results = trial.results.filter(({ columns }) => !columns.at(-1)?.startsWith(SHAPE_MARK));
+    const shapes = new Map<number, Shape>();
+    for (const [step, { result }] of sorted) {
+      const marked = trial.results.find(({ columns }) => columns.at(-1) === `${SHAPE_MARK}${step}`);
+      const shape = marked
+        ? { columns: marked.columns.slice(0, -1), types: marked.types.slice(0, -1) }
+        : results[result ?? -1];
+      if (shape) shapes.set(step, shape);
+    }
+    return { ...trial, results, outputs, queries, sources, shapes };
+  }
+
+  /** Runs the job again, if there are queries, and writes the rows that each gives ahead of the statement of its index. */
+  async copy(variant: Variant, queries: ReadonlyMap<number, string>): Promise<Copies> {
+    const folder = this.#nextFolder();
+    const folderOf = (step: number): string => `${folder}/copy-${step}`;
+    if (queries.size === 0) return { folderOf, error: undefined };
+    await this.#makeRoot('Comparing an order or a view writes its rows');
+    const writes = [...queries].map(
+      ([step, query]) => [step, `${writeToFolder(folderOf(step))} ${query}`] as const,
+    );
+    const { sql, settings } = this.#sandbox(variant, folder, new Map(writes));
+    const { results } = await this.engine.run({ ...variant.job, sql }, settings, []);
+    const error = results.find((result) => 'error' in result)?.error;
+    if (error === INTERRUPTED) throw new UserError(`${INTERRUPTED}. Nothing was stored.`);
+    return { folderOf, error };
+  }
+
+  async time(variant: Variant): Promise<Trial> {
+    const folder = this.#nextFolder();
+    const { sql, settings } = this.#sandbox(variant, folder);
+    const trial = await runTrial(this.engine, { ...variant.job, sql }, settings, this.config);
+    if (this.#isUsed) await this.engine.remove(folder);
+    return trial;
+  }
+
+  async close(): Promise<void> {
+    if (this.#isUsed) await this.engine.remove(this.#root);
+  }
+
+  #nextFolder(): string {
+    return `${this.#root}/${this.#runs++}`;
+  }
+
+  #sandbox({ job, settings }: Variant, folder: string, additions?: ReadonlyMap<number, string>): Sandboxed {
+    try {
+      return sandbox(job, folder, settings, additions);
+    } catch (error) {
+      throw error instanceof SqlError ? new UserError(error.message) : error;
+    }
+  }
+}

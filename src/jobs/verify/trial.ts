@@ -1,0 +1,96 @@
+/** One run of a job, analyzed in a history of its own: the user's is no place for rehearsals. */
+import { analyzeQuery } from '../../analyzers/analyze.js';
+import { failureOf } from '../../analyzers/query/failure.js';
+import type { RuleConfig } from '../../analyzers/rule-config.js';
+import { readFacts } from '../../history/facts/query.js';
+import { profileEndedStages } from '../../history/record/profiles.js';
+import { recordEvents } from '../../history/record/index.js';
+import { allScopes } from '../../history/scope.js';
+import { Store } from '../../history/store.js';
+import { batchesOf, type Envelope } from '../../listener/envelope.js';
+import type { QueryFacts } from '../../model/facts.js';
+import { worstFirst, type Finding } from '../../model/finding.js';
+import { FLOWS, type FlowName } from '../../model/stage-profile.js';
+import { groupBy, sum } from '../../base/statistics.js';
+import { UserError } from '../../base/user-error.js';
+import type { Measures } from '../../model/verification.js';
+import { planText } from '../../spark/plan/tree.js';
+import type { Properties } from '../../spark/settings/settings.js';
+import { INTERRUPTED, type Engine, type Job, type Rows } from '../engine.js';
+import { checkReaders } from './reader-check.js';
+
+const LONGEST_PLAN = 200_000;
+
+export interface Trial {
+  /** The identity that lasts across runs. Undefined if the job ran no query. */
+  readonly job: string | undefined;
+  readonly results: readonly Rows[];
+  readonly ms: number;
+  /** Worst first, and one for each problem. */
+  readonly findings: readonly Finding[];
+  /** It died of something that tuning can mend, and not of a fault in its SQL or its data. */
+  readonly isMendable: boolean;
+  readonly uncheckedRules: readonly string[];
+  readonly measures: Omit<Measures, 'timesMs'>;
+  /** Where a plan's reader metrics contradict the tasks. */
+  readonly disagreements: readonly string[];
+}
+
+export async function runTrial(
+  engine: Engine,
+  job: Job,
+  settings: Properties,
+  config: RuleConfig,
+): Promise<Trial> {
+  // Analyzed afterwards, so that our own work is no part of the job's time.
+  const heard: (readonly Envelope[])[] = [];
+  const { results, ms } = await engine.run(job, settings, [
+    { write: (batch) => heard.push(batch), close: () => undefined },
+  ]);
+  const error = results.find((result) => 'error' in result)?.error ?? null;
+  if (error === INTERRUPTED) throw new UserError(`${INTERRUPTED}. Nothing was stored.`);
+
+  const store = Store.open(':memory:');
+  try {
+    const queries = store.transaction(() => factsOf(store, heard.flat()));
+    const verdicts = queries.map((query) => analyzeQuery(query, config));
+    const findings = verdicts.flatMap((verdict) => verdict.findings).sort(worstFirst);
+    const readers = queries.flatMap(checkReaders);
+    return {
+      job: queries[0]?.job,
+      results: results.filter((result) => 'rows' in result),
+      ms,
+      findings: [...groupBy(findings, (finding) => finding.fingerprint).values()].map(([worst]) => worst),
+      isMendable: queries.some((query) => failureOf(query) !== undefined),
+      uncheckedRules: verdicts.flatMap(({ unchecked }) => unchecked.map(({ rule }) => rule)),
+      measures: { ...totalsOf(queries), readersChecked: sum(readers.map((each) => each.readers)), error },
+      disagreements: readers.flatMap(({ disagreement }) => disagreement ?? []),
+    };
+  } finally {
+    store.close();
+  }
+}
+
+function factsOf(store: Store, envelopes: readonly Envelope[]): QueryFacts[] {
+  return batchesOf(envelopes, true).flatMap((batch) => {
+    const rows = recordEvents(store, batch);
+    profileEndedStages(rows);
+    return allScopes(rows).map((scope) => readFacts(rows, scope));
+  });
+}
+
+function totalsOf(queries: readonly QueryFacts[]): Omit<Trial['measures'], 'readersChecked' | 'error'> {
+  const profiles = queries.flatMap(({ stages }) => stages.map(({ profile }) => profile));
+  const bytesOf = (flow: FlowName): number => sum(profiles.map(({ flows }) => flows[flow]?.bytes ?? 0));
+  const heaviest = profiles.flatMap(({ flows }) => FLOWS.map((flow) => flows[flow]?.heaviest.bytes ?? 0));
+  return {
+    tasks: sum(profiles.map(({ tasks }) => tasks)),
+    largestTaskBytes: heaviest.reduce((a, b) => Math.max(a, b), 0),
+    inputBytes: bytesOf('input'),
+    shuffleBytes: bytesOf('shuffleWrite'),
+    spillBytes: sum(profiles.map(({ spill }) => spill.diskBytes)),
+    plans: queries.flatMap(({ plan, stages }) =>
+      plan && stages.length > 0 ? planText(plan, LONGEST_PLAN) : [],
+    ),
+  };
+}

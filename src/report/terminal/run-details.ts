@@ -1,0 +1,107 @@
+/** What `history RUN` prints after the findings. */
+import {
+  joinKeysOf,
+  type JoinDigest,
+  type JoinSide,
+  type QueryDigest,
+  type RunDetails,
+  type StageDigest,
+} from '../../model/comparison.js';
+import { formatBytes, formatCount, formatMs, listOf, plural } from '../../base/format.js';
+import type { RunSummary } from '../../model/run.js';
+import { formatTime } from '../../base/time-spans.js';
+import {
+  bytesText,
+  inputText,
+  listing,
+  queryTitle,
+  section,
+  sparseTable,
+  strategyText,
+  workText,
+} from './sections.js';
+import { oneLine } from './style.js';
+
+const STAGE_COLUMNS = [
+  'stage',
+  'work',
+  'AQE read',
+  'tasks',
+  'took',
+  'core time',
+  'input',
+  'shuffle in',
+  'shuffle out',
+  'spill',
+];
+
+export function renderDetails(
+  run: RunSummary,
+  { settings, queries, omittedQueries, alerts }: RunDetails,
+): string {
+  const about = Object.entries({
+    Job: run.job,
+    Started: run.startedAt && formatTime(Date.parse(run.startedAt)),
+    User: run.user,
+    Spark: run.sparkVersion,
+  }).flatMap(([name, value]): [string, string][] => (value ? [[name, value]] : []));
+  return [
+    section('Run', listing(about)),
+    ...queries.map(renderQuery),
+    omittedQueries > 0 &&
+      `${plural(omittedQueries, 'shorter query is', 'shorter queries are')} left out. --limit shows more.`,
+    section('Settings', listing(Object.entries(settings).sort())),
+    section(
+      'Alerts',
+      listing(
+        alerts.map(({ channel, kind, status, reason }) => [
+          channel,
+          `${kind} ${status}${reason ? `: ${reason}` : ''}`,
+        ]),
+      ),
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function renderQuery(query: QueryDigest): string {
+  const facts = [
+    query.status,
+    formatMs(query.ms),
+    `${formatMs(query.coreMs)} of core time on ${plural(query.cores, 'core')}`,
+    inputText(query) && `read ${inputText(query)}`,
+    query.adaptive && 'with AQE',
+  ];
+  return section(queryTitle(String(query.id ?? ''), query), [
+    facts.filter(Boolean).join(' · '),
+    ...query.joins.map(joinLine),
+    sparseTable(STAGE_COLUMNS, query.stages.map(stageRow)),
+  ]);
+}
+
+function joinLine(join: JoinDigest): string {
+  const sides = `${sideText(join.left)} with ${sideText(join.right)}`;
+  return oneLine(`${join.type} join on ${joinKeysOf(join)}, ${strategyText(join)}: ${sides}`);
+}
+
+function sideText({ tables, rows, shuffleBytes }: JoinSide): string {
+  const size = [
+    rows !== null && plural(rows, 'row'),
+    shuffleBytes !== null && formatBytes(shuffleBytes),
+  ].filter(Boolean);
+  return (listOf(tables, 2) || 'computed rows') + (size.length > 0 ? ` (${size.join(', ')})` : '');
+}
+
+function stageRow(stage: StageDigest): string[] {
+  return [
+    String(stage.id),
+    workText(stage),
+    stage.reads.join(', '),
+    formatCount(stage.tasks),
+    formatMs(stage.ms),
+    formatMs(stage.coreMs),
+    inputText(stage),
+    ...[stage.shuffleReadBytes, stage.shuffleWriteBytes, stage.spillDiskBytes].map(bytesText),
+  ];
+}

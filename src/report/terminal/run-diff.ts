@@ -1,0 +1,182 @@
+/** What `diff` prints. Every figure reads "before → after", or stands alone where it is the same. */
+import {
+  joinKeysOf,
+  type JoinDigest,
+  type Pair,
+  type QueryComparison,
+  type RunComparison,
+  type SettingChange,
+  type StageDigest,
+  type Timing,
+} from '../../model/comparison.js';
+import type { Finding } from '../../model/finding.js';
+import { formatCount, formatMs, plural } from '../../base/format.js';
+import type { RunSummary } from '../../model/run.js';
+import { sum } from '../../base/statistics.js';
+import { formatTime } from '../../base/time-spans.js';
+import {
+  bytesText,
+  inputText,
+  listing,
+  queryTitle,
+  section,
+  sparseTable,
+  strategyText,
+  workText,
+} from './sections.js';
+import { oneLine, styled } from './style.js';
+import { wrap } from './run.js';
+
+const STAGE_COLUMNS = ['stage', 'work', 'AQE read', 'tasks', 'core time', 'input', 'shuffle out', 'spill'];
+
+/** Two runs of the same work differ by this much. */
+const NOISE_FACTOR = 1.2;
+const NOISE_MS = 1000;
+
+/** Of the queries that changed, the `limit` that changed most. */
+export function renderComparison(comparison: RunComparison, limit: number): string {
+  const { before, after, settings, findings, queries } = comparison;
+  const changed = queries.filter((query) => hasNewShape(query) || hasMoved(query));
+  const shown = new Set(changed.toSorted(mostChangedFirst).slice(0, limit));
+  const [omitted, same] = [changed.length - shown.size, queries.length - changed.length];
+  return [
+    styled(
+      'bold',
+      oneLine(`━━ ${change(comparison, (run) => run.job)}  run ${before.runId} → ${after.runId}`),
+    ),
+    section('Run', listing(totalsOf(comparison))),
+    section('Notes', [...notesOn('Before', before), ...notesOn('After', after)]),
+    section('Settings', settingLines(settings)),
+    section('Findings', findings.flatMap(findingLines)),
+    ...changed.filter((query) => shown.has(query)).map(renderQuery),
+    omitted > 0 && `${plural(omitted, 'more query', 'more queries')} changed. --limit shows more.`,
+    same > 0 &&
+      `${plural(same, 'query', 'queries')} ran as before: the same plan, and about the same time and input.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Where one run lacks the thing, the other's figure stands alone. */
+function change<T>({ before, after }: Pair<T>, text: (item: T) => string): string {
+  const texts = new Set([before, after].flatMap((item) => (item === null ? [] : text(item))));
+  return texts.size > 1 ? [...texts].map((each) => each || 'none').join(' → ') : [...texts].join();
+}
+
+const fateOf = ({ before, after }: Pair<unknown>): string => (before ? (after ? '' : 'gone') : 'new');
+
+function withFate(pair: Pair<unknown>, text: string): string {
+  return [text, fateOf(pair) && `(${fateOf(pair)})`].filter(Boolean).join(' ');
+}
+
+function totalsOf(runs: RunComparison): [string, string][] {
+  const spentBy = (run: 'before' | 'after'): Omit<Timing, 'ms'> => {
+    const total = (measure: keyof Timing): number =>
+      sum(runs.queries.map((query) => query[run]?.[measure] ?? 0));
+    return { coreMs: total('coreMs'), inputBytes: total('inputBytes'), inputRecords: total('inputRecords') };
+  };
+  const spent = { before: spentBy('before'), after: spentBy('after') };
+  return Object.entries({
+    Started: change(runs, ({ startedAt }) => formatTime(Date.parse(startedAt ?? ''))),
+    Spark: change(runs, ({ sparkVersion }) => sparkVersion ?? 'unknown'),
+    Took: change(runs, ({ durationMs }) => (durationMs === null ? 'unknown' : formatMs(durationMs))),
+    'Core time': change(spent, ({ coreMs }) => formatMs(coreMs)),
+    Input: change(spent, inputText) || 'none',
+    Stages: change(runs, ({ stages }) => formatCount(stages)),
+  });
+}
+
+/** Without them, what one run lacks or could not check would read as a change. */
+function notesOn(which: string, { warnings }: RunSummary): string[] {
+  return warnings.flatMap((warning) => wrap(`${which}: ${warning}`));
+}
+
+function settingLines(changes: readonly SettingChange[]): string[] {
+  return listing(
+    changes.map(({ key, before, after }) => [key, `${before ?? 'unset'} → ${after ?? 'unset'}`]),
+  );
+}
+
+function findingLines(pair: Pair<Finding>): string[] {
+  const title = change(
+    pair,
+    ({ severity, rule, cause }) => `${severity} ${rule}${cause ? ` (${cause})` : ''}`,
+  );
+  const summary = wrap((pair.after ?? pair.before)?.summary ?? '');
+  return [`${(fateOf(pair) || 'still').padEnd(6)} ${title}`, ...summary.map((line) => `       ${line}`)];
+}
+
+function hasNewShape(query: QueryComparison): boolean {
+  const { before, after, settings, changes, joins, stages } = query;
+  return (
+    before?.status !== after?.status ||
+    settings.length + changes.length > 0 ||
+    [...joins, ...stages].some(fateOf)
+  );
+}
+
+function hasMoved({ before, after }: QueryComparison): boolean {
+  const moved = (measure: keyof Timing, least: number): boolean => {
+    const [was, is] = [before?.[measure] ?? 0, after?.[measure] ?? 0];
+    return Math.abs(is - was) >= least && Math.max(was, is) > Math.min(was, is) * NOISE_FACTOR;
+  };
+  return (
+    moved('ms', NOISE_MS) || moved('coreMs', NOISE_MS) || moved('inputBytes', 1) || moved('inputRecords', 1)
+  );
+}
+
+function mostChangedFirst(a: QueryComparison, b: QueryComparison): number {
+  const shift = ({ before, after }: QueryComparison): number =>
+    Math.abs((after?.ms ?? 0) - (before?.ms ?? 0));
+  return shift(b) - shift(a);
+}
+
+function renderQuery(query: QueryComparison): string {
+  const totals = query.after ?? query.before;
+  if (!totals) return '';
+  const facts = [
+    change(query, ({ status }) => status),
+    `took ${change(query, ({ ms }) => formatMs(ms))}`,
+    `core time ${change(query, ({ coreMs }) => formatMs(coreMs))}`,
+    `cores ${change(query, ({ cores }) => formatCount(cores))}`,
+    `input ${change(query, inputText) || 'none'}`,
+  ];
+  const title = queryTitle(
+    change(query, ({ id }) => String(id ?? '')),
+    totals,
+  );
+  if (fateOf(query)) return section(withFate(query, title), [facts.join(' · ')]);
+  return section(title, [
+    facts.join(' · '),
+    ...settingLines(query.settings),
+    ...query.changes.flatMap(wrap),
+    ...query.joins.filter(fateOf).map(joinLine),
+    sparseTable(STAGE_COLUMNS, query.stages.map(stageRow)),
+  ]);
+}
+
+function joinLine(pair: Pair<JoinDigest>): string {
+  return oneLine(
+    withFate(
+      pair,
+      change(pair, (join) => `Join on ${joinKeysOf(join)}, ${strategyText(join)}`),
+    ),
+  );
+}
+
+function stageRow(pair: Pair<StageDigest>): string[] {
+  const stage = pair.after ?? pair.before;
+  return [
+    withFate(
+      pair,
+      change(pair, ({ id }) => String(id)),
+    ),
+    stage ? workText(stage) : '',
+    change(pair, ({ reads }) => reads.join(', ')),
+    change(pair, ({ tasks }) => formatCount(tasks)),
+    change(pair, ({ coreMs }) => formatMs(coreMs)),
+    change(pair, inputText),
+    change(pair, ({ shuffleWriteBytes }) => bytesText(shuffleWriteBytes)),
+    change(pair, ({ spillDiskBytes }) => bytesText(spillDiskBytes)),
+  ];
+}

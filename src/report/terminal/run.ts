@@ -1,0 +1,95 @@
+import type { Severity } from '../../model/finding.js';
+import { formatMs, plural } from '../../base/format.js';
+import { problemsOf, type Problem, type Report } from '../../model/report.js';
+import type { RunSummary } from '../../model/run.js';
+import { oneLine, printable, styled } from './style.js';
+import { renderTable } from './table.js';
+
+const WIDTH = 100;
+const LABEL_WIDTH = 10;
+const COLOURS = { critical: 'red', warning: 'yellow', info: 'blue' } as const satisfies Record<
+  Severity,
+  string
+>;
+
+/** A run with its findings. Unless it is `full`, info gets only a paragraph, and settings only one form. */
+export function renderRun(run: RunSummary, { full = false } = {}): string {
+  const facts = [
+    run.attempt === null ? run.id : `${run.id} attempt ${run.attempt}`,
+    plural(run.queries, 'query', 'queries'),
+    plural(run.stages, 'stage'),
+    plural(run.tasks, 'task'),
+    ...(run.durationMs === null ? [] : [formatMs(run.durationMs)]),
+  ];
+  const problems = problemsOf(run.findings).map((problem) => {
+    if (full)
+      return renderProblem({ ...problem, snippets: problem.snippets.toSpliced(1, 0, ...problem.otherForms) });
+    return problem.severity === 'info' ? renderHeadline(problem) : renderProblem(problem);
+  });
+  const verdict = run.warnings.length > 0 ? 'No findings in what could be checked.' : 'No findings.';
+  const warnings = run.warnings.map((warning) => labelled('Note', wrap(warning))).join('\n');
+  return [heading(run.name, run.runId, facts), ...(problems.length > 0 ? problems : [verdict]), warnings]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function renderReport({ job, runId, appId, problems }: Report): string {
+  const body =
+    problems.length > 0
+      ? problems.map(renderProblem)
+      : ['What was reported for this run turned out to be harmless.'];
+  return [heading(job, runId, [appId]), ...body].join('\n\n');
+}
+
+export function renderRunList(runs: Iterable<RunSummary>): string | undefined {
+  const rows = Array.from(runs, (run) => {
+    const [worst = withoutFindings(run), ...others] = problemsOf(run.findings).map(
+      ({ severity, title }) => `${severity} ${title}`,
+    );
+    const started = run.startedAt?.slice(0, 19).replace('T', ' ') ?? '';
+    const duration = run.durationMs === null ? '' : formatMs(run.durationMs);
+    const first = [run.runId, started, run.job, duration, run.tasks, run.complete ? 'yes' : 'no', worst];
+    return [first.map(String), ...others.map((title) => ['', '', '', '', '', '', title])];
+  }).flat();
+  if (rows.length === 0) return undefined;
+  return renderTable(['run', 'started (UTC)', 'job', 'took', 'tasks', 'complete', 'findings'], rows);
+}
+
+function withoutFindings({ unchecked, complete }: RunSummary): string {
+  if (unchecked > 0) return `could not check ${plural(unchecked, 'query', 'queries')}`;
+  return complete ? 'none' : 'none so far';
+}
+
+function heading(name: string, runId: string, facts: readonly string[]): string {
+  return `${styled('bold', `━━ ${oneLine(name)}`)}  run ${oneLine(runId)}\n${styled('dim', oneLine(facts.join(' · ')))}`;
+}
+
+function renderHeadline({ severity, title, summary }: Problem): string {
+  const mark = styled([COLOURS[severity], 'bold'], severity.toUpperCase().padEnd(LABEL_WIDTH));
+  return `${mark}${styled('bold', title)}\n${labelled('', wrap(summary))}`;
+}
+
+function renderProblem(problem: Problem): string {
+  const labelWidth = Math.max(...problem.evidence.map(({ label }) => label.length));
+  const sections: [string, readonly string[]][] = [
+    ['Where', wrap(problem.where)],
+    ['Cost', wrap(problem.cost ?? '')],
+    [
+      'Evidence',
+      problem.evidence.map(({ label, value }) => `${label.padEnd(labelWidth)}  ${oneLine(value)}`),
+    ],
+    ['Tasks', problem.histogram],
+    ['Fix', wrap([problem.fix, problem.prediction].filter(Boolean).join(' '))],
+    ...problem.snippets.map(({ label, text }): [string, string[]] => [label, printable(text).split('\n')]),
+  ];
+  const filled = sections.filter(([, lines]) => lines.length > 0);
+  return [renderHeadline(problem), ...filled.map(([label, lines]) => labelled(label, lines))].join('\n');
+}
+
+function labelled(label: string, lines: readonly string[]): string {
+  return styled('dim', label.padEnd(LABEL_WIDTH)) + lines.join(`\n${' '.repeat(LABEL_WIDTH)}`);
+}
+
+export function wrap(text: string): string[] {
+  return oneLine(text).match(new RegExp(`\\S.{0,${WIDTH - LABEL_WIDTH - 1}}(?=\\s|$)|\\S+`, 'gu')) ?? [];
+}

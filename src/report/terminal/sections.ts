@@ -1,0 +1,68 @@
+/** The pieces that `history RUN` and `diff` are both laid out from. */
+import {
+  STRATEGY_NAMES,
+  type JoinDigest,
+  type QueryTotals,
+  type StageDigest,
+} from '../../model/comparison.js';
+import { formatBytes, listOf, plural, shorten } from '../../base/format.js';
+import { oneLine, styled } from './style.js';
+import { renderTable } from './table.js';
+
+const MAX_DESCRIPTION_LENGTH = 80;
+const MAX_WORK_LENGTH = 50;
+
+/** Nothing, if there is nothing to say. */
+export function section(title: string, parts: readonly string[]): string {
+  const body = parts.filter(Boolean).join('\n');
+  return body && `${styled('bold', oneLine(title))}\n${body.replace(/^/gm, '  ')}`;
+}
+
+/** Without the columns that are empty in every row. */
+export function sparseTable(columns: readonly string[], rows: readonly (readonly string[])[]): string {
+  const filled = (_: string, i: number): boolean => rows.some((row) => row[i]);
+  if (rows.length === 0) return '';
+  return renderTable(
+    columns.filter(filled),
+    rows.map((row) => row.filter(filled)),
+  );
+}
+
+/** Names and values, aligned. */
+export function listing(entries: readonly (readonly [string, string])[]): string[] {
+  const width = Math.max(...entries.map(([name]) => name.length));
+  return entries.map(([name, value]) => oneLine(`${name.padEnd(width)}  ${value}`));
+}
+
+export function queryTitle(id: string, { description }: QueryTotals): string {
+  const text = shorten(oneLine(description), MAX_DESCRIPTION_LENGTH);
+  return `${id ? `Query ${id}` : 'Outside SQL'}${text && `: ${text}`}`;
+}
+
+/** A `range()` has rows and no bytes. */
+export function inputText({
+  inputBytes,
+  inputRecords,
+}: Pick<QueryTotals, 'inputBytes' | 'inputRecords'>): string {
+  return inputBytes > 0 ? formatBytes(inputBytes) : inputRecords > 0 ? plural(inputRecords, 'row') : '';
+}
+
+export const bytesText = (bytes: number): string => (bytes > 0 ? formatBytes(bytes) : '');
+
+export function workText({ work, tables }: StageDigest): string {
+  return shorten(
+    tables.length > 0 ? `${work}, of ${listOf(tables.map(lastPart), 2)}` : work,
+    MAX_WORK_LENGTH,
+  );
+}
+
+export function strategyText({ strategy, planned, split }: JoinDigest): string {
+  const notes = [
+    planned && planned !== strategy && `planned as ${STRATEGY_NAMES[planned]}`,
+    split && 'skew split',
+  ];
+  const said = notes.filter(Boolean).join(', ');
+  return STRATEGY_NAMES[strategy] + (said && ` (${said})`);
+}
+
+const lastPart = (table: string): string => table.replace(/^(\w+\.)+(?=\w+$)/, '');

@@ -1,0 +1,216 @@
+/**
+ * The parts of Spark's listener events that we read. Fields come and go between Spark 2.2 and 4.x,
+ * so only those that identify an event are required.
+ */
+import { z } from 'zod';
+import { ROW_FLOWS, SKEW_CAUSES } from './engine-evidence.js';
+import { EVENT, type ListenerEvent } from './event-names.js';
+import { planFault, type PlanInfo } from '../plan/info.js';
+
+const id = z.int();
+/** Milliseconds since 1970, within the range of `Date`. */
+const time = z.int().min(-8.64e15).max(8.64e15);
+/** Rounded and bounded, so that whatever a foreign producer sends fits an integer column, also when added up. */
+const count = z
+  .number()
+  .min(Number.MIN_SAFE_INTEGER)
+  .max(Number.MAX_SAFE_INTEGER)
+  .overwrite(Math.round)
+  .default(0);
+const text = z.string().nullish();
+const properties = z.record(z.string(), z.string()).nullish();
+
+const plan = z.custom<PlanInfo>().superRefine((value, context) => {
+  const message = planFault(value);
+  if (message) context.addIssue({ code: 'custom', message });
+});
+
+/** A task lists hundreds of accumulators and few are ever looked at, so `sqlMetrics` checks them on use. */
+const accumulables = z.custom<Iterable<unknown>>(Array.isArray).optional();
+
+const stageInfo = z.object({
+  'Stage ID': id,
+  'Stage Attempt ID': id.default(0),
+  'Stage Name': text,
+  'Number of Tasks': count,
+  'Parent IDs': z.array(id).default([]),
+  'RDD Info': z.array(z.object({ 'RDD ID': id, Name: text })).default([]),
+  'Submission Time': time.optional(),
+  'Completion Time': time.optional(),
+  'Failure Reason': text,
+  Accumulables: accumulables,
+});
+
+const taskMetrics = z.object({
+  'Executor Deserialize Time': count,
+  'Executor Run Time': count,
+  'Executor CPU Time': count,
+  'JVM GC Time': count,
+  'Peak Execution Memory': count,
+  'Memory Bytes Spilled': count,
+  'Disk Bytes Spilled': count,
+  'Shuffle Read Metrics': z
+    .object({
+      'Fetch Wait Time': count,
+      'Remote Bytes Read': count,
+      'Local Bytes Read': count,
+      'Total Records Read': count,
+    })
+    .optional(),
+  'Shuffle Write Metrics': z
+    .object({ 'Shuffle Bytes Written': count, 'Shuffle Records Written': count })
+    .optional(),
+  'Input Metrics': z.object({ 'Bytes Read': count, 'Records Read': count }).optional(),
+  'Output Metrics': z.object({ 'Bytes Written': count, 'Records Written': count }).optional(),
+});
+
+const shuffleKey = z.array(z.object({ name: z.string(), value: z.string().nullable() }));
+
+function event<const Name extends string, Shape extends z.ZodRawShape>(
+  name: Name,
+  shape: Shape,
+): z.ZodObject<Shape & { Event: z.ZodLiteral<Name> }> {
+  return z.object({ ...shape, Event: z.literal(name) });
+}
+
+const SCHEMAS = [
+  event(EVENT.logStart, { 'Spark Version': z.string() }),
+  event(EVENT.databricksLogStart, { 'Spark Version': z.string() }),
+  event(EVENT.environmentUpdate, { 'Spark Properties': properties }),
+  event(EVENT.applicationStart, {
+    'App Name': text,
+    'App ID': text,
+    'App Attempt ID': text,
+    Timestamp: time,
+    User: text,
+  }),
+  event(EVENT.applicationEnd, { Timestamp: time }),
+  event(EVENT.executorAdded, {
+    Timestamp: time,
+    'Executor ID': z.string(),
+    'Executor Info': z.object({ Host: text, 'Total Cores': count }),
+  }),
+  event(EVENT.executorRemoved, { Timestamp: time, 'Executor ID': z.string(), 'Removed Reason': text }),
+  event(EVENT.jobStart, {
+    'Job ID': id,
+    'Submission Time': time.optional(),
+    'Stage IDs': z.array(id),
+    Properties: properties,
+  }),
+  event(EVENT.jobEnd, {
+    'Job ID': id,
+    'Completion Time': time.optional(),
+    'Job Result': z.object({ Result: z.string(), Exception: z.object({ Message: text }).optional() }),
+  }),
+  event(EVENT.stageSubmitted, { 'Stage Info': stageInfo, Properties: properties }),
+  event(EVENT.stageCompleted, { 'Stage Info': stageInfo }),
+  event(EVENT.taskEnd, {
+    'Stage ID': id,
+    'Stage Attempt ID': id.default(0),
+    'Task End Reason': z.object({
+      Reason: z.string(),
+      'Class Name': text,
+      Description: text,
+      'Loss Reason': text,
+    }),
+    'Task Info': z.object({
+      'Task ID': id,
+      Index: id,
+      Attempt: id.default(0),
+      'Partition ID': id.optional(),
+      'Launch Time': time,
+      'Finish Time': time,
+      'Executor ID': text,
+      Host: text,
+      Speculative: z.boolean().default(false),
+      Accumulables: accumulables,
+    }),
+    'Task Metrics': taskMetrics.nullish(),
+  }),
+  event(EVENT.queryStart, {
+    executionId: id,
+    rootExecutionId: id.nullish(),
+    description: text,
+    details: text,
+    physicalPlanDescription: text,
+    sparkPlanInfo: plan,
+    time,
+    modifiedConfigs: properties,
+  }),
+  event(EVENT.planUpdate, { executionId: id, physicalPlanDescription: text, sparkPlanInfo: plan }),
+  event(EVENT.driverMetrics, { executionId: id, accumUpdates: z.array(z.tuple([id, z.number()])) }),
+  event(EVENT.queryEnd, { executionId: id, time, errorMessage: text }),
+  event(EVENT.logRead, { events: id, problems: z.array(z.string()) }),
+  event(EVENT.largestRows, {
+    stageId: id,
+    rows: z.array(
+      z.object({
+        taskId: id,
+        flow: z.enum(ROW_FLOWS),
+        bytes: count,
+        column: z.string().nullable(),
+        columnBytes: count,
+        key: shuffleKey,
+      }),
+    ),
+  }),
+  event(EVENT.hotKeys, {
+    stageId: id,
+    rows: count,
+    bytes: count,
+    keys: z.array(z.object({ key: shuffleKey, rows: count, bytes: count })),
+  }),
+  event(EVENT.replan, {
+    executionId: id,
+    number: id,
+    millis: z.number().min(0).max(Number.MAX_SAFE_INTEGER),
+    adopted: z.boolean(),
+    reason: z.string(),
+  }),
+  // A later engine may have more rules and causes.
+  event(EVENT.ruleDeclined, {
+    executionId: id,
+    number: id,
+    rule: z.string(),
+    reason: z.string(),
+    stageIds: z.array(id).default([]),
+    cause: z.enum(SKEW_CAUSES).optional().catch(undefined),
+  }),
+];
+
+/** An event of a kind that we read, checked, and cut down to the fields above. */
+export type SparkEvent = z.output<(typeof SCHEMAS)[number]>;
+export type EventOf<Kind extends keyof typeof EVENT> = Extract<SparkEvent, { Event: (typeof EVENT)[Kind] }>;
+
+export type EventCheck =
+  | { readonly kind: 'known'; readonly event: SparkEvent }
+  | { readonly kind: 'other' }
+  | { readonly kind: 'invalid'; readonly reason: string };
+
+const SCHEMA_BY_NAME = new Map<string, z.ZodType<SparkEvent>>(
+  SCHEMAS.map((schema) => [schema.shape.Event.value, schema]),
+);
+
+/** Every Spark release and vendor adds kinds of event, so one that we do not know is no fault. */
+export function checkEvent(raw: ListenerEvent): EventCheck {
+  const result = SCHEMA_BY_NAME.get(raw.Event)?.safeParse(raw);
+  if (!result) return { kind: 'other' };
+  if (result.success) return { kind: 'known', event: result.data };
+  const faults = result.error.issues.slice(0, 3).map(({ path, message }) => `${path.join('.')}: ${message}`);
+  return { kind: 'invalid', reason: `${raw.Event} is malformed (${faults.join('; ')})` };
+}
+
+/** The values of the SQL metrics among a stage's or a task's accumulators, by accumulator id. */
+export function sqlMetrics(
+  accumulators: Iterable<unknown> | undefined,
+  field: 'Value' | 'Update',
+): Record<number, number> {
+  const values: Record<number, number> = {};
+  for (const entry of (accumulators ?? []) as Iterable<Record<string, unknown> | null>) {
+    const reading = entry?.[field];
+    const value = typeof reading === 'object' ? NaN : Number(reading);
+    if (entry?.Metadata === 'sql' && typeof entry.ID === 'number' && Number.isFinite(value))
+      values[entry.ID] = value;
+  }
+  return values;
+}

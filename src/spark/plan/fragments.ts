@@ -1,0 +1,85 @@
+/**
+ * Events never say which part of a plan a stage ran. They do list the accumulators that the stage
+ * updated, and each accumulator belongs to one plan node.
+ */
+import { isBroadcast, isCacheScan, isShuffle, isSubquery } from './nodes.js';
+import { nodesOf, type PlanNode } from './tree.js';
+
+/** The operators between exchanges, which run together in one task. */
+export interface Fragment {
+  /** Parents first. */
+  readonly operators: readonly PlanNode[];
+  /** The shuffles that it reads. */
+  readonly inputs: readonly PlanNode[];
+  /** The shuffle or broadcast that it feeds. */
+  readonly output: PlanNode | undefined;
+}
+
+const isExchange = (node: PlanNode): boolean => isShuffle(node) || isBroadcast(node);
+const endsFragment = (node: PlanNode): boolean => isExchange(node) || isSubquery(node) || isCacheScan(node);
+
+export class FragmentIndex {
+  readonly #all: Fragment[] = [];
+  readonly #byOwnMetric = new Map<number, Fragment>();
+  readonly #byInputMetric = new Map<number, Fragment>();
+
+  constructor(plan: PlanNode) {
+    // A reused subtree shares its accumulators with the original, so the original goes first.
+    const tops = nodesOf(plan).filter((node) => !node.parent || endsFragment(node.parent));
+    for (const top of tops.toSorted(
+      (a, b) => Number(a.parent?.reused ?? 0) - Number(b.parent?.reused ?? 0),
+    )) {
+      const nodes = nodesOf(top, (node) => !endsFragment(node));
+      const fragment: Fragment = {
+        operators: nodes.filter((node) => !isExchange(node) && !isSubquery(node)),
+        inputs: nodes.filter(isShuffle),
+        output: top.parent && isExchange(top.parent) ? top.parent : undefined,
+      };
+      this.#all.push(fragment);
+      claim(this.#byOwnMetric, ownMetricsOf(fragment), fragment);
+      claim(
+        this.#byInputMetric,
+        fragment.inputs.map((input) => input.metrics.get('records read')),
+        fragment,
+      );
+    }
+  }
+
+  /** What ran in a stage that updated these accumulators. A stage that fills a cache runs two fragments. */
+  find(accumulatorIds: readonly number[]): Fragment | undefined {
+    // Several stages may read one shuffle, so inputs decide only for a fragment with no metric of its own.
+    for (const index of [this.#byOwnMetric, this.#byInputMetric]) {
+      const found = [...new Set(accumulatorIds.flatMap((id) => index.get(id) ?? []))];
+      if (found.length === 0) continue;
+      return {
+        operators: found.flatMap((fragment) => fragment.operators),
+        inputs: found.flatMap((fragment) => fragment.inputs),
+        output: found.find((fragment) => fragment.output)?.output,
+      };
+    }
+    return undefined;
+  }
+
+  /** A stage whose every task died updated nothing. It ran the one fragment that was ready and has not run. */
+  findUnfinished(accumulatorIds: ReadonlySet<number>): Fragment | undefined {
+    const wasUpdated = (id: number | undefined): boolean => accumulatorIds.has(id ?? NaN);
+    const [only, another] = this.#all.filter(
+      (fragment) =>
+        fragment.operators.length > 0 &&
+        fragment.inputs.every((input) => wasUpdated(input.metrics.get('shuffle records written'))) &&
+        !ownMetricsOf(fragment).some(wasUpdated),
+    );
+    return another ? undefined : only;
+  }
+}
+
+function ownMetricsOf({ operators, output }: Fragment): (number | undefined)[] {
+  return [
+    ...operators.flatMap((node) => [...node.metrics.values()]),
+    output?.metrics.get('shuffle records written'),
+  ];
+}
+
+function claim(index: Map<number, Fragment>, ids: readonly (number | undefined)[], fragment: Fragment): void {
+  for (const id of ids) if (id !== undefined && !index.has(id)) index.set(id, fragment);
+}
