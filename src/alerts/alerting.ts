@@ -1,7 +1,7 @@
 import { readRunFacts, takeChange } from './store/alert-facts.js';
 import type { DigestKind } from './store/decisions.js';
 import { talliesOf } from '../history/runs/problems.js';
-import type { RunRows } from '../history/scope.js';
+import type { StoredRun } from '../history/scope.js';
 import type { Store } from '../history/store.js';
 import { troubledChannels, untoldByChannel, vacate } from './store/stranded.js';
 import { listOf } from '../base/format.js';
@@ -61,7 +61,7 @@ export class Alerting {
   }
 
   /** Call it inside the transaction that changed the run. `judged`: the rules have looked at it again. */
-  decide(rows: RunRows, { judged, backfill }: { judged: boolean; backfill: boolean }): void {
+  decide(rows: StoredRun, { judged, backfill }: { judged: boolean; backfill: boolean }): void {
     if (!takeChange(rows, judged, `${this.#policy} ${backfill}`)) return;
 
     const { router, options, clock, isChecked } = this.setup;

@@ -14,7 +14,7 @@ import { profileEndedStages } from '../history/record/profiles.js';
 import { recordEvents, rowsOfRun } from '../history/record/index.js';
 import { endPause, pauseReviews, postponeReview, sizeOf } from '../history/runs/review-pauses.js';
 import { summarizeRun } from '../history/runs/runs.js';
-import { staleScopes, type RunRows } from '../history/scope.js';
+import { staleScopes, type StoredRun } from '../history/scope.js';
 import type { Store } from '../history/store.js';
 import { storeTiming } from '../history/facts/timings.js';
 import { attemptsAt } from '../history/runs/verifications.js';
@@ -70,14 +70,14 @@ export class Pipeline {
     return summarizeRun(rowsOfRun(this.store, run));
   }
 
-  #record(batch: RunEvents): RunRows {
+  #record(batch: RunEvents): StoredRun {
     const rows = recordEvents(this.store, batch);
     profileEndedStages(rows);
     return rows;
   }
 
   /** Returns the size of the largest query that it judged. */
-  #review(rows: RunRows, backfill: boolean): number {
+  #review(rows: StoredRun, backfill: boolean): number {
     const hasNews = endPause(rows) || !backfill;
     assessCompleteness(rows);
     const sizes = staleScopes(rows).map((scope) => sizeOf(this.#judge(rows, scope)));
@@ -85,7 +85,7 @@ export class Pipeline {
     return sizes.reduce((a, b) => Math.max(a, b), 0);
   }
 
-  #judge(rows: RunRows, scope: number): QueryFacts {
+  #judge(rows: StoredRun, scope: number): QueryFacts {
     const query = readFacts(rows, scope);
     const { findings, unchecked } = analyzeQuery(query, this.config);
     const informed = findings.map((finding) => withAttempts(finding, query, attemptsAt(this.store, finding)));

@@ -2,8 +2,8 @@
 import type { Properties } from '../spark/settings/settings.js';
 import type { Store } from './store.js';
 
-/** One run's rows in the history. */
-export interface RunRows {
+/** A run in the history: the open database, and the number that its rows carry in the `run` column. */
+export interface StoredRun {
   readonly store: Store;
   readonly run: number;
 }
@@ -16,7 +16,7 @@ export function queryOfProperties(properties: Properties | null | undefined): nu
   return id !== undefined && /^\d{1,15}$/.test(id) ? Number(id) : undefined;
 }
 
-export function markStale({ store, run }: RunRows, scope: number): void {
+export function markStale({ store, run }: StoredRun, scope: number): void {
   store.run(
     'INSERT INTO sw_scopes (run, scope) VALUES (?, ?) ON CONFLICT DO UPDATE SET stale = 1',
     run,
@@ -24,7 +24,7 @@ export function markStale({ store, run }: RunRows, scope: number): void {
   );
 }
 
-export function staleScopes({ store, run }: RunRows): number[] {
+export function staleScopes({ store, run }: StoredRun): number[] {
   return store
     .all<{ scope: number }>(
       'SELECT scope FROM sw_scopes INDEXED BY sw_stale_scopes WHERE run = ? AND stale ORDER BY scope',
@@ -33,7 +33,7 @@ export function staleScopes({ store, run }: RunRows): number[] {
     .map((row) => row.scope);
 }
 
-export function allScopes({ store, run }: RunRows): number[] {
+export function allScopes({ store, run }: StoredRun): number[] {
   return store
     .all<{ scope: number }>('SELECT scope FROM sw_scopes WHERE run = ? ORDER BY scope', run)
     .map((row) => row.scope);

@@ -6,14 +6,14 @@ import { settingChanges } from '../analyzers/compare/setting-changes.js';
 import { readFacts } from '../history/facts/query.js';
 import { alertsOfRun, settingsOfRun, workingScopes } from '../history/runs/run-details.js';
 import { summarizeRun } from '../history/runs/runs.js';
-import type { RunRows } from '../history/scope.js';
+import type { StoredRun } from '../history/scope.js';
 import type { QueryComparison, RunComparison, RunDetails, SettingChange } from '../model/comparison.js';
 import type { Finding } from '../model/finding.js';
 import type { RunSummary } from '../model/run.js';
 import { groupBy } from '../base/statistics.js';
 
 /** Of its queries, the `limit` longest. One that has not ended counts as longest of all. */
-export function detailsOf(rows: RunRows, limit: number): RunDetails {
+export function detailsOf(rows: StoredRun, limit: number): RunDetails {
   const scopes = workingScopes(rows);
   const endless = Number.MAX_SAFE_INTEGER;
   const longest = new Set(scopes.toSorted((a, b) => (b.ms ?? endless) - (a.ms ?? endless)).slice(0, limit));
@@ -25,10 +25,10 @@ export function detailsOf(rows: RunRows, limit: number): RunDetails {
   };
 }
 
-export function compareRuns(earlier: RunRows, later: RunRows): RunComparison {
+export function compareRuns(earlier: StoredRun, later: StoredRun): RunComparison {
   const [before, after] = [summarizeRun(earlier), summarizeRun(later)];
   // Facts are read twice, so that a run of thousands of queries never has all its plans in memory.
-  const queriesOf = (rows: RunRows): (QueryMarks & { rows: RunRows; scope: number })[] =>
+  const queriesOf = (rows: StoredRun): (QueryMarks & { rows: StoredRun; scope: number })[] =>
     workingScopes(rows).map(({ scope }) => ({ rows, scope, ...marksOf(readFacts(rows, scope)) }));
   const queries = pairQueries(queriesOf(earlier), queriesOf(later)).map((pair) =>
     compareQueries(mapPair(pair, ({ rows, scope }) => readFacts(rows, scope))),

@@ -1,7 +1,7 @@
 import { worstFirst, type Finding } from '../model/finding.js';
 import { sum } from '../base/statistics.js';
 import { talliesOf } from '../history/runs/problems.js';
-import type { RunRows } from '../history/scope.js';
+import type { StoredRun } from '../history/scope.js';
 import { isoTime } from './spans.js';
 
 /** The costs of findings, added up. They are estimates, and two findings can claim the same time. */
@@ -44,7 +44,7 @@ function wasteOfRun(findings: readonly Headline[]): Waste {
   };
 }
 
-export function readRunLine(rows: RunRows): RunLine {
+export function readRunLine(rows: StoredRun): RunLine {
   type Row = Pick<RunLine, 'runId' | 'appId' | 'job' | 'durationMs' | 'unchecked'>;
   const row = rows.store.get<Row & { startedAt: number | null; complete: number }>(
     `SELECT run_id AS runId, app_id AS appId, job, started_at AS startedAt, ended_at - started_at AS durationMs,
@@ -63,7 +63,7 @@ export function readRunLine(rows: RunRows): RunLine {
   };
 }
 
-export function readHeadlines(rows: RunRows): Headline[] {
+export function readHeadlines(rows: StoredRun): Headline[] {
   return talliesOf(rows)
     .sort(worstFirst)
     .map(({ fingerprint, rule, cause, severity, cost }) => ({

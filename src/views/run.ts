@@ -9,7 +9,7 @@ import { readFacts } from '../history/facts/query.js';
 import { IS_OPEN } from '../history/runs/findings.js';
 import { talliesOf } from '../history/runs/problems.js';
 import { uncheckedWarnings } from '../history/runs/runs.js';
-import { scopeOfPlainJob, type RunRows } from '../history/scope.js';
+import { scopeOfPlainJob, type StoredRun } from '../history/scope.js';
 import { readRunLine, type RunLine } from './run-line.js';
 import { shufflesOf, type Shuffles } from './shuffles.js';
 import { inOrder, isoTime, type Span } from './spans.js';
@@ -76,7 +76,7 @@ export function notableOf<Bar extends QueryBar>(queries: readonly Bar[]): Bar[] 
 const idOf = (scope: number): string => (scope >= 0 ? String(scope) : `job-${scopeOfPlainJob(scope)}`);
 
 /** @param only The id of the one query to show in detail, in place of those that matter most. */
-export function readRunPage(rows: RunRows, only?: string): RunPage {
+export function readRunPage(rows: StoredRun, only?: string): RunPage {
   const tallies = talliesOf(rows).sort(worstFirst);
   const all = readQueries(rows, tallies);
   const ranked = all.filter((query) => query.didWork || query.hasFindings || query.status === 'failed');
@@ -108,7 +108,7 @@ const barOf = ({ id, label, status, hasFindings, startMs, ms }: Query): QueryBar
 
 type Heading = Pick<RunPage, 'name' | 'attempt' | 'owner' | 'sparkVersion' | 'stages' | 'tasks' | 'coreMs'>;
 
-function readHeading({ store, run }: RunRows): Heading & { gaps: string } {
+function readHeading({ store, run }: StoredRun): Heading & { gaps: string } {
   const heading = store.get<Heading & { gaps: string }>(
     `SELECT name, attempt, owner, spark_version AS sparkVersion, gaps,
        (SELECT count(DISTINCT stage_id) FROM sw_stages WHERE run = r.run) AS stages,
@@ -123,7 +123,7 @@ function readHeading({ store, run }: RunRows): Heading & { gaps: string } {
 }
 
 /** First the query of each problem's worst finding, then those that failed, then the longest. */
-function readQueries({ store, run }: RunRows, tallies: readonly Tally[]): (Query & { didWork: boolean })[] {
+function readQueries({ store, run }: StoredRun, tallies: readonly Tally[]): (Query & { didWork: boolean })[] {
   type Row = Omit<Query, 'id' | 'hasFindings'> & Record<'didWork' | 'hasFindings', number>;
   const rows = store.many<Row>(
     `WITH scopes AS (
@@ -156,7 +156,7 @@ function readQueries({ store, run }: RunRows, tallies: readonly Tally[]): (Query
     .map((row) => ({ ...row, id: idOf(row.scope), didWork: !!row.didWork, hasFindings: !!row.hasFindings }));
 }
 
-function readDetail(rows: RunRows, query: Query): QueryDetail {
+function readDetail(rows: StoredRun, query: Query): QueryDetail {
   const { store, run } = rows;
   const facts = readFacts(rows, query.scope);
   const flagged = new Set(

@@ -1,7 +1,7 @@
 import type { StageFacts } from '../model/facts.js';
 import { FLOWS, type Flow, type FlowName } from '../model/stage-profile.js';
 import { maxBy } from '../base/statistics.js';
-import type { RunRows } from '../history/scope.js';
+import type { StoredRun } from '../history/scope.js';
 
 export interface Size {
   readonly bytes: number;
@@ -38,7 +38,7 @@ const COLUMNS: Record<FlowName, string> = {
 
 /** Of the stages with findings, and then of those that took most core time. */
 export function readTaskSizes(
-  rows: RunRows,
+  rows: StoredRun,
   stages: readonly StageFacts[],
   flagged: ReadonlySet<number | null>,
 ): TaskSizes[] {
@@ -66,7 +66,7 @@ function leastEvenFlow({ id, profile }: StageFacts): (Flow & { stage: number; na
 }
 
 /** SQLite does the binning, on logarithmic scales, so that no task row becomes an object. */
-function readClusters({ store, run }: RunRows, stage: number, flow: FlowName): Cluster[] {
+function readClusters({ store, run }: StoredRun, stage: number, flow: FlowName): Cluster[] {
   const [bytes, records] = [`${COLUMNS[flow]}_bytes`, `${COLUMNS[flow]}_records`];
   // The attempt that the profile describes: the one that did most of the work.
   const tasks = `sw_tasks WHERE run = ? AND stage_id = ? AND stage_attempt = (

@@ -2,7 +2,7 @@ import type { QueryFacts, StageFacts } from '../model/facts.js';
 import { listOf, shorten } from '../base/format.js';
 import { sum } from '../base/statistics.js';
 import { isAggregate, isForeign, isWindow, labelOf, sourceOf } from '../spark/plan/nodes.js';
-import type { RunRows } from '../history/scope.js';
+import type { StoredRun } from '../history/scope.js';
 import { endOf, gapsIn, inOrder, merged, type Span } from './spans.js';
 
 export type Status = 'succeeded' | 'failed' | 'unfinished';
@@ -42,7 +42,7 @@ interface Times {
 }
 
 export function readTimeline(
-  { store, run }: RunRows,
+  { store, run }: StoredRun,
   { scope, startedAt: origin }: { readonly scope: number; readonly startedAt: number },
   facts: QueryFacts,
   flagged: ReadonlySet<number | null>,

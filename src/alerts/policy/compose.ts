@@ -1,5 +1,5 @@
 import { queryTextOf, type RunFacts } from '../store/alert-facts.js';
-import type { RunRows } from '../../history/scope.js';
+import type { StoredRun } from '../../history/scope.js';
 import type { Link, Message, ReportedProblem, RunReport } from '../../model/message.js';
 import type { Problem } from '../../model/report.js';
 import type { AlertOptions } from '../config.js';
@@ -10,7 +10,7 @@ type Links = AlertOptions['links'];
 
 /** What later runs added to the `earlier` edition is kept. */
 export function composeReport(
-  rows: RunRows,
+  rows: StoredRun,
   run: RunFacts,
   cases: readonly RoutedCase[],
   links: Links,
@@ -39,7 +39,7 @@ export function composeReport(
   };
 }
 
-function quotesOf(rows: RunRows, { evidence }: Problem, query: number | null): ReportedProblem['quotes'] {
+function quotesOf(rows: StoredRun, { evidence }: Problem, query: number | null): ReportedProblem['quotes'] {
   const { description, error } = queryTextOf(rows, query) ?? {};
   const quotes = evidence
     .filter(({ isQuoted }) => isQuoted)

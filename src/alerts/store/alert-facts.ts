@@ -1,7 +1,7 @@
 /** What routes and reports need to know of a run, beside its findings. */
 import type { RunRef } from '../../model/run.js';
 import { DAY_MS } from '../../base/time-spans.js';
-import type { RunRows } from '../../history/scope.js';
+import type { StoredRun } from '../../history/scope.js';
 
 export interface RunFacts extends RunRef {
   readonly run: number;
@@ -19,7 +19,7 @@ export interface RunFacts extends RunRef {
  * Tells whether the run's findings, its completeness or the caller's `circumstances` differ from the last
  * time this said yes. It reads no finding, and with `judged` false it is one look-up until the run is complete.
  */
-export function takeChange({ store, run }: RunRows, judged: boolean, circumstances: string): boolean {
+export function takeChange({ store, run }: StoredRun, judged: boolean, circumstances: string): boolean {
   const state = store.get<{ was: string | null; now: string }>(
     `SELECT decided_from AS was,
        json_array((SELECT total(revision) FROM sw_problems WHERE run = r.run), gaps = '[]', owner, ?) AS now
@@ -33,7 +33,7 @@ export function takeChange({ store, run }: RunRows, judged: boolean, circumstanc
   return true;
 }
 
-export function readRunFacts({ store, run }: RunRows): RunFacts {
+export function readRunFacts({ store, run }: StoredRun): RunFacts {
   type Row = Omit<RunFacts, 'local' | 'complete'> & { master: string | null; complete: number };
   const row = store.get<Row>(
     `SELECT run, run_id AS runId, app_id AS appId, attempt, job, owner, user, coalesce(started_at, 0) AS startedAt,
@@ -47,7 +47,7 @@ export function readRunFacts({ store, run }: RunRows): RunFacts {
 }
 
 /** The core time that a problem had at stake in this run, and in the job's runs of the day before it. */
-export function dailyCoreMs({ store }: RunRows, { job, startedAt }: RunFacts, fingerprint: string): number {
+export function dailyCoreMs({ store }: StoredRun, { job, startedAt }: RunFacts, fingerprint: string): number {
   const cost = store.get<{ coreMs: number }>(
     `SELECT total(core_ms + touched_core_ms) AS coreMs FROM sw_runs CROSS JOIN sw_problems USING (run)
      WHERE job = ? AND started_at > ? AND started_at <= ? AND fingerprint = ?`,
@@ -58,7 +58,7 @@ export function dailyCoreMs({ store }: RunRows, { job, startedAt }: RunFacts, fi
 
 /** Both can hold SQL literals and values from the data. */
 export function queryTextOf(
-  { store, run }: RunRows,
+  { store, run }: StoredRun,
   query: number | null,
 ): { description: string | null; error: string | null } | undefined {
   return store.get('SELECT description, error FROM sw_queries WHERE run = ? AND query_id = ?', run, query);

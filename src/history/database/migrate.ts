@@ -7,8 +7,12 @@ const FOLDER = new URL('../../../migrations/', import.meta.url);
 /** "SHFW", in the header field that SQLite keeps for telling whose file it is. */
 const APPLICATION_ID = 0x53484657;
 
-/** The one migration whose work SQL cannot do. */
-const MASKS_SECRETS = 11;
+/** The work that SQL cannot do, by migration number. A step runs after its file, in the same transaction. */
+const CODE_STEPS: Readonly<Record<number, (database: Database) => void>> = {
+  11: (database) => {
+    if (maskStoredSecrets(database)) database.exec('CREATE TABLE sw_rewrite_owed (unused)');
+  },
+};
 
 const numberOf = (file: string): number => parseInt(file, 10);
 
@@ -43,8 +47,7 @@ export function migrate(database: Database): void {
     .transaction(() => {
       for (const file of pendingMigrations(database)) {
         database.exec(readFileSync(new URL(file, FOLDER), 'utf8'));
-        if (numberOf(file) === MASKS_SECRETS && maskStoredSecrets(database))
-          database.exec('CREATE TABLE sw_rewrite_owed (unused)');
+        CODE_STEPS[numberOf(file)]?.(database);
         database.pragma(`user_version = ${numberOf(file)}`);
       }
       database.pragma(`application_id = ${APPLICATION_ID}`);

@@ -9,9 +9,9 @@ import type {
   LargestRow,
   RowFlow,
 } from '../../spark/events/engine-evidence.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
-export function engineFacts(rows: RunRows, scope: number): EngineFacts {
+export function engineFacts(rows: StoredRun, scope: number): EngineFacts {
   return {
     largestRow: (stage, flow) => readLargestRow(rows, stage.id, flow),
     hotKeys: (stage) => readHotKeys(rows, stage.id),
@@ -20,7 +20,7 @@ export function engineFacts(rows: RunRows, scope: number): EngineFacts {
   };
 }
 
-function readLargestRow({ store, run }: RunRows, stage: number, flow: RowFlow): LargestRow | undefined {
+function readLargestRow({ store, run }: StoredRun, stage: number, flow: RowFlow): LargestRow | undefined {
   const row = store.get<Omit<LargestRow, 'key'> & { key: string }>(
     `SELECT flow, bytes, column_name AS "column", column_bytes AS columnBytes, key FROM sw_largest_rows
      WHERE run = ? AND stage_id = ? AND flow = ? ORDER BY bytes DESC, task_id DESC LIMIT 1`,
@@ -31,7 +31,7 @@ function readLargestRow({ store, run }: RunRows, stage: number, flow: RowFlow): 
   return row && { ...row, key: JSON.parse(row.key) as KeyPart[] };
 }
 
-function readHotKeys({ store, run }: RunRows, stage: number): HotKeys | undefined {
+function readHotKeys({ store, run }: StoredRun, stage: number): HotKeys | undefined {
   const row = store.get<Omit<HotKeys, 'keys'> & { keys: string }>(
     'SELECT shuffle_rows AS "rows", shuffle_bytes AS bytes, keys FROM sw_hot_keys WHERE run = ? AND stage_id = ?',
     run,
@@ -40,7 +40,7 @@ function readHotKeys({ store, run }: RunRows, stage: number): HotKeys | undefine
   return row && { ...row, keys: JSON.parse(row.keys) as KeyCount[] };
 }
 
-function readReplanMillis({ store, run }: RunRows, query: number): number[] {
+function readReplanMillis({ store, run }: StoredRun, query: number): number[] {
   return store
     .all<{ ms: number }>(
       'SELECT ms FROM sw_replans WHERE run = ? AND query_id = ? ORDER BY number',
@@ -53,7 +53,7 @@ function readReplanMillis({ store, run }: RunRows, query: number): number[] {
 type NumberedDecline = Decline & { readonly number: number };
 
 /** Reads the query's declines once, when the first is asked for. */
-function declineFinder(rows: RunRows, query: number): EngineFacts['lastDecline'] {
+function declineFinder(rows: StoredRun, query: number): EngineFacts['lastDecline'] {
   const keyOf = (rule: string, stage?: number): string => `${rule} ${stage ?? 'none'}`;
   let latest: Map<string, NumberedDecline> | undefined;
   return (rule, stageIds) => {
@@ -70,7 +70,7 @@ function declineFinder(rows: RunRows, query: number): EngineFacts['lastDecline']
   };
 }
 
-function readDeclines({ store, run }: RunRows, query: number): NumberedDecline[] {
+function readDeclines({ store, run }: StoredRun, query: number): NumberedDecline[] {
   return store
     .all<
       Pick<NumberedDecline, 'number' | 'rule' | 'reason'> & {

@@ -4,7 +4,7 @@ import { workloadOf } from '../../model/stage-profile.js';
 import { FragmentIndex, type Fragment } from '../../spark/plan/fragments.js';
 import type { PlanNode } from '../../spark/plan/tree.js';
 import { loadNewestPlan, loadPlan } from './plans.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
 interface StageTrace {
   readonly metrics: MetricValues;
@@ -21,7 +21,7 @@ export class QueryPlans {
   #older: { version: number; index: FragmentIndex | undefined } | undefined;
 
   constructor(
-    private readonly rows: RunRows,
+    private readonly rows: StoredRun,
     readonly query: number,
   ) {
     this.newest = loadNewestPlan(rows, query);
@@ -47,7 +47,7 @@ export class QueryPlans {
 }
 
 /** Gives only the last few, so that a job of thousands of equal queries costs no more for each than a short one. */
-export function lookalikeFinder(rows: RunRows, own: QueryPlans): QueryFacts['lookalikesOf'] {
+export function lookalikeFinder(rows: StoredRun, own: QueryPlans): QueryFacts['lookalikesOf'] {
   const plansByQuery = new Map([[own.query, own]]);
   return ({ id, profile }) =>
     rows.store

@@ -4,7 +4,7 @@ import type { PlanVersion } from '../../model/facts.js';
 import type { PlanInfo } from '../../spark/plan/info.js';
 import { joinOf, type EquiJoin } from '../../spark/plan/joins.js';
 import { distinctNodesOf, nodesOf, planText, toPlan, type PlanNode } from '../../spark/plan/tree.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
 /** The readable copies in the `queries` view stop here. The rules use the whole tree. */
 const MAX_TEXT_LENGTH = 200_000;
@@ -15,7 +15,7 @@ export const joinsOf = (plan: PlanNode): string =>
   JSON.stringify(distinctNodesOf(plan).flatMap((node) => joinOf(node) ?? []));
 
 /** Adds a version to a query's plans, unless it is one that the query already has. */
-export function storePlan({ store, run }: RunRows, query: number, info: PlanInfo): void {
+export function storePlan({ store, run }: StoredRun, query: number, info: PlanInfo): void {
   const json = Buffer.from(JSON.stringify(info));
   const hash = hashOf(json);
   if (store.get('SELECT 1 FROM sw_plans WHERE run = ? AND query_id = ? AND hash = ?', run, query, hash))
@@ -49,7 +49,7 @@ export function storePlan({ store, run }: RunRows, query: number, info: PlanInfo
 }
 
 /** Oldest first, so that a version's number is its index. */
-export function planVersions({ store, run }: RunRows, query: number): PlanVersion[] {
+export function planVersions({ store, run }: StoredRun, query: number): PlanVersion[] {
   return store
     .all<{ nodes: number; bytes: number; joins: string }>(
       'SELECT nodes, bytes, joins FROM sw_plans WHERE run = ? AND query_id = ? ORDER BY version',
@@ -59,13 +59,13 @@ export function planVersions({ store, run }: RunRows, query: number): PlanVersio
     .map((row) => ({ ...row, joins: JSON.parse(row.joins) as EquiJoin[] }));
 }
 
-export function loadNewestPlan(rows: RunRows, query: number): PlanNode | undefined {
+export function loadNewestPlan(rows: StoredRun, query: number): PlanNode | undefined {
   const sql = 'SELECT version FROM sw_plans WHERE run = ? AND query_id = ? ORDER BY version DESC LIMIT 1';
   const newest = rows.store.get<{ version: number }>(sql, rows.run, query);
   return newest && loadPlan(rows, query, newest.version);
 }
 
-export function loadPlan({ store, run }: RunRows, query: number, version: number): PlanNode | undefined {
+export function loadPlan({ store, run }: StoredRun, query: number, version: number): PlanNode | undefined {
   const row = store.get<{ tree: Buffer }>(
     'SELECT tree FROM sw_plans WHERE run = ? AND query_id = ? AND version = ?',
     run,

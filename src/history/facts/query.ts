@@ -8,7 +8,7 @@ import { engineFacts } from './engine.js';
 import { coresBetween } from './cores.js';
 import { lookalikeFinder, QueryPlans } from './fragments.js';
 import { planVersions } from './plans.js';
-import { queryOfScope, type RunRows } from '../scope.js';
+import { queryOfScope, type StoredRun } from '../scope.js';
 import { earlierTimings } from './timings.js';
 
 interface Heading {
@@ -38,7 +38,7 @@ interface Attempt {
 }
 
 /** Reads no task rows: `profileEndedStages` has summed them up. */
-export function readFacts(rows: RunRows, scope: number): QueryFacts {
+export function readFacts(rows: StoredRun, scope: number): QueryFacts {
   const heading = readHeading(rows, scope);
   const jobs = readJobs(rows, scope);
   const attempts = readAttempts(rows, scope);
@@ -87,7 +87,7 @@ export function readFacts(rows: RunRows, scope: number): QueryFacts {
   };
 }
 
-function readHeading({ store, run }: RunRows, scope: number): Heading {
+function readHeading({ store, run }: StoredRun, scope: number): Heading {
   const heading = store.get<Heading>(
     `SELECT job, run_id AS runId, spark_version AS sparkVersion, r.settings AS runSettings, q.settings AS querySettings,
        description, q.started_at AS startedAt, q.ended_at AS endedAt, error
@@ -99,7 +99,7 @@ function readHeading({ store, run }: RunRows, scope: number): Heading {
   return heading;
 }
 
-function readJobs({ store, run }: RunRows, scope: number): JobFacts[] {
+function readJobs({ store, run }: StoredRun, scope: number): JobFacts[] {
   return store
     .all<Omit<JobFacts, 'broadcast'> & { broadcast: number }>(
       `SELECT job_id AS id, started_at AS startedAt, ended_at AS endedAt, error, broadcast
@@ -110,7 +110,7 @@ function readJobs({ store, run }: RunRows, scope: number): JobFacts[] {
     .map((job) => ({ ...job, broadcast: job.broadcast === 1 }));
 }
 
-function readAttempts({ store, run }: RunRows, scope: number): Attempt[] {
+function readAttempts({ store, run }: StoredRun, scope: number): Attempt[] {
   type Json = 'profile' | 'metrics' | 'heaviestRead';
   return store
     .all<Omit<Attempt, Json> & Record<Json, string>>(
@@ -151,7 +151,7 @@ function stagesOf(
 }
 
 function metricTotals(
-  { store, run }: RunRows,
+  { store, run }: StoredRun,
   scope: number,
   attempts: readonly Attempt[],
 ): Map<number, number> {

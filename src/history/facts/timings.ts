@@ -2,7 +2,7 @@
 import type { Timing } from '../../model/comparison.js';
 import type { SeriesEntry } from '../../model/facts.js';
 import type { RunRef } from '../../model/run.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 
 /** How far a query looks back. */
@@ -20,7 +20,7 @@ export interface StoredTiming extends Timing {
   readonly startedAt: number;
 }
 
-export function storeTiming(rows: RunRows, scope: number, entry: SeriesEntry | undefined): void {
+export function storeTiming(rows: StoredRun, scope: number, entry: SeriesEntry | undefined): void {
   const { store, run } = rows;
   const place = entry && placeOf(rows, entry.signature);
   if (!entry || !place) return;
@@ -46,7 +46,7 @@ export function storeTiming(rows: RunRows, scope: number, entry: SeriesEntry | u
 }
 
 /** Of the runs that started before this one, newest first. */
-export function earlierTimings(rows: RunRows, signature: string): StoredTiming[] {
+export function earlierTimings(rows: StoredRun, signature: string): StoredTiming[] {
   const place = placeOf(rows, signature);
   if (!place) return [];
   return rows.store.all<StoredTiming>(
@@ -78,7 +78,7 @@ export function takeOutdatedRun(store: Store): RunRef | undefined {
 }
 
 /** The account is part of a series, so that somebody's trial of a job is no baseline for the real one. */
-function placeOf({ store, run }: RunRows, signature: string): Place | undefined {
+function placeOf({ store, run }: StoredRun, signature: string): Place | undefined {
   return store.get<Place>(
     `SELECT json_array(job, user, ?) AS series, started_at AS startedAt
      FROM sw_runs WHERE run = ? AND started_at IS NOT NULL`,

@@ -2,13 +2,13 @@ import { jobOf, NAMING_SETTINGS, ownerOf, type Application } from '../../model/j
 import type { EventOf } from '../../spark/events/events.js';
 import type { Properties } from '../../spark/settings/settings.js';
 import { changeCores } from '../facts/cores.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
-export function recordVersion({ store, run }: RunRows, version: string): void {
+export function recordVersion({ store, run }: StoredRun, version: string): void {
   store.run('UPDATE sw_runs SET spark_version = ? WHERE run = ?', version, run);
 }
 
-export function recordEnvironment(rows: RunRows, event: EventOf<'environmentUpdate'>): void {
+export function recordEnvironment(rows: StoredRun, event: EventOf<'environmentUpdate'>): void {
   const properties = event['Spark Properties'] ?? {};
   rows.store.run(
     'UPDATE sw_runs SET settings = ?, name = iif(started_at IS NULL, coalesce(?, name), name) WHERE run = ?',
@@ -19,7 +19,7 @@ export function recordEnvironment(rows: RunRows, event: EventOf<'environmentUpda
   identifyJob(rows);
 }
 
-export function recordStart(rows: RunRows, event: EventOf<'applicationStart'>): void {
+export function recordStart(rows: StoredRun, event: EventOf<'applicationStart'>): void {
   rows.store.run(
     'UPDATE sw_runs SET name = coalesce(?, name), attempt = ?, user = ?, started_at = ? WHERE run = ?',
     event['App Name'],
@@ -32,7 +32,7 @@ export function recordStart(rows: RunRows, event: EventOf<'applicationStart'>): 
 }
 
 /** Databricks tells whose work it is only in the properties of jobs. Of each setting, the first value stands. */
-export function recordNaming(rows: RunRows, properties: Properties): void {
+export function recordNaming(rows: StoredRun, properties: Properties): void {
   const naming = NAMING_SETTINGS.filter((key) => properties[key]).map((key) => [key, properties[key]]);
   if (naming.length === 0) return;
   rows.store.run(
@@ -43,7 +43,7 @@ export function recordNaming(rows: RunRows, properties: Properties): void {
   identifyJob(rows);
 }
 
-function identifyJob({ store, run }: RunRows): void {
+function identifyJob({ store, run }: StoredRun): void {
   const row = store.get<Omit<Application, 'properties'> & { job: string; settings: string }>(
     'SELECT app_id AS id, name, user, job, json_patch(naming, settings) AS settings FROM sw_runs WHERE run = ?',
     run,
@@ -56,11 +56,11 @@ function identifyJob({ store, run }: RunRows): void {
   if (job !== row.job) store.run('UPDATE sw_scopes SET stale = 1 WHERE run = ?', run);
 }
 
-export function recordEnd({ store, run }: RunRows, event: EventOf<'applicationEnd'>): void {
+export function recordEnd({ store, run }: StoredRun, event: EventOf<'applicationEnd'>): void {
   store.run('UPDATE sw_runs SET ended_at = ? WHERE run = ?', event.Timestamp, run);
 }
 
-export function recordExecutorAdded(rows: RunRows, event: EventOf<'executorAdded'>): void {
+export function recordExecutorAdded(rows: StoredRun, event: EventOf<'executorAdded'>): void {
   const cores = event['Executor Info']['Total Cores'];
   const added = rows.store.run(
     'INSERT OR IGNORE INTO sw_executors (run, executor_id, cores, added_at) VALUES (?, ?, ?, ?)',
@@ -72,7 +72,7 @@ export function recordExecutorAdded(rows: RunRows, event: EventOf<'executorAdded
   if (added > 0) changeCores(rows, event.Timestamp, cores);
 }
 
-export function recordExecutorRemoved(rows: RunRows, event: EventOf<'executorRemoved'>): void {
+export function recordExecutorRemoved(rows: StoredRun, event: EventOf<'executorRemoved'>): void {
   const removed = rows.store.get<{ cores: number }>(
     'UPDATE sw_executors SET removed_at = ? WHERE run = ? AND executor_id = ? AND removed_at IS NULL RETURNING cores',
     event.Timestamp,
@@ -83,7 +83,7 @@ export function recordExecutorRemoved(rows: RunRows, event: EventOf<'executorRem
 }
 
 /** The fullest read speaks for the run, so reading the whole log clears what a cut copy lacked. */
-export function recordLogRead({ store, run }: RunRows, { events, problems }: EventOf<'logRead'>): void {
+export function recordLogRead({ store, run }: StoredRun, { events, problems }: EventOf<'logRead'>): void {
   store.run(
     `UPDATE sw_runs SET read_events = ?, read_problems = ?
      WHERE run = ? AND (?, json_array_length(read_problems)) > (read_events, ?)`,

@@ -1,11 +1,14 @@
 /** Each of these events comes before the end of its stage or query, which is what has it judged. */
 import { shorten } from '../../base/format.js';
 import type { EventOf } from '../../spark/events/events.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
 const MAX_REASON_LENGTH = 500;
 
-export function recordLargestRows({ store, run }: RunRows, { stageId, rows }: EventOf<'largestRows'>): void {
+export function recordLargestRows(
+  { store, run }: StoredRun,
+  { stageId, rows }: EventOf<'largestRows'>,
+): void {
   for (const { flow, bytes, taskId, column, columnBytes, key } of rows) {
     store.run(
       'INSERT OR IGNORE INTO sw_largest_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
@@ -21,7 +24,7 @@ export function recordLargestRows({ store, run }: RunRows, { stageId, rows }: Ev
   }
 }
 
-export function recordHotKeys({ store, run }: RunRows, event: EventOf<'hotKeys'>): void {
+export function recordHotKeys({ store, run }: StoredRun, event: EventOf<'hotKeys'>): void {
   store.run(
     'INSERT OR IGNORE INTO sw_hot_keys VALUES (?, ?, ?, ?, ?)',
     run,
@@ -32,7 +35,7 @@ export function recordHotKeys({ store, run }: RunRows, event: EventOf<'hotKeys'>
   );
 }
 
-export function recordReplan({ store, run }: RunRows, event: EventOf<'replan'>): void {
+export function recordReplan({ store, run }: StoredRun, event: EventOf<'replan'>): void {
   store.run(
     'INSERT OR IGNORE INTO sw_replans VALUES (?, ?, ?, ?, ?, ?)',
     run,
@@ -44,7 +47,7 @@ export function recordReplan({ store, run }: RunRows, event: EventOf<'replan'>):
   );
 }
 
-export function recordDecline({ store, run }: RunRows, event: EventOf<'ruleDeclined'>): void {
+export function recordDecline({ store, run }: StoredRun, event: EventOf<'ruleDeclined'>): void {
   store.run(
     'INSERT OR IGNORE INTO sw_declines VALUES (?, ?, ?, ?, ?, ?, ?)',
     run,

@@ -1,6 +1,6 @@
 import type { RunEvents, RunRef } from '../../model/run.js';
 import { EVENT } from '../../spark/events/event-names.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 import * as application from './application.js';
 import * as evidence from './evidence.js';
@@ -11,18 +11,18 @@ import * as stages from './stages.js';
 import { recordTasks } from './tasks.js';
 
 /** Stores events, inside the caller's transaction. Storing one again changes nothing. */
-export function recordEvents(store: Store, { events, ...ref }: Omit<RunEvents, 'backfill'>): RunRows {
+export function recordEvents(store: Store, { events, ...ref }: Omit<RunEvents, 'backfill'>): StoredRun {
   const rows = rowsOfRun(store, ref);
   recordParcel(rows, parcelOf(events));
   return rows;
 }
 
-export function recordParcel(rows: RunRows, { tasks, others }: Parcel): void {
+export function recordParcel(rows: StoredRun, { tasks, others }: Parcel): void {
   for (const event of others) record(rows, event);
   for (const ofStage of tasks) recordTasks(rows, ofStage);
 }
 
-export function rowsOfRun(store: Store, { runId, appId }: RunRef): RunRows {
+export function rowsOfRun(store: Store, { runId, appId }: RunRef): StoredRun {
   const known = store.get<{ run: number }>('SELECT run FROM sw_runs WHERE run_id = ?', runId);
   if (known) return { store, run: known.run };
   store.run(
@@ -36,7 +36,7 @@ export function rowsOfRun(store: Store, { runId, appId }: RunRef): RunRows {
 }
 
 /* eslint-disable @typescript-eslint/no-confusing-void-expression -- one line for each kind of event */
-function record(rows: RunRows, event: OtherEvent): void {
+function record(rows: StoredRun, event: OtherEvent): void {
   switch (event.Event) {
     case EVENT.logStart:
     case EVENT.databricksLogStart:

@@ -1,10 +1,10 @@
 import type { EventOf } from '../../spark/events/events.js';
-import { markStale, queryOfProperties, scopeOfPlainJob, type RunRows } from '../scope.js';
+import { markStale, queryOfProperties, scopeOfPlainJob, type StoredRun } from '../scope.js';
 import { recordNaming } from './application.js';
 import { errorText } from './error-text.js';
 import { inheritJobError } from './queries.js';
 
-export function recordStart(rows: RunRows, event: EventOf<'jobStart'>): void {
+export function recordStart(rows: StoredRun, event: EventOf<'jobStart'>): void {
   const { store, run } = rows;
   const jobId = event['Job ID'];
   const properties = event.Properties ?? {};
@@ -42,7 +42,7 @@ export function recordStart(rows: RunRows, event: EventOf<'jobStart'>): void {
   );
 }
 
-export function recordEnd(rows: RunRows, event: EventOf<'jobEnd'>): void {
+export function recordEnd(rows: StoredRun, event: EventOf<'jobEnd'>): void {
   const { Result: result, Exception: exception } = event['Job Result'];
   const job = rows.store.get<{ scope: number }>(
     'UPDATE sw_jobs SET ended_at = ?, error = ? WHERE run = ? AND job_id = ? RETURNING scope',

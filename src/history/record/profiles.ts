@@ -1,5 +1,5 @@
 import { profileOf, workloadOf, type Task } from '../../model/stage-profile.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
 interface EndedStage {
   stage: number;
@@ -10,7 +10,7 @@ interface EndedStage {
 }
 
 /** Sums up the stages that have ended, or have gained a late task, since the last call. */
-export function profileEndedStages(rows: RunRows): void {
+export function profileEndedStages(rows: StoredRun): void {
   const { store, run } = rows;
   const stages = store.all<EndedStage>(
     `SELECT stage_id AS stage, attempt, planned_tasks AS planned, error IS NULL AND attempt = 0 AS whole
@@ -35,7 +35,7 @@ export function profileEndedStages(rows: RunRows): void {
 }
 
 /** The tasks that succeeded. One JSON text is read several times as fast as a row for each. */
-function tasksOf({ store, run }: RunRows, stage: number, attempt: number): Task[] {
+function tasksOf({ store, run }: StoredRun, stage: number, attempt: number): Task[] {
   // A speculative copy can succeed as well as its original. min() makes SQLite keep the row that finished first.
   const row = store.get<{ tasks: string }>(
     `SELECT json_group_array(json_array(host, started_at, task_id, ms, run_ms, cpu_ms, gc_ms, fetch_wait_ms,

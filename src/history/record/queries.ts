@@ -2,12 +2,12 @@ import { shorten } from '../../base/format.js';
 import { groupBy } from '../../base/statistics.js';
 import type { EventOf } from '../../spark/events/events.js';
 import { storePlan } from '../facts/plans.js';
-import { markStale, type RunRows } from '../scope.js';
+import { markStale, type StoredRun } from '../scope.js';
 import { errorText } from './error-text.js';
 
 const MAX_DESCRIPTION_LENGTH = 10_000;
 
-export function recordStart(rows: RunRows, event: EventOf<'queryStart'>): void {
+export function recordStart(rows: StoredRun, event: EventOf<'queryStart'>): void {
   recordPlan(rows, event);
   rows.store.run(
     `UPDATE sw_queries SET root_query_id = ?, description = ?, started_at = ?, settings = coalesce(?, settings)
@@ -21,7 +21,7 @@ export function recordStart(rows: RunRows, event: EventOf<'queryStart'>): void {
   );
 }
 
-export function recordPlan(rows: RunRows, event: EventOf<'queryStart' | 'planUpdate'>): void {
+export function recordPlan(rows: StoredRun, event: EventOf<'queryStart' | 'planUpdate'>): void {
   rows.store.run(
     'INSERT OR IGNORE INTO sw_queries (run, query_id) VALUES (?, ?)',
     rows.run,
@@ -30,7 +30,7 @@ export function recordPlan(rows: RunRows, event: EventOf<'queryStart' | 'planUpd
   storePlan(rows, event.executionId, event.sparkPlanInfo);
 }
 
-export function recordDriverMetrics({ store, run }: RunRows, event: EventOf<'driverMetrics'>): void {
+export function recordDriverMetrics({ store, run }: StoredRun, event: EventOf<'driverMetrics'>): void {
   for (const [accumulator, updates] of groupBy(event.accumUpdates, ([id]) => id)) {
     const readings = JSON.stringify(updates.map(([, value]) => value));
     store.run(
@@ -43,7 +43,7 @@ export function recordDriverMetrics({ store, run }: RunRows, event: EventOf<'dri
   }
 }
 
-export function recordEnd(rows: RunRows, event: EventOf<'queryEnd'>): void {
+export function recordEnd(rows: StoredRun, event: EventOf<'queryEnd'>): void {
   rows.store.run(
     `INSERT INTO sw_queries (run, query_id, ended_at, error) VALUES (?, ?, ?, ?)
      ON CONFLICT DO UPDATE SET ended_at = excluded.ended_at, error = excluded.error`,
@@ -57,7 +57,7 @@ export function recordEnd(rows: RunRows, event: EventOf<'queryEnd'>): void {
 }
 
 /** Before Spark 3.4, the end of a query does not say that it failed. Its first job that failed does. */
-export function inheritJobError({ store, run }: RunRows, query: number): void {
+export function inheritJobError({ store, run }: StoredRun, query: number): void {
   store.run(
     `UPDATE sw_queries AS q SET error = (SELECT error FROM sw_jobs INDEXED BY sw_jobs_by_scope
        WHERE run = q.run AND scope = q.query_id AND error IS NOT NULL ORDER BY ended_at, job_id)

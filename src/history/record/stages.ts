@@ -1,14 +1,14 @@
 import { sqlMetrics, type EventOf } from '../../spark/events/events.js';
-import { markStale, queryOfProperties, type RunRows } from '../scope.js';
+import { markStale, queryOfProperties, type StoredRun } from '../scope.js';
 import { errorText } from './error-text.js';
 
 type StageInfo = EventOf<'stageCompleted'>['Stage Info'];
 
-export function recordSubmitted(rows: RunRows, event: EventOf<'stageSubmitted'>): void {
+export function recordSubmitted(rows: StoredRun, event: EventOf<'stageSubmitted'>): void {
   describe(rows, event['Stage Info'], queryOfProperties(event.Properties));
 }
 
-export function recordCompleted(rows: RunRows, { 'Stage Info': info }: EventOf<'stageCompleted'>): void {
+export function recordCompleted(rows: StoredRun, { 'Stage Info': info }: EventOf<'stageCompleted'>): void {
   describe(rows, info, undefined);
   const stage = rows.store.get<{ scope: number | null }>(
     `UPDATE sw_stages AS s SET ended_at = coalesce(?, started_at, 0), error = ?, metrics = ?,
@@ -25,7 +25,7 @@ export function recordCompleted(rows: RunRows, { 'Stage Info': info }: EventOf<'
 }
 
 /** Either event can be the first to tell of a stage, since a busy listener bus drops events. */
-function describe({ store, run }: RunRows, info: StageInfo, query: number | undefined): void {
+function describe({ store, run }: StoredRun, info: StageInfo, query: number | undefined): void {
   store.run(
     `INSERT INTO sw_stages (run, stage_id, attempt, name, planned_tasks, started_at, scope)
      VALUES (?, ?, ?, ?, ?, ?, coalesce(?,

@@ -1,12 +1,12 @@
 import { sqlMetrics } from '../../spark/events/events.js';
-import { markStale, type RunRows } from '../scope.js';
+import { markStale, type StoredRun } from '../scope.js';
 import type { StageTasks } from './task-rows.js';
 
 /** A lost executor makes Spark end its finished tasks again, as "Resubmitted". The first end stands. */
 const INSERT = `INSERT OR IGNORE INTO sw_tasks VALUES (${Array(28).fill('?').join()})`;
 
 /** Updates the stage once, rather than once a task. */
-export function recordTasks(rows: RunRows, { stage, attempt, rows: tasks, heaviest }: StageTasks): void {
+export function recordTasks(rows: StoredRun, { stage, attempt, rows: tasks, heaviest }: StageTasks): void {
   const { store, run } = rows;
   let added = 0;
   for (const task of tasks) added += store.run(INSERT, run, stage, attempt, ...task);

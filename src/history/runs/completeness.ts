@@ -1,6 +1,6 @@
 import { plural } from '../../base/format.js';
 import { firstHole, type Range } from '../../base/number-ranges.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
 interface Signs {
   started: number;
@@ -14,7 +14,7 @@ interface Signs {
 }
 
 /** Notes what is known to be missing from a run, so that silence is never taken for health. */
-export function assessCompleteness({ store, run }: RunRows): void {
+export function assessCompleteness({ store, run }: StoredRun): void {
   const signs = store.get<Signs & { gaps: string }>(
     `SELECT started_at IS NOT NULL AS started, ended_at IS NOT NULL AS ended, read_problems AS readProblems,
        json_extract(settings, '$."spark.eventLog.excludedPatterns"') AS excluded,

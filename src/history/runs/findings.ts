@@ -1,11 +1,15 @@
 import { worstFirst, type Finding, type Verdict } from '../../model/finding.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
 /** For a look-up by scope. Without the plus, SQLite takes an index of open findings and reads all of the run's. */
 export const IS_OPEN = "+status = 'open'";
 
 /** Replaces what the rules said of a scope before. A finding's revision rises only when it changes. */
-export function storeVerdict({ store, run }: RunRows, scope: number, { findings, unchecked }: Verdict): void {
+export function storeVerdict(
+  { store, run }: StoredRun,
+  scope: number,
+  { findings, unchecked }: Verdict,
+): void {
   for (const finding of findings) {
     store.run(
       `INSERT INTO sw_findings (run, scope, fingerprint, finding) VALUES (?, ?, ?, ?)
@@ -32,7 +36,7 @@ export function storeVerdict({ store, run }: RunRows, scope: number, { findings,
   );
 }
 
-export function openFindings({ store, run }: RunRows): Finding[] {
+export function openFindings({ store, run }: StoredRun): Finding[] {
   return store
     .all<{ finding: string }>("SELECT finding FROM sw_findings WHERE run = ? AND status = 'open'", run)
     .map((row) => JSON.parse(row.finding) as Finding)

@@ -1,7 +1,7 @@
 /** A run's findings by fingerprint. Reading them costs the same after one micro-batch as after a million. */
 import type { Finding } from '../../model/finding.js';
 import type { Tally } from '../../model/report.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
 interface Row extends Record<
   'queries' | 'costed' | 'upperBounds' | 'wallMs' | 'coreMs' | 'coreMsAtStake',
@@ -15,12 +15,12 @@ export interface WeighedTally extends Tally {
   readonly coreMsAtStake: number;
 }
 
-export function countProblems({ store, run }: RunRows): number {
+export function countProblems({ store, run }: StoredRun): number {
   const sql = 'SELECT count(*) AS count FROM sw_problems WHERE run = ?';
   return store.get<{ count: number }>(sql, run)?.count ?? 0;
 }
 
-export function talliesOf({ store, run }: RunRows): WeighedTally[] {
+export function talliesOf({ store, run }: StoredRun): WeighedTally[] {
   // The order is that of the index, which spares the sort.
   const rows = store.all<Row>(
     `SELECT queries, costed, upper_bounds AS upperBounds, wall_ms AS wallMs, core_ms AS coreMs,

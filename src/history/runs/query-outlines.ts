@@ -7,7 +7,7 @@ import { sourceOf } from '../../spark/plan/nodes.js';
 import { nodesOf } from '../../spark/plan/tree.js';
 import { readFacts } from '../facts/query.js';
 import { IS_OPEN } from './findings.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
 export interface QueryOutline {
   /** The tables that it reads, which a fix seldom changes. */
@@ -26,7 +26,7 @@ export interface QueryOutline {
 }
 
 /** The queries that did work or have findings, in order. */
-export function queryOutlines(rows: RunRows): QueryOutline[] {
+export function queryOutlines(rows: StoredRun): QueryOutline[] {
   const scopes = rows.store.all<{ scope: number; unchecked: string; fingerprints: string }>(
     `SELECT scope, unchecked, (SELECT json_group_array(fingerprint) FROM sw_findings
        WHERE run = s.run AND scope = s.scope AND ${IS_OPEN}) AS fingerprints

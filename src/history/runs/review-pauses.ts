@@ -4,7 +4,7 @@
  */
 import type { QueryFacts } from '../../model/facts.js';
 import type { RunRef } from '../../model/run.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 
 /** Up to this many stages and problems, a review takes milliseconds and no pause follows. */
@@ -23,20 +23,20 @@ export function sizeOf({ stages, planVersions }: QueryFacts): number {
 }
 
 /** `size` is that of the largest query that the review has judged, and one for each of the run's problems. */
-export function pauseReviews({ store, run }: RunRows, size: number, now: number): void {
+export function pauseReviews({ store, run }: StoredRun, size: number, now: number): void {
   if (size <= SMALL_REVIEW) return;
   const sql = 'INSERT INTO sw_review_pauses (run, began_at, ends_at) VALUES (?, ?, ?)';
   store.run(sql, run, now, now + size * PAUSE_MS_EACH);
 }
 
 /** Notes that a review is owed, if the run is in a pause. Tells whether it is. */
-export function postponeReview({ store, run }: RunRows, backfill: boolean, now: number): boolean {
+export function postponeReview({ store, run }: StoredRun, backfill: boolean, now: number): boolean {
   const sql = `UPDATE sw_review_pauses SET backfill = coalesce(backfill, 1) AND ? WHERE run = ? AND ${LASTS}`;
   return store.run(sql, Number(backfill), run, now) > 0;
 }
 
 /** Tells whether news came during the pause, as against a backfill or nothing. */
-export function endPause({ store, run }: RunRows): boolean {
+export function endPause({ store, run }: StoredRun): boolean {
   const sql = 'DELETE FROM sw_review_pauses WHERE run = ? RETURNING backfill';
   return store.get<{ backfill: number | null }>(sql, run)?.backfill === 0;
 }

@@ -2,10 +2,10 @@
 import type { RunAlert } from '../../model/comparison.js';
 import { Settings, type Properties } from '../../spark/settings/settings.js';
 import { LATEST_SPARK, parseSparkVersion } from '../../spark/settings/version.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 
 /** The application's own, which a query's can override. */
-export function settingsOfRun({ store, run }: RunRows): Settings {
+export function settingsOfRun({ store, run }: StoredRun): Settings {
   const row = store.get<{ version: string | null; settings: string }>(
     'SELECT spark_version AS version, settings FROM sw_runs WHERE run = ?',
     run,
@@ -23,7 +23,7 @@ export interface ScopeSpan {
 }
 
 /** In the order of their start. One that neither ran a stage nor failed, such as a SET, is left out. */
-export function workingScopes({ store, run }: RunRows): ScopeSpan[] {
+export function workingScopes({ store, run }: StoredRun): ScopeSpan[] {
   return store.all<ScopeSpan>(
     `SELECT scope, ended_at - started_at AS ms
      FROM (SELECT run, query_id AS scope, started_at, ended_at, error FROM sw_queries WHERE run = ?
@@ -36,7 +36,7 @@ export function workingScopes({ store, run }: RunRows): ScopeSpan[] {
   );
 }
 
-export function alertsOfRun({ store, run }: RunRows): RunAlert[] {
+export function alertsOfRun({ store, run }: StoredRun): RunAlert[] {
   return store.all<RunAlert>(
     'SELECT channel, kind, status, reason FROM sw_alerts WHERE run = ? ORDER BY alert',
     run,

@@ -4,12 +4,12 @@ import type { RunSummary } from '../../model/run.js';
 import { groupBy } from '../../base/statistics.js';
 import { UserError } from '../../base/user-error.js';
 import { openFindings } from './findings.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 
 type SummaryRow = Omit<RunSummary, 'complete' | 'warnings' | 'findings'> & { complete: number; gaps: string };
 
-export function summarizeRun(rows: RunRows): RunSummary {
+export function summarizeRun(rows: StoredRun): RunSummary {
   const row = rows.store.get<SummaryRow>(
     `SELECT run_id AS runId, a.app_id AS id, a.attempt, a.name, a.job, a.user, a.spark_version AS sparkVersion,
        a.started_at AS startedAt, duration_ms AS durationMs, complete, unchecked, tasks, stages, queries, gaps
@@ -66,7 +66,7 @@ export function* recentRuns(store: Store, limit: number, filter: RunFilter = {})
 }
 
 /** By run id, or by an application id that has only one run. */
-export function locateRun(store: Store, reference: string): RunRows {
+export function locateRun(store: Store, reference: string): StoredRun {
   const matches = store.all<{ run: number; runId: string }>(
     'SELECT run, run_id AS runId FROM sw_runs WHERE run_id = ? OR app_id = ? ORDER BY started_at',
     reference,
@@ -83,7 +83,7 @@ export function locateRun(store: Store, reference: string): RunRows {
   return { store, run: match.run };
 }
 
-export function uncheckedWarnings({ store, run }: RunRows): string[] {
+export function uncheckedWarnings({ store, run }: StoredRun): string[] {
   const unchecked = store.all<{ scope: number; rule: string; reason: string }>(
     `SELECT scope, value ->> 'rule' AS rule, value ->> 'reason' AS reason
      FROM sw_scopes, json_each(unchecked) WHERE run = ? ORDER BY scope, key`,

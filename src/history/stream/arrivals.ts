@@ -1,7 +1,7 @@
 /** When each run was last heard from on Kafka, and which of its events came. */
 import type { RunRef } from '../../model/run.js';
 import { firstHole, withRanges, type Range } from '../../base/number-ranges.js';
-import { markStale, type RunRows } from '../scope.js';
+import { markStale, type StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 import type { Partition } from './stream-position.js';
 
@@ -10,7 +10,7 @@ export interface Arrival extends Partition {
   readonly backfill: boolean;
 }
 
-export function noteArrival(rows: RunRows, arrival: Arrival): void {
+export function noteArrival(rows: StoredRun, arrival: Arrival): void {
   const { topic, partition, sequenceNumbers, backfill } = arrival;
   const received = withRanges(
     receivedOf(rows),
@@ -28,12 +28,12 @@ export function noteArrival(rows: RunRows, arrival: Arrival): void {
 }
 
 /** Whether every event up to this number has come. */
-export function hasReceivedUpTo(rows: RunRows, seq: number): boolean {
+export function hasReceivedUpTo(rows: StoredRun, seq: number): boolean {
   return (firstHole(receivedOf(rows)) ?? Infinity) > seq;
 }
 
 /** A log that was read to the application's end fills every hole, however another producer numbered it. */
-export function noteWholeLog({ store, run }: RunRows): void {
+export function noteWholeLog({ store, run }: StoredRun): void {
   const everything: Range[] = [[0, Number.MAX_SAFE_INTEGER]];
   store.run('UPDATE sw_arrivals SET received = ? WHERE run = ?', JSON.stringify(everything), run);
 }
@@ -75,7 +75,7 @@ export function countOpenRuns(store: Store): number {
   return store.get<{ count: number }>(sql)?.count ?? 0;
 }
 
-function receivedOf({ store, run }: RunRows): Range[] {
+function receivedOf({ store, run }: StoredRun): Range[] {
   const row = store.get<{ received: string }>('SELECT received FROM sw_arrivals WHERE run = ?', run);
   return JSON.parse(row?.received ?? '[]') as Range[];
 }

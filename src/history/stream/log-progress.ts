@@ -1,6 +1,6 @@
 /** What has been done with each event log, so that it is not fetched or sent again. */
 import type { RunRef } from '../../model/run.js';
-import type { RunRows } from '../scope.js';
+import type { StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 
 interface LogCopy {
@@ -24,12 +24,12 @@ export function fetchedRun(store: Store, { log, version }: LogCopy): RunRef | un
   );
 }
 
-export function noteFetched({ store, run }: RunRows, { log, version }: LogCopy): void {
+export function noteFetched({ store, run }: StoredRun, { log, version }: LogCopy): void {
   store.run('INSERT OR REPLACE INTO sw_fetched_logs VALUES (?, ?, ?)', log, version, run);
 }
 
 /** Has the rules look at every query again, as reading the log again would. */
-export function markAllStale({ store, run }: RunRows): void {
+export function markAllStale({ store, run }: StoredRun): void {
   store.run('UPDATE sw_scopes SET stale = 1 WHERE run = ?', run);
 }
 
