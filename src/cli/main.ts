@@ -3,17 +3,24 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { isStorageFault } from '../history/store.js';
 import { messageOf, UserError } from '../base/user-error.js';
-import { ALERT_COMMANDS } from './commands/alert-commands.js';
-import { analyzeCommand } from './commands/analyze.js';
-import { demoCommand } from './commands/demo.js';
-import { diffCommand } from './commands/diff.js';
-import { historyCommand } from './commands/history.js';
-import { reportCommand } from './commands/report.js';
-import { runCommand } from './commands/run.js';
-import { serveCommand } from './commands/serve.js';
-import { SERVICE_COMMANDS } from './commands/service-commands.js';
-import { sqlCommand } from './commands/sql.js';
-import { verifyCommand } from './commands/verify.js';
+import { silenceCommand } from './commands/alerts/silence.js';
+import { testAlertCommand } from './commands/alerts/test-alert.js';
+import { analyzeCommand } from './commands/analyze/analyze.js';
+import { demoCommand } from './commands/analyze/demo.js';
+import { runCommand } from './commands/analyze/run.js';
+import { verifyCommand } from './commands/analyze/verify.js';
+import { diffCommand } from './commands/history/diff.js';
+import { historyCommand } from './commands/history/history.js';
+import { reportCommand } from './commands/history/report.js';
+import { serveCommand } from './commands/history/serve.js';
+import { sqlCommand } from './commands/history/sql.js';
+import { backupCommand } from './commands/service/backup.js';
+import { eventsCommand } from './commands/service/events.js';
+import { pruneCommand } from './commands/service/prune.js';
+import { quarantineCommand } from './commands/service/quarantine.js';
+import { restoreCommand } from './commands/service/restore.js';
+import { shipCommand } from './commands/service/ship.js';
+import { watchCommand } from './commands/service/watch.js';
 import { EXIT, fail, isClosedPipe } from './output.js';
 
 const { version, description } = JSON.parse(
@@ -34,8 +41,16 @@ const program = new Command('shufflewatch')
 const GROUPS = {
   'Analyze:': [demoCommand, runCommand, analyzeCommand, verifyCommand],
   'Look back:': [historyCommand, diffCommand, sqlCommand, reportCommand, serveCommand],
-  'Run as a service:': SERVICE_COMMANDS,
-  'Alerts:': ALERT_COMMANDS,
+  'Run as a service:': [
+    shipCommand,
+    watchCommand,
+    eventsCommand,
+    quarantineCommand,
+    pruneCommand,
+    backupCommand,
+    restoreCommand,
+  ],
+  'Alerts:': [silenceCommand, testAlertCommand],
 };
 for (const [group, commands] of Object.entries(GROUPS)) {
   for (const command of commands) program.addCommand(command.helpGroup(group).exitOverride());

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { compareRuns } from '../../src/views/look-back.js';
+import { compareRuns } from '../../src/views/runs/comparison.js';
 import { locateRun } from '../../src/history/runs/runs.js';
 import { renderComparison } from '../../src/report/terminal/run-diff.js';
 import { replacingText, scaledBy, withSettings } from '../support/changes.js';

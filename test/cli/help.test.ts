@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import { describe, expect, test, vi } from 'vitest';
 import { newCli } from '../support/cli.js';
 
-const COMMANDS = Object.values(import.meta.glob('../../src/cli/commands/*.ts', { eager: true }))
+const COMMANDS = Object.values(import.meta.glob('../../src/cli/commands/*/*.ts', { eager: true }))
   .flatMap((module) => Object.values(module))
   .filter((exported) => exported instanceof Command)
   .map((command) => ({ name: command.name(), command }));

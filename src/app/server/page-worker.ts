@@ -1,15 +1,15 @@
 /** Reads and renders one page. It runs on a thread of its own, as SQLite blocks the one that calls it. */
-import { readJobPage } from '../../views/job.js';
-import { readOverview, type OverviewFilter } from '../../views/overview.js';
-import { readRunLine } from '../../views/run-line.js';
-import { readRunPage } from '../../views/run.js';
+import { readJobPage } from '../../views/jobs/job.js';
+import { readOverview, type OverviewFilter } from '../../views/jobs/overview.js';
+import { readRunLine } from '../../views/runs/line.js';
+import { readRunPage } from '../../views/run-page/run-page.js';
 import { locateRun } from '../../history/runs/runs.js';
 import { Store } from '../../history/store.js';
 import { UserError } from '../../base/user-error.js';
-import { jobPage } from '../../report/html/job-page.js';
+import { jobPage } from '../../report/html/pages/job.js';
 import { Links } from '../../report/html/links.js';
-import { overviewPage } from '../../report/html/overview-page.js';
-import { runPage } from '../../report/html/run-page.js';
+import { overviewPage } from '../../report/html/pages/overview.js';
+import { runPage } from '../../report/html/pages/run.js';
 
 export type Subject =
   | ({ readonly kind: 'overview' } & OverviewFilter)

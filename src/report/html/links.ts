@@ -1,5 +1,5 @@
-import type { OverviewFilter } from '../../views/overview.js';
-import type { RunLine } from '../../views/run-line.js';
+import type { OverviewFilter } from '../../views/jobs/overview.js';
+import type { RunLine } from '../../views/runs/line.js';
 
 type Parameters = Readonly<Record<string, string | number | undefined>>;
 

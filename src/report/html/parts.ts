@@ -1,5 +1,5 @@
 /** The small pieces that several pages share. */
-import type { Headline, RunLine } from '../../views/run-line.js';
+import type { Headline, RunLine } from '../../views/runs/line.js';
 import type { Span } from '../../views/spans.js';
 import { formatMs, plural, shorten } from '../../base/format.js';
 import { formatTime } from '../../base/time-spans.js';

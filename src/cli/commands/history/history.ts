@@ -1,0 +1,88 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { RULES } from '../../../analyzers/rules/index.js';
+import { detailsOf } from '../../../views/runs/comparison.js';
+import { locateRun, recentRuns, summarizeRun, type RunFilter } from '../../../history/runs/runs.js';
+import { Store } from '../../../history/store.js';
+import { SEVERITIES } from '../../../model/finding.js';
+import type { RunSummary } from '../../../model/run.js';
+import { parseSpan, parseTime } from '../../../base/time-spans.js';
+import { UserError } from '../../../base/user-error.js';
+import { jsonArrayOf } from '../../../report/terminal/pieces.js';
+import { renderDetails } from '../../../report/terminal/run-details.js';
+import { renderRun, renderRunList } from '../../../report/terminal/run.js';
+import { command, parseCount, type CommonOptions } from '../../options/common.js';
+import { jsonText, print, printJson, printPieces } from '../../output.js';
+
+interface HistoryOptions extends CommonOptions, RunFilter {
+  readonly limit: number;
+}
+
+const FILTERS = ['job', 'rule', 'severity', 'since', 'until'] as const;
+const JSON_LIST = { open: '{"applications":[', separator: ',', close: ']}\n' };
+
+export const historyCommand = command(
+  'history',
+  'List the latest runs with their findings, or show one run in full',
+  "history --job 'orders-*' --severity warning --since 7d",
+)
+  .argument('[run]', 'a run id, or an application id that has only one run')
+  .option('--job <pattern>', 'only runs of this job; * stands for any characters')
+  .addOption(
+    new Option('--rule <name>', 'only runs with a finding of this rule').choices(
+      RULES.map(({ name }) => name),
+    ),
+  )
+  .addOption(
+    new Option('--severity <level>', 'only runs with a finding this severe or worse').choices(SEVERITIES),
+  )
+  .option('--since <time>', 'only runs that started then or later, such as 7d or 2027-01-12', parseMoment)
+  .option('--until <time>', 'only runs that started before then', parseMoment)
+  .option(
+    '--limit <count>',
+    "how many runs to list, or how many of one run's longest queries",
+    parseCount,
+    20,
+  )
+  .action(async (reference: string | undefined, options: HistoryOptions) => {
+    const filter = FILTERS.find((name) => options[name] !== undefined);
+    if (reference === undefined) await list(options, filter !== undefined);
+    else if (filter)
+      throw new UserError(`--${filter} filters the list of runs. Leave it out to see one run.`);
+    else show(reference, options);
+  });
+
+async function list(options: HistoryOptions, isFiltered: boolean): Promise<void> {
+  const store = Store.openReadOnly(options.db);
+  try {
+    // One view of the history, from which no run is pruned while the reader takes its time.
+    store.database.exec('BEGIN');
+    const runs = recentRuns(store, options.limit, options);
+    if (options.json) await printPieces(jsonArrayOf(textsOf(runs), JSON_LIST), 'json');
+    else print(renderRunList(runs) ?? (isFiltered ? 'No run matches.' : 'The history has no runs yet.'));
+  } finally {
+    store.close();
+  }
+}
+
+function* textsOf(runs: Iterable<RunSummary>): Generator<string> {
+  for (const run of runs) yield jsonText(run);
+}
+
+function show(reference: string, { db, json, limit }: HistoryOptions): void {
+  const { run, details } = Store.reading(db, (store) => {
+    const rows = locateRun(store, reference);
+    return { run: summarizeRun(rows), details: detailsOf(rows, limit) };
+  });
+  if (json) printJson({ applications: [run], ...details });
+  else print(`${renderRun(run, { full: true })}\n\n${renderDetails(run, details)}`);
+}
+
+function parseMoment(text: string): number {
+  const ago = parseSpan(text);
+  const time = ago === undefined ? parseTime(text) : Date.now() - ago;
+  if (time === undefined)
+    throw new InvalidArgumentError(
+      'It must be an age such as 12h or 7d, or like 2027-01-12 or 2027-01-12T08:00.',
+    );
+  return time;
+}

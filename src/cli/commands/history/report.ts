@@ -1,0 +1,35 @@
+import { locateRun } from '../../../history/runs/runs.js';
+import { Store } from '../../../history/store.js';
+import { UserError } from '../../../base/user-error.js';
+import { command, type CommonOptions } from '../../options/common.js';
+import { print, printJson } from '../../output.js';
+
+export const reportCommand = command(
+  'report',
+  'Write one run as an HTML file that stands alone',
+  'report 791207e81df265df --out run.html',
+)
+  .argument('<run>', 'a run id, or an application id that has only one run')
+  .option(
+    '-o, --out <file>',
+    'the file to write, or - for standard output (default: shufflewatch-<run id>.html)',
+  )
+  .option('--query <id>', 'chart this query, in place of those that matter most')
+  .action(async (reference: string, options: CommonOptions & { out?: string; query?: string }) => {
+    if (options.out === '-' && options.json)
+      throw new UserError('--json and "--out -" cannot share standard output.');
+    const { readRunPage } = await import('../../../views/run-page/run-page.js');
+    const { runPage } = await import('../../../report/html/pages/run.js');
+    const { writeReport } = await import('../../../app/write-report.js');
+    const run = Store.reading(options.db, (store) => readRunPage(locateRun(store, reference), options.query));
+    const { runId } = run;
+    // Whoever writes to the topic chooses the id, so it must not be able to name a path.
+    const file = options.out ?? `shufflewatch-${runId.replace(/\W/g, '_')}.html`;
+    if (file === '-') {
+      print(runPage(run));
+      return;
+    }
+    await writeReport(file, runPage(run));
+    if (options.json) printJson({ runId, file });
+    else print(file);
+  });

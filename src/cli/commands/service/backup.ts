@@ -1,0 +1,15 @@
+import { backUp } from '../../../history/database/backup.js';
+import { command, type CommonOptions } from '../../options/common.js';
+import { print, printJson } from '../../output.js';
+
+export const backupCommand = command(
+  'backup',
+  'Copy the history while it is in use',
+  'backup backups/monday.db',
+)
+  .argument('<file>', 'the copy to make')
+  .action((backup: string, { db, json }: CommonOptions) => {
+    backUp(db, backup);
+    if (json) printJson({ history: db, backup });
+    else print(`Backed up ${db} as ${backup}.`);
+  });

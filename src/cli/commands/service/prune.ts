@@ -1,0 +1,34 @@
+import { loadConfig } from '../../../app/config.js';
+import { logPolicy, logUnconfirmedTime, prune } from '../../../app/watch/pruning.js';
+import { textLog } from '../../../app/service-log.js';
+import { policyOf, storeChoices } from '../../../history/retention/policy.js';
+import { Store } from '../../../history/store.js';
+import { formatBytes } from '../../../base/format.js';
+import { interruptSignal } from '../../interrupt.js';
+import { command, type CommonOptions } from '../../options/common.js';
+import { log, print, printJson } from '../../output.js';
+
+export const pruneCommand = command(
+  'prune',
+  'Apply the history\'s retention, as "watch" does by itself',
+  'prune --config shufflewatch.yaml',
+)
+  .option('--trust-clock', 'count at once a long time in which the history was not used')
+  .action(async (options: CommonOptions & { trustClock?: true }) => {
+    const { retention } = await loadConfig(options.config);
+    // Reading refuses a history that is not there, which opening would create.
+    Store.reading(options.db, () => undefined);
+    const store = Store.open(options.db);
+    try {
+      const { trustClock } = options;
+      const lines = textLog(log);
+      await storeChoices(store, retention);
+      logPolicy(store, lines);
+      const pruned = await prune(store, { log: lines, signal: interruptSignal(), trustClock });
+      if (!trustClock) logUnconfirmedTime(store, lines);
+      if (options.json) printJson({ pruned, bytes: store.bytesInUse, retention: policyOf(store).retention });
+      else print(`The history holds ${formatBytes(store.bytesInUse)}.`);
+    } finally {
+      store.close();
+    }
+  });

@@ -1,0 +1,143 @@
+/** Bars on a time axis: a query's stages, and a run's queries. */
+import { notableOf, type QueryBar } from '../../../views/run-page/run-page.js';
+import { endOf, type Span } from '../../../views/spans.js';
+import type { StageBar, Status, Timeline } from '../../../views/run-page/timeline.js';
+import { formatMs, formatShare, plural } from '../../../base/format.js';
+import { sum } from '../../../base/statistics.js';
+import { MINUTE_MS } from '../../../base/time-spans.js';
+import { html, type Content, type Html } from '../html.js';
+import { percent, spanRect } from '../parts.js';
+
+interface Lane {
+  readonly name: Content;
+  readonly detail: string;
+  readonly note: string;
+  readonly kind: string;
+  readonly spans: readonly Span[];
+  /** Greyed out. */
+  readonly wait?: Span;
+}
+
+const MOST_TICKS = 5;
+const SHORTEST_FOLD = 4;
+/** More than this in one lane are drawn as thin as they are, or they would run together. */
+const FEW_SPANS = 30;
+/** As a share of the query. A sliver of the bar always stays, for the work that followed the wait. */
+const VISIBLE_WAIT = 0.02;
+const SECOND = 1000;
+/** Steps that read as round numbers in the unit that they are shown in. */
+const STEPS = [
+  ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
+  ...[1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21_600, 43_200].map((s) => s * SECOND),
+];
+
+export const queryName = (id: string): string =>
+  id.startsWith('job-') ? `Spark job ${id.slice('job-'.length)}` : `Query ${id}`;
+
+export function stageTimeline(timeline: Timeline): Html {
+  const { ms, stages, otherStages, gaps } = timeline;
+  // Where only the call site is known, every stage has the same.
+  const hasOneLabel = stages.length > 2 && new Set(stages.map(({ label }) => label)).size === 1;
+  const lanes = stages.map((stage) => stageLane(hasOneLabel ? { ...stage, label: '' } : stage, ms));
+  if (otherStages.count > 0) {
+    const name = plural(otherStages.count, 'more stage');
+    lanes.push({ name, detail: '', note: '', kind: 'faint', spans: otherStages.spans });
+  }
+  if (gaps.count > 0) {
+    const note = formatMs(gaps.ms);
+    lanes.unshift({ name: 'Driver', detail: 'between Spark jobs', note, kind: 'gap', spans: gaps.spans });
+  }
+  return html`${chart(lanes, ms)}
+    <p class="caption">
+      ${driverSentence(timeline)}
+      ${lanes.some(({ wait }) => wait) && 'A bar starts grey where the stage waited for its first task to begin.'}
+    </p>`;
+}
+
+function driverSentence({ ms, gaps, replans }: Timeline): string {
+  const idle =
+    gaps.count === 0
+      ? 'There was no gap between Spark jobs.'
+      : `No Spark job ran in ${plural(gaps.count, 'gap')}, which took ${formatShare(gaps.ms / ms)} of the query.`;
+  if (replans)
+    return `${idle} The engine measured ${formatMs(replans.ms)} in ${plural(replans.count, 're-plan')}.`;
+  return gaps.count === 0
+    ? idle
+    : `${idle} The driver re-plans and builds broadcasts there, so this is an upper bound on re-planning.`;
+}
+
+function stageLane(stage: StageBar, totalMs: number): Lane {
+  const { id, attempt, label, status, plannedTasks, startMs, ms, waitedMs } = stage;
+  return {
+    name: `Stage ${id}${attempt > 0 ? `, retry ${attempt}` : ''}`,
+    detail: [plannedTasks !== null && plural(plannedTasks, 'task'), label].filter(Boolean).join(' · '),
+    ...barOf(stage, status, stage.hasFindings),
+    wait:
+      waitedMs > VISIBLE_WAIT * totalMs
+        ? { startMs, ms: Math.min(waitedMs, ms - (VISIBLE_WAIT / 4) * totalMs) }
+        : undefined,
+  };
+}
+
+/** Where many queries are minor, they share one lane, and a second chart that starts closed. */
+export function queryTimeline(
+  queries: readonly QueryBar[],
+  runMs: number,
+  linkTo: (id: string) => string | undefined,
+): Html {
+  const laneOf = (query: QueryBar): Lane => {
+    const [name, link] = [queryName(query.id), linkTo(query.id)];
+    return {
+      name: link === undefined ? name : html`<a href="${link}">${name}</a>`,
+      detail: query.label,
+      ...barOf(query, query.status, query.hasFindings),
+    };
+  };
+  const totalMs = Math.max(runMs, ...queries.map(endOf));
+  const notable = notableOf(queries);
+  const minor = queries.filter((query) => !notable.includes(query));
+  if (minor.length < SHORTEST_FOLD) return chart(queries.map(laneOf), totalMs);
+
+  const name = `${minor.length} short ones`;
+  const note = formatMs(sum(minor.map(({ ms }) => ms)));
+  return html`${chart([...notable.map(laneOf), { name, detail: '', note, kind: 'faint', spans: minor }], totalMs)}
+    <details>
+      <summary>Show the ${name}</summary>
+      ${chart(minor.map(laneOf), totalMs)}
+    </details>`;
+}
+
+function barOf(span: Span, status: Status, isFlagged: boolean): Pick<Lane, 'note' | 'kind' | 'spans'> {
+  if (status === 'succeeded')
+    return { note: formatMs(span.ms), kind: isFlagged ? 'flagged' : 'plain', spans: [span] };
+  return { note: status, kind: status === 'failed' ? 'failed' : 'faint', spans: [span] };
+}
+
+function chart(lanes: readonly Lane[], totalMs: number): Html {
+  const step = STEPS.find((ms) => totalMs / ms < MOST_TICKS) ?? totalMs / (MOST_TICKS - 1);
+  const ticks = Array.from({ length: MOST_TICKS }, (_, i) => i * step).filter((ms) => ms < 0.93 * totalMs);
+  const grid = ticks.map(
+    (ms) => html`<rect class="grid" x="${percent(ms / totalMs)}" width="1" height="100%" />`,
+  );
+  const rows = lanes.map(
+    ({ name, detail, note, kind, spans, wait }) =>
+      html`<div class="lane">
+        <span class="name" title="${detail}"
+          ><b>${name}</b> ${kind === 'flagged' && html`<i>finding</i>`} ${detail}</span
+        >
+        <svg aria-hidden="true">
+          ${grid}${spans.map((span) => spanRect(span, totalMs, `bar ${kind}`, spans.length > FEW_SPANS ? 0.001 : undefined))}
+          ${wait && spanRect(wait, totalMs, 'bar faint')}
+        </svg>
+        <span class="note">${note}</span>
+      </div>`,
+  );
+  const labelOf = (ms: number): string => (ms === step && ms === MINUTE_MS ? '1 min' : formatMs(ms));
+  const labels = ticks.map(
+    (ms) => html`<text x="${percent(ms / totalMs)}" y="14">${ms === 0 ? '0' : labelOf(ms)}</text>`,
+  );
+  return html`<div class="timeline">
+    ${rows}
+    <div class="lane axis"><svg aria-hidden="true">${labels}</svg></div>
+  </div>`;
+}

@@ -1,0 +1,79 @@
+import { JOBS_PER_PAGE, type JobLine, type Overview } from '../../../views/jobs/overview.js';
+import { formatCount, plural } from '../../../base/format.js';
+import { html, type Html } from '../html.js';
+import type { Links } from '../links.js';
+import { page } from '../page.js';
+import { dash, figures, headline, meter, nameOf, pager, table, timeOf, verdict } from '../parts.js';
+
+const PERIODS = [1, 7, 30, 'all'] as const;
+
+export function overviewPage(overview: Overview, links: Links): string {
+  const { since, jobs } = overview;
+  return page(
+    { title: 'Jobs by wasted time', links, json: links.api.overview(overview) },
+    html`<header>
+        <h1>Jobs by wasted time</h1>
+        <p class="byline">
+          ${since === null ? 'All runs' : `Runs since ${timeOf(since)}`}. Waste is the estimated cost of their
+          findings.
+        </p>
+        ${figures([
+          ['Wasted core time', dash(overview.wastedCoreMs)],
+          ['Wasted wall-clock', dash(overview.wastedWallMs)],
+          ['Jobs', formatCount(jobs.count)],
+          ['Runs', formatCount(overview.runs)],
+          ['With findings', formatCount(overview.runsWithFindings)],
+        ])}
+      </header>
+      ${filters(overview, links)}
+      ${jobs.shown.length > 0 ? jobTable(jobs.shown, links) : html`<p class="lead">No jobs to show.</p>`}
+      ${pager(overview.page, Math.ceil(jobs.count / JOBS_PER_PAGE), (number) => links.overview({ ...overview, page: number }))}`,
+  );
+}
+
+function filters({ days, search }: Overview, links: Links): Html {
+  const periods = PERIODS.map(
+    (period) =>
+      html`<a href="${links.overview({ days: period, search })}" aria-current="${String(period === days)}"
+        >${period === 'all' ? 'All' : plural(period, 'day')}</a
+      >`,
+  );
+  return html`<div class="filters">
+    <nav aria-label="Period">${periods}</nav>
+    <form action="${links.overview()}">
+      <input type="hidden" name="days" value="${days}" />
+      <input type="search" name="search" value="${search}" placeholder="Find a job" aria-label="Find a job" />
+    </form>
+  </div>`;
+}
+
+function jobTable(jobs: readonly JobLine[], links: Links): Html {
+  const most = Math.max(...jobs.map((job) => job.wastedCoreMs));
+  return table(jobs, [
+    {
+      title: 'Job',
+      kind: 'wide',
+      cell: ({ job, latest, costliest }) =>
+        html`<a class="subject" href="${links.job(latest)}">${nameOf(job)}</a
+          >${costliest ? headline(costliest) : verdict(latest)}`,
+    },
+    {
+      title: 'Wasted core time',
+      cell: ({ wastedCoreMs }) =>
+        wastedCoreMs > 0
+          ? html`<b>${dash(wastedCoreMs)}</b>${meter(wastedCoreMs / most, 'flagged')}`
+          : dash(null),
+    },
+    { title: 'Wall-clock', kind: 'number', cell: (job) => dash(job.wastedWallMs) },
+    {
+      title: 'Runs with findings',
+      kind: 'number',
+      cell: (job) => `${formatCount(job.runsWithFindings)} of ${formatCount(job.runs)}`,
+    },
+    {
+      title: 'Latest run',
+      kind: 'number',
+      cell: ({ latest }) => html`<a href="${links.run(latest.runId)}">${timeOf(latest.startedAt)}</a>`,
+    },
+  ]);
+}

@@ -1,0 +1,114 @@
+import type { QueryDetail, RunPage } from '../../../views/run-page/run-page.js';
+import { formatCount, formatMs, plural, shorten } from '../../../base/format.js';
+import { findingCard } from '../finding.js';
+import { html, type Content, type Html } from '../html.js';
+import type { Links } from '../links.js';
+import { page } from '../page.js';
+import { partitionChart } from '../charts/partitions.js';
+import { byline, dash, figures, nameOf, timeOf } from '../parts.js';
+import { planComparison } from '../charts/plans.js';
+import { taskSizeChart } from '../charts/task-sizes.js';
+import { queryName, queryTimeline, stageTimeline } from '../charts/timeline.js';
+
+/** Without `links`, the page is a file that stands alone. `only` names the one query that was asked for. */
+export function runPage(run: RunPage, links?: Links, only?: string): string {
+  const linkTo = (id: string): string | undefined => {
+    if (run.details.some((query) => query.id === id)) return `#query-${id}`;
+    return links && `${links.run(run.runId, id)}#query-${id}`;
+  };
+  return page({ title: nameOf(run.name), links, json: links?.api.run(run.runId, only) }, [
+    heading(run, links),
+    findings(run, linkTo),
+    queries(run, linkTo, links !== undefined),
+    run.details.map((query, index) => querySection(query, index === 0)),
+  ]);
+}
+
+function heading(run: RunPage, links: Links | undefined): Html {
+  const { appId, attempt, owner, sparkVersion } = run;
+  return html`<header>
+    <h1>${nameOf(run.name)}</h1>
+    ${byline([
+      timeOf(run.startedAt),
+      nameOf(attempt === null ? appId : `${appId} attempt ${attempt}`),
+      `run ${run.runId}`,
+      sparkVersion && `Spark ${nameOf(sparkVersion)}`,
+      owner && `owner ${nameOf(owner)}`,
+      links &&
+        html`<a href="${links.job(run)}"
+          >All runs of ${run.job === run.name ? 'this job' : nameOf(run.job)}</a
+        >`,
+    ])}
+    ${figures([
+      ['Duration', dash(run.durationMs)],
+      ['Time in tasks', dash(run.coreMs)],
+      ['Wasted core time', dash(run.wastedCoreMs)],
+      ['Queries', formatCount(run.queries.count)],
+      ['Stages', formatCount(run.stages)],
+      ['Tasks', formatCount(run.tasks)],
+    ])}
+  </header>`;
+}
+
+type LinkTo = (query: string) => string | undefined;
+
+function findings({ runId, warnings, findings: { count, shown } }: RunPage, linkTo: LinkTo): Html {
+  const none = warnings.length > 0 ? 'No findings in what could be checked.' : 'No findings.';
+  const cards = shown.map((tally) =>
+    findingCard(tally, tally.query === null ? undefined : linkTo(String(tally.query))),
+  );
+  return html`<section id="findings">
+    <h2>${count > 0 ? plural(count, 'finding') : 'Findings'}</h2>
+    ${count > 0 ? cards : html`<p class="lead">${none}</p>`}
+    ${count > shown.length && html`<p class="caption">These are the worst ${shown.length}. <code>shufflewatch history ${runId}</code> shows all.</p>`}
+    ${warnings.map((warning) => html`<p class="notice">${shorten(warning, 1000)}</p>`)}
+  </section>`;
+}
+
+function queries(run: RunPage, linkTo: LinkTo, isServed: boolean): Content {
+  const { count, shown } = run.queries;
+  const sentences = [
+    count > shown.length &&
+      `${shown.length} of ${formatCount(count)} are drawn: those with findings or failures, then the longest. `,
+    count > run.details.length &&
+      !isServed &&
+      html`For the charts of another, run <code>shufflewatch report ${run.runId} --query ID</code>.`,
+  ];
+  return (
+    count > 1 &&
+    html`<section id="queries">
+      <h2>Queries</h2>
+      ${queryTimeline(shown, run.durationMs ?? 0, linkTo)}
+      <p class="caption">${sentences}</p>
+    </section>`
+  );
+}
+
+function querySection(query: QueryDetail, isFirst: boolean): Html {
+  const { id, status, description, error, timeline, taskSizes, shuffles, vendorPlan } = query;
+  const flagged = new Set(timeline.stages.filter((stage) => stage.hasFindings).map((stage) => stage.id));
+  return html`<section class="query" id="query-${id}">
+    <h2>
+      ${queryName(id)} <span class="muted">${status === 'succeeded' ? formatMs(query.ms) : status}</span>
+    </h2>
+    ${description && html`<pre class="quoted" tabindex="0"><code>${description}</code></pre>`}
+    ${error && html`<pre class="quoted error" tabindex="0"><code>${error}</code></pre>`}
+    <h3>Stages</h3>
+    ${timeline.stages.length > 0 ? stageTimeline(timeline) : html`<p class="caption">No stage is recorded.</p>`}
+    ${
+      taskSizes.length > 0 &&
+      html`<h3>Task sizes</h3>
+        <p class="caption">
+          On the dashed line, rows are as wide as the median task's. A giant row lifts a task straight up, and
+          a hot key moves it along the line.
+        </p>
+        <div class="scatters">
+          ${taskSizes.map((sizes) => taskSizeChart(sizes, flagged.has(sizes.stage)))}
+        </div>`
+    }
+    ${(shuffles.count > 0 || vendorPlan) && html`<h3>Partitions, before and after AQE</h3>`}
+    ${shuffles.count > 0 && partitionChart(shuffles)}
+    ${vendorPlan && html`<p class="caption">This plan has a vendor's operators, and the partitions of their shuffles are not known.</p>`}
+    ${planComparison(query, isFirst)}
+  </section>`;
+}

@@ -1,0 +1,107 @@
+/** What the front page shows: the jobs of a period, by the time that they waste. */
+import { sum } from '../../base/statistics.js';
+import { DAY_MS } from '../../base/time-spans.js';
+import type { Store } from '../../history/store.js';
+import {
+  readHeadlines,
+  readRunLine,
+  totalWaste,
+  type Headline,
+  type RunLine,
+  type Waste,
+} from '../runs/line.js';
+import { isoTime } from '../spans.js';
+
+export interface OverviewFilter {
+  readonly days: number | 'all';
+  /** Part of a job's name, in any case. */
+  readonly search: string;
+  /** From 1. */
+  readonly page: number;
+}
+
+interface JobTotals extends Waste {
+  readonly job: string;
+  readonly runs: number;
+  readonly runsWithFindings: number;
+}
+
+export interface JobLine extends JobTotals {
+  /** The costliest problem of the period, as its latest run had it. */
+  readonly costliest: Headline | null;
+  readonly latest: RunLine;
+}
+
+export interface Overview extends OverviewFilter, Waste {
+  /** Null for all time. */
+  readonly since: string | null;
+  readonly runs: number;
+  readonly runsWithFindings: number;
+  readonly jobs: { readonly count: number; readonly shown: readonly JobLine[] };
+}
+
+export const JOBS_PER_PAGE = 50;
+
+/** A run counts, whole, if it ended in the period or is still running. */
+const IN_PERIOD = `(coalesce(ended_at, started_at, 0) >= ? OR (ended_at IS NULL AND
+  run IN (SELECT run FROM sw_arrivals INDEXED BY sw_open_arrivals WHERE state = 'open')))`;
+
+/** A run's waste is that of `readRunLine`. Runs are grouped in the order of the index, which spares a sort. */
+const JOB_TOTALS = `
+  WITH runs AS (
+    SELECT job, id AS run, count(p.run) > 0 AS found, total(core_ms) AS core, total(wall_ms) AS wall
+    FROM (SELECT job, started_at, ended_at, run AS id FROM sw_runs INDEXED BY sw_runs_by_job
+          WHERE ${IN_PERIOD} AND instr(lower(job), lower(?)))
+      LEFT JOIN sw_problems p ON p.run = id AND queries > 0
+    GROUP BY job, started_at, ended_at, id),
+  regressions AS (
+    SELECT run, total(finding ->> '$.cost.coreMs') AS core, total(finding ->> '$.cost.wallMs') AS wall
+    FROM sw_findings INDEXED BY sw_open_findings_by_kind
+    WHERE status = 'open' AND finding ->> 'rule' = 'regression' GROUP BY run)
+  SELECT job, count(*) AS runs, sum(found) AS runsWithFindings,
+    total(coalesce(max(r.core - slower.core, slower.core), r.core)) AS wastedCoreMs,
+    total(coalesce(max(r.wall - slower.wall, slower.wall), r.wall)) AS wastedWallMs
+  FROM runs r LEFT JOIN regressions slower USING (run)
+  GROUP BY job ORDER BY wastedCoreMs DESC, wastedWallMs DESC, runsWithFindings DESC, job`;
+
+export function readOverview(store: Store, filter: OverviewFilter, now: number): Overview {
+  const { days, search, page } = filter;
+  // The period ends with the newest run, so that a history of old logs does not look empty.
+  const newest = store.get<{ at: number | null }>(
+    'SELECT max(started_at) AS at FROM sw_runs WHERE started_at <= ?',
+    now,
+  );
+  const since = days === 'all' ? -Infinity : (newest?.at ?? now) - days * DAY_MS;
+  const jobs = store.many<JobTotals>(JOB_TOTALS, since, search);
+  const shown = jobs.slice((page - 1) * JOBS_PER_PAGE, page * JOBS_PER_PAGE);
+  return {
+    ...filter,
+    since: isoTime(since),
+    runs: sum(jobs.map((job) => job.runs)),
+    runsWithFindings: sum(jobs.map((job) => job.runsWithFindings)),
+    ...totalWaste(jobs),
+    jobs: { count: jobs.length, shown: shown.map((job) => readJobLine(store, job, since)) },
+  };
+}
+
+function readJobLine(store: Store, totals: JobTotals, since: number): JobLine {
+  const worst = store.get<{ run: number; fingerprint: string }>(
+    `SELECT run, fingerprint, max(started_at) FROM sw_runs INDEXED BY sw_runs_by_job
+       CROSS JOIN sw_problems USING (run)
+     WHERE job = ? AND ${IN_PERIOD} AND queries > 0
+     GROUP BY fingerprint ORDER BY total(core_ms) DESC, total(wall_ms) DESC, count(*) DESC LIMIT 1`,
+    totals.job,
+    since,
+  );
+  const latest = store.get<{ run: number }>(
+    'SELECT run FROM sw_runs WHERE job = ? ORDER BY started_at DESC LIMIT 1',
+    totals.job,
+  );
+  if (!latest) throw new Error('A job was counted, but has no run');
+  const headlines = worst ? readHeadlines({ store, run: worst.run }) : [];
+  return {
+    ...totals,
+    costliest: headlines.find(({ fingerprint }) => fingerprint === worst?.fingerprint) ?? null,
+    latest: readRunLine({ store, run: latest.run }),
+  };
+}

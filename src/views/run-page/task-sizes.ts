@@ -1,0 +1,88 @@
+import type { StageFacts } from '../../model/facts.js';
+import { FLOWS, type Flow, type FlowName } from '../../model/stage-profile.js';
+import { maxBy } from '../../base/statistics.js';
+import type { StoredRun } from '../../history/scope.js';
+
+export interface Size {
+  readonly bytes: number;
+  readonly records: number;
+}
+
+/** Tasks of nearly one size, with their mean. */
+export interface Cluster extends Size {
+  readonly tasks: number;
+}
+
+export interface TaskSizes {
+  readonly stage: number;
+  readonly flow: FlowName;
+  readonly tasks: number;
+  readonly median: Size;
+  readonly heaviest: Size;
+  /** Empty once retention has removed the stage's task rows. */
+  readonly clusters: readonly Cluster[];
+}
+
+const USUAL_CHARTS = 3;
+const MOST_CHARTS = 6;
+/** Along each axis. However many tasks a stage has, they make at most about the square of this in clusters. */
+const CELLS = 32;
+const FINEST_CELL = 0.02;
+
+const COLUMNS: Record<FlowName, string> = {
+  input: 'input',
+  shuffleRead: 'shuffle_read',
+  shuffleWrite: 'shuffle_write',
+  output: 'output',
+};
+
+/** Of the stages with findings, and then of those that took most core time. */
+export function readTaskSizes(
+  rows: StoredRun,
+  stages: readonly StageFacts[],
+  flagged: ReadonlySet<number | null>,
+): TaskSizes[] {
+  const isFlagged = ({ id }: StageFacts): number => Number(flagged.has(id));
+  return stages
+    .toSorted((a, b) => isFlagged(b) - isFlagged(a) || b.profile.coreMs - a.profile.coreMs)
+    .flatMap((stage) => leastEvenFlow(stage) ?? [])
+    .filter(({ stage }, rank) => rank < (flagged.has(stage) ? MOST_CHARTS : USUAL_CHARTS))
+    .map(({ stage, name, tasks, typical, heaviest }) => ({
+      stage,
+      flow: name,
+      tasks,
+      median: { bytes: typical.bytes, records: typical.records },
+      heaviest: { bytes: heaviest.bytes, records: heaviest.records },
+      clusters: readClusters(rows, stage, name),
+    }));
+}
+
+function leastEvenFlow({ id, profile }: StageFacts): (Flow & { stage: number; name: FlowName }) | undefined {
+  const flows = FLOWS.flatMap((name) => {
+    const flow = profile.flows[name];
+    return flow && flow.tasks > 1 && flow.typical.bytes > 0 ? [{ ...flow, stage: id, name }] : [];
+  });
+  return maxBy(flows, ({ heaviest, typical }) => heaviest.bytes - typical.bytes);
+}
+
+/** SQLite does the binning, on logarithmic scales, so that no task row becomes an object. */
+function readClusters({ store, run }: StoredRun, stage: number, flow: FlowName): Cluster[] {
+  const [bytes, records] = [`${COLUMNS[flow]}_bytes`, `${COLUMNS[flow]}_records`];
+  // The attempt that the profile describes: the one that did most of the work.
+  const tasks = `sw_tasks WHERE run = ? AND stage_id = ? AND stage_attempt = (
+      SELECT attempt FROM sw_stages WHERE run = ? AND stage_id = ? ORDER BY profile ->> 'tasks' DESC, attempt DESC LIMIT 1)
+    AND end_reason IS NULL AND ${bytes} > 0 AND ${records} > 0`;
+  const key = [run, stage, run, stage];
+  const spread = store.get<{ ratio: number | null }>(
+    `SELECT max(1.0 * max(${bytes}) / min(${bytes}), 1.0 * max(${records}) / min(${records})) AS ratio FROM ${tasks}`,
+    ...key,
+  );
+  const cell = Math.max(FINEST_CELL, Math.log(spread?.ratio ?? 1) / CELLS);
+  return store.all<Cluster>(
+    `SELECT round(avg(${bytes})) AS bytes, round(avg(${records})) AS records, count(*) AS tasks FROM ${tasks}
+     GROUP BY floor(ln(${bytes}) / ?), floor(ln(${records}) / ?)`,
+    ...key,
+    cell,
+    cell,
+  );
+}

@@ -1,0 +1,180 @@
+import { describe, expect, test } from 'vitest';
+import { prolonged, recording, widened } from '../../bench/workload.js';
+import { readJobPage, RUNS_PER_PAGE } from '../../src/views/jobs/job.js';
+import { JOBS_PER_PAGE, readOverview } from '../../src/views/jobs/overview.js';
+import { readRunPage } from '../../src/views/run-page/run-page.js';
+import { locateRun } from '../../src/history/runs/runs.js';
+import { sum } from '../../src/base/statistics.js';
+import { DAY_MS } from '../../src/base/time-spans.js';
+import { planRows } from '../../src/report/html/charts/plan-rows.js';
+import { runPage } from '../../src/report/html/pages/run.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
+import { editing, without } from '../support/changes.js';
+import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
+import { pruneLater } from '../support/pruning.js';
+import { rerun } from '../support/runs.js';
+
+const parsed = (envelopes) => envelopes.map((envelope) => JSON.parse(envelope.json()));
+
+function pageOf(events) {
+  const pipeline = newPipeline();
+  const summary = analyzeEvents(events, pipeline);
+  const read = (query?: string) => readRunPage(locateRun(pipeline.store, summary.runId), query);
+  return { summary, store: pipeline.store, read, data: read() };
+}
+
+describe("a run's page", () => {
+  test.each([
+    'broadcast-empty-relation',
+    'broadcast-failed-timeout',
+    'failure-out-of-memory',
+    'plan-dynamic-pruning',
+    'plan-no-shuffle',
+    'streaming-aggregate',
+    'task-retries',
+  ])('of %s has only real numbers, wherever its log begins or ends', async (name) => {
+    const events = await eventsOf(name);
+    const cuts = [0.1, 0.5, 0.9].map((share) => Math.floor(share * events.length));
+    for (const part of [events, ...cuts.flatMap((cut) => [events.slice(0, cut), events.slice(cut)])]) {
+      const { data, summary } = pageOf(part);
+      expect(data).toMatchObject({
+        tasks: summary.tasks,
+        stages: summary.stages,
+        warnings: summary.warnings,
+      });
+      expect(runPage(data)).not.toMatch(/NaN|Infinity|undefined|\[object|="-[\d.]+%/);
+    }
+  });
+
+  test('does not call a run healthy when its log is cut off', async () => {
+    const events = await eventsOf('coalesce-worked');
+    expect(runPage(pageOf(events).data)).toContain('No findings.');
+    const cutOff = without((event) => event.Event === EVENT.applicationEnd)(events);
+    expect(runPage(pageOf(cutOff).data)).toContain('No findings in what could be checked.');
+  });
+
+  test('draws every task, and is no larger for thirty times as many', async () => {
+    const events = await recording('coalesce-aqe-disabled');
+    const [few, many] = [1, 30].map((times) => pageOf(parsed(widened(events, times))).data);
+
+    expect(many.details[0].taskSizes.map(({ tasks }) => tasks)).toContain(30 * 200);
+    for (const { clusters, tasks } of many.details[0].taskSizes)
+      expect(sum(clusters.map((cluster) => cluster.tasks))).toBe(tasks);
+    expect(runPage(many).length).toBeLessThan(1.2 * runPage(few).length);
+  });
+
+  test('of many queries charts a few, says so, and charts any other when asked', async () => {
+    const { data, read, store } = pageOf(parsed(prolonged(await recording('broadcast-small'), 40)));
+    expect([data.queries.count, data.queries.shown.length, data.details.length]).toEqual([40, 30, 4]);
+    expect(runPage(data)).toContain('30 of 40 are drawn');
+
+    const { id } = store.get<{ id: string }>("SELECT max(query_id) || '' AS id FROM queries");
+    expect(read(id).details).toMatchObject([{ id }]);
+  });
+
+  test('keeps its counts and its heaviest task when the task rows are pruned', async () => {
+    const { data, read, store } = pageOf(await eventsOf('row-giant-string'));
+    await pruneLater(store, 15);
+
+    expect(read().tasks).toBe(data.tasks);
+    expect(read().details[0].taskSizes).toEqual(
+      data.details[0].taskSizes.map((each) => ({ ...each, clusters: [] })),
+    );
+    expect(runPage(read())).toContain('past their retention');
+  });
+
+  test('tells the time that a stage waited for its first task', async () => {
+    const events = await eventsOf('skew-full-outer');
+    const waits = (log) => pageOf(log).data.details[0].timeline.stages.map(({ waitedMs }) => waitedMs);
+    const usual = waits(events);
+    const late = editing('taskEnd', (event) => (event['Task Info']['Launch Time'] += 50))(events);
+    expect(waits(late)).toEqual(usual.map((ms) => ms + 50));
+  });
+});
+
+describe('two plans', () => {
+  test("are unchanged if only the final flag and Spark's row transitions differ", () => {
+    const rows = planRows(
+      'AdaptiveSparkPlan isFinalPlan=false\n  FileScan t',
+      'AdaptiveSparkPlan isFinalPlan=true\n  ColumnarToRow\n    FileScan t',
+    );
+    expect(rows.map(({ isChanged }) => isChanged)).toEqual([false, false, false]);
+  });
+
+  test("are aligned by kind of operator where a vendor's replace them all", () => {
+    expect(planRows('SortMergeJoin\nFileScan t', 'PhotonResultStage\nPhotonHashJoin\nPhotonScan t')).toEqual([
+      { isChanged: true, after: 'PhotonResultStage' },
+      { isChanged: true, before: 'SortMergeJoin', after: 'PhotonHashJoin' },
+      { isChanged: true, before: 'FileScan t', after: 'PhotonScan t' },
+    ]);
+  });
+});
+
+describe('the overview and a job', async () => {
+  const [skewed, healthy] = [await eventsOf('skew-full-outer'), await eventsOf('coalesce-worked')];
+  const NOW = Date.parse('2026-04-01');
+
+  function historyOf(logs) {
+    const pipeline = newPipeline();
+    const runs = logs.map((events) => analyzeEvents(events, pipeline));
+    const overview = (filter = {}) =>
+      readOverview(pipeline.store, { days: 7, search: '', page: 1, ...filter }, NOW);
+    return { store: pipeline.store, runs, overview };
+  }
+
+  test('rank jobs by the waste of the period, which ends with the newest run that is not in the future', () => {
+    const { overview, runs } = historyOf([
+      rerun(skewed, { job: 'old', at: '2026-01-01', pace: 10 }),
+      rerun(skewed, { job: 'twice', at: '2026-03-01' }),
+      rerun(skewed, { job: 'twice', at: '2026-03-02' }),
+      rerun(skewed, { job: 'once', at: '2026-03-03' }),
+      rerun(healthy, { job: 'fine_', at: '2026-03-04' }),
+      rerun(healthy, { job: 'fine_', at: '2099-01-01' }),
+    ]);
+    const ranking = (filter = {}) => overview(filter).jobs.shown.map(({ job }) => job);
+    const { coreMs } = runs[1].findings[0].cost;
+
+    expect(ranking()).toEqual(['twice', 'once', 'fine_']);
+    expect(overview()).toMatchObject({
+      runs: 5,
+      runsWithFindings: 3,
+      wastedCoreMs: expect.closeTo(3 * coreMs),
+    });
+    expect(ranking({ days: 'all' })).toEqual(['old', 'twice', 'once', 'fine_']);
+    expect(ranking({ search: '_' })).toEqual(['fine_']);
+  });
+
+  test('count the time of a regression and of the finding behind it once', () => {
+    const paces = [10, 10, 10, 40];
+    const { overview, runs } = historyOf(
+      paces.map((pace, i) => rerun(skewed, { job: 'orders', at: NOW - (4 - i) * 2 * DAY_MS, pace })),
+    );
+    const { findings } = runs.at(-1);
+    expect(findings.map(({ rule }) => rule)).toEqual(
+      expect.arrayContaining(['partition-skew', 'regression']),
+    );
+
+    const waste = { wastedCoreMs: expect.closeTo(Math.max(...findings.map(({ cost }) => cost.coreMs))) };
+    expect(overview({ days: 1 }).jobs.shown).toMatchObject([{ ...waste, latest: waste }]);
+  });
+
+  test('leave out a finding that was withdrawn', () => {
+    const { overview, store } = historyOf([rerun(skewed, { job: 'orders', at: '2026-03-01' })]);
+    store.run("UPDATE sw_findings SET status = 'withdrawn'");
+    expect(overview().jobs.shown).toMatchObject([{ wastedCoreMs: 0, runsWithFindings: 0, costliest: null }]);
+    expect(readJobPage(store, 'orders', 1).problems.count).toBe(0);
+  });
+
+  test('are paged, with each job and run on one page', () => {
+    const bare = healthy.filter(({ Event }) => Event === EVENT.applicationStart);
+    const names = Array.from({ length: JOBS_PER_PAGE }, (_, i) => 'x'.repeat(i + 1));
+    const jobs = [...names, ...Array(RUNS_PER_PAGE + 1).fill('orders')];
+    const { overview, store } = historyOf(jobs.map((job, i) => rerun(bare, { job, at: NOW - i })));
+
+    const listed = [1, 2].flatMap((page) => overview({ page }).jobs.shown.map(({ job }) => job));
+    expect(listed).toEqual(['orders', ...names]);
+    const runs = [1, 2].map((page) => readJobPage(store, 'orders', page).runs.shown);
+    expect(runs.map((shown) => shown.length)).toEqual([RUNS_PER_PAGE, 1]);
+    expect(runs[1][0].startedAt).toBe(new Date(NOW - jobs.length + 1).toISOString());
+  });
+});
