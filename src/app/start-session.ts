@@ -1,4 +1,4 @@
-import type { EventTap, Session } from '../engine/library/session.js';
+import type { EventTap, LibrarySession } from '../engine/index.js';
 import { EventLogWriter } from '../listener/log/writer.js';
 import { RunStamper } from '../listener/run-stamper.js';
 
@@ -12,11 +12,15 @@ export interface SessionOptions {
 }
 
 /** Loads the bundled engine and starts an application on it. Worker threads start with the first action. */
-export async function startSession(options: SessionOptions = {}): Promise<Session> {
+export async function startSession(options: SessionOptions = {}): Promise<LibrarySession> {
   const { appName = 'shufflewatch', settings = {}, eventLog } = options;
-  const { Session } = await import('../engine/library/session.js');
+  const { LibrarySession } = await import('../engine/index.js');
   const properties = Object.fromEntries(Object.entries(settings).map(([key, value]) => [key, String(value)]));
-  return new Session(appName, properties, eventLog === undefined ? undefined : logTap(appName, eventLog));
+  return new LibrarySession(
+    appName,
+    properties,
+    eventLog === undefined ? undefined : logTap(appName, eventLog),
+  );
 }
 
 function logTap(appName: string, folder: string): EventTap {

@@ -5,7 +5,7 @@
  */
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import type Database from 'better-sqlite3';
-import { hasCode } from './error-code.js';
+import { hasCode } from '../base/file-error.js';
 import { library } from './formats/libraries.js';
 
 const sqlite = library<typeof Database>('better-sqlite3');

@@ -25,7 +25,7 @@ import { Cursor } from './sql/cursor.js';
 import { parseType } from './sql/parse-type.js';
 import { parseOne, parseScript } from './sql/parse-script.js';
 import type { Statement, StatementOf } from './sql/statement.js';
-import { SqlError } from './sql-error.js';
+import { SqlError } from '../spark/sql/sql-error.js';
 import type { StatementContext } from './statements/context.js';
 import { createFileView } from './statements/define.js';
 import { explain, runStatement } from './statements/run-statement.js';

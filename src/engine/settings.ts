@@ -11,7 +11,8 @@ import {
 import type { Properties, Settings } from '../spark/settings/settings.js';
 import { findZone } from './expressions/values/zone.js';
 import { changesResults } from './fixed-settings.js';
-import { type Position, SqlError, unsupported } from './sql-error.js';
+import { type Position, SqlError } from '../spark/sql/sql-error.js';
+import { unsupported } from './unsupported.js';
 
 /** The driver keeps a size for every pair of map task and reducer. */
 export const MAX_PARTITIONS = 100_000;

@@ -11,7 +11,7 @@ import { writeResultOutput } from './scheduler/result-output.js';
 import { diskFault } from './scheduler/scratch.js';
 import { type MapOutput, total, writeMapOutput } from './shuffle/map-output.js';
 import type { Partitioner } from './shuffle/partitioner.js';
-import { SqlError } from './sql-error.js';
+import { SqlError } from '../spark/sql/sql-error.js';
 import { inTimeZone } from './time-zone.js';
 
 /** Every task writes a map output. That of a result or a broadcast has a single block. */

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
-import { localPath } from '../engine/formats/open-table.js';
-import { type ResultOptions, Session, SqlError } from '../engine/index.js';
+import { localPath, type ResultOptions, Session } from '../engine/index.js';
+import { SqlError } from '../spark/sql/sql-error.js';
 import { RunStamper } from '../listener/run-stamper.js';
 import type { RunRef } from '../model/run.js';
 import { UserError } from '../base/user-error.js';

@@ -1,5 +1,5 @@
 /** Brings a job's results from disk into memory, for the callers that need all their rows at once. */
-import { RowBudget } from '../engine/row-budget.js';
+import { RowBudget } from '../engine/index.js';
 import { UserError } from '../base/user-error.js';
 import type { JobOutcome, JobResult, KeptRows, Row } from './engine.js';
 

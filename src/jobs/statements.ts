@@ -1,6 +1,5 @@
 /** Cuts a job into statements by its tokens alone, so that it works on SQL that only Spark can parse. */
-import { spelling } from '../engine/sql/cursor.js';
-import { tokenize, type Token } from '../engine/sql/lexer.js';
+import { spelling, type Token, tokenize } from '../spark/sql/lexer.js';
 
 export interface Statement {
   readonly text: string;

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { Session, SqlError } from '../../src/engine/index.js';
+import { Session } from '../../src/engine/index.js';
+import { SqlError } from '../../src/spark/sql/sql-error.js';
 import { RecordedSession } from './recorded-session.js';
 
 test.each([

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Table, tableFromIPC, tableToIPC } from 'apache-arrow';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { SqlError } from '../../src/engine/index.js';
+import { SqlError } from '../../src/spark/sql/sql-error.js';
 import { checkEvent, sqlMetrics } from '../../src/spark/events/events.js';
 import type { PlanInfo } from '../../src/spark/plan/info.js';
 import { RecordedSession } from './recorded-session.js';

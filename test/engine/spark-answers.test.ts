@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { afterAll, describe, expect, test } from 'vitest';
-import { Session, SqlError } from '../../src/engine/index.js';
+import { Session } from '../../src/engine/index.js';
+import { SqlError } from '../../src/spark/sql/sql-error.js';
 import { inAnyOrder } from './recorded-session.js';
 
 interface Answer {

@@ -6,7 +6,7 @@ import { nodesOf, type QueryPlan, type SubqueryPlan } from '../physical/plan.js'
 import type { Destination, Execution } from '../scheduler/execution.js';
 import { collect, runResultStage } from '../scheduler/run-stage.js';
 import type { MapOutput } from '../shuffle/map-output.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import type { TableOf } from '../tables/stored.js';
 import { prepare } from './prepare.js';
 import { runStages } from './run-stages.js';

@@ -6,7 +6,7 @@ import type { NamedQuery, Query, QueryBody } from '../sql/ast.js';
 import type { Syntax } from '../sql/expression-syntax.js';
 import { selectAll } from '../sql/parse-select.js';
 import { MAX_NESTING } from '../sql/cursor.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import type { Catalog, Environment } from './environment.js';
 import { resolveInteger } from './resolve-expression.js';
 import { resolveSelect, selectFrom } from './resolve-select.js';

@@ -4,7 +4,7 @@ import { type Expression, hasAggregate, identityOf, newAttribute } from '../expr
 import { specificationOf } from '../logical/collapse-windows.js';
 import type { Select } from '../sql/ast.js';
 import type { Syntax, SyntaxOf } from '../sql/expression-syntax.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { Deferred } from './deferred.js';
 import type { Environment } from './environment.js';
 import { resolveExpression } from './resolve-expression.js';

@@ -13,7 +13,8 @@ import {
 } from '../expressions/expression.js';
 import type { LogicalPlan } from '../logical/plan.js';
 import { outerReferences } from '../logical/plan-expressions.js';
-import { type Position, unsupported } from '../sql-error.js';
+import type { Position } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import { type Name, type Scope, UnknownColumn } from './scope.js';
 
 /** What a subquery reads of the outer query's row. Each value stands in its plan as a parameter. */

@@ -17,7 +17,7 @@ import { filter, type LogicalPlan, outputOf, project } from '../logical/plan.js'
 import { mapWindow, type Translate } from '../logical/plan-expressions.js';
 import { joinScalar, joinTest, type Subquery, type Test } from '../logical/subquery-joins.js';
 import type { Placed } from '../sql/ast.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { addWindows, type AliasedWindow } from './add-windows.js';
 import { generate, type Generator } from './resolve-generator.js';
 

@@ -3,7 +3,7 @@ import { sameType, STRING, VOID } from '../data-type.js';
 import { constantValue } from '../expressions/constant.js';
 import { type Expression, literal } from '../expressions/expression.js';
 import { applyFunction } from '../expressions/functions/apply.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 
 const MAX_STACKED_ROWS = 20_000;
 

@@ -4,7 +4,7 @@
  */
 import { argumentsOf, type Expression, type Named, references } from '../expressions/expression.js';
 import { inputsOf, type LogicalPlan } from '../logical/plan.js';
-import { unsupported } from '../sql-error.js';
+import { unsupported } from '../unsupported.js';
 import type { Deferred } from './deferred.js';
 
 export function refuseConstantIn(condition: Expression, join: LogicalPlan, deferred: Deferred): void {

@@ -1,6 +1,7 @@
 import type { DataType } from '../data-type.js';
 import type { Expression } from '../expressions/expression.js';
-import { type Position, unsupported } from '../sql-error.js';
+import type { Position } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 
 function holdsMap(type: DataType): boolean {
   if (type.kind === 'struct') return type.members.some((member) => holdsMap(member.type));

@@ -4,7 +4,8 @@ import { AGGREGATES } from '../expressions/aggregates/functions.js';
 import { type AggregateCall, type Expression, literal } from '../expressions/expression.js';
 import { isDeterministic } from '../expressions/functions/catalog.js';
 import type { Syntax, SyntaxOf } from '../sql/expression-syntax.js';
-import { SqlError, unsupported } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 
 export const isAggregateFunction = (name: string): boolean => AGGREGATES.has(name);
 

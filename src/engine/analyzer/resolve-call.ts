@@ -7,7 +7,8 @@ import { isDeterministic } from '../expressions/functions/catalog.js';
 import { typesOf } from '../expressions/functions/definition.js';
 import { callTitle, lambdaTitle, PARAMETER_TITLE } from '../expressions/titles.js';
 import type { Syntax, SyntaxOf } from '../sql/expression-syntax.js';
-import { at, SqlError, unsupported } from '../sql-error.js';
+import { at, SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import { resolveExpression } from './resolve-expression.js';
 import { insideLambda, type Scope } from './scope.js';
 

@@ -10,7 +10,7 @@ import { datetimeNamed } from '../expressions/values/clock.js';
 import { textReader } from '../expressions/values/from-text.js';
 import { callSyntax, type Syntax, type SyntaxOf } from '../sql/expression-syntax.js';
 import { SIMPLE_TYPES } from '../sql/parse-type.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { isAggregateFunction, resolveAggregate } from './resolve-aggregate.js';
 import { resolveCall } from './resolve-call.js';
 import {

@@ -11,7 +11,8 @@ import {
 } from '../expressions/expression.js';
 import { type LogicalPlan, named, outputOf, project } from '../logical/plan.js';
 import type { SyntaxOf } from '../sql/expression-syntax.js';
-import { at, SqlError, unsupported } from '../sql-error.js';
+import { at, SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import { asRows } from './generated-rows.js';
 import { resolveMember } from './resolve-member.js';
 import { isGenerator } from './scope.js';

@@ -19,7 +19,7 @@ import {
 } from '../expressions/expression.js';
 import { type LogicalPlan, named, outputOf, project } from '../logical/plan.js';
 import type { Translate } from '../logical/plan-expressions.js';
-import { type Position, SqlError } from '../sql-error.js';
+import { type Position, SqlError } from '../../spark/sql/sql-error.js';
 import type { ClauseResolver } from './clause-resolver.js';
 import type { Step } from './deferred.js';
 import { meaningOf } from './meaning.js';

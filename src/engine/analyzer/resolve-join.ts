@@ -15,7 +15,8 @@ import { type Logical, type LogicalPlan, named, outputOf, project } from '../log
 import { decorrelate } from '../logical/subquery-joins.js';
 import type { SourceOf } from '../sql/ast.js';
 import type { Syntax } from '../sql/expression-syntax.js';
-import { SqlError, unsupported } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import { ClauseResolver } from './clause-resolver.js';
 import { Correlation } from './correlation.js';
 import type { Environment } from './environment.js';

@@ -17,7 +17,7 @@ import { evaluateConstant } from '../expressions/kernel.js';
 import { orResultOfNoRows } from '../logical/per-key.js';
 import { type LogicalPlan, named } from '../logical/plan.js';
 import type { SelectItem, SourceOf } from '../sql/ast.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { ClauseResolver } from './clause-resolver.js';
 import type { Environment } from './environment.js';
 import { resolveScalar } from './resolve-expression.js';

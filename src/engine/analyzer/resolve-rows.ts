@@ -6,7 +6,7 @@ import { deduplicate, type LogicalPlan, named, outputOf, project } from '../logi
 import { compareBags, compareSets, union } from '../logical/set-operations.js';
 import type { SetOperation } from '../sql/ast.js';
 import type { Syntax } from '../sql/expression-syntax.js';
-import { type Position, SqlError } from '../sql-error.js';
+import { type Position, SqlError } from '../../spark/sql/sql-error.js';
 import { refuseMaps } from './refuse-maps.js';
 import { resolveScalar } from './resolve-expression.js';
 import { fieldOf, type Relation } from './scope.js';

@@ -16,7 +16,8 @@ import {
 import { deduplicate, type LogicalPlan, named, outputOf, project } from '../logical/plan.js';
 import type { Arrangement, GroupBy, Select } from '../sql/ast.js';
 import type { Syntax } from '../sql/expression-syntax.js';
-import { SqlError, unsupported } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import { ClauseResolver } from './clause-resolver.js';
 import type { Deferred } from './deferred.js';
 import type { Environment } from './environment.js';

@@ -12,7 +12,7 @@ import {
 import { type LogicalPlan, named, project } from '../logical/plan.js';
 import { withoutOrder } from '../logical/remove-sorts.js';
 import type { SyntaxOf } from '../sql/expression-syntax.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { Correlation } from './correlation.js';
 import type { Deferred } from './deferred.js';
 import type { Environment } from './environment.js';

@@ -10,7 +10,7 @@ import { isAnalytic, resolveAnalytic } from '../expressions/window-functions.js'
 import type { Windowing } from '../logical/plan-expressions.js';
 import type { FrameEnd, FrameSpec, Select, WindowSpec } from '../sql/ast.js';
 import type { Syntax, SyntaxOf } from '../sql/expression-syntax.js';
-import { type Position, SqlError } from '../sql-error.js';
+import { type Position, SqlError } from '../../spark/sql/sql-error.js';
 import { refuseMaps } from './refuse-maps.js';
 import { isAggregateFunction, resolveAggregate } from './resolve-aggregate.js';
 import { resolveInteger, resolveScalar } from './resolve-expression.js';

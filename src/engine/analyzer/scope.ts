@@ -4,7 +4,7 @@ import { isAnalytic } from '../expressions/window-functions.js';
 import type { JoinHint, LogicalPlan } from '../logical/plan.js';
 import type { SyntaxOf } from '../sql/expression-syntax.js';
 import { isDefaultDatabase } from '../sql/parse-query.js';
-import { type Position, SqlError } from '../sql-error.js';
+import { type Position, SqlError } from '../../spark/sql/sql-error.js';
 import { resolveMember } from './resolve-member.js';
 
 /** A column as a query may refer to it. */

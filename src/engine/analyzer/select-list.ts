@@ -12,7 +12,8 @@ import { memberOf } from '../expressions/functions/structs.js';
 import { columnTitle } from '../expressions/titles.js';
 import type { SelectItem } from '../sql/ast.js';
 import type { Syntax, SyntaxOf } from '../sql/expression-syntax.js';
-import { SqlError, unsupported } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import type { ClauseResolver, Lookup } from './clause-resolver.js';
 import { generatedBy, resolveGenerator } from './resolve-generator.js';
 import {

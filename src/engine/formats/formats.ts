@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { ARROW } from './arrow/format.js';
 import { CSV } from './csv/format.js';
 import type { FileFormat } from './format.js';

@@ -1,7 +1,7 @@
 /** Tables whose folders keep deleted and uncommitted rows. Only their log tells which files count. */
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode } from '../error-code.js';
+import { hasCode } from '../../base/file-error.js';
 
 /** Numbered by the table itself, or numbered and made unique by a catalog. */
 const ICEBERG_METADATA = /^(v\d+|(\d+-)?[\da-f-]{36})(\.gz)?\.metadata\.json(\.gz)?$/;

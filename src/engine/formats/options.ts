@@ -1,5 +1,5 @@
 /** Typed values of a table's options. Names are given as the docs spell them. */
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import type { Options } from './table.js';
 
 export function choiceOf<Choice extends string>(

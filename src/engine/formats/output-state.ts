@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { checkDeletable, checkEntryDeletable, SUCCESS } from './job-files.js';
 import { isHidden } from './list-files.js';
-import { isPresent, overlaps, realPath } from './paths.js';
+import { isPresent, overlaps, realPath } from '../../base/real-paths.js';
 import { isStreamOutput } from './stream-log.js';
 import { Survey } from './survey.js';
 import type { Moves } from './commit/journal.js';

@@ -4,7 +4,7 @@ import { dirname, join, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import { type Member, STRING, typeName, type Value, VOID } from '../data-type.js';
 import { caster, tryCaster } from '../expressions/functions/cast.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { mergeInferred, textTyper } from './text/infer-type.js';
 import type { ListedFile } from './list-files.js';
 import type { DataFile, FileTable } from './table.js';

@@ -2,7 +2,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Value } from '../data-type.js';
-import { syncFolder } from './commit/durable.js';
+import { syncFolder } from '../../base/durable-files.js';
 import type { DefinitionChange, Moves } from './commit/journal.js';
 import { Staging } from './commit/staging.js';
 import { SUCCESS } from './job-files.js';
@@ -10,7 +10,7 @@ import { fileError } from './open-file.js';
 import { localPath } from './open-table.js';
 import { OutputState } from './output-state.js';
 import { existingSpellings, partitionFolder } from './partitions.js';
-import { filesUnder } from './paths.js';
+import { filesUnder } from '../../base/real-paths.js';
 import { Survey } from './survey.js';
 import type { Layout, WriteTarget } from './table.js';
 import { checkEmpty, checkFolder, checkLayout } from './write-checks.js';

@@ -9,7 +9,7 @@ import { identityOf } from '../file-lock.js';
 import { outputNameOf, WriteFolder } from './commit/write-folder.js';
 import { SUCCESS } from './job-files.js';
 import { refuseLoggedTable } from './logged-tables.js';
-import { isLink, realPath } from './paths.js';
+import { isLink, realPath } from '../../base/real-paths.js';
 
 const MAX_ATTEMPTS = 100;
 

@@ -2,7 +2,7 @@
 import { batchOf } from '../columns/builder.js';
 import { type Column, valueAt } from '../columns/column.js';
 import { type DataType, type Member, STRING, structOf, type Value } from '../data-type.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 
 function hasLength(type: DataType): boolean {
   if (type.kind === 'struct') return type.members.some((member) => hasLength(member.type));

@@ -1,6 +1,6 @@
 /** What a write refuses, so that it neither loses data nor leaves a table that cannot be read. */
 import { existsSync, statSync } from 'node:fs';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { indexOfName } from './conform.js';
 import { checkOptions, formatByExtension, formatOf } from './formats.js';
 import { listFiles } from './list-files.js';

@@ -10,11 +10,11 @@ import type { FormatName, Options } from '../formats/table.js';
 import type { JsonValue, QueryResult } from '../query-result.js';
 import { makeScratch, removeScratch } from '../scheduler/scratch.js';
 import type { ResultOptions, Session as Engine } from '../session.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { requireFormat } from '../tables/locations.js';
 import { DataFrame, type WriteOptions } from './data-frame.js';
 import { refuseRepeats } from './query-text.js';
-import { quoteName } from './sql-text.js';
+import { quoteName } from '../../spark/sql/quoting.js';
 
 /** Spark's options for a file format, such as `header` and `sep`. */
 export type FileOptions = Readonly<Record<string, string | number | boolean>>;

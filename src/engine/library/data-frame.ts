@@ -3,14 +3,22 @@ import { type Member, typeName } from '../data-type.js';
 import type { FormatName } from '../formats/table.js';
 import type { QueryResult } from '../query-result.js';
 import type { ResultOptions } from '../session.js';
-import { SqlError } from '../sql-error.js';
-import { Column, type Columns, columnsOf, type RowOf, type Selection, SortOrder, sqlOf } from './column.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import {
+  Column,
+  type Columns,
+  columnsOf,
+  type RowOf,
+  type Selection,
+  SortOrder,
+  sqlOf,
+} from '../../spark/sql/column.js';
 import type { Context, FileOptions } from './context.js';
 import { ARROW_LIMIT, collectBudget } from './held-rows.js';
 import { objectOf, refuseRepeatedFields } from './plain-rows.js';
-import type { AnyRow, Flat, Joined, JoinType, Name, With } from './row-types.js';
+import type { AnyRow, Flat, Joined, JoinType, Name, With } from '../../spark/sql/row-types.js';
 import { hintText, type JoinOn, joinQuery, refuseRepeats, selectList, unionQuery } from './query-text.js';
-import { quoteName, quoteNames, wholeNumber } from './sql-text.js';
+import { quoteName, quoteNames, wholeNumber } from '../../spark/sql/quoting.js';
 
 type Build<Row, Result> = (columns: Columns<Row>) => Result;
 type Condition = Column<boolean | null>;

@@ -2,7 +2,7 @@
 import { inspect } from 'node:util';
 import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
 import { checkEvent, type EventOf } from '../../spark/events/events.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 
 const KINDS = [
   'queryStart',

@@ -16,9 +16,9 @@ import {
   VOID,
 } from '../data-type.js';
 import type { JsonValue } from '../query-result.js';
-import { SqlError } from '../sql-error.js';
-import type { AnyRow, Cell } from './row-types.js';
-import { kindOf } from './sql-text.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import type { AnyRow, Cell } from '../../spark/sql/row-types.js';
+import { kindOf } from '../../spark/sql/quoting.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 

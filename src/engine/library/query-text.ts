@@ -1,9 +1,9 @@
 /** The SQL of those steps of a DataFrame that take more than a line to spell. */
 import type { Member } from '../data-type.js';
-import { SqlError } from '../sql-error.js';
-import { type Column, type Columns, columnsOf, sqlOf } from './column.js';
-import type { JoinType } from './row-types.js';
-import { plainWord, quoteName, quoteNames, wholeNumber } from './sql-text.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import { type Column, type Columns, columnsOf, sqlOf } from '../../spark/sql/column.js';
+import type { JoinType } from '../../spark/sql/row-types.js';
+import { plainWord, quoteName, quoteNames, wholeNumber } from '../../spark/sql/quoting.js';
 
 export type JoinOn<Left, Right> =
   string | readonly string[] | ((left: Columns<Left>, right: Columns<Right>) => Column);

@@ -7,16 +7,16 @@ import type { FormatName } from '../formats/table.js';
 import type { JsonValue } from '../query-result.js';
 import { Session as Engine } from '../session.js';
 import { parseScript } from '../sql/parse-script.js';
-import { SqlError } from '../sql-error.js';
-import type { CellOf, Column } from './column.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import type { CellOf, Column } from '../../spark/sql/column.js';
 import { Context, type FileOptions } from './context.js';
 import type { DataFrame } from './data-frame.js';
-import { call } from './functions.js';
+import { call } from '../../spark/sql/functions.js';
 import { Listeners, type SessionEvents } from './listeners.js';
 import { bareQuery, type SqlParameters, withParameters } from './parameters.js';
 import { batchOfObjects } from './plain-rows.js';
-import type { AnyRow, Flat, Name, Stored } from './row-types.js';
-import { plainWord, quoteName, wholeNumber } from './sql-text.js';
+import type { AnyRow, Flat, Name, Stored } from '../../spark/sql/row-types.js';
+import { plainWord, quoteName, wholeNumber } from '../../spark/sql/quoting.js';
 
 export interface ReadOptions {
   /** By default, what the files' names say. */

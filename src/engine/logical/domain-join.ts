@@ -20,7 +20,8 @@ import {
   references,
   valuesOf,
 } from '../expressions/expression.js';
-import { type Position, SqlError, unsupported } from '../sql-error.js';
+import { type Position, SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import { isInnerJoin } from './join-type.js';
 import type { Lifted } from './lift-correlation.js';
 import { perKey, rowsBelow, splitSummary } from './per-key.js';

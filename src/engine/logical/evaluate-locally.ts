@@ -5,7 +5,7 @@ import type { Value } from '../data-type.js';
 import { argumentsOf, attributesOf, bind, type Expression, valuesOf } from '../expressions/expression.js';
 import { isPure } from '../expressions/functions/catalog.js';
 import { evaluateAll } from '../expressions/kernel.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { type Logical, type LogicalPlan, transformUp } from './plan.js';
 
 export function evaluateLocally(root: LogicalPlan): LogicalPlan {

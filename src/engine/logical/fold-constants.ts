@@ -2,7 +2,7 @@ import { isNested } from '../data-type.js';
 import { isConstant } from '../expressions/constant.js';
 import { type Expression, literal } from '../expressions/expression.js';
 import { evaluateConstant } from '../expressions/kernel.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { type LogicalPlan, transformUp } from './plan.js';
 import { mapExpressions } from './plan-expressions.js';
 import { simplify } from './simplify.js';

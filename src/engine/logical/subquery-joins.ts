@@ -12,7 +12,7 @@ import {
 } from '../expressions/expression.js';
 import { isDeterministic, isNullable } from '../expressions/functions/catalog.js';
 import type { JoinType } from '../sql/ast.js';
-import type { Position } from '../sql-error.js';
+import type { Position } from '../../spark/sql/sql-error.js';
 import { MAX_INLINED_SIZE } from './collapse-projects.js';
 import { joinDomain } from './domain-join.js';
 import { joinKeys } from './join-keys.js';

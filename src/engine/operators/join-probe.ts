@@ -7,7 +7,7 @@ import { BOOLEAN } from '../data-type.js';
 import type { Expression } from '../expressions/expression.js';
 import { evaluateAll } from '../expressions/kernel.js';
 import { isExistenceJoin } from '../logical/join-type.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { passingRows } from './filter.js';
 import { type BuildSide, hasNull } from './join-index.js';
 import type { OperatorOf } from './operator.js';

@@ -1,6 +1,6 @@
 /** Lets a task, whose operators never yield, ask the driver's thread a question and wait for the answer. */
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 
 /** Requests and answers cross threads, so they must be plain data. */
 export type CallHandler = (request: unknown) => unknown;

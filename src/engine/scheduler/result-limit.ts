@@ -2,7 +2,7 @@
 import { MAX_RESULT_SIZE } from '../../spark/settings/conf.js';
 import type { Settings } from '../../spark/settings/settings.js';
 import { type MapOutput, total } from '../shuffle/map-output.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 
 export interface ResultSize {
   readonly rows: number;

@@ -27,7 +27,7 @@ import { hashedRelationSize } from '../shuffle/hashed-relation-size.js';
 import { type MapOutput, readSegments, segmentsOf, total } from '../shuffle/map-output.js';
 import type { Partitioner } from '../shuffle/partitioner.js';
 import { rangeBounds, sampleSize } from '../shuffle/range-bounds.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import type { Destination, Execution, JobRequest } from './execution.js';
 import { checkLimits, NO_ROWS, withOutput } from './result-limit.js';
 import { writeResultOutput } from './result-output.js';

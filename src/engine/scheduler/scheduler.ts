@@ -7,7 +7,7 @@ import { jobEnd, jobStart, stageCompleted, type StageRun, stageSubmitted } from 
 import { taskEnd, type TaskRun, taskStart } from '../events/task-events.js';
 import { accumulate } from '../metrics.js';
 import type { MapOutput } from '../shuffle/map-output.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import type { Task } from '../worker.js';
 import type { CallHandler } from './driver-call.js';
 import { checkLimits, NO_ROWS, type ResultLimit, withOutput } from './result-limit.js';

@@ -1,5 +1,5 @@
 /** SQL as it was written: names are not yet resolved and nothing is typed but literals. */
-import type { Position } from '../sql-error.js';
+import type { Position } from '../../spark/sql/sql-error.js';
 import type { Syntax } from './expression-syntax.js';
 
 export type Placed<T> = Readonly<T> & { readonly position: Position };

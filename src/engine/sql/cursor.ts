@@ -1,5 +1,6 @@
-import { type Position, SqlError, unsupported } from '../sql-error.js';
-import { type Token, tokenize } from './lexer.js';
+import { type Position, SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
+import { spelling, type Token, tokenize } from '../../spark/sql/lexer.js';
 
 /** Everything past the parser recurses over its trees, and this keeps that within the stack. */
 export const MAX_NESTING = 200;
@@ -100,9 +101,4 @@ export class Cursor {
     const found = kind === 'end' ? 'the end of the text' : `'${text.slice(0, 40)}'`;
     return new SqlError(`Syntax error: expected ${expected} but found ${found}`, position);
   }
-}
-
-/** A keyword or symbol in upper case. Anything else, such as a quoted name, is empty. */
-export function spelling({ kind, text }: Token): string {
-  return kind === 'word' || kind === 'symbol' ? text.toUpperCase() : '';
 }

@@ -1,6 +1,6 @@
 /** Expressions as they were written: names are not yet resolved and nothing is typed but literals. */
 import type { DataType, Value } from '../data-type.js';
-import type { Position } from '../sql-error.js';
+import type { Position } from '../../spark/sql/sql-error.js';
 import type { Placed, Query, WindowSpec } from './ast.js';
 
 export type Syntax = Placed<

@@ -1,6 +1,6 @@
 /** Calls by name, among them those that have keywords between their arguments. */
 import { STRING } from '../data-type.js';
-import type { Position } from '../sql-error.js';
+import type { Position } from '../../spark/sql/sql-error.js';
 import type { Cursor } from './cursor.js';
 import { callSyntax, type Syntax, type SyntaxOf } from './expression-syntax.js';
 import { parseExpression, parseOperand } from './parse-expression.js';

@@ -1,6 +1,6 @@
 /** A Pratt parser: each infix operator has a binding power, and takes what binds tighter as its operand. */
 import { BOOLEAN, STRING, VOID } from '../data-type.js';
-import type { Position } from '../sql-error.js';
+import type { Position } from '../../spark/sql/sql-error.js';
 import type { Cursor } from './cursor.js';
 import { callSyntax as call, type Syntax } from './expression-syntax.js';
 import { parseCall, parseRow, word } from './parse-call.js';

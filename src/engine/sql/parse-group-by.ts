@@ -1,4 +1,4 @@
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import type { GroupBy } from './ast.js';
 import type { Cursor } from './cursor.js';
 import type { Syntax } from './expression-syntax.js';

@@ -11,7 +11,7 @@ import {
   type Value,
 } from '../data-type.js';
 import { parseScaled, rescale, typeOfScaled } from '../expressions/values/decimal.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import type { Syntax } from './expression-syntax.js';
 import type { Cursor } from './cursor.js';
 

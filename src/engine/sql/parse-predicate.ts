@@ -1,5 +1,5 @@
 /** The tests that follow their subject: IS, IN, LIKE and BETWEEN. */
-import type { Position } from '../sql-error.js';
+import type { Position } from '../../spark/sql/sql-error.js';
 import type { Cursor } from './cursor.js';
 import { callSyntax as call, type Syntax } from './expression-syntax.js';
 import { parseArguments, parseOperand } from './parse-expression.js';

@@ -1,5 +1,6 @@
 /** A query: its CTEs, its set operations, and the clauses that apply to the whole. */
-import { SqlError, unsupported } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import type { Alias, Arrangement, NamedQuery, Query, QueryBody, SetOperation } from './ast.js';
 import type { Cursor } from './cursor.js';
 import { parseExpression } from './parse-expression.js';

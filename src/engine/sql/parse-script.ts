@@ -1,6 +1,7 @@
-import { SqlError, unsupported } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import { Cursor } from './cursor.js';
-import { tokenize } from './lexer.js';
+import { tokenize } from '../../spark/sql/lexer.js';
 import { parseCreate, parseInsert, parseText } from './parse-tables.js';
 import { parseCtes, parseQuery, parseTableName } from './parse-query.js';
 import type { Command, Statement } from './statement.js';

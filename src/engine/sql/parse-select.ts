@@ -1,4 +1,4 @@
-import type { Position } from '../sql-error.js';
+import type { Position } from '../../spark/sql/sql-error.js';
 import type { Hint, Select, SelectItem, Source } from './ast.js';
 import type { Cursor } from './cursor.js';
 import { parseArguments, parseExpression } from './parse-expression.js';

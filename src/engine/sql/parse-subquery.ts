@@ -1,4 +1,4 @@
-import type { Position } from '../sql-error.js';
+import type { Position } from '../../spark/sql/sql-error.js';
 import { type Cursor, MAX_NESTING } from './cursor.js';
 import type { Syntax, SyntaxOf } from './expression-syntax.js';
 import { parseQuery } from './parse-query.js';

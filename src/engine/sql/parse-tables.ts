@@ -1,6 +1,7 @@
 /** The statements that define tables and views, and write to them. */
 import type { Member } from '../data-type.js';
-import { SqlError, unsupported } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import type { Cursor } from './cursor.js';
 import { parseExpression } from './parse-expression.js';
 import { parseNames, parseQuery, parseTableName } from './parse-query.js';

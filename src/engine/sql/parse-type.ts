@@ -25,7 +25,8 @@ import {
   type TypeOf,
   VOID,
 } from '../data-type.js';
-import { SqlError, unsupported } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import type { Cursor } from './cursor.js';
 
 export const SIMPLE_TYPES: ReadonlyMap<string, DataType> = new Map(

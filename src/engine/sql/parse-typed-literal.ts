@@ -11,7 +11,8 @@ import {
   type IntervalType,
   parseInterval,
 } from '../expressions/values/interval.js';
-import { type Position, SqlError, unsupported } from '../sql-error.js';
+import { type Position, SqlError } from '../../spark/sql/sql-error.js';
+import { unsupported } from '../unsupported.js';
 import type { Cursor } from './cursor.js';
 import type { Syntax } from './expression-syntax.js';
 import { parseIntervalFields, SIMPLE_TYPES } from './parse-type.js';

@@ -3,7 +3,7 @@ import { prepare } from '../adaptive/prepare.js';
 import { valueAt } from '../columns/column.js';
 import { estimatedWidth, type Member } from '../data-type.js';
 import type { StatementOf } from '../sql/statement.js';
-import { unsupported } from '../sql-error.js';
+import { unsupported } from '../unsupported.js';
 import { type ColumnStatistics, position } from '../statistics/column-statistics.js';
 import type { StatementContext } from './context.js';
 import { requireTable } from './define.js';

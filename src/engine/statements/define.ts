@@ -6,7 +6,7 @@ import { localPath, openTable } from '../formats/open-table.js';
 import { checkEmpty } from '../formats/write-checks.js';
 import type { NamedQuery } from '../sql/ast.js';
 import type { FileClauses, IfExists, StatementOf } from '../sql/statement.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { requireFormat } from '../tables/locations.js';
 import { type FileSource, layoutOf, type SessionCatalog, type Table } from '../tables/session-catalog.js';
 import { isTableName, tableFolder } from '../tables/warehouse.js';

@@ -15,7 +15,7 @@ import { fitValue, withoutLengths } from '../formats/varchar.js';
 import { checkAddable, checkEmpty } from '../formats/write-checks.js';
 import type { Query } from '../sql/ast.js';
 import type { StatementOf } from '../sql/statement.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { isAffectedBy } from '../tables/locations.js';
 import type { StatementContext } from './context.js';
 import { requireTable } from './define.js';

@@ -5,7 +5,7 @@ import type { Catalog } from '../analyzer/environment.js';
 import type { Relation } from '../analyzer/scope.js';
 import { Cursor } from '../sql/cursor.js';
 import { parseQuery } from '../sql/parse-query.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 
 export const quoted = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
 

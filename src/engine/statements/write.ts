@@ -9,7 +9,7 @@ import { type LogicalPlan, named, project } from '../logical/plan.js';
 import type { Settings } from '../../spark/settings/settings.js';
 import type { QueryPlan } from '../physical/plan.js';
 import type { FileClauses } from '../sql/statement.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { requireFormat } from '../tables/locations.js';
 import type { TableUpdate } from '../tables/session-catalog.js';
 import type { StatementContext } from './context.js';

@@ -1,7 +1,7 @@
 import { formatNamed } from '../formats/open-table.js';
-import { overlaps, realPath } from '../formats/paths.js';
+import { overlaps, realPath } from '../../base/real-paths.js';
 import type { FileTable, FormatName } from '../formats/table.js';
-import { unsupported } from '../sql-error.js';
+import { unsupported } from '../unsupported.js';
 
 /** Whether a write to the location could change the table, by whatever links either is named. */
 export function isAffectedBy({ location, files }: FileTable, written: string): boolean {

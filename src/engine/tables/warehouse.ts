@@ -10,11 +10,11 @@ import { Staging } from '../formats/commit/staging.js';
 import { WriteFolder } from '../formats/commit/write-folder.js';
 import { fileError } from '../formats/open-file.js';
 import { OutputState } from '../formats/output-state.js';
-import { isLink, isPresent, realPath } from '../formats/paths.js';
+import { isLink, isPresent, realPath } from '../../base/real-paths.js';
 import { Survey } from '../formats/survey.js';
 import type { Layout } from '../formats/table.js';
 import { checkEmpty } from '../formats/write-checks.js';
-import { SqlError } from '../sql-error.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import type { TableStatistics } from '../statistics/column-statistics.js';
 
 export interface TableRecord {

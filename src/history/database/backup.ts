@@ -1,17 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import {
-  chmodSync,
-  chownSync,
-  closeSync,
-  existsSync,
-  fsyncSync,
-  openSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
+import { chmodSync, chownSync, existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
+import { syncFile, syncFolder } from '../../base/durable-files.js';
 import { messageOf, UserError } from '../../base/user-error.js';
 import { ensurePrivateFile } from './private-file.js';
 import { Store } from '../store.js';
@@ -60,30 +51,13 @@ function copy<T>(store: Store, path: string, finish: (partial: string) => T): T 
     // SQLite's backup API starts over at every write by another process, so it may never finish.
     store.run('VACUUM INTO ?', partial);
     const result = finish(partial);
-    sync(partial);
+    syncFile(partial);
     renameSync(partial, path);
     syncFolder(dirname(path));
     return result;
   } catch (error) {
     if (existsSync(partial)) rmSync(partial);
     throw new UserError(`Cannot write ${path}: ${messageOf(error)}.`, { cause: error });
-  }
-}
-
-function sync(path: string): void {
-  const descriptor = openSync(path, 'r');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-function syncFolder(folder: string): void {
-  try {
-    sync(folder);
-  } catch {
-    // Some network file systems cannot, and the copy is whole all the same.
   }
 }
 

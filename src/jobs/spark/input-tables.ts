@@ -1,7 +1,6 @@
 import { basename, join } from 'node:path';
-import { formatByExtension } from '../../engine/formats/formats.js';
-import { openTable } from '../../engine/formats/open-table.js';
-import { quoteName, quoteValue } from '../../engine/library/sql-text.js';
+import { formatByExtension, openTable } from '../../engine/index.js';
+import { quoteName, quoteValue } from '../../spark/sql/quoting.js';
 import { UserError } from '../../base/user-error.js';
 import { TIME_ZONE } from '../../spark/settings/conf.js';
 import type { Properties } from '../../spark/settings/settings.js';

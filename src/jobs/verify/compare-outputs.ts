@@ -1,5 +1,5 @@
 /** What a job writes can be far too much to collect, so the engine compares it. */
-import { quoteName, quoteValue } from '../../engine/library/sql-text.js';
+import { quoteName, quoteValue } from '../../spark/sql/quoting.js';
 import { UserError } from '../../base/user-error.js';
 import type { Comparison } from '../../model/verification.js';
 import type { Engine, Rows } from '../engine.js';

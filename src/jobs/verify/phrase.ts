@@ -1,6 +1,6 @@
 /** SQL as a tree of its brackets. That is enough to find clauses, also in SQL that only Spark can parse. */
-import { quoteValue } from '../../engine/library/sql-text.js';
-import type { Token } from '../../engine/sql/lexer.js';
+import { quoteValue } from '../../spark/sql/quoting.js';
+import type { Token } from '../../spark/sql/lexer.js';
 import { UserError } from '../../base/user-error.js';
 import type { Statement } from '../statements.js';
 

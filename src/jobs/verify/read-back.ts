@@ -1,5 +1,5 @@
 /** Whether a job reads what it has changed. A change that went to scratch would not be seen by such a read. */
-import { overlaps, realPath } from '../../engine/formats/paths.js';
+import { overlaps, realPath } from '../../base/real-paths.js';
 import { shorten } from '../../base/format.js';
 import { UserError } from '../../base/user-error.js';
 import type { Properties } from '../../spark/settings/settings.js';

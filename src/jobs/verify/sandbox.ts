@@ -5,7 +5,7 @@
  * catalog. A job that reads a table of its own making gets an empty catalog with a warehouse there instead.
  */
 import { posix } from 'node:path';
-import { quoteName, quoteValue } from '../../engine/library/sql-text.js';
+import { quoteName, quoteValue } from '../../spark/sql/quoting.js';
 import { WAREHOUSE } from '../../spark/settings/conf.js';
 import type { Properties } from '../../spark/settings/settings.js';
 import type { Job } from '../engine.js';

@@ -6,7 +6,7 @@ import { BIGINT, BOOLEAN, DATE, decimalOf, DOUBLE, INT, STRING } from '../../../
 import { call, literal, newAttribute } from '../../../src/engine/expressions/expression.js';
 import { daysOf } from '../../../src/engine/expressions/values/calendar.js';
 import { shapesOf } from '../../../src/engine/formats/parquet/schema.js';
-import { SqlError } from '../../../src/engine/sql-error.js';
+import { SqlError } from '../../../src/spark/sql/sql-error.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { differences, duck, fileOf, fixture, read, write } from './files.js';
 

@@ -1,6 +1,6 @@
 /** The scalar functions that turn merged folds into results. SQL cannot call them. */
 import type { TypeOf } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import type { FunctionTable, Implementation, ScalarFunction } from '../functions/definition.js';
 import { checkedDecimal, divideHalfUp, parseScaled, rescale } from '../values/decimal.js';
 import type { Comoments, Moments } from './moments.js';

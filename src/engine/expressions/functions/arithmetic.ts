@@ -8,7 +8,7 @@ import {
   isIntegral,
   isNumeric,
 } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import type { Implementation, Resolver, ScalarFunction } from './definition.js';
 
 function overflow({ kind }: Pick<DataType, 'kind'>): never {

@@ -12,7 +12,7 @@ import {
   type Value,
   VOID,
 } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { literal } from '../expression.js';
 import { join } from '../values/code-points.js';
 import { keyOf } from '../values/value-key.js';

@@ -1,5 +1,5 @@
 import { BIGINT, type DataType, estimatedWidth, INT, isIntegral, STRING, TINYINT } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import {
   type FunctionTable,
   given,

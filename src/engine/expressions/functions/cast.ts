@@ -10,7 +10,7 @@ import {
   typeName,
   type Value,
 } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { dayOf, SECOND, startOf } from '../values/calendar.js';
 import { divideFloor, divideHalfUp, fitsPrecision, powerOfTen, scaledToDouble } from '../values/decimal.js';
 import { textReader } from '../values/from-text.js';

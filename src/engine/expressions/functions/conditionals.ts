@@ -12,7 +12,7 @@ import {
   type Value,
   VOID,
 } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { hasAggregate, literal } from '../expression.js';
 import {
   type FunctionTable,

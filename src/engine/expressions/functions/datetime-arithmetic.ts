@@ -13,7 +13,7 @@ import {
   isNumeric,
   TIMESTAMP,
 } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { addMonths, DAY, dayOf, startOf, timeOfDay } from '../values/calendar.js';
 import { divideHalfUp, magnitude, powerOfTen } from '../values/decimal.js';
 import { fitsInterval, type IntervalType } from '../values/interval.js';

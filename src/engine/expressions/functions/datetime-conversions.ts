@@ -12,7 +12,8 @@ import {
   TIMESTAMP,
   TIMESTAMP_NTZ,
 } from '../../data-type.js';
-import { SqlError, unsupported } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
+import { unsupported } from '../../unsupported.js';
 import { timeZone } from '../../time-zone.js';
 import { call, castTo, type Expression, literal } from '../expression.js';
 import { DAY, HOUR, MINUTE, SECOND, startOf, validDays, validTime } from '../values/calendar.js';

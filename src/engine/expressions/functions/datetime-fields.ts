@@ -11,7 +11,7 @@ import {
   TINYINT,
   type Value,
 } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { call, type Expression, literal } from '../expression.js';
 import { civilOf, dayOfYear, HOUR, MINUTE, SECOND, timeOfDay, weekday } from '../values/calendar.js';
 import { DAY_NAMES, MONTH_NAMES } from '../values/datetime-pattern.js';

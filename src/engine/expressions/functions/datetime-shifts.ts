@@ -1,6 +1,6 @@
 /** Functions that move along the calendar, or measure along it. */
 import { BIGINT, BOOLEAN, DATE, DOUBLE, INT, isIntegral, STRING, TIMESTAMP } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { literal } from '../expression.js';
 import {
   addMonths,

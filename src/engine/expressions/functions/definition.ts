@@ -7,7 +7,8 @@ import {
   sameType,
   type Value,
 } from '../../data-type.js';
-import { SqlError, unsupported } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
+import { unsupported } from '../../unsupported.js';
 import type { Call, Expression } from '../expression.js';
 
 /** The types to cast the arguments to, and the type of the result. */

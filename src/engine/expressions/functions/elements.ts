@@ -1,7 +1,7 @@
 /** One element of an array, a map or a struct. */
 import { compareValues } from '../../columns/compare.js';
 import { commonType, INT, sameType, typeName, type Value } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { takesArray } from './arrays.js';
 import {
   type FunctionTable,

@@ -2,7 +2,8 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { BIGINT, BINARY, INT, STRING } from '../../data-type.js';
-import { SqlError, unsupported } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
+import { unsupported } from '../../unsupported.js';
 import type { Expression } from '../expression.js';
 import {
   type Apply,

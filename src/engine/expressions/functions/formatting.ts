@@ -12,7 +12,8 @@ import {
   type Value,
   estimatedWidth,
 } from '../../data-type.js';
-import { SqlError, unsupported } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
+import { unsupported } from '../../unsupported.js';
 import { checkLength } from '../values/code-points.js';
 import {
   decimalText,

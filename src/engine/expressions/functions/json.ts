@@ -9,7 +9,7 @@ import {
   STRING,
   type Value,
 } from '../../data-type.js';
-import { unsupported } from '../../sql-error.js';
+import { unsupported } from '../../unsupported.js';
 import { compileFormat } from '../values/datetime-format.js';
 import { isJsonNull, type Json, jsonString, jsonText, parseJson } from '../values/json.js';
 import { toText } from '../values/to-text.js';

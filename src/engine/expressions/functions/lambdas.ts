@@ -10,7 +10,7 @@ import {
   sameType,
   type Value,
 } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { elementOf, takesArray, zip } from './arrays.js';
 import { type FunctionTable, overloaded, type Resolver, type ScalarFunction } from './definition.js';
 import { checkedMap, type Entry, entryTypesOf } from './maps.js';

@@ -1,5 +1,5 @@
 import { arrayOf, commonType, type DataType, isOrdered, mapOf, STRING, type Value } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { literal } from '../expression.js';
 import { javaRegex } from '../values/java-regex.js';
 import { keyOf } from '../values/value-key.js';

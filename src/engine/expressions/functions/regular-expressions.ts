@@ -1,5 +1,5 @@
 import { arrayOf, BOOLEAN, type DataType, INT, STRING, type Value } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { literal } from '../expression.js';
 import { lengthOf, substring } from '../values/code-points.js';
 import { javaRegex } from '../values/java-regex.js';

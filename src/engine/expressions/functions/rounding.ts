@@ -12,7 +12,7 @@ import {
   MAX_PRECISION,
   typeName,
 } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { type Call, type Expression, literal } from '../expression.js';
 import {
   checkedDecimal,

@@ -1,5 +1,5 @@
 import { arrayOf, countsMonths, type DataType, isDatetime, isIntegral, type Value } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { DAY } from '../values/calendar.js';
 import { shifter } from './datetime-arithmetic.js';
 import { type Implementation, overloaded, type ScalarFunction, takesAlike } from './definition.js';

@@ -1,6 +1,6 @@
 /** Spark counts code points, and JavaScript counts the two halves of a large one. */
 import { constants } from 'node:buffer';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 
 const SECOND_HALF = /[\udc00-\udfff]/;
 

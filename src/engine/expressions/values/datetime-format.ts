@@ -1,5 +1,5 @@
 /** Writes timestamps to a pattern. */
-import { unsupported } from '../../sql-error.js';
+import { unsupported } from '../../unsupported.js';
 import { timeZone } from '../../time-zone.js';
 import {
   type CivilDate,

@@ -1,5 +1,5 @@
 /** Reads timestamps by a pattern. */
-import { unsupported } from '../../sql-error.js';
+import { unsupported } from '../../unsupported.js';
 import { civilOf, daysOf, startOf, validDays, validTime } from './calendar.js';
 import { MONTH_NAMES, nameFor, parsePattern } from './datetime-pattern.js';
 import { fractionMicros } from './datetime-text.js';

@@ -1,5 +1,5 @@
 /** Java's patterns for dates and times, such as `yyyy-MM-dd`. */
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 
 /** A run of one letter, a text that stands for itself, or an end of an optional part. */
 export type PatternPiece = { readonly field: string } | { readonly text: string } | '[' | ']';

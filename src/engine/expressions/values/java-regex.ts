@@ -1,5 +1,6 @@
 /** Translates Java's regular expressions into JavaScript's, and refuses what has no translation. */
-import { SqlError, unsupported } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
+import { unsupported } from '../../unsupported.js';
 
 const BREAKS = String.raw`\n\r\x85\u2028\u2029`;
 const WORD = String.raw`[\p{L}\p{Nd}_]`;

@@ -1,4 +1,4 @@
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 
 const ANY_RUN = Symbol('%');
 const ANY_CHARACTER = Symbol('_');

@@ -1,6 +1,6 @@
 /** Time zones: between instants and what a clock on the wall shows, both in microseconds since 1970. */
 import type { DataType } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { timeZone } from '../../time-zone.js';
 import { DAY, dayOf, SECOND, startOf } from './calendar.js';
 

@@ -1,6 +1,7 @@
 /** Finds the dialect and the columns of a table of CSV files. */
 import type { Member } from '../../data-type.js';
-import { SqlError, unsupported } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
+import { unsupported } from '../../unsupported.js';
 import type { Description } from '../format.js';
 import { inspect } from '../open-file.js';
 import { flagOf, partsOfKey } from '../options.js';

@@ -1,4 +1,4 @@
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { choiceOf, flagOf } from '../options.js';
 import type { Options } from '../table.js';
 import { PATTERN_OPTIONS } from '../text/values.js';

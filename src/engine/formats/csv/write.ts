@@ -1,5 +1,5 @@
 import type { Member, Value } from '../../data-type.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import type { FileWriter } from '../format.js';
 import { flagOf, optionsOfColumn } from '../options.js';
 import type { Options } from '../table.js';

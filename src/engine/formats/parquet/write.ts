@@ -4,7 +4,7 @@ import { batchOf } from '../../columns/builder.js';
 import { type Batch, type Column, isValid } from '../../columns/column.js';
 import { hashRows } from '../../columns/murmur3.js';
 import type { DataType, Member } from '../../data-type.js';
-import { unsupported } from '../../sql-error.js';
+import { unsupported } from '../../unsupported.js';
 import type { Emit, Encoder, FileWriter } from '../format.js';
 import { library } from '../libraries.js';
 import { choiceOf } from '../options.js';

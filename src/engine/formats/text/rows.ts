@@ -5,7 +5,7 @@ import { type Batch, BATCH_ROWS, valueAt } from '../../columns/column.js';
 import type { Member, Value } from '../../data-type.js';
 import type { FileWriter } from '../format.js';
 import { choiceOf } from '../options.js';
-import { SqlError } from '../../sql-error.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { BATCH_BYTES } from '../../columns/slice.js';
 import type { Options } from '../table.js';
 

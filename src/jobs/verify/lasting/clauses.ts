@@ -1,5 +1,5 @@
 /** Reads the clauses between a statement's target and its query. What is not understood is kept word for word. */
-import { quoteValue } from '../../../engine/library/sql-text.js';
+import { quoteValue } from '../../../spark/sql/quoting.js';
 import type { Properties } from '../../../spark/settings/settings.js';
 import { itemsOf, nameOf, says, spellingOf, type Phrase, type Term } from '../phrase.js';
 import type { Layout } from './effect.js';

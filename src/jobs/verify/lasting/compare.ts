@@ -1,5 +1,5 @@
 /** Matches the effects of a job with those of its changed form, and says where they part. */
-import { quoteValue } from '../../../engine/library/sql-text.js';
+import { quoteValue } from '../../../spark/sql/quoting.js';
 import { isAllowedSetting } from '../../../listener/redaction/allowed-settings.js';
 import { scrubText } from '../../../listener/redaction/scrub-text.js';
 import { MASK, SECRET_NAME } from '../../../spark/secrets/names.js';

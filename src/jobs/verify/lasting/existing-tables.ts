@@ -1,8 +1,7 @@
 /** What the user's catalog knows of a table. It is only read. */
-import { localPath } from '../../../engine/formats/open-table.js';
-import { quoteName } from '../../../engine/library/sql-text.js';
-import { SqlError } from '../../../engine/sql-error.js';
-import { SessionCatalog } from '../../../engine/tables/session-catalog.js';
+import { localPath, SessionCatalog } from '../../../engine/index.js';
+import { quoteName } from '../../../spark/sql/quoting.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { UserError } from '../../../base/user-error.js';
 import { WAREHOUSE } from '../../../spark/settings/conf.js';
 import type { Settings } from '../../../spark/settings/settings.js';

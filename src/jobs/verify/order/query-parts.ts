@@ -1,5 +1,5 @@
 /** The parts of a query that bear on the order of its rows. */
-import { AGGREGATES } from '../../../engine/expressions/aggregates/functions.js';
+import { AGGREGATES } from '../../../engine/index.js';
 import { contains, HINT, itemsOf, nameOf, placeOf, says, spellingOf, type Phrase } from '../phrase.js';
 
 export interface QueryParts {

@@ -4,7 +4,7 @@ export interface Position {
   readonly column: number;
 }
 
-/** A failure that the SQL, its data or its settings caused, as opposed to a fault in the engine. */
+/** A failure that the SQL, its data or its settings caused, as opposed to a bug in shufflewatch. */
 export class SqlError extends Error {
   override readonly name = 'SqlError';
 
@@ -16,11 +16,7 @@ export class SqlError extends Error {
   }
 }
 
-export function unsupported(feature: string, position?: Position): SqlError {
-  return new SqlError(`The bundled engine does not support ${feature}`, position);
-}
-
-/** Gives this position to an error that has none. */
+/** Runs `work`, and adds the position to any SqlError from it that has none. */
 export function at<T>(position: Position, work: () => T): T {
   try {
     return work();

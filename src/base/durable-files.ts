@@ -1,21 +1,27 @@
-/** Changes that are on the disk, and so outlast a power cut, by the time the call returns. */
+/** File changes that are on the disk, and so survive a power cut, by the time the call returns. */
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { hasCode } from '../../error-code.js';
+import { hasCode } from './file-error.js';
 
-export function syncFolder(folder: string): void {
-  let descriptor: number | undefined;
+export function syncFile(path: string): void {
+  const descriptor = openSync(path, 'r');
   try {
-    fsyncSync((descriptor = openSync(folder, 'r')));
-  } catch (error) {
-    // Some file systems cannot sync a folder, and nobody can sync one that they may not list.
-    if (!hasCode(error, 'EINVAL', 'EPERM', 'EACCES')) throw error;
+    fsyncSync(descriptor);
   } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
+    closeSync(descriptor);
   }
 }
 
-/** Makes a folder and those above it. Gives the ones that were missing, the deepest first. */
+export function syncFolder(folder: string): void {
+  try {
+    syncFile(folder);
+  } catch (error) {
+    // Some file systems cannot sync a folder, and a process cannot sync a folder that it may not list.
+    if (!hasCode(error, 'EINVAL', 'EPERM', 'EACCES')) throw error;
+  }
+}
+
+/** Creates a folder and its parents. Returns the folders that it created, the deepest first. */
 export function makeFolders(folder: string): string[] {
   const highest = mkdirSync(folder, { recursive: true });
   const made: string[] = [];
@@ -28,7 +34,7 @@ export function makeFolders(folder: string): string[] {
 
 export const draftOf = (path: string): string => `${path}.tmp`;
 
-/** Gives a file this text in one step. Without a text, it deletes the file. */
+/** Replaces a file's content atomically, or deletes the file if `text` is undefined. */
 export function replaceFile(path: string, text: string | undefined): void {
   makeFolders(dirname(path));
   if (text === undefined) rmSync(path, { force: true });

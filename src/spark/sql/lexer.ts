@@ -1,4 +1,5 @@
-import { type Position, SqlError } from '../sql-error.js';
+/** Splits Spark SQL into tokens. It knows no grammar, so it also works on SQL that only Spark can parse. */
+import { type Position, SqlError } from './sql-error.js';
 
 export interface Token {
   readonly kind: 'word' | 'quoted' | 'number' | 'string' | 'symbol' | 'end';
@@ -11,13 +12,13 @@ export interface Token {
 
 const BLANK = /\s+|--.*/y;
 const RAW_STRING = /r'[^']*'|r"[^"]*"/iy;
-const PATTERNS = [
+const NUMBER_OR_WORD = [
   ['number', /(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?(?:bd|[ysldf])?(?![\p{L}\d_])/iuy],
   // A name may start with a digit, as 7d_total does.
   ['word', /[\p{L}\d_]+/uy],
-  // Any other character is a symbol too: SET takes raw text, and elsewhere the parser objects.
-  ['symbol', /\/\*\+|\*\/|<=>|<>|<=|>=|!=|==|\|\||->|::|[^]/uy],
 ] as const;
+// Any other character is a symbol too: SET takes raw text, and elsewhere the parser reports a syntax error.
+const SYMBOL = ['symbol', /\/\*\+|\*\/|<=>|<>|<=|>=|!=|==|\|\||->|::|[^]/uy] as const;
 const ESCAPES: Readonly<Record<string, string>> = {
   0: '\0',
   b: '\b',
@@ -75,7 +76,7 @@ function readToken(source: string, start: number, position: Position): Pick<Toke
       ? { kind: 'quoted', text: body.replaceAll('``', '`'), end }
       : { kind: 'string', text: unescape(body, quote), end };
   }
-  const [kind, pattern] = PATTERNS.find(([, candidate]) => matchAt(candidate, source, start))!;
+  const [kind, pattern] = NUMBER_OR_WORD.find(([, candidate]) => matchAt(candidate, source, start)) ?? SYMBOL;
   const text = matchAt(pattern, source, start);
   return { kind, text, end: start + text.length };
 }
@@ -96,4 +97,9 @@ function unescape(body: string, quote: string): string {
     if (code.length === 1) return ESCAPES[code] ?? code;
     return String.fromCodePoint(code.length === 3 ? parseInt(code, 8) : parseInt(code.slice(1), 16));
   });
+}
+
+/** A keyword or symbol in upper case. Anything else, such as a quoted name, is empty. */
+export function spelling({ kind, text }: Token): string {
+  return kind === 'word' || kind === 'symbol' ? text.toUpperCase() : '';
 }

@@ -1,9 +1,9 @@
-/** Paths as the file system sees them, whatever links they were named through. */
+/** Paths with their symbolic links resolved, so that two names of one file compare equal. */
 import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { hasCode } from '../error-code.js';
+import { hasCode } from './file-error.js';
 
-/** Follows every link in an absolute path, of which the end, or a link's target, need not exist. */
+/** Resolves every link in an absolute path. The end of the path, or a link's target, need not exist. */
 export function realPath(path: string): string {
   try {
     return realpathSync.native(path);
@@ -14,16 +14,16 @@ export function realPath(path: string): string {
   }
 }
 
-/** Follows every link but the last name. */
+/** Resolves the links in the path's folder, but not in its last name. */
 export const inRealFolder = (path: string): string => join(realPath(dirname(path)), basename(path));
 
-/** Unlike `existsSync`, this counts a link that leads nowhere, and fails where it may not look. */
+/** Unlike `existsSync`, this is true for a broken link, and throws if permission is denied. */
 export const isPresent = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 
 export const isLink = (path: string): boolean =>
   lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 
-/** Whether either real path is the other or lies within it. */
+/** Whether two real paths are equal, or one is inside the other. */
 export function overlaps(a: string, b: string): boolean {
   return join(a, sep).startsWith(join(b, sep)) || join(b, sep).startsWith(join(a, sep));
 }
