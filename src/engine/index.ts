@@ -17,6 +17,7 @@ export { SessionCatalog } from './tables/session-catalog.js';
 export { AGGREGATES } from './expressions/aggregates/functions.js';
 
 // The DataFrame API, which src/index.ts offers to users.
-export type { DataFrame, WriteOptions } from './library/data-frame.js';
+export type { DataFrame } from './library/data-frame.js';
+export type { ReadOptions, WriteOptions } from './library/file-options.js';
 export type { SessionEvents } from './library/listeners.js';
-export { type EventTap, Session as LibrarySession, type ReadOptions } from './library/session.js';
+export { type EventTap, Session as LibrarySession } from './library/session.js';

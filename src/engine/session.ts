@@ -21,7 +21,6 @@ import { Scheduler } from './scheduler/scheduler.js';
 import { makeScratch, removeScratch } from './scheduler/scratch.js';
 import { checkSettings, defaultParallelism } from './settings.js';
 import { type MapOutput, total } from './shuffle/map-output.js';
-import { Cursor } from './sql/cursor.js';
 import { parseType } from './sql/parse-type.js';
 import { parseOne, parseScript } from './sql/parse-script.js';
 import type { Statement, StatementOf } from './sql/statement.js';
@@ -32,6 +31,7 @@ import { explain, runStatement } from './statements/run-statement.js';
 import { localPath } from './formats/open-table.js';
 import { SessionCatalog } from './tables/session-catalog.js';
 import { inTimeZone } from './time-zone.js';
+import { cursorOver } from './sql/grammar.js';
 
 export interface SessionOptions {
   readonly appName: string;
@@ -115,7 +115,7 @@ export class Session {
     name: string,
     { returns, apply }: { returns: string; apply: UserFunction['apply'] },
   ): void {
-    const cursor = new Cursor(returns);
+    const cursor = cursorOver(returns);
     const type = parseType(cursor);
     if (cursor.peek().kind !== 'end') throw cursor.unexpected('the end of the type');
     this.functions.set(name.toLowerCase(), { returns: type, apply });

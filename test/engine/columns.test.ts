@@ -19,7 +19,7 @@ import {
   structOf,
   type Value,
 } from '../../src/engine/data-type.js';
-import { keyTableFor } from '../../src/engine/operators/key-table.js';
+import { keyTableFor } from '../../src/engine/operators/choose-key-table.js';
 import { Meter } from '../../src/engine/operators/meter.js';
 import { readSegments, segmentsOf, writeMapOutput } from '../../src/engine/shuffle/map-output.js';
 import { scratchFolder } from '../support/scratch.js';

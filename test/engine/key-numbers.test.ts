@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { batchOf } from '../../src/engine/columns/builder.js';
 import { BIGINT, STRING } from '../../src/engine/data-type.js';
-import { keyTableFor } from '../../src/engine/operators/key-table.js';
+import { keyTableFor } from '../../src/engine/operators/choose-key-table.js';
 import { RankTable } from '../../src/engine/operators/rank-table.js';
 
 const SEEDED = { seed: 1, numRuns: 60 };

@@ -12,16 +12,14 @@ import { civilOf, daysOf } from '../../src/engine/expressions/values/calendar.js
 import { Session } from '../../src/engine/index.js';
 import { foldConstants } from '../../src/engine/logical/fold-constants.js';
 import type { Logical } from '../../src/engine/logical/plan.js';
-import { Cursor } from '../../src/engine/sql/cursor.js';
-import { parseExpression } from '../../src/engine/sql/parse-expression.js';
+import { cursorOver } from '../../src/engine/sql/grammar.js';
 
 const SEEDED = { seed: 5, numRuns: 300 };
 const COLUMNS = Object.entries({ n: INT, m: decimalOf(4, 2), b: BOOLEAN, s: STRING, p: STRING, d: DATE }).map(
   ([name, type]) => newAttribute(name, type),
 );
 
-const resolved = (sql: string) =>
-  resolveScalar(parseExpression(new Cursor(sql)), COLUMNS.map(fieldOf), 'a test');
+const resolved = (sql: string) => resolveScalar(cursorOver(sql).expression(), COLUMNS.map(fieldOf), 'a test');
 
 function folded(condition: Expression) {
   const child = { kind: 'values', columns: COLUMNS, rows: [] } as const;

@@ -2,12 +2,11 @@
 import { valueAt } from '../columns/column.js';
 import { accumulatorUpdates, type Measurements } from '../metrics.js';
 import { snapshot } from '../physical/explain.js';
-import { nodesOf, type QueryPlan, type SubqueryPlan } from '../physical/plan.js';
+import { type CachedTable, nodesOf, type QueryPlan, type SubqueryPlan } from '../physical/plan.js';
 import type { Destination, Execution } from '../scheduler/execution.js';
 import { collect, runResultStage } from '../scheduler/run-stage.js';
 import type { MapOutput } from '../shuffle/map-output.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
-import type { TableOf } from '../tables/stored.js';
 import { prepare } from './prepare.js';
 import { runStages } from './run-stages.js';
 
@@ -41,7 +40,7 @@ export async function execute(
     subquery.value = length === 0 ? null : valueAt(columns[0]!, 0);
   };
 
-  const fill = async (table: TableOf<'cached'>): Promise<void> => {
+  const fill = async (table: CachedTable): Promise<void> => {
     const { logical, settings } = table.plan;
     try {
       table.partitions = await run(table.plan, { folder: table.folder });

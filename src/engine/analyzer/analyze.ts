@@ -2,8 +2,7 @@
 import type { Settings } from '../../spark/settings/settings.js';
 import { newSeed } from '../expressions/functions/random.js';
 import { inputsOf, type LogicalPlan } from '../logical/plan.js';
-import type { NamedQuery, Query, QueryBody } from '../sql/ast.js';
-import type { Syntax } from '../sql/expression-syntax.js';
+import type { NamedQuery, Query, QueryBody, Syntax } from '../sql/ast.js';
 import { selectAll } from '../sql/parse-select.js';
 import { MAX_NESTING } from '../sql/cursor.js';
 import { SqlError } from '../../spark/sql/sql-error.js';

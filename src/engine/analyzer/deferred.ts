@@ -15,7 +15,8 @@ import {
 } from '../expressions/expression.js';
 import { filter, type LogicalPlan, outputOf, project } from '../logical/plan.js';
 import { mapWindow, type Translate } from '../logical/plan-expressions.js';
-import { joinScalar, joinTest, type Subquery, type Test } from '../logical/subquery-joins.js';
+import { joinScalar, joinTest, type Test } from '../logical/subquery-joins.js';
+import type { Subquery } from '../logical/correlation.js';
 import type { Placed } from '../sql/ast.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { addWindows, type AliasedWindow } from './add-windows.js';

@@ -6,10 +6,9 @@ import { applyFunction, functionNamed } from '../expressions/functions/apply.js'
 import { isDeterministic } from '../expressions/functions/catalog.js';
 import { typesOf } from '../expressions/functions/definition.js';
 import { callTitle, lambdaTitle, PARAMETER_TITLE } from '../expressions/titles.js';
-import type { Syntax, SyntaxOf } from '../sql/expression-syntax.js';
+import type { Syntax, SyntaxOf } from '../sql/ast.js';
 import { at, SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
-import { resolveExpression } from './resolve-expression.js';
 import { insideLambda, type Scope } from './scope.js';
 
 type CallSyntax = SyntaxOf<'call'>;
@@ -20,11 +19,10 @@ interface Argument {
   readonly name?: string;
 }
 
-export function resolveCall(
-  syntax: CallSyntax,
-  resolve: (syntax: Syntax) => Expression,
-  scope: Scope,
-): Expression {
+/** Resolves a part of the call: in the call's own scope, or in another, as a lambda's body needs. */
+type Resolve = (syntax: Syntax, scope?: Scope) => Expression;
+
+export function resolveCall(syntax: CallSyntax, resolve: Resolve, scope: Scope): Expression {
   const { name, position } = syntax;
   if (!functionNamed(name)) throw unsupported(`the function ${name}`, position);
   if (syntax.distinct || syntax.filter || syntax.ignoreNulls)
@@ -33,7 +31,8 @@ export function resolveCall(
   const resolved: Argument[] = [];
   for (const [i, arg] of syntax.args.entries()) {
     if (arg.kind === 'star') resolved.push(...scope.star(arg));
-    else if (arg.kind === 'lambda') resolved.push({ value: resolveLambda(name, arg, resolved, scope) });
+    else if (arg.kind === 'lambda')
+      resolved.push({ value: resolveLambda(name, arg, resolved, scope, resolve) });
     else if (lambdaTypes(name, resolved, 1)) resolved.push({ value: lambdaOf([], resolve(arg)) });
     else
       resolved.push({
@@ -82,6 +81,7 @@ function resolveLambda(
   lambda: SyntaxOf<'lambda'>,
   before: readonly Argument[],
   outer: Scope,
+  resolve: Resolve,
 ): Expression {
   const count = lambda.parameters.length;
   const types = lambdaTypes(name, before, count);
@@ -97,7 +97,7 @@ function resolveLambda(
   const parameters = lambda.parameters.map((parameter, i) =>
     titled(newAttribute(parameter, types[i]!), () => PARAMETER_TITLE),
   );
-  const body = resolveExpression(lambda.body, insideLambda(outer, parameters));
+  const body = resolve(lambda.body, insideLambda(outer, parameters));
   if (hasAggregate(body)) throw unsupported('an aggregate function inside a lambda', lambda.position);
   return titled(lambdaOf(parameters, body), () => lambdaTitle(body, count));
 }

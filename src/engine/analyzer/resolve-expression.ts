@@ -8,7 +8,7 @@ import { castTitle, nameTitle } from '../expressions/titles.js';
 import { isUserFunction, userCall } from '../expressions/user-function.js';
 import { datetimeNamed } from '../expressions/values/clock.js';
 import { textReader } from '../expressions/values/from-text.js';
-import { callSyntax, type Syntax, type SyntaxOf } from '../sql/expression-syntax.js';
+import { callSyntax, type Syntax, type SyntaxOf } from '../sql/ast.js';
 import { SIMPLE_TYPES } from '../sql/parse-type.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { isAggregateFunction, resolveAggregate } from './resolve-aggregate.js';
@@ -84,7 +84,12 @@ function resolveNode(syntax: Syntax, resolve: (syntax: Syntax) => Expression, sc
         return resolveAggregate(syntax, (argument) => resolveAggregated(argument, scope));
       if (isUserFunction(syntax.name)) return userCall(syntax.name, syntax.args.map(resolve));
       const cast = asCast(syntax);
-      if (!cast) return resolveCall(syntax, resolve, scope);
+      if (!cast)
+        return resolveCall(
+          syntax,
+          (part, inner) => (inner ? resolveExpression(part, inner) : resolve(part)),
+          scope,
+        );
       const operand = resolve(cast.operand);
       return titled(resolveCast(cast, operand), () => display(operand, 'name'));
     }

@@ -10,7 +10,7 @@ import {
   passThrough,
 } from '../expressions/expression.js';
 import { type LogicalPlan, named, outputOf, project } from '../logical/plan.js';
-import type { SyntaxOf } from '../sql/expression-syntax.js';
+import type { SyntaxOf } from '../sql/ast.js';
 import { at, SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import { asRows } from './generated-rows.js';

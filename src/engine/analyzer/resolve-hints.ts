@@ -2,8 +2,7 @@
 import { ascending } from '../expressions/expression.js';
 import type { JoinHint, Logical, LogicalPlan } from '../logical/plan.js';
 import { MAX_PARTITIONS } from '../settings.js';
-import type { Hint } from '../sql/ast.js';
-import type { Syntax } from '../sql/expression-syntax.js';
+import type { Hint, Syntax } from '../sql/ast.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { resolveInteger, resolveScalar } from './resolve-expression.js';
 import { type Field, sameName } from './scope.js';

@@ -13,8 +13,7 @@ import {
 import { isExistenceJoin, isInnerJoin } from '../logical/join-type.js';
 import { type Logical, type LogicalPlan, named, outputOf, project } from '../logical/plan.js';
 import { decorrelate } from '../logical/subquery-joins.js';
-import type { SourceOf } from '../sql/ast.js';
-import type { Syntax } from '../sql/expression-syntax.js';
+import type { SourceOf, Syntax } from '../sql/ast.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import { ClauseResolver } from './clause-resolver.js';

@@ -4,8 +4,7 @@ import { castTo, type Expression, newAttribute } from '../expressions/expression
 import { evaluateConstant } from '../expressions/kernel.js';
 import { deduplicate, type LogicalPlan, named, outputOf, project } from '../logical/plan.js';
 import { compareBags, compareSets, union } from '../logical/set-operations.js';
-import type { SetOperation } from '../sql/ast.js';
-import type { Syntax } from '../sql/expression-syntax.js';
+import type { SetOperation, Syntax } from '../sql/ast.js';
 import { type Position, SqlError } from '../../spark/sql/sql-error.js';
 import { refuseMaps } from './refuse-maps.js';
 import { resolveScalar } from './resolve-expression.js';

@@ -14,8 +14,7 @@ import {
   withoutDuplicates,
 } from '../expressions/expression.js';
 import { deduplicate, type LogicalPlan, named, outputOf, project } from '../logical/plan.js';
-import type { Arrangement, GroupBy, Select } from '../sql/ast.js';
-import type { Syntax } from '../sql/expression-syntax.js';
+import type { Arrangement, GroupBy, Select, Syntax } from '../sql/ast.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import { ClauseResolver } from './clause-resolver.js';

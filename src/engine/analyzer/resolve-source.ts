@@ -7,7 +7,7 @@ import { named, project } from '../logical/plan.js';
 import { useOfCte } from '../logical/share-ctes.js';
 import { defaultParallelism } from '../settings.js';
 import type { Alias, Hint, NamedQuery, Source, SourceOf } from '../sql/ast.js';
-import { isDefaultDatabase } from '../sql/parse-query.js';
+import { isDefaultDatabase } from '../sql/parse-names.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import type { Stored } from '../tables/stored.js';

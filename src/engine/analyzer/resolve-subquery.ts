@@ -7,11 +7,11 @@ import {
   type Expression,
   literal,
   newAttribute,
-  scalarSubquery,
 } from '../expressions/expression.js';
+import { scalarSubquery } from '../logical/scalar-subquery.js';
 import { type LogicalPlan, named, project } from '../logical/plan.js';
 import { withoutOrder } from '../logical/remove-sorts.js';
-import type { SyntaxOf } from '../sql/expression-syntax.js';
+import type { SyntaxOf } from '../sql/ast.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { Correlation } from './correlation.js';
 import type { Deferred } from './deferred.js';

@@ -10,8 +10,7 @@ import {
 import { isDeterministic, isNullable } from '../expressions/functions/catalog.js';
 import { memberOf } from '../expressions/functions/structs.js';
 import { columnTitle } from '../expressions/titles.js';
-import type { SelectItem } from '../sql/ast.js';
-import type { Syntax, SyntaxOf } from '../sql/expression-syntax.js';
+import type { SelectItem, Syntax, SyntaxOf } from '../sql/ast.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import type { ClauseResolver, Lookup } from './clause-resolver.js';

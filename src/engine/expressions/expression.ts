@@ -1,6 +1,5 @@
 /** Resolved, typed expressions. They are plain data, so that they can travel to workers. */
 import { BOOLEAN, type DataType, sameType, typeName, type Value } from '../data-type.js';
-import type { LogicalPlan } from '../logical/plan.js';
 import type { Direction } from '../sql/ast.js';
 
 /** A column of a plan or a lambda's parameter. Its id lasts through every rewrite and re-plan. */
@@ -27,10 +26,12 @@ export type AggregateCall = Applied<'aggregate'> & {
   readonly filtered?: boolean;
 };
 
-/** It runs once, before the query around it, and copies of the expression all see its value. */
-export interface Subquery {
+/**
+ * A scalar subquery runs once, before the query around it, and every copy of the expression sees its value.
+ * Expressions do not know about plans: logical/scalar-subquery.ts adds the plan that computes the value.
+ */
+export interface SubqueryResult {
   readonly id: number;
-  readonly plan: LogicalPlan;
   value?: Value;
 }
 
@@ -42,7 +43,7 @@ export type Expression =
   /** A column of a batch, by position. Attributes become these when a task is built. */
   | { readonly kind: 'input'; readonly index: number; readonly type: DataType }
   /** The one value of a query that does not depend on the row. */
-  | { readonly kind: 'subquery'; readonly subquery: Subquery; readonly type: DataType }
+  | { readonly kind: 'subquery'; readonly subquery: SubqueryResult; readonly type: DataType }
   /** Its one argument is its body. */
   | (Applied<'lambda'> & { readonly parameters: readonly Attribute[] });
 
@@ -58,12 +59,11 @@ export interface SortKey extends Direction {
 
 let lastId = 0;
 
-export function newAttribute(name: string, type: DataType, nullable = true): Attribute {
-  return { kind: 'attribute', id: ++lastId, name, type, nullable };
-}
+/** Attributes and subqueries are numbered from one sequence, as in Spark's plans. */
+export const newId = (): number => ++lastId;
 
-export function scalarSubquery(plan: LogicalPlan, type: DataType): Expression {
-  return { kind: 'subquery', subquery: { id: ++lastId, plan }, type };
+export function newAttribute(name: string, type: DataType, nullable = true): Attribute {
+  return { kind: 'attribute', id: newId(), name, type, nullable };
 }
 
 export const literal = (value: Value, type: DataType): Expression => ({ kind: 'literal', value, type });

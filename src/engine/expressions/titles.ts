@@ -1,6 +1,6 @@
 /** What Spark calls a column that has no alias. It follows the text of the query more than its meaning. */
 import { countsMonths, type DataType, isDatetime, isNested, typeName } from '../data-type.js';
-import type { Syntax, SyntaxOf } from '../sql/expression-syntax.js';
+import type { Syntax, SyntaxOf } from '../sql/ast.js';
 import { caseText, display } from './display.js';
 import type { Expression } from './expression.js';
 import { withDefaults } from './functions/apply.js';

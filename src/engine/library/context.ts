@@ -12,12 +12,10 @@ import { makeScratch, removeScratch } from '../scheduler/scratch.js';
 import type { ResultOptions, Session as Engine } from '../session.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { requireFormat } from '../tables/locations.js';
-import { DataFrame, type WriteOptions } from './data-frame.js';
+import type { FileOptions, WriteOptions } from './file-options.js';
 import { refuseRepeats } from './query-text.js';
 import { quoteName } from '../../spark/sql/quoting.js';
-
-/** Spark's options for a file format, such as `header` and `sep`. */
-export type FileOptions = Readonly<Record<string, string | number | boolean>>;
+import type { Member } from '../data-type.js';
 
 export class Context {
   private sourceCount = 0;
@@ -30,28 +28,23 @@ export class Context {
     private readonly settings: Settings,
   ) {}
 
-  /** For SQL that the caller wrote. */
-  frame<Row>(query: string): DataFrame<Row> {
-    return new DataFrame(this, query, this.engine.schemaOf(query));
-  }
-
-  /** For SQL that a step made. */
-  derive<Row>(query: string): DataFrame<Row> {
+  /** Checks a query that the library generated, and returns its columns. */
+  checkGenerated(query: string): readonly Member[] {
     try {
-      return new DataFrame(this, query, refuseRepeats(this.engine.schemaOf(query)));
+      return refuseRepeats(this.engine.schemaOf(query));
     } catch (error) {
-      return rethrowUnplaced(error);
+      return rethrowWithoutPosition(error);
     }
   }
 
   async createView(name: string, query: string): Promise<void> {
     await this.engine
       .sql(`CREATE OR REPLACE TEMP VIEW ${quoteName(name)} AS ${query}`)
-      .catch(rethrowUnplaced);
+      .catch(rethrowWithoutPosition);
   }
 
   async run(query: string, options: ResultOptions): Promise<QueryResult> {
-    return (await this.engine.sql(query, options).catch(rethrowUnplaced))!;
+    return (await this.engine.sql(query, options).catch(rethrowWithoutPosition))!;
   }
 
   /** Reads a result that is on disk, and removes it when the loop, the session or the process ends. */
@@ -71,19 +64,20 @@ export class Context {
     }
   }
 
-  read<Row>(path: string, format?: FormatName, options: FileOptions = {}): DataFrame<Row> {
+  /** Registers files as a view, and returns the view's name. */
+  attachFiles(path: string, format?: FormatName, options: FileOptions = {}): string {
     const name = `_source_${this.sourceCount++}`;
     const defaults = format && formatOf(requireFormat(format)).everydayOptions;
     this.engine.attach(name, path, format, { ...defaults, ...engineOptions(options) });
-    return this.derive(`SELECT * FROM ${name}`);
+    return name;
   }
 
-  /** Through a file, from which each worker thread reads its part. */
-  readArrow<Row>(table: Table): DataFrame<Row> {
+  /** The same for an Arrow table. It is written to a file, from which each worker thread reads its part. */
+  attachArrow(table: Table): string {
     this.removeFilesAtExit();
     const path = join((this.folder ??= makeScratch(this.settings)), `${this.sourceCount}.arrow`);
     writeFileSync(path, toIpc(table, 'File'));
-    return this.read(path, 'arrow');
+    return this.attachFiles(path, 'arrow');
   }
 
   async save<Row>(query: string, location: string, write: WriteOptions<Row>): Promise<void> {
@@ -94,7 +88,7 @@ export class Context {
       throw new SqlError("A write's mode must be error, overwrite or append");
     await this.engine
       .save(query, { location, format, mode, partitionBy, options: engineOptions(options) })
-      .catch(rethrowUnplaced);
+      .catch(rethrowWithoutPosition);
   }
 
   readonly removeFiles = (): void => {
@@ -115,7 +109,7 @@ function engineOptions(options: FileOptions): Options {
 }
 
 /** In SQL that the caller never saw, a line and a column would only mislead. */
-function rethrowUnplaced(error: unknown): never {
+function rethrowWithoutPosition(error: unknown): never {
   if (!(error instanceof SqlError && error.position)) throw error;
   throw new SqlError(error.message.replace(/ \(line \d+, column \d+\)$/, ''));
 }

@@ -1,6 +1,5 @@
 import type { Table } from 'apache-arrow';
 import { type Member, typeName } from '../data-type.js';
-import type { FormatName } from '../formats/table.js';
 import type { QueryResult } from '../query-result.js';
 import type { ResultOptions } from '../session.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
@@ -13,7 +12,8 @@ import {
   SortOrder,
   sqlOf,
 } from '../../spark/sql/column.js';
-import type { Context, FileOptions } from './context.js';
+import type { Context } from './context.js';
+import type { WriteOptions } from './file-options.js';
 import { ARROW_LIMIT, collectBudget } from './held-rows.js';
 import { objectOf, refuseRepeatedFields } from './plain-rows.js';
 import type { AnyRow, Flat, Joined, JoinType, Name, With } from '../../spark/sql/row-types.js';
@@ -26,15 +26,6 @@ type SortKey = Column | SortOrder;
 
 export type HintName =
   'broadcast' | 'merge' | 'shuffle_hash' | 'coalesce' | 'repartition' | 'repartition_by_range' | 'rebalance';
-
-export interface WriteOptions<Row = AnyRow> {
-  /** By default, what the path's extension says, or else `parquet`. */
-  readonly format?: FormatName;
-  /** What to do if the folder exists. By default `error`. */
-  readonly mode?: 'error' | 'overwrite' | 'append';
-  readonly partitionBy?: readonly Name<Row>[];
-  readonly options?: FileOptions;
-}
 
 export interface Grouping<Row, Key extends Name<Row>> {
   agg<Selected extends Selection>(
@@ -92,7 +83,7 @@ export class DataFrame<Row = AnyRow> {
     type?: Type,
   ): DataFrame<Joined<Row, Right, Type>>;
   join<Right>(right: DataFrame<Right>, on: JoinOn<Row, Right>, type: JoinType = 'inner'): unknown {
-    return this.context.derive(joinQuery(this.query, this.sibling(right).query, on, type));
+    return generatedFrame(this.context, joinQuery(this.query, this.sibling(right).query, on, type));
   }
 
   /** Without keys, the whole DataFrame is one group. */
@@ -122,7 +113,7 @@ export class DataFrame<Row = AnyRow> {
     other: DataFrame<Other>,
   ): DataFrame<{ [K in keyof Row]: Row[K] | Other[K] }> {
     const { query, names } = this.sibling(other);
-    return this.context.derive(unionQuery(this.query, this.names, query, names));
+    return generatedFrame(this.context, unionQuery(this.query, this.names, query, names));
   }
 
   distinct(): DataFrame<Row> {
@@ -192,7 +183,7 @@ export class DataFrame<Row = AnyRow> {
   }
 
   private next<Next>(list: string, clause = ''): DataFrame<Next> {
-    return this.context.derive(`SELECT ${list} FROM (${this.query}) ${clause}`.trimEnd());
+    return generatedFrame(this.context, `SELECT ${list} FROM (${this.query}) ${clause}`.trimEnd());
   }
 
   private sibling<Other>(other: DataFrame<Other>): DataFrame<Other> {
@@ -206,4 +197,9 @@ export class DataFrame<Row = AnyRow> {
     this.finalPlan = result.explain();
     return result;
   }
+}
+
+/** A DataFrame over SQL that the library generated, and not the caller. */
+export function generatedFrame<Row>(context: Context, query: string): DataFrame<Row> {
+  return new DataFrame(context, query, context.checkGenerated(query));
 }

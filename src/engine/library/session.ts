@@ -3,26 +3,20 @@ import type { ListenerEvent } from '../../spark/events/event-names.js';
 import { type Properties, Settings } from '../../spark/settings/settings.js';
 import { LATEST_SPARK } from '../../spark/settings/version.js';
 import { toArrowTable } from '../columns/arrow.js';
-import type { FormatName } from '../formats/table.js';
 import type { JsonValue } from '../query-result.js';
 import { Session as Engine } from '../session.js';
 import { parseScript } from '../sql/parse-script.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import type { CellOf, Column } from '../../spark/sql/column.js';
-import { Context, type FileOptions } from './context.js';
-import type { DataFrame } from './data-frame.js';
+import { Context } from './context.js';
+import type { ReadOptions } from './file-options.js';
+import { DataFrame, generatedFrame } from './data-frame.js';
 import { call } from '../../spark/sql/functions.js';
 import { Listeners, type SessionEvents } from './listeners.js';
 import { bareQuery, type SqlParameters, withParameters } from './parameters.js';
 import { batchOfObjects } from './plain-rows.js';
 import type { AnyRow, Flat, Name, Stored } from '../../spark/sql/row-types.js';
 import { plainWord, quoteName, wholeNumber } from '../../spark/sql/quoting.js';
-
-export interface ReadOptions {
-  /** By default, what the files' names say. */
-  readonly format?: FormatName;
-  readonly options?: FileOptions;
-}
 
 /** Where a session's events go beside its listeners. */
 export interface EventTap {
@@ -68,7 +62,8 @@ export class Session {
         'sql() takes one query; run other statements with execute()',
         (extra ?? statement)?.position,
       );
-    return this.context.frame(bareQuery(text));
+    const bare = bareQuery(text);
+    return new DataFrame(this.context, bare, this.engine.schemaOf(bare));
   }
 
   /** Runs statements such as SET, CREATE and INSERT, in order. Nothing runs unless all of them parse. */
@@ -78,7 +73,7 @@ export class Session {
   }
 
   table<Row = AnyRow>(name: string): DataFrame<Row> {
-    return this.context.derive(`SELECT * FROM ${quoteName(name)}`);
+    return generatedFrame(this.context, `SELECT * FROM ${quoteName(name)}`);
   }
 
   range(end: number): DataFrame<{ id: number }>;
@@ -87,14 +82,15 @@ export class Session {
   range(first: number, end?: number, step = 1, partitions?: number): DataFrame<{ id: number }> {
     const bounds = end === undefined ? [0, first] : [first, end];
     const args = [...bounds, step, ...(partitions === undefined ? [] : [partitions])];
-    return this.context.derive(
+    return generatedFrame(
+      this.context,
       `SELECT * FROM range(${args.map((arg) => wholeNumber(arg, 'An argument of range')).join(', ')})`,
     );
   }
 
   /** A file, or a folder of files. */
   read<Row = AnyRow>(path: string, { format, options }: ReadOptions = {}): DataFrame<Row> {
-    return this.context.read(path, format, options);
+    return generatedFrame(this.context, `SELECT * FROM ${this.context.attachFiles(path, format, options)}`);
   }
 
   /** @param types SQL types to cast some columns to, such as `{ day: 'date' }`. */
@@ -114,7 +110,7 @@ export class Session {
   }
 
   fromArrow<Row = AnyRow>(table: Table): DataFrame<Row> {
-    return this.context.readArrow(table);
+    return generatedFrame(this.context, `SELECT * FROM ${this.context.attachArrow(table)}`);
   }
 
   /**

@@ -11,19 +11,16 @@ import {
   conjunction,
   conjuncts,
   type Expression,
-  includes,
   inline,
   type Named,
   newAttribute,
   passThrough,
   readsOnly,
-  references,
   valuesOf,
 } from '../expressions/expression.js';
 import { type Position, SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import { isInnerJoin } from './join-type.js';
-import type { Lifted } from './lift-correlation.js';
 import { perKey, rowsBelow, splitSummary } from './per-key.js';
 import {
   countNodes,
@@ -36,8 +33,8 @@ import {
   outputOf,
   project,
 } from './plan.js';
-import { expressionsOf, mapExpressions } from './plan-expressions.js';
-import type { Subquery } from './subquery-joins.js';
+import { mapExpressions } from './plan-expressions.js';
+import { isCorrelated, type Lifted, type Subquery } from './correlation.js';
 
 /** Each domain is a copy of the outer query, so nested subqueries can multiply the plan. */
 const MAX_NODES = 20_000;
@@ -52,14 +49,6 @@ interface Context {
 interface Joined {
   readonly plan: LogicalPlan;
   readonly domain: readonly Attribute[];
-}
-
-export function isCorrelated(plan: LogicalPlan, parameters: readonly Attribute[]): boolean {
-  const reads = expressionsOf(plan).flatMap(references);
-  return (
-    reads.some((attribute) => includes(parameters, attribute)) ||
-    inputsOf(plan).some((input) => isCorrelated(input, parameters))
-  );
 }
 
 /** With `isSummary`, the subquery is an aggregate without keys, and the caller stands in for its missing groups. */

@@ -4,7 +4,7 @@ import { SIDES } from '../../spark/plan/joins.js';
 import type { Settings } from '../../spark/settings/settings.js';
 import { estimatedWidth, type Member } from '../data-type.js';
 import { conjuncts, type Expression } from '../expressions/expression.js';
-import { subqueriesIn } from '../physical/subqueries.js';
+import { subqueriesIn } from './scalar-subquery.js';
 import { total } from '../shuffle/map-output.js';
 import { estimatedBytes, ROW_OVERHEAD, rowEstimator } from '../statistics/estimate-rows.js';
 import { filesMatching, readsOnlyPartitions } from '../tables/partitions.js';
@@ -86,7 +86,7 @@ function scanSize(scan: Logical<'scan'>, conditions: readonly Expression[], sett
   const share = (bytes: number): number =>
     Math.max(1, Math.floor((bytes * rowWidth(scan)) / widthOf(table.columns)));
   if (table.kind === 'cached') {
-    if (!table.partitions) return share(estimateSize(settings, () => undefined)(table.plan.logical));
+    if (!table.partitions) return share(table.estimateSize(settings));
     return share(total(table.partitions.map(({ dataSize, records }) => dataSize - ROW_OVERHEAD * records)));
   }
 

@@ -21,16 +21,11 @@ import {
   withoutDuplicates,
 } from '../expressions/expression.js';
 import { isDeterministic } from '../expressions/functions/catalog.js';
-import { isCorrelated } from './domain-join.js';
+import { isCorrelated, type Lifted } from './correlation.js';
 import { isExistenceJoin, isInnerJoin } from './join-type.js';
 import { type OverRows, perKey, rowsBelow } from './per-key.js';
 import { filter, type Logical, type LogicalPlan, named, outputOf, project } from './plan.js';
 import { expressionsOf } from './plan-expressions.js';
-
-export interface Lifted {
-  readonly plan: LogicalPlan;
-  readonly conditions: readonly Expression[];
-}
 
 type Parameters = readonly Attribute[];
 

@@ -6,32 +6,23 @@ import {
   call,
   type Expression,
   inline,
-  type Named,
   passThrough,
   sizeOf,
 } from '../expressions/expression.js';
 import { isDeterministic, isNullable } from '../expressions/functions/catalog.js';
 import type { JoinType } from '../sql/ast.js';
-import type { Position } from '../../spark/sql/sql-error.js';
 import { MAX_INLINED_SIZE } from './collapse-projects.js';
 import { joinDomain } from './domain-join.js';
 import { joinKeys } from './join-keys.js';
-import { liftAsKeys, liftCorrelation, type Lifted } from './lift-correlation.js';
+import { liftAsKeys, liftCorrelation } from './lift-correlation.js';
+import type { Lifted, Subquery } from './correlation.js';
 import { maxRows } from './max-rows.js';
 import { splitSummary } from './per-key.js';
-import { join, type JoinHint, type Logical, type LogicalPlan, outputOf, project } from './plan.js';
+import { join, type Logical, type LogicalPlan, outputOf, project } from './plan.js';
 import { expressionsOf } from './plan-expressions.js';
 import { pruneColumns } from './prune-columns.js';
 import { pushLimits } from './push-limits.js';
 import { isUniqueOn } from './remove-redundant-work.js';
-
-export interface Subquery {
-  readonly plan: LogicalPlan;
-  /** The attributes by which `plan` reads the row of the outer query, each with its value there. */
-  readonly parameters: readonly Named[];
-  readonly hint?: JoinHint;
-  readonly position: Position;
-}
 
 /** Gives a plan without parameters, and the conditions that pair its rows with those of `outer`. */
 export function decorrelate(subquery: Subquery, outer: LogicalPlan): Lifted {

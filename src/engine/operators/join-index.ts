@@ -3,7 +3,7 @@ import { type Batch, isValid, rowRange, rowsWhere } from '../columns/column.js';
 import { rowComparator } from '../columns/compare.js';
 import { concatenate } from '../columns/gather.js';
 import { evaluateAll } from '../expressions/kernel.js';
-import { keyTableFor } from './key-table.js';
+import { keyTableFor } from './choose-key-table.js';
 import type { OperatorOf } from './operator.js';
 import { RankTable } from './rank-table.js';
 import type { Spans } from './row-pairs.js';

@@ -1,8 +1,5 @@
 /** Open-addressing hash tables that number distinct keys from 0. NULL equals NULL here. */
-import { type Batch, type Column, holdsIntegers } from '../columns/column.js';
-import type { DataType } from '../data-type.js';
-import { IntegerTable } from './integer-table.js';
-import { RowTable } from './row-table.js';
+import type { Batch, Column } from '../columns/column.js';
 
 export interface KeyTable {
   readonly size: number;
@@ -12,9 +9,4 @@ export interface KeyTable {
   lookUp(keys: Batch, add: boolean): Int32Array;
   /** The keys, in the order of their numbers. */
   finish(): Column[];
-}
-
-export function keyTableFor(types: readonly DataType[]): KeyTable {
-  const [type, ...others] = types;
-  return type && holdsIntegers(type) && others.length === 0 ? new IntegerTable(type) : new RowTable(types);
 }

@@ -2,7 +2,6 @@ import type { Batch } from '../columns/column.js';
 import { accumulate, type Accumulators, accumulatorUpdates, type Measurements } from '../metrics.js';
 import type { HashedKeys } from '../shuffle/partitioner.js';
 import type { Operator } from './operator.js';
-import type { Workspace } from './workspace.js';
 
 /** Looks at a task's rows on their way, and changes none. */
 export interface Witness {
@@ -23,8 +22,8 @@ export class Meter {
   diskSpilled = 0;
   peakMemory = 0;
   spillFiles = 0;
-  /** Those that share the memory limit. */
-  readonly workspaces = new Set<Workspace>();
+  /** The operators' workspaces, which share the memory limit, with the bytes that each holds. */
+  readonly workspaces = new Set<{ readonly held: number }>();
 
   /** The names of the task's spill files start with `spillPrefix`. */
   constructor(

@@ -4,7 +4,7 @@ import type { Fold } from '../expressions/aggregates.js';
 import type { Expression, SortKey } from '../expressions/expression.js';
 import type { WindowFunction } from '../expressions/window.js';
 import type { ScanRequest, WriteTarget } from '../formats/table.js';
-import type { Segment } from '../shuffle/map-output.js';
+import type { Segment } from '../shuffle/segment.js';
 import type { JoinType } from '../sql/ast.js';
 
 export interface JoinInput {

@@ -3,7 +3,8 @@ import type { Meter } from './meter.js';
 
 /** One operator's part of its task's memory, and the files in which it keeps what does not fit. */
 export class Workspace {
-  private held = 0;
+  /** Bytes in memory. Only `hold` sets this. */
+  held = 0;
   private readonly paths = new Set<string>();
 
   /** All of a task's workspaces are made before its first row is read, so that none finds the memory gone. */

@@ -7,13 +7,7 @@ import type { MetricName } from '../metrics.js';
 import { describeScan, describeWrite } from './describe-files.js';
 import type { Partitioning, Physical, PhysicalPlan } from './plan.js';
 import { readKinds, readMeasurements } from './shuffle-read.js';
-
-export interface Description {
-  readonly name: string;
-  readonly text: string;
-  readonly metrics: readonly MetricName[];
-  readonly metadata?: Readonly<Record<string, string>>;
-}
+import type { Description } from './description.js';
 
 const ROWS: readonly MetricName[] = ['number of output rows'];
 const SHUFFLE: readonly MetricName[] = [

@@ -12,7 +12,7 @@ import {
 } from '../expressions/expression.js';
 import type { Bound, WindowColumn } from '../expressions/window.js';
 import type { Operator } from '../operators/operator.js';
-import type { Segment } from '../shuffle/map-output.js';
+import type { Segment } from '../shuffle/segment.js';
 import { bindAll, bindValues, typesOf } from './bind.js';
 import { describe } from './describe.js';
 import { lowerJoin } from './lower-join.js';

@@ -1,6 +1,7 @@
 /** A query's plan as Spark shows it: with its stages, and with the subqueries and cached plans inside it. */
 import { display } from '../expressions/display.js';
-import { type Description, describe } from './describe.js';
+import { describe } from './describe.js';
+import type { Description } from './description.js';
 import type { PhysicalPlan, QueryPlan, QueryStage } from './plan.js';
 import { subqueriesOf } from './subqueries.js';
 

@@ -2,14 +2,8 @@
 import type { Side } from '../../spark/plan/joins.js';
 import type { Settings } from '../../spark/settings/settings.js';
 import type { Value } from '../data-type.js';
-import type {
-  AggregateCall,
-  Attribute,
-  Expression,
-  Named,
-  SortKey,
-  Subquery,
-} from '../expressions/expression.js';
+import type { AggregateCall, Attribute, Expression, Named, SortKey } from '../expressions/expression.js';
+import type { ScalarSubquery } from '../logical/scalar-subquery.js';
 import type { WindowColumn } from '../expressions/window.js';
 import type { WriteTarget } from '../formats/table.js';
 import type { JoinKeys } from '../logical/join-keys.js';
@@ -89,8 +83,15 @@ export interface Pruner {
   readonly stage?: QueryStage;
 }
 
+/** A cached table with the physical plan that fills it. Logical plans see only the table. */
+export interface CachedTable extends TableOf<'cached'> {
+  plan: QueryPlan;
+  /** The first query that reads the table fills it. */
+  filling?: Promise<void>;
+}
+
 export interface SubqueryPlan {
-  readonly subquery: Subquery;
+  readonly subquery: ScalarSubquery;
   readonly plan: QueryPlan;
 }
 
@@ -140,7 +141,7 @@ export type Operation = Readonly<
       dataFilters: readonly Expression[];
       pruners: readonly Pruner[];
     }
-  | { kind: 'cacheScan'; table: TableOf<'cached'> }
+  | { kind: 'cacheScan'; table: CachedTable }
   | ({ kind: 'write' } & WriteSink)
   | { kind: 'filter'; condition: Expression }
   | { kind: 'project'; columns: readonly Named[] }

@@ -20,7 +20,15 @@ import { defaultParallelism, shufflePartitions } from '../settings.js';
 import { readsOnlyPartitions } from '../tables/partitions.js';
 import { ensureRequirements } from './ensure-requirements.js';
 import { SINGLE_PARTITION } from './layout.js';
-import { above, newNodeId, type Operation, type Partitioning, type PhysicalPlan, type Sink } from './plan.js';
+import {
+  above,
+  type CachedTable,
+  newNodeId,
+  type Operation,
+  type Partitioning,
+  type PhysicalPlan,
+  type Sink,
+} from './plan.js';
 import { planJoin } from './plan-join.js';
 import { pruneDynamically } from './prune-dynamically.js';
 import type { SideFacts } from './select-join.js';
@@ -127,7 +135,8 @@ function plan(node: LogicalPlan, context: PlanningContext): PhysicalPlan {
 
 function planScan(node: Logical<'scan'>, conditions: readonly Expression[]): PhysicalPlan {
   const { table } = node;
-  if (table.kind === 'cached') return implementing(node, { kind: 'cacheScan', table });
+  // Only CACHE TABLE makes this kind of table, and it gives each one its plan.
+  if (table.kind === 'cached') return implementing(node, { kind: 'cacheScan', table: table as CachedTable });
   const partitionFilters = conditions.filter((condition) => readsOnlyPartitions(condition, table.files));
   const dataFilters = conditions.filter((condition) => !partitionFilters.includes(condition));
   return implementing(node, { kind: 'fileScan', table, partitionFilters, dataFilters, pruners: [] });

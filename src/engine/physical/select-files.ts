@@ -3,7 +3,7 @@ import { isValid } from '../columns/column.js';
 import { bind } from '../expressions/expression.js';
 import { evaluateAll } from '../expressions/kernel.js';
 import type { DataFile, FileTable } from '../formats/table.js';
-import { keyTableFor } from '../operators/key-table.js';
+import { keyTableFor } from '../operators/choose-key-table.js';
 import { readSegments, segmentsOf } from '../shuffle/map-output.js';
 import { filesMatching, overPartitions } from '../tables/partitions.js';
 import { typesOf } from './bind.js';

@@ -1,14 +1,9 @@
-import { argumentsOf, type Expression, type Subquery, valuesOf } from '../expressions/expression.js';
+import { type Expression, valuesOf } from '../expressions/expression.js';
+import { subqueriesIn, type ScalarSubquery } from '../logical/scalar-subquery.js';
 import type { PhysicalPlan } from './plan.js';
 
-export function subqueriesIn(expression: Expression): Subquery[] {
-  return expression.kind === 'subquery'
-    ? [expression.subquery]
-    : argumentsOf(expression).flatMap(subqueriesIn);
-}
-
 /** Those in the node's own expressions, each once. */
-export function subqueriesOf(node: PhysicalPlan): Subquery[] {
+export function subqueriesOf(node: PhysicalPlan): ScalarSubquery[] {
   return [...new Set(expressionsOf(node).flatMap(subqueriesIn))];
 }
 

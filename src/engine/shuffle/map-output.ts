@@ -8,6 +8,7 @@ import { BlockWriter } from './block-writer.js';
 import { decodeRows } from './decode-rows.js';
 import { type Partitioner, reducerAssigner } from './partitioner.js';
 import { rowSizes } from './unsafe-row.js';
+import type { Segment } from './segment.js';
 
 export interface MapOutput {
   readonly path: string;
@@ -18,15 +19,6 @@ export interface MapOutput {
   /** The bytes of its rows before compression. */
   readonly dataSize: number;
   readonly writeNanos: number;
-}
-
-/** Consecutive blocks of one map output. */
-export interface Segment {
-  readonly path: string;
-  readonly offset: number;
-  readonly bytes: number;
-  /** How many of them hold data. */
-  readonly blocks: number;
 }
 
 export function total(values: readonly number[]): number {

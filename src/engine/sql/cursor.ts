@@ -1,9 +1,19 @@
 import { type Position, SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import { spelling, type Token, tokenize } from '../../spark/sql/lexer.js';
+import type { Query, Syntax } from './ast.js';
 
 /** Everything past the parser recurses over its trees, and this keeps that within the stack. */
 export const MAX_NESTING = 200;
+
+/**
+ * The two rules through which SQL nests. Every other rule reaches them through the cursor, so that the files of the
+ * parser need not import each other in a circle.
+ */
+export interface Grammar {
+  readonly expression: (cursor: Cursor, floor: number) => Syntax;
+  readonly query: (cursor: Cursor) => Query;
+}
 
 /** A place in the tokens of a text. Keywords are given in upper case, several with spaces between. */
 export class Cursor {
@@ -11,7 +21,10 @@ export class Cursor {
   private index = 0;
   private depth = 0;
 
-  constructor(private readonly source: string) {
+  constructor(
+    private readonly source: string,
+    private readonly grammar: Grammar,
+  ) {
     this.tokens = tokenize(source);
   }
 
@@ -61,6 +74,15 @@ export class Cursor {
   name(): string {
     if (!this.seesName()) throw this.unexpected('a name');
     return this.next().text;
+  }
+
+  /** Parses an expression, up to the first operator whose binding power is `floor` or less. */
+  expression(floor = 0): Syntax {
+    return this.grammar.expression(this, floor);
+  }
+
+  query(): Query {
+    return this.grammar.query(this);
   }
 
   list<T>(item: () => T): T[] {

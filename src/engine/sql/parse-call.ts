@@ -2,8 +2,8 @@
 import { STRING } from '../data-type.js';
 import type { Position } from '../../spark/sql/sql-error.js';
 import type { Cursor } from './cursor.js';
-import { callSyntax, type Syntax, type SyntaxOf } from './expression-syntax.js';
-import { parseExpression, parseOperand } from './parse-expression.js';
+import { callSyntax, type Syntax, type SyntaxOf } from './ast.js';
+import { parseOperand } from './operands.js';
 import { parseType } from './parse-type.js';
 import { parseCallSuffixes } from './parse-window.js';
 
@@ -31,7 +31,7 @@ function parseInside(cursor: Cursor, name: string, position: Position): Syntax {
   switch (name) {
     case 'cast':
     case 'try_cast': {
-      const operand = parseExpression(cursor);
+      const operand = cursor.expression();
       cursor.expect('AS');
       return { kind: 'cast', operand, type: parseType(cursor), isLenient: name === 'try_cast', position };
     }
@@ -39,13 +39,13 @@ function parseInside(cursor: Cursor, name: string, position: Position): Syntax {
       if (!cursor.sees('FROM', 1)) break;
       const field = word(cursor.position, cursor.next().text);
       cursor.next();
-      return callSyntax(name, position, field, parseExpression(cursor));
+      return callSyntax(name, position, field, cursor.expression());
     }
     case 'position': {
       const part = parseOperand(cursor);
-      if (cursor.accept('IN')) return callSyntax('locate', position, part, parseExpression(cursor));
+      if (cursor.accept('IN')) return callSyntax('locate', position, part, cursor.expression());
       cursor.expect(',');
-      return callSyntax(name, position, part, ...cursor.list(() => parseExpression(cursor)));
+      return callSyntax(name, position, part, ...cursor.list(() => cursor.expression()));
     }
     case 'trim':
       return parseTrim(cursor, position);
@@ -58,10 +58,10 @@ function parseInside(cursor: Cursor, name: string, position: Position): Syntax {
 function parsePlainCall(cursor: Cursor, name: string, position: Position): SyntaxOf<'call'> {
   const distinct = cursor.accept('DISTINCT');
   if (cursor.sees('ALL') && cursor.seesName(1)) cursor.next();
-  const args = cursor.sees(')') ? [] : [parseExpression(cursor)];
+  const args = cursor.sees(')') ? [] : [cursor.expression()];
   const separators = SEPARATORS.get(name) ?? [];
   while (cursor.accept(',') || cursor.accept(separators[args.length - 1] ?? ','))
-    args.push(parseExpression(cursor));
+    args.push(cursor.expression());
   return { kind: 'call', name, args, distinct, position };
 }
 
@@ -75,15 +75,15 @@ function withUnit(call: SyntaxOf<'call'>): Syntax {
 function parseTrim(cursor: Cursor, position: Position): Syntax {
   const side = cursor.sees(')', 1) ? undefined : TRIMS.get(cursor.keyword);
   if (side) cursor.next();
-  const args = cursor.sees('FROM') ? [] : [parseExpression(cursor)];
-  if (cursor.accept('FROM') || cursor.accept(',')) args.push(parseExpression(cursor));
+  const args = cursor.sees('FROM') ? [] : [cursor.expression()];
+  if (cursor.accept('FROM') || cursor.accept(',')) args.push(cursor.expression());
   return callSyntax(side ?? 'trim', position, ...args);
 }
 
 /** The members of `struct(a, b AS c)` or of `(a, b AS c)`. */
 export function parseRow(cursor: Cursor, position: Position): SyntaxOf<'call'> {
   const members = cursor.list(() => ({
-    value: parseExpression(cursor),
+    value: cursor.expression(),
     alias: cursor.accept('AS') ? cursor.name() : undefined,
   }));
   const args = members.map(({ value }) => value);

@@ -2,19 +2,15 @@
 import { BOOLEAN, STRING, VOID } from '../data-type.js';
 import type { Position } from '../../spark/sql/sql-error.js';
 import type { Cursor } from './cursor.js';
-import { callSyntax as call, type Syntax } from './expression-syntax.js';
+import { callSyntax as call, type Syntax } from './ast.js';
 import { parseCall, parseRow, word } from './parse-call.js';
 import { parseNumber } from './parse-literal.js';
 import { parsePredicate } from './parse-predicate.js';
 import { parseSubquery, seesSubquery } from './parse-subquery.js';
 import { parseType } from './parse-type.js';
 import { parseTypedLiteral } from './parse-typed-literal.js';
+import { POWER } from './operands.js';
 
-// prettier-ignore
-const POWER = {
-  or: 1, and: 2, not: 3, predicate: 4, comparison: 5,
-  bitOr: 6, bitXor: 7, bitAnd: 8, shift: 9, sum: 10, product: 11, sign: 12, postfix: 13,
-};
 const INFIX = new Map(
   Object.entries({
     OR: POWER.or,
@@ -33,7 +29,7 @@ const INFIX = new Map(
 const SYNONYMS: Readonly<Record<string, string>> = { '==': '=', '||': 'concat', '[': '[]' };
 const CLAUSE_WORDS = new Set(['SELECT', 'FROM', 'WHERE', 'HAVING', 'UNION', 'WHEN', 'THEN', 'ELSE', 'AS']);
 
-export function parseExpression(cursor: Cursor, floor = 0): Syntax {
+export function parseExpression(cursor: Cursor, floor: number): Syntax {
   return cursor.nested(() => {
     let left = parsePrefix(cursor);
     for (let power; (power = INFIX.get(nextOperator(cursor).join('')) ?? 0) > floor;) {
@@ -43,13 +39,6 @@ export function parseExpression(cursor: Cursor, floor = 0): Syntax {
     return left;
   });
 }
-
-export function parseArguments(cursor: Cursor): Syntax[] {
-  return cursor.parenthesized(() => (cursor.sees(')') ? [] : cursor.list(() => parseExpression(cursor))));
-}
-
-/** What may stand on either side of a predicate. */
-export const parseOperand = (cursor: Cursor): Syntax => parseExpression(cursor, POWER.predicate);
 
 /** `>>` also closes nested types, so the lexer leaves each bracket a token of its own. */
 function nextOperator(cursor: Cursor): string[] {
@@ -66,7 +55,7 @@ function parseInfix(cursor: Cursor, left: Syntax, power: number): Syntax {
   cursor.expect(tokens.join(' '));
   if (operator === '::') return { kind: 'cast', operand: left, type: parseType(cursor), position };
   if (operator === '.') return call('[]', position, left, word(cursor.position, cursor.name()));
-  const right = parseExpression(cursor, operator === '[' ? 0 : power);
+  const right = cursor.expression(operator === '[' ? 0 : power);
   if (operator === '[') cursor.expect(']');
   if (operator === '<>' || operator === '!=') return call('not', position, call('=', position, left, right));
   return call(SYNONYMS[operator] ?? operator.toLowerCase(), position, left, right);
@@ -83,11 +72,10 @@ function parsePrefix(cursor: Cursor): Syntax {
   if (cursor.accept('NULL')) return { kind: 'literal', type: VOID, value: null, position };
   if (cursor.accept('TRUE') || cursor.accept('FALSE'))
     return { kind: 'literal', type: BOOLEAN, value: keyword === 'TRUE', position };
-  if (cursor.accept('NOT') || cursor.accept('!'))
-    return call('not', position, parseExpression(cursor, POWER.not));
-  if (cursor.accept('-')) return call('negative', position, parseExpression(cursor, POWER.sign));
-  if (cursor.accept('+')) return call('positive', position, parseExpression(cursor, POWER.sign));
-  if (cursor.accept('~')) return call('~', position, parseExpression(cursor, POWER.sign));
+  if (cursor.accept('NOT') || cursor.accept('!')) return call('not', position, cursor.expression(POWER.not));
+  if (cursor.accept('-')) return call('negative', position, cursor.expression(POWER.sign));
+  if (cursor.accept('+')) return call('positive', position, cursor.expression(POWER.sign));
+  if (cursor.accept('~')) return call('~', position, cursor.expression(POWER.sign));
   if (cursor.accept('*')) return { kind: 'star', path: [], position };
   if (cursor.accept('CASE')) return parseCase(cursor, position);
   if (seesSubquery(cursor)) return parseSubquery(cursor, 'scalar', position);
@@ -99,7 +87,7 @@ function parsePrefix(cursor: Cursor): Syntax {
     const names = (): string[] => cursor.list(() => cursor.name());
     const parameters = keyword === '(' ? cursor.parenthesized(names) : [cursor.name()];
     cursor.expect('->');
-    return { kind: 'lambda', parameters, body: parseExpression(cursor), position };
+    return { kind: 'lambda', parameters, body: cursor.expression(), position };
   }
   if (keyword !== '(') return parseTypedLiteral(cursor) ?? parseNamed(cursor);
   const row = cursor.parenthesized(() => parseRow(cursor, position));
@@ -115,15 +103,15 @@ function seesLambda(cursor: Cursor): boolean {
 
 /** Gives `case(condition, value, ..., otherwise?)`. */
 function parseCase(cursor: Cursor, position: Position): Syntax {
-  const subject = cursor.sees('WHEN') ? undefined : parseExpression(cursor);
+  const subject = cursor.sees('WHEN') ? undefined : cursor.expression();
   const args: Syntax[] = [];
   do {
     cursor.expect('WHEN');
-    const test = parseExpression(cursor);
+    const test = cursor.expression();
     cursor.expect('THEN');
-    args.push(subject ? call('=', test.position, subject, test) : test, parseExpression(cursor));
+    args.push(subject ? call('=', test.position, subject, test) : test, cursor.expression());
   } while (cursor.sees('WHEN'));
-  if (cursor.accept('ELSE')) args.push(parseExpression(cursor));
+  if (cursor.accept('ELSE')) args.push(cursor.expression());
   cursor.expect('END');
   return { kind: 'call', name: 'case', args, position };
 }

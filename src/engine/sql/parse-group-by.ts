@@ -1,8 +1,6 @@
 import { SqlError } from '../../spark/sql/sql-error.js';
-import type { GroupBy } from './ast.js';
+import type { GroupBy, Syntax } from './ast.js';
 import type { Cursor } from './cursor.js';
-import type { Syntax } from './expression-syntax.js';
-import { parseExpression } from './parse-expression.js';
 
 /** Every column of a CUBE doubles them, and each is one more copy of the input. */
 const MAX_GROUPING_SETS = 4096;
@@ -10,7 +8,7 @@ const MAX_GROUPING_SETS = 4096;
 type Sets = Required<GroupBy>;
 
 export function parseGroupBy(cursor: Cursor): GroupBy {
-  const parts = cursor.list((): GroupBy => parseAnalytics(cursor) ?? { keys: [parseExpression(cursor)] });
+  const parts = cursor.list((): GroupBy => parseAnalytics(cursor) ?? { keys: [cursor.expression()] });
   const keys = parts.flatMap((part) => part.keys);
   if (parts.some(({ sets }) => sets))
     return {
@@ -50,7 +48,7 @@ function parseAnalytics(cursor: Cursor): Sets | undefined {
 function parseSet(cursor: Cursor): Syntax[] {
   if (cursor.accept('( )')) return [];
   const isRow = cursor.sees('(');
-  const set = parseExpression(cursor);
+  const set = cursor.expression();
   return isRow && set.kind === 'call' && set.name === 'struct' ? set.args : [set];
 }
 

@@ -12,7 +12,7 @@ import {
 } from '../data-type.js';
 import { parseScaled, rescale, typeOfScaled } from '../expressions/values/decimal.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
-import type { Syntax } from './expression-syntax.js';
+import type { Syntax } from './ast.js';
 import type { Cursor } from './cursor.js';
 
 interface Constant {

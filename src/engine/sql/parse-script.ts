@@ -1,10 +1,12 @@
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
-import { Cursor } from './cursor.js';
+import type { Cursor } from './cursor.js';
 import { tokenize } from '../../spark/sql/lexer.js';
 import { parseCreate, parseInsert, parseText } from './parse-tables.js';
-import { parseCtes, parseQuery, parseTableName } from './parse-query.js';
+import { parseCtes } from './parse-query.js';
+import { parseTableName } from './parse-names.js';
 import type { Command, Statement } from './statement.js';
+import { cursorOver } from './grammar.js';
 
 const OTHER_STATEMENTS =
   'ALTER CALL DECLARE DELETE GRANT LOAD MERGE MSCK REPLACE SHOW TRUNCATE UPDATE USE'.split(' ');
@@ -14,7 +16,7 @@ const STATEMENT_STARTS = 'ANALYZE CACHE CREATE DROP EXPLAIN INSERT SELECT SET WI
 /** Parses statements separated by semicolons. */
 export function parseScript(source: string): Statement[] {
   refuseVariables(source);
-  const cursor = new Cursor(source);
+  const cursor = cursorOver(source);
   const statements: Statement[] = [];
   while (cursor.peek().kind !== 'end') {
     if (cursor.accept(';')) continue;
@@ -90,7 +92,7 @@ function parseQueryOrInsert(cursor: Cursor): Command {
   const ctes = parseCtes(cursor);
   const command = cursor.accept('INSERT')
     ? parseInsert(cursor)
-    : ({ kind: 'query', query: parseQuery(cursor) } as const);
+    : ({ kind: 'query', query: cursor.query() } as const);
   return ctes.length === 0
     ? command
     : { ...command, query: { ...command.query, ctes: [...ctes, ...command.query.ctes], position } };
@@ -130,7 +132,7 @@ function parseCache(cursor: Cursor): Command {
   cursor.refuse('OPTIONS');
   if (seesStatementEnd(cursor)) return { kind: 'cache', name, isLazy };
   cursor.accept('AS');
-  return { kind: 'cache', name, isLazy, view: { alias: { name, position }, query: parseQuery(cursor) } };
+  return { kind: 'cache', name, isLazy, view: { alias: { name, position }, query: cursor.query() } };
 }
 
 function parseAnalyze(cursor: Cursor): Command {

@@ -1,10 +1,9 @@
 /** The FROM clause. As in Spark, a comma binds as tightly as JOIN. */
-import type { JoinType, Source, SourceOf } from './ast.js';
+import type { JoinType, Source, Syntax } from './ast.js';
 import type { Cursor } from './cursor.js';
-import type { Syntax } from './expression-syntax.js';
-import { parseArguments, parseExpression } from './parse-expression.js';
-import { parseAlias, parseNames, parseQuery, startsAlias } from './parse-query.js';
-import { parseSelectItem } from './parse-select.js';
+import { parseArguments } from './operands.js';
+import { parseAlias, parseNames, parseTable, startsAlias } from './parse-names.js';
+import { parseSelectItem } from './parse-select-item.js';
 import { seesSubquery } from './parse-subquery.js';
 
 const JOINS: readonly (readonly [JoinType, ...phrases: string[]])[] = [
@@ -43,7 +42,7 @@ function parseJoin(cursor: Cursor, left: Source): Source | undefined {
   const join = { kind: 'join', type, left, right: parseAliasedSource(cursor), lateral, position } as const;
   if (isComma) return join;
   if (isNatural) return { ...join, using: 'natural' };
-  if (cursor.accept('ON')) return { ...join, on: parseExpression(cursor) };
+  if (cursor.accept('ON')) return { ...join, on: cursor.expression() };
   return cursor.accept('USING') ? { ...join, using: parseNames(cursor) } : join;
 }
 
@@ -51,7 +50,7 @@ function parseLateralView(cursor: Cursor, source: Source): Source | undefined {
   const { position } = cursor;
   if (!cursor.accept('LATERAL VIEW')) return undefined;
   const outer = cursor.accept('OUTER');
-  const generator = parseExpression(cursor);
+  const generator = cursor.expression();
   const name = cursor.sees('AS') ? '' : cursor.name();
   const columns = startsAlias(cursor) ? cursor.list(() => cursor.name()) : undefined;
   return { kind: 'lateralView', source, generator, outer, alias: { name, columns, position }, position };
@@ -85,20 +84,13 @@ function parseSource(cursor: Cursor): Source {
     return { kind: 'subquery', query: { kind: 'query', ctes: [], body, orderBy: [], position }, position };
   }
   if (seesSubquery(cursor))
-    return { kind: 'subquery', query: cursor.parenthesized(() => parseQuery(cursor)), position };
+    return { kind: 'subquery', query: cursor.parenthesized(() => cursor.query()), position };
   if (cursor.sees('(')) return cursor.parenthesized(() => cursor.nested(() => parseFrom(cursor)));
   if (!cursor.sees('(', 1)) return parseTable(cursor);
   return { kind: 'function', name: cursor.name().toLowerCase(), args: parseArguments(cursor), position };
 }
 
 function parseRow(cursor: Cursor): Syntax[] {
-  const row = parseExpression(cursor);
+  const row = cursor.expression();
   return row.kind === 'call' && row.name === 'struct' ? row.args : [row];
-}
-
-export function parseTable(cursor: Cursor): SourceOf<'table'> {
-  const { position } = cursor;
-  const parts = [cursor.name()];
-  while (cursor.accept('.')) parts.push(cursor.name());
-  return { kind: 'table', name: parts.pop()!, database: parts, position };
 }

@@ -1,7 +1,6 @@
 import type { Position } from '../../spark/sql/sql-error.js';
 import { type Cursor, MAX_NESTING } from './cursor.js';
-import type { Syntax, SyntaxOf } from './expression-syntax.js';
-import { parseQuery } from './parse-query.js';
+import type { Syntax, SyntaxOf } from './ast.js';
 
 const QUERY_STARTS = ['SELECT', 'WITH', 'VALUES', 'TABLE'];
 const AFTER_QUERY = [')', 'UNION', 'INTERSECT', 'EXCEPT', 'MINUS', 'ORDER', 'LIMIT'];
@@ -31,5 +30,5 @@ export function parseSubquery(
   tested?: Syntax,
 ): Syntax {
   const operands = tested?.kind === 'call' && tested.name === 'struct' ? tested.args : tested ? [tested] : [];
-  return { kind: 'subquery', use, query: cursor.parenthesized(() => parseQuery(cursor)), operands, position };
+  return { kind: 'subquery', use, query: cursor.parenthesized(() => cursor.query()), operands, position };
 }

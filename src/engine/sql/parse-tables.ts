@@ -3,8 +3,7 @@ import type { Member } from '../data-type.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import type { Cursor } from './cursor.js';
-import { parseExpression } from './parse-expression.js';
-import { parseNames, parseQuery, parseTableName } from './parse-query.js';
+import { parseNames, parseTableName } from './parse-names.js';
 import { parseType } from './parse-type.js';
 import type { Command, FileClauses, IfExists, PartitionValue } from './statement.js';
 
@@ -41,7 +40,7 @@ export function parseCreate(cursor: Cursor): Command {
       name: alias.name,
       files,
       ifExists,
-      query: cursor.accept('AS') || seesQuery(cursor) ? parseQuery(cursor) : undefined,
+      query: cursor.accept('AS') || seesQuery(cursor) ? cursor.query() : undefined,
     };
   }
   const hasTypes = cursor.sees('(') && !cursor.sees(',', 2) && !cursor.sees(')', 2);
@@ -54,7 +53,7 @@ export function parseCreate(cursor: Cursor): Command {
     };
   const columns = cursor.sees('(') ? parseNames(cursor) : undefined;
   cursor.expect('AS');
-  return { kind: 'createView', view: { alias: { ...alias, columns }, query: parseQuery(cursor) }, ifExists };
+  return { kind: 'createView', view: { alias: { ...alias, columns }, query: cursor.query() }, ifExists };
 }
 
 /** INSERT has been taken. */
@@ -67,7 +66,7 @@ export function parseInsert(cursor: Cursor): Extract<Command, { kind: 'insert' |
       kind: 'save',
       mode: 'overwrite',
       files: { ...files, location: location ?? files.location },
-      query: parseQuery(cursor),
+      query: cursor.query(),
     };
   }
   const overwrite = cursor.accept('OVERWRITE');
@@ -76,12 +75,12 @@ export function parseInsert(cursor: Cursor): Extract<Command, { kind: 'insert' |
   const name = parseTableName(cursor);
   const partitionValue = (): PartitionValue => ({
     name: cursor.name(),
-    value: cursor.accept('=') ? parseExpression(cursor) : undefined,
+    value: cursor.accept('=') ? cursor.expression() : undefined,
   });
   const partition = cursor.accept('PARTITION') ? cursor.parenthesized(() => cursor.list(partitionValue)) : [];
   cursor.refuse('BY NAME', 'IF NOT EXISTS', 'REPLACE WHERE');
   const columns = cursor.sees('(') && !seesQuery(cursor, 1) ? parseNames(cursor) : undefined;
-  return { kind: 'insert', name, overwrite, partition, columns, query: parseQuery(cursor) };
+  return { kind: 'insert', name, overwrite, partition, columns, query: cursor.query() };
 }
 
 function seesQuery(cursor: Cursor, ahead = 0): boolean {

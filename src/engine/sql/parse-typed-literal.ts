@@ -14,7 +14,7 @@ import {
 import { type Position, SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import type { Cursor } from './cursor.js';
-import type { Syntax } from './expression-syntax.js';
+import type { Syntax } from './ast.js';
 import { parseIntervalFields, SIMPLE_TYPES } from './parse-type.js';
 
 type Amount = readonly [count: string, unit: string];

@@ -1,14 +1,12 @@
 /** What may follow a call: FILTER, IGNORE NULLS and OVER. */
-import type { FrameEnd, FrameSpec, OrderItem, WindowSpec } from './ast.js';
+import type { FrameEnd, FrameSpec, OrderItem, Syntax, SyntaxOf, WindowSpec } from './ast.js';
 import type { Cursor } from './cursor.js';
-import type { Syntax, SyntaxOf } from './expression-syntax.js';
-import { parseExpression } from './parse-expression.js';
 
 export function parseCallSuffixes(cursor: Cursor, bare: SyntaxOf<'call'>): Syntax {
   cursor.refuse('WITHIN GROUP');
   let call = bare;
   if (cursor.accept('FILTER ( WHERE')) {
-    call = { ...call, filter: parseExpression(cursor) };
+    call = { ...call, filter: cursor.expression() };
     cursor.expect(')');
   }
   if (cursor.accept('IGNORE NULLS')) call = { ...call, ignoreNulls: true };
@@ -23,7 +21,7 @@ export function parseWindow(cursor: Cursor): WindowSpec | string {
   return cursor.parenthesized(() => {
     if (cursor.seesName() && cursor.sees(')', 1)) return cursor.name();
     const isPartitioned = cursor.accept('PARTITION BY') || cursor.accept('DISTRIBUTE BY');
-    const partitionBy = isPartitioned ? cursor.list(() => parseExpression(cursor)) : [];
+    const partitionBy = isPartitioned ? cursor.list(() => cursor.expression()) : [];
     const orderBy = cursor.accept('ORDER BY') || cursor.accept('SORT BY') ? parseOrder(cursor) : [];
     return { partitionBy, orderBy, frame: parseFrame(cursor) };
   });
@@ -31,7 +29,7 @@ export function parseWindow(cursor: Cursor): WindowSpec | string {
 
 export function parseOrder(cursor: Cursor): OrderItem[] {
   return cursor.list(() => {
-    const value = parseExpression(cursor);
+    const value = cursor.expression();
     const descending = !cursor.accept('ASC') && cursor.accept('DESC');
     const nullsFirst = cursor.accept('NULLS FIRST') || (!cursor.accept('NULLS LAST') && !descending);
     return { value, descending, nullsFirst };
@@ -50,7 +48,7 @@ function parseFrame(cursor: Cursor): FrameSpec | undefined {
 
 function parseFrameEnd(cursor: Cursor): FrameEnd {
   if (cursor.accept('CURRENT ROW')) return 'current';
-  const offset = cursor.accept('UNBOUNDED') ? undefined : parseExpression(cursor);
+  const offset = cursor.accept('UNBOUNDED') ? undefined : cursor.expression();
   const preceding = cursor.accept('PRECEDING');
   if (!preceding && !cursor.accept('FOLLOWING')) throw cursor.unexpected('PRECEDING or FOLLOWING');
   return { offset, preceding };

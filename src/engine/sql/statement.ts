@@ -1,7 +1,6 @@
 import type { Member } from '../data-type.js';
 import type { Options } from '../formats/table.js';
-import type { NamedQuery, Placed, Query } from './ast.js';
-import type { Syntax } from './expression-syntax.js';
+import type { NamedQuery, Placed, Query, Syntax } from './ast.js';
 
 /** What `USING ... OPTIONS ... LOCATION ...` say about some files. */
 export interface FileClauses {

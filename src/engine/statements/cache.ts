@@ -4,6 +4,8 @@ import type { StatementContext } from './context.js';
 import { createView } from './define.js';
 import { selectFrom } from './select-from.js';
 import { requireDistinctNames } from './write.js';
+import { estimateSize } from '../logical/estimate-size.js';
+import type { CachedTable } from '../physical/plan.js';
 
 /** The rows are kept on disk, in the partitions of the plan's last stage, under the settings of this moment. */
 export async function cache(
@@ -17,7 +19,15 @@ export async function cache(
   catalog.cache(name, (sources) => {
     const { plan, fields } = selectFrom(name, '*', sources, settings);
     const columns = fields.map((field) => ({ name: field.name, type: field.attribute.type }));
-    return { kind: 'cached', name, columns, folder: newFolder(), plan: prepare(plan, settings, 'cache') };
+    const table: CachedTable = {
+      kind: 'cached',
+      name,
+      columns,
+      folder: newFolder(),
+      plan: prepare(plan, settings, 'cache'),
+      estimateSize: (current) => estimateSize(current, () => undefined)(table.plan.logical),
+    };
+    return table;
   });
   if (!isLazy) await execute(prepare(selectFrom(name, 'count(*)', catalog, settings).plan, settings));
 }

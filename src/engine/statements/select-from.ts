@@ -3,14 +3,13 @@ import type { Settings } from '../../spark/settings/settings.js';
 import { analyze } from '../analyzer/analyze.js';
 import type { Catalog } from '../analyzer/environment.js';
 import type { Relation } from '../analyzer/scope.js';
-import { Cursor } from '../sql/cursor.js';
-import { parseQuery } from '../sql/parse-query.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
+import { cursorOver } from '../sql/grammar.js';
 
 export const quoted = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
 
 /** Analyzes `SELECT items FROM name`. */
 export function selectFrom(name: string, items: string, catalog: Catalog, settings: Settings): Relation {
   if (!catalog.find(name)) throw new SqlError(`There is no table or view ${name}`);
-  return analyze(parseQuery(new Cursor(`SELECT ${items} FROM ${quoted(name)}`)), catalog, settings);
+  return analyze(cursorOver(`SELECT ${items} FROM ${quoted(name)}`).query(), catalog, settings);
 }

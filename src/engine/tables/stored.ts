@@ -2,9 +2,9 @@
 import type { Member } from '../data-type.js';
 import type { FileTable } from '../formats/table.js';
 import { withoutLengths } from '../formats/varchar.js';
-import type { QueryPlan } from '../physical/plan.js';
 import type { MapOutput } from '../shuffle/map-output.js';
 import type { TableStatistics } from '../statistics/column-statistics.js';
+import type { Settings } from '../../spark/settings/settings.js';
 
 export type Stored = { readonly columns: readonly Member[] } & (
   | {
@@ -19,9 +19,8 @@ export type Stored = { readonly columns: readonly Member[] } & (
       readonly name: string;
       /** An empty folder for its rows, which lasts as long as the session. */
       readonly folder: string;
-      plan: QueryPlan;
-      /** The first query that reads the table fills it. */
-      filling?: Promise<void>;
+      /** The bytes that its query is expected to give, for plans made before it is filled. */
+      readonly estimateSize: (settings: Settings) => number;
       partitions?: readonly MapOutput[];
     }
 );

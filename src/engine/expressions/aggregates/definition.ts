@@ -1,6 +1,6 @@
-import { BOOLEAN, type DataType, INT, structOf } from '../../data-type.js';
+import { BOOLEAN, type DataType, INT } from '../../data-type.js';
 import { type AggregateCall, call, conjunction, type Expression, literal } from '../expression.js';
-import type { Fold } from './folds.js';
+import { type Fold, structOfTypes } from './folds.js';
 
 export interface AggregateFunction {
   /** The arguments with their implicit casts, and the result's type. Gives nothing if it does not take them. */
@@ -22,9 +22,6 @@ export function operandsOf({ args, filtered }: AggregateCall): {
 } {
   return filtered ? { args: args.slice(0, -1), filter: args.at(-1) } : { args };
 }
-
-export const structOfTypes = (types: readonly DataType[]): DataType =>
-  structOf(types.map((type, i) => ({ name: `col${i + 1}`, type })));
 
 /** Several values as a fold's one input, which is not NULL even if they are. */
 export const pack = (...values: Expression[]): Expression =>

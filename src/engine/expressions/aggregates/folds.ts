@@ -7,9 +7,9 @@ import {
   DOUBLE,
   isIntegral,
   MAX_PRECISION,
+  structOf,
 } from '../../data-type.js';
 import type { Expression } from '../expression.js';
-import { structOfTypes } from './definition.js';
 
 export type FoldName =
   /** `sum` widens its input's type, and `add` keeps it. */
@@ -78,3 +78,6 @@ export function sumType(type: DataType): DataType {
   if (type.kind === 'interval') return type;
   return isIntegral(type) ? BIGINT : DOUBLE;
 }
+
+export const structOfTypes = (types: readonly DataType[]): DataType =>
+  structOf(types.map((type, i) => ({ name: `col${i + 1}`, type })));
