@@ -1,11 +1,11 @@
 /** The config file's say in the rules: thresholds for all jobs, and for jobs that match a pattern. */
 import { z } from 'zod';
 import { matchesPattern } from '../base/name-pattern.js';
-import type { Rule } from './rule.js';
+import type { AnyRule } from './rule.js';
 import { RULES } from './rules/index.js';
 
 /** Holds only what the file sets, so that a job's entry does not reset the rest to the defaults. */
-function overridesOf(rule: Rule): z.ZodType<Record<string, unknown>> {
+function overridesOf(rule: AnyRule): z.ZodType<Record<string, unknown>> {
   const thresholds = Object.entries(rule.thresholds).map(
     ([name, schema]) => [name, schema.unwrap().optional()] as const,
   );
@@ -22,13 +22,19 @@ export const RULE_CONFIG = {
 };
 export type RuleConfig = z.output<z.ZodObject<typeof RULE_CONFIG>>;
 
-/** The rules that are on for a job, with their thresholds. Of the entries that match, the last wins. */
-export function rulesFor(job: string, config: RuleConfig): [Rule, Record<string, number>][] {
+export type ConfiguredRule = readonly [AnyRule, Readonly<Record<string, number>>];
+
+/** The rules that are on for a job, each with its thresholds. Of the entries that match, the last wins. */
+export function rulesFor(
+  job: string,
+  config: RuleConfig,
+  rules: readonly AnyRule[] = RULES,
+): ConfiguredRule[] {
   const layers = [
     config.rules,
     ...config.jobs.filter(({ match }) => matchesPattern(match, job)).map((entry) => entry.rules),
   ];
-  return RULES.flatMap((rule) => {
+  return rules.flatMap((rule) => {
     const defaults = Object.entries(rule.thresholds).map(([name, schema]): [string, unknown] => [
       name,
       schema.def.defaultValue,
@@ -37,6 +43,6 @@ export function rulesFor(job: string, config: RuleConfig): [Rule, Record<string,
       ...defaults,
       ...layers.flatMap((layer) => Object.entries(layer[rule.name] ?? {})),
     ]);
-    return enabled ? [[rule, thresholds as Record<string, number>]] : [];
+    return enabled ? [[rule, thresholds as Record<string, number>] as const] : [];
   });
 }

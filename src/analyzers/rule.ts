@@ -1,15 +1,69 @@
+/** What a rule is. docs/architecture.md walks through adding one. */
 import { z } from 'zod';
+import { parseByteSize } from '../base/byte-size.js';
+import type { ApplicationFacts } from '../model/application-facts.js';
 import type { QueryFacts } from '../model/facts.js';
 import type { Finding, Remedy } from '../model/finding.js';
-import { parseByteSize } from '../base/byte-size.js';
 import type { Impact } from './findings/severity.js';
+import { KNOWN_PLAN, type Need } from './needs.js';
 
-/** What a rule concludes. Severity, cost and fingerprint follow from it in the same way for every rule. */
-export interface Diagnosis
-  extends
-    Pick<Finding, 'cause' | 'stage' | 'summary' | 'place' | 'evidence'>,
-    Partial<Pick<Finding, 'histogram'>> {
-  /** Tells this problem from the rule's others in the same job. The place does, unless this is given. */
+export interface Rule<
+  Facts,
+  Cause extends string | null = string | null,
+  Shape extends ThresholdSchemas = ThresholdSchemas,
+> {
+  readonly name: string;
+  /** What it finds, in a few words. The index in docs/rules/README.md is made from these. */
+  readonly description: string;
+  /** Every cause that a finding can name. A rule whose findings have none lists only `null`. */
+  readonly causes: readonly Cause[];
+  /** The facts without which it cannot tell healthy from unhealthy. The runner reports any that are absent. */
+  readonly needs: readonly Need<Facts>[];
+  /** Rules that name a deeper cause. Where one has a finding on the same stage, this rule's is its symptom. */
+  readonly yieldsTo?: readonly string[];
+  /** Each has a default and, as its description, the reason for that default. */
+  readonly thresholds: Shape;
+  /** Must be pure. It is called again whenever more is known of its subject, which may still be running. */
+  check(facts: Facts, thresholds: Thresholds<Shape>): Diagnosis<NoInfer<Cause>>[];
+}
+
+export type QueryRule = Rule<QueryFacts> & { readonly subject: 'query' };
+export type ApplicationRule = Rule<ApplicationFacts> & { readonly subject: 'application' };
+export type AnyRule = QueryRule | ApplicationRule;
+
+/** A rule that judges each SQL query, and each job outside SQL. */
+export function queryRule<const Cause extends string | null, Shape extends ThresholdSchemas>(
+  rule: Rule<QueryFacts, Cause, Shape>,
+): QueryRule {
+  return { ...rule, subject: 'query' };
+}
+
+/** A rule that judges a run as a whole: its executors, and the time between its queries. */
+export function applicationRule<const Cause extends string | null, Shape extends ThresholdSchemas>(
+  rule: Rule<ApplicationFacts, Cause, Shape>,
+): ApplicationRule {
+  return { ...rule, subject: 'application' };
+}
+
+/** Until every rule declares its description, causes and needs. */
+export function defineRule<Shape extends ThresholdSchemas>(
+  rule: Omit<Rule<QueryFacts, string | null, Shape>, 'description' | 'causes' | 'needs'> & {
+    needsSparkPlan: boolean;
+  },
+): QueryRule {
+  return queryRule<string | null, Shape>({
+    ...rule,
+    description: '',
+    causes: [],
+    needs: rule.needsSparkPlan ? [KNOWN_PLAN] : [],
+  });
+}
+
+/** What a rule concludes. The runner derives severity, cost and fingerprint from it, in one way for all rules. */
+export interface Diagnosis<Cause extends string | null = string | null>
+  extends Pick<Finding, 'stage' | 'summary' | 'place' | 'evidence'>, Partial<Pick<Finding, 'histogram'>> {
+  readonly cause: Cause;
+  /** What tells this problem from the rule's other problems in the same job. By default, its place does. */
   readonly identity?: readonly string[];
   /** Further stages in which the same root cause shows. */
   readonly alsoIn?: readonly number[];
@@ -19,31 +73,9 @@ export interface Diagnosis
 
 export type Advice = Pick<Remedy, 'text'> & Partial<Omit<Remedy, 'forms'>>;
 
-export interface CouldNotCheck {
-  /** Completes "Could not check the rule: ...". */
-  readonly because: string;
-}
-
-export type Outcome = Diagnosis | CouldNotCheck;
-
 type Threshold = z.ZodDefault<z.ZodType<number>>;
 type ThresholdSchemas = Readonly<Record<string, Threshold>>;
-
-export interface Rule<Shape extends ThresholdSchemas = ThresholdSchemas> {
-  readonly name: string;
-  /** It reasons from Spark's own operators, so a vendor's leave it blind. */
-  readonly needsSparkPlan: boolean;
-  /** Rules that name a deeper cause. Where one of them explains a stage, this rule keeps quiet about it. */
-  readonly yieldsTo?: readonly string[];
-  /** Each has a default and, as its description, the reason for it. */
-  readonly thresholds: Shape;
-  /** Pure. It is called again whenever more is known of the query, which may still be running. */
-  check(query: QueryFacts, thresholds: Thresholds<Shape>): Outcome[];
-}
-
-export type Thresholds<Shape extends ThresholdSchemas> = z.output<z.ZodObject<Shape>>;
-
-export const defineRule = <Shape extends ThresholdSchemas>(rule: Rule<Shape>): Rule<Shape> => rule;
+export type Thresholds<Shape extends ThresholdSchemas> = Readonly<Record<keyof Shape, number>>;
 
 export const threshold = (value: number, reason: string): Threshold =>
   z.number().nonnegative().default(value).describe(reason);

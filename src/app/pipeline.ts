@@ -87,9 +87,11 @@ export class Pipeline {
 
   #judge(rows: StoredRun, scope: number): QueryFacts {
     const query = readFacts(rows, scope);
-    const { findings, unchecked } = analyzeQuery(query, this.config);
-    const informed = findings.map((finding) => withAttempts(finding, query, attemptsAt(this.store, finding)));
-    storeVerdict(rows, scope, { findings: informed, unchecked });
+    const verdict = analyzeQuery(query, this.config);
+    const informed = verdict.findings.map((finding) =>
+      withAttempts(finding, query, attemptsAt(this.store, finding)),
+    );
+    storeVerdict(rows, scope, { ...verdict, findings: informed });
     storeTiming(rows, scope, seriesEntryOf(query));
     return query;
   }

@@ -2,13 +2,11 @@
 import type { AdaptiveRule, Decline, HotKeys, LargestRow, RowFlow } from '../spark/events/engine-evidence.js';
 import type { Fragment } from '../spark/plan/fragments.js';
 import type { EquiJoin } from '../spark/plan/joins.js';
-import type { PlanNode } from '../spark/plan/tree.js';
+import type { Measured, MetricValues, ReadMetric } from '../spark/plan/metrics.js';
+import type { Operator, Shuffle } from '../spark/plan/operator.js';
 import type { Settings } from '../spark/settings/settings.js';
 import type { Timing } from './comparison.js';
 import type { StageProfile } from './stage-profile.js';
-
-/** Accumulator values by id. */
-export type MetricValues = Readonly<Record<number, number>>;
 
 export interface QueryFacts {
   /** The identity of the application that lasts across runs. */
@@ -25,13 +23,15 @@ export interface QueryFacts {
   /** The cores of the executors that lived during the query. */
   readonly cores: number;
   /** The newest plan. */
-  readonly plan: PlanNode | undefined;
+  readonly plan: Operator | undefined;
+  /** The operators of the newest plan, each once, parents first. */
+  readonly operators: readonly Operator[];
   readonly planVersions: readonly PlanVersion[];
   readonly jobs: readonly JobFacts[];
   /** The stages that ended, in order of id, each with the attempt that did most of its work. */
   readonly stages: readonly StageFacts[];
   /** A SQL metric's total, whether tasks or the driver reported it. */
-  readonly metric: (node: PlanNode, name: string) => number | undefined;
+  readonly metric: (node: Operator, name: string) => number | undefined;
   /** The run's latest earlier stages, in any query, that moved just as much data as this one. */
   readonly lookalikesOf: (stage: StageFacts) => readonly EarlierStage[];
   /** The query with this signature in the job's latest runs before this one, newest first. */
@@ -95,4 +95,6 @@ export interface StageFacts {
   readonly fragment: Fragment | undefined;
   /** The SQL metrics of the task that read most from shuffles. They tell which input made it heavy. */
   readonly heaviestRead: MetricValues;
+  /** What the task that read most took from each shuffle. This tells which input made that task heavy. */
+  readonly heaviestReads: ReadonlyMap<Shuffle, Measured<ReadMetric>>;
 }

@@ -69,6 +69,8 @@ export interface Finding {
   /** The stage's tasks by size. */
   readonly histogram: readonly Bucket[];
   readonly remedy: Remedy;
+  /** Only on a finding that is a symptom: the fingerprint of the finding that names its cause. */
+  readonly explainedBy?: string;
 }
 
 /** A rule lacked the evidence to say either "healthy" or "not healthy". */
@@ -77,9 +79,11 @@ export interface Unchecked {
   readonly reason: string;
 }
 
-/** All that the rules have to say about one query. */
+/** All that the rules have to say about one query, or about the application. */
 export interface Verdict {
   readonly findings: readonly Finding[];
+  /** The symptoms of those findings, such as the spill of a skewed stage. */
+  readonly explained: readonly Finding[];
   readonly unchecked: readonly Unchecked[];
 }
 

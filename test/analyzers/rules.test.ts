@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { RULES } from '../../src/analyzers/rules/index.js';
 import { isForeign, labelOf, sourceOf } from '../../src/spark/plan/nodes.js';
-import { toPlan } from '../../src/spark/plan/tree.js';
+import { readPlan } from '../../src/spark/plan/read-plan.js';
 import { editing, replacingText, scaledBy } from '../support/changes.js';
 import { analyzeEvents, eventsOf, LABELS } from '../support/corpus.js';
 import { afterRuns, SERIES } from '../support/series.js';
@@ -124,7 +124,7 @@ describe('no literal reaches a finding', () => {
       "Scan JDBCRelation((select * from p where ssn = '078-05-1120') SPARK_GEN_SUBQ_0) [numPartitions=1]",
       "Scan JDBCRelation((select'078-05-1120.Exchange')t)",
     ]) {
-      const scan = toPlan({ nodeName, simpleString: nodeName, children: [], metrics: [] });
+      const scan = readPlan({ nodeName, simpleString: nodeName, children: [], metrics: [] });
       expect([labelOf(scan), sourceOf(scan), isForeign(scan)]).toEqual([
         'Scan JDBCRelation',
         undefined,

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { slowUdf } from '../../src/analyzers/rules/udf/slow-udf.js';
+import { judge, op, query, tasks } from '../support/facts.js';
 import { editingTasks, replacingText } from '../support/changes.js';
 import { findingsOf } from '../support/corpus.js';
 
@@ -26,4 +28,15 @@ test('a stage whose time goes into the JVM is not blamed on Python', async () =>
     (metrics) => (metrics['Executor CPU Time'] = metrics['Executor Run Time'] * 0.9e6),
   );
   expect(await udfsIn('slow-udf', busy)).toEqual([]);
+});
+
+test.each([
+  ['many quick calls', { measured: { rows: 1e7 } }, ['row-by-row']],
+  ['few slow calls', { measured: { rows: 1000 } }, ['slow-function']],
+  ['a function that takes batches', { input: 'batch', measured: { rows: 1e7 } }, []],
+  ['a function that Spark timed as quick', { measured: { rows: 1e7, ms: 500 } }, []],
+])('a stage that waits nine tenths of its time, with %s', (_, fields, causes) => {
+  const udf = op.udf(fields, op.fileScan());
+  const facts = query({ plan: udf, stages: [{ runs: udf, tasks: tasks(4, { ms: 10_000, cpuMs: 1000 }) }] });
+  expect(judge(slowUdf, facts).findings.map(({ cause }) => cause)).toEqual(causes);
 });

@@ -8,7 +8,7 @@ import { migrate } from '../../src/history/database/migrate.js';
 import { storePlan } from '../../src/history/facts/plans.js';
 import { Store } from '../../src/history/store.js';
 import { redact } from '../../src/listener/redaction/redact.js';
-import { toPlan } from '../../src/spark/plan/tree.js';
+import { readPlan } from '../../src/spark/plan/read-plan.js';
 import { CANARY, INNOCENT } from '../support/canary-job.js';
 import { copyOfFixture } from '../support/stored-histories.js';
 
@@ -47,7 +47,7 @@ test('a query is still the same query, unless its secret was taken for a column'
   const signatures = (plans) =>
     plans
       .filter((_, i) => !JSON.stringify(before[i]).includes('Canary#2024'))
-      .map(({ tree }) => signatureOf({ plan: toPlan(tree) } as never));
+      .map(({ tree }) => signatureOf({ plan: readPlan(tree) } as never));
   expect(signatures(after).length).toBeGreaterThan(10);
   expect(signatures(after)).toEqual(signatures(before));
 });

@@ -4,7 +4,7 @@ import { redact } from '../../src/listener/redaction/redact.js';
 import { scrubText } from '../../src/listener/redaction/scrub-text.js';
 import { joinOf } from '../../src/spark/plan/joins.js';
 import { aggregationOf, shuffleOf } from '../../src/spark/plan/nodes.js';
-import { toPlan } from '../../src/spark/plan/tree.js';
+import { readPlan } from '../../src/spark/plan/read-plan.js';
 import { isSecretColumn, MASK } from '../../src/spark/secrets/names.js';
 import { PLAN_SPELLINGS, SCAN, secrets, SQL_SPELLINGS, sqlString } from './secret-spellings.js';
 
@@ -53,7 +53,7 @@ it('leaves what the rules read of joins, shuffles and aggregates', () => {
     'Exchange hashpartitioning(a#2, (pwd#1 = Z]), 2000), REPARTITION_BY_NUM, [plan_id=4711]',
     'HashAggregate(keys=[a#2], functions=[max(pwd#1 INSET Z, Z), sum(b#3)], output=[a#2])',
     SCAN,
-  ).map((simpleString) => toPlan({ nodeName: simpleString, simpleString, children: [], metrics: [] }));
+  ).map((simpleString) => readPlan({ nodeName: simpleString, simpleString, children: [], metrics: [] }));
   expect(joinOf(join)).toMatchObject({ type: 'LeftOuter', rightKeys: ['b#3'], buildSide: 'right' });
   expect(shuffleOf(shuffle)).toEqual({
     keys: ['a#2', `(pwd#1 = ${MASK})`],

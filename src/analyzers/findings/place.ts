@@ -1,54 +1,52 @@
+/** Says where in the user's job a finding lies, by names alone. */
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
 import type { Place } from '../../model/finding.js';
 import { withoutRunMarks } from '../../model/job-identity.js';
-import { declaredColumnsIn } from '../../spark/plan/columns.js';
-import { isCacheScan, isSubquery, labelOf, sourceOf } from '../../spark/plan/nodes.js';
-import { listAfter, withoutIds } from '../../spark/plan/text.js';
-import { nodesOf, type PlanNode } from '../../spark/plan/tree.js';
+import { withoutIds, type Expression } from '../../spark/plan/expressions.js';
+import { isCacheScan, isScan, isSubquery } from '../../spark/plan/kinds.js';
+import type { Operator } from '../../spark/plan/operator.js';
+import { sourceColumnsOf } from '../../spark/plan/subplans.js';
+import { nodesOf } from '../../spark/plan/tree.js';
 
 const CALL_SITE = /^[\w$<>]+ at [^\s:]+:\d+$/;
-/** Stages that AQE, PySpark or our own driver start are named after plumbing, not after the user's code. */
-const PLUMBING =
+/** Stages that AQE, PySpark or our own driver start are named after their internals, not after the user's code. */
+const INTERNAL_CALL_SITE =
   /^\$anonfun|(MethodAccessorImpl|DirectMethodHandleAccessor|CompletableFuture|FutureTask|ThreadPoolExecutor)\.java|<unknown>|shufflewatch_driver/;
+
+/** The place of a finding about the application as a whole. */
+export const WHOLE_APPLICATION: Place = { node: null, keys: [], tables: [], callSite: null };
 
 export function placeOf(
   query: QueryFacts,
   stage: StageFacts | undefined,
-  node: PlanNode | undefined,
-  keys: readonly string[] = [],
+  operator: Operator | undefined,
+  keys: readonly Expression[] = [],
 ): Place {
   const callSite = [query.description, stage?.name].find(
-    (text) => text && CALL_SITE.test(text) && !PLUMBING.test(text),
+    (text) => text && CALL_SITE.test(text) && !INTERNAL_CALL_SITE.test(text),
   );
   return {
-    node: node ? labelOf(node) : null,
-    keys: node ? keyNames(node, keys) : [],
-    tables: node ? tablesUnder(node) : [],
+    node: operator?.label ?? null,
+    keys: operator ? keyNames(operator, keys) : [],
+    tables: operator ? tablesUnder(operator) : [],
     callSite: callSite ?? null,
   };
 }
 
-export function tablesUnder(node: PlanNode): string[] {
-  const sources = nodesOf(node, (below) => !isSubquery(below) && !(isCacheScan(below) && sourceOf(below)));
-  return [...new Set(sources.flatMap((source) => sourceOf(source) ?? []))];
+/** A cache that has a name stands for the tables that fill it. */
+export function tablesUnder(operator: Operator): string[] {
+  const below = nodesOf(operator, (node) => !isSubquery(node) && !(isCacheScan(node) && node.table));
+  return [...new Set(below.filter(isScan).flatMap(({ table }) => table ?? []))];
 }
 
 /** The one table that the rows come from, whatever is done to them on the way. */
-export function soleTable(node: PlanNode | undefined): string | undefined {
-  const [table, another] = node ? tablesUnder(node) : [];
+export function soleTable(operator: Operator | undefined): string | undefined {
+  const [table, another] = operator ? tablesUnder(operator) : [];
   const isName = table !== undefined && /^[\w.]+$/.test(table) && withoutRunMarks(table) !== '';
   return isName && another === undefined ? table : undefined;
 }
 
-/** The columns behind key expressions. Literals stay out, and Spark's own aliases give way to the user's names. */
-export function keyNames(node: PlanNode, keys: readonly string[]): string[] {
-  const columnsIn = (expression: string): string[] => declaredColumnsIn(node, expression);
-  const names = keys.flatMap(columnsIn).flatMap((column) => {
-    if (!/^_(groupingexpression|w\d)/.test(column)) return [column];
-    const definition = nodesOf(node)
-      .flatMap((below) => (below.name === 'Project' ? listAfter(below.text, '[') : []))
-      .find((item) => item.endsWith(` AS ${column}`));
-    return definition ? columnsIn(definition).filter((name) => name !== column) : [column];
-  });
-  return [...new Set(names.map(withoutIds))];
+/** The names of the user's columns behind key expressions, without any literal. */
+export function keyNames(operator: Operator, keys: readonly Expression[]): string[] {
+  return [...new Set(keys.flatMap((key) => sourceColumnsOf(operator, key)).map(withoutIds))];
 }

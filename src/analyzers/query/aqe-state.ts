@@ -1,10 +1,10 @@
+/** Whether AQE took part in a query. */
 import type { QueryFacts } from '../../model/facts.js';
+import { isAdaptive, isScan } from '../../spark/plan/kinds.js';
 import { AQE_ENABLED } from '../../spark/settings/conf.js';
-import { isAdaptive, isStateful } from '../../spark/plan/nodes.js';
-import { nodesOf } from '../../spark/plan/tree.js';
 import { perQuery } from './per-query.js';
 
-export const ranAdaptively = perQuery(({ plan }) => plan !== undefined && nodesOf(plan).some(isAdaptive));
+export const ranAdaptively = perQuery(({ operators }) => operators.some(isAdaptive));
 
 /** Vendors switch AQE on without saying so in the settings, so the plan has to agree. */
 export function aqeIsDisabled(query: QueryFacts): boolean {
@@ -15,7 +15,8 @@ export function aqeIsDisabled(query: QueryFacts): boolean {
 export const isMicroBatch = perQuery((query) => {
   if (!query.plan || ranAdaptively(query)) return false;
   return (
-    nodesOf(query.plan).some((node) => isStateful(node) || node.name.startsWith('MicroBatch')) ||
-    /\brunId = [\w-]+\s+batch = \d/.test(query.description ?? '')
+    query.operators.some(
+      (operator) => operator.stateful || (isScan(operator) && operator.source === 'stream'),
+    ) || /\brunId = [\w-]+\s+batch = \d/.test(query.description ?? '')
   );
 });

@@ -2,10 +2,9 @@
 import type { Database } from 'better-sqlite3';
 import { compress, decompress } from 'zstd-napi';
 import type { PlanInfo } from '../../spark/plan/info.js';
-import { toPlan } from '../../spark/plan/tree.js';
 import { EXCERPT_HEAD, maskExcerpts } from '../../spark/secrets/error-excerpts.js';
 import { maskSecretLiterals, mayHoldSecretLiteral } from '../../spark/secrets/secret-literals.js';
-import { hashOf, joinsOf, readableCopyOf } from '../facts/plans.js';
+import { hashOf, summaryOf } from '../facts/plans.js';
 
 /** What can quote a query, besides the query's own rows. */
 const QUOTING_COLUMNS = [
@@ -81,13 +80,19 @@ function queryMasker(database: Database): (query: Query) => Set<string> {
       const json = decompress(treeOf.get({ ...query, version }) as Buffer).toString();
       const masked = maskedJson(json, secrets);
       if (masked === json) continue;
-      const [bytes, plan] = [Buffer.from(masked), toPlan(JSON.parse(masked) as PlanInfo)];
-      setPlan.run({ ...query, version, tree: compress(bytes), hash: hashOf(bytes), joins: joinsOf(plan) });
+      const [bytes, plan] = [Buffer.from(masked), summaryOf(JSON.parse(masked) as PlanInfo)];
+      setPlan.run({
+        ...query,
+        version,
+        tree: compress(bytes),
+        hash: hashOf(bytes),
+        joins: JSON.stringify(plan.joins),
+      });
       setCopy.run({
         ...query,
         version,
         isLast: Number(version === versions.at(-1)),
-        text: readableCopyOf(plan),
+        text: plan.text,
       });
     }
     const masked = maskedJson(words, secrets);

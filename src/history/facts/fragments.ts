@@ -1,8 +1,9 @@
 /** Finds the part of a stored plan that a stage ran. */
-import type { MetricValues, QueryFacts } from '../../model/facts.js';
+import type { QueryFacts } from '../../model/facts.js';
 import { workloadOf } from '../../model/stage-profile.js';
 import { FragmentIndex, type Fragment } from '../../spark/plan/fragments.js';
-import type { PlanNode } from '../../spark/plan/tree.js';
+import type { MetricValues } from '../../spark/plan/metrics.js';
+import type { Operator } from '../../spark/plan/operator.js';
 import { loadNewestPlan, loadPlan } from './plans.js';
 import type { StoredRun } from '../scope.js';
 
@@ -15,7 +16,7 @@ const accumulatorsOf = ({ metrics }: StageTrace): number[] => Object.keys(metric
 
 /** One query's plans, read once however many stages are looked up in them. */
 export class QueryPlans {
-  readonly newest: PlanNode | undefined;
+  readonly newest: Operator | undefined;
   readonly #index: FragmentIndex | undefined;
   /** Stages come in order, so those of one version come together. */
   #older: { version: number; index: FragmentIndex | undefined } | undefined;

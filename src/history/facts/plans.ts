@@ -2,17 +2,17 @@ import { createHash } from 'node:crypto';
 import { compress, decompress } from 'zstd-napi';
 import type { PlanVersion } from '../../model/facts.js';
 import type { PlanInfo } from '../../spark/plan/info.js';
-import { joinOf, type EquiJoin } from '../../spark/plan/joins.js';
-import { distinctNodesOf, nodesOf, planText, toPlan, type PlanNode } from '../../spark/plan/tree.js';
+import type { EquiJoin } from '../../spark/plan/joins.js';
+import type { Operator } from '../../spark/plan/operator.js';
+import { readPlan } from '../../spark/plan/read-plan.js';
+import { summarizePlan, type PlanSummary } from '../../spark/plan/summary.js';
 import type { StoredRun } from '../scope.js';
 
 /** The readable copies in the `queries` view stop here. The rules use the whole tree. */
 const MAX_TEXT_LENGTH = 200_000;
 
 export const hashOf = (json: Buffer): string => createHash('sha1').update(json).digest('base64');
-export const readableCopyOf = (plan: PlanNode): string => planText(plan, MAX_TEXT_LENGTH);
-export const joinsOf = (plan: PlanNode): string =>
-  JSON.stringify(distinctNodesOf(plan).flatMap((node) => joinOf(node) ?? []));
+export const summaryOf = (info: PlanInfo): PlanSummary => summarizePlan(info, MAX_TEXT_LENGTH);
 
 /** Adds a version to a query's plans, unless it is one that the query already has. */
 export function storePlan({ store, run }: StoredRun, query: number, info: PlanInfo): void {
@@ -21,8 +21,7 @@ export function storePlan({ store, run }: StoredRun, query: number, info: PlanIn
   if (store.get('SELECT 1 FROM sw_plans WHERE run = ? AND query_id = ? AND hash = ?', run, query, hash))
     return;
 
-  const plan = toPlan(info);
-  const nodes = nodesOf(plan);
+  const { isFinal, nodes, joins, text } = summaryOf(info);
   store.run(
     `INSERT INTO sw_plans (run, query_id, version, hash, is_final, nodes, bytes, joins, tree)
      VALUES (?, ?, (SELECT coalesce(max(version) + 1, 0) FROM sw_plans WHERE run = ? AND query_id = ?), ?, ?, ?, ?, ?, ?)`,
@@ -31,13 +30,12 @@ export function storePlan({ store, run }: StoredRun, query: number, info: PlanIn
     run,
     query,
     hash,
-    Number(!nodes.find((node) => node.text.includes('isFinalPlan='))?.text.includes('isFinalPlan=false')),
-    nodes.length,
+    Number(isFinal),
+    nodes,
     json.length,
-    joinsOf(plan),
+    JSON.stringify(joins),
     compress(json, { compressionLevel: 1 }),
   );
-  const text = readableCopyOf(plan);
   store.run(
     `UPDATE sw_queries SET final_plan = iif(initial_plan IS NULL, NULL, ?), initial_plan = coalesce(initial_plan, ?)
      WHERE run = ? AND query_id = ?`,
@@ -59,18 +57,18 @@ export function planVersions({ store, run }: StoredRun, query: number): PlanVers
     .map((row) => ({ ...row, joins: JSON.parse(row.joins) as EquiJoin[] }));
 }
 
-export function loadNewestPlan(rows: StoredRun, query: number): PlanNode | undefined {
+export function loadNewestPlan(rows: StoredRun, query: number): Operator | undefined {
   const sql = 'SELECT version FROM sw_plans WHERE run = ? AND query_id = ? ORDER BY version DESC LIMIT 1';
   const newest = rows.store.get<{ version: number }>(sql, rows.run, query);
   return newest && loadPlan(rows, query, newest.version);
 }
 
-export function loadPlan({ store, run }: StoredRun, query: number, version: number): PlanNode | undefined {
+export function loadPlan({ store, run }: StoredRun, query: number, version: number): Operator | undefined {
   const row = store.get<{ tree: Buffer }>(
     'SELECT tree FROM sw_plans WHERE run = ? AND query_id = ? AND version = ?',
     run,
     query,
     version,
   );
-  return row && toPlan(JSON.parse(decompress(row.tree).toString()) as PlanInfo);
+  return row && readPlan(JSON.parse(decompress(row.tree).toString()) as PlanInfo);
 }

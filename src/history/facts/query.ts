@@ -1,7 +1,10 @@
-import type { JobFacts, MetricValues, QueryFacts, StageFacts } from '../../model/facts.js';
+import type { JobFacts, QueryFacts, StageFacts } from '../../model/facts.js';
 import type { StageProfile } from '../../model/stage-profile.js';
 import { groupBy, maxBy, sum } from '../../base/statistics.js';
 import type { Fragment } from '../../spark/plan/fragments.js';
+import { measureOperators, readsOfTask, type EndedStage } from '../../spark/plan/measure.js';
+import type { MetricValues } from '../../spark/plan/metrics.js';
+import { distinctNodesOf } from '../../spark/plan/tree.js';
 import { Settings, type Properties } from '../../spark/settings/settings.js';
 import { LATEST_SPARK, parseSparkVersion } from '../../spark/settings/version.js';
 import { engineFacts } from './engine.js';
@@ -47,6 +50,11 @@ export function readFacts(rows: StoredRun, scope: number): QueryFacts {
   const unfinished = attempts.some(({ error }) => error !== null)
     ? plans.unfinishedAfter(attempts)
     : undefined;
+  const stages = stagesOf(
+    attempts,
+    (attempt) => plans.fragmentOf(attempt) ?? (attempt.error === null ? undefined : unfinished),
+  );
+  measureOperators(plans.newest, stages, totals);
 
   const id = queryOfScope(scope);
   // A job outside SQL stands for itself.
@@ -70,13 +78,11 @@ export function readFacts(rows: StoredRun, scope: number): QueryFacts {
     ),
     cores: coresBetween(rows, start, end),
     plan: plans.newest,
+    operators: plans.newest ? distinctNodesOf(plans.newest) : [],
     planVersions: planVersions(rows, scope),
     jobs,
-    stages: stagesOf(
-      attempts,
-      (attempt) => plans.fragmentOf(attempt) ?? (attempt.error === null ? undefined : unfinished),
-    ),
-    metric: (node, name) => totals.get(node.metrics.get(name) ?? NaN),
+    stages,
+    metric: (node, name) => totals[node.metrics.get(name) ?? NaN],
     lookalikesOf: lookalikeFinder(rows, plans),
     earlierRuns: (signature) =>
       earlierTimings(rows, signature).map(({ run, scope: its, ...timing }) => ({
@@ -133,31 +139,32 @@ function readAttempts({ store, run }: StoredRun, scope: number): Attempt[] {
 function stagesOf(
   attempts: readonly Attempt[],
   fragmentOf: (attempt: Attempt) => Fragment | undefined,
-): StageFacts[] {
+): (StageFacts & EndedStage)[] {
   return [...groupBy(attempts, (attempt) => attempt.id).values()].map((tries) => {
     const main = maxBy(tries.toReversed(), (attempt) => attempt.profile.tasks) ?? tries[0];
+    const fragment = fragmentOf(main);
+    const error = tries.at(-1)?.error ?? null;
     return {
       id: main.id,
       name: main.name ?? '',
       ms: Math.max(0, main.endedAt - (main.startedAt ?? main.endedAt)),
       plannedTasks: tries[0].plannedTasks ?? main.profile.tasks,
       queuedMs: main.launchedAt && main.startedAt ? Math.max(0, main.launchedAt - main.startedAt) : undefined,
-      error: tries.at(-1)?.error ?? null,
+      error,
+      succeeded: error === null,
+      values: main.metrics,
       profile: main.profile,
-      fragment: fragmentOf(main),
+      fragment,
+      heaviestReads: readsOfTask(fragment, main.heaviestRead),
       heaviestRead: main.heaviestRead,
     };
   });
 }
 
-function metricTotals(
-  { store, run }: StoredRun,
-  scope: number,
-  attempts: readonly Attempt[],
-): Map<number, number> {
-  const totals = new Map<number, number>();
+function metricTotals({ store, run }: StoredRun, scope: number, attempts: readonly Attempt[]): MetricValues {
+  const totals: Record<number, number> = {};
   // A stage reports each accumulator's running total, not its own share.
-  const note = (id: number, value: number): unknown => totals.set(id, Math.max(value, totals.get(id) ?? 0));
+  const note = (id: number, value: number): unknown => (totals[id] = Math.max(value, totals[id] ?? 0));
   for (const { metrics } of attempts)
     for (const [id, value] of Object.entries(metrics)) note(Number(id), value);
 

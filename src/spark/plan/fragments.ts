@@ -2,44 +2,50 @@
  * Events never say which part of a plan a stage ran. They do list the accumulators that the stage
  * updated, and each accumulator belongs to one plan node.
  */
-import { isBroadcast, isCacheScan, isShuffle, isSubquery } from './nodes.js';
-import { nodesOf, type PlanNode } from './tree.js';
+import { isCacheScan, isExchange, isShuffle, isSubquery } from './kinds.js';
+import { allIdsOf, rowCounterOf } from './metrics.js';
+import type { Exchange, Operator, Shuffle } from './operator.js';
+import { nodesOf } from './tree.js';
 
 /** The operators between exchanges, which run together in one task. */
 export interface Fragment {
   /** Parents first. */
-  readonly operators: readonly PlanNode[];
+  readonly operators: readonly Operator[];
   /** The shuffles that it reads. */
-  readonly inputs: readonly PlanNode[];
+  readonly inputs: readonly Shuffle[];
   /** The shuffle or broadcast that it feeds. */
-  readonly output: PlanNode | undefined;
+  readonly output: Exchange | undefined;
 }
 
-const isExchange = (node: PlanNode): boolean => isShuffle(node) || isBroadcast(node);
-const endsFragment = (node: PlanNode): boolean => isExchange(node) || isSubquery(node) || isCacheScan(node);
+const endsFragment = (node: Operator): boolean => isExchange(node) || isSubquery(node) || isCacheScan(node);
+
+/** The fragment whose last operator is `top`. */
+export function fragmentFrom(top: Operator): Fragment {
+  const nodes = nodesOf(top, (node) => !endsFragment(node));
+  return {
+    operators: nodes.filter((node) => !isExchange(node) && !isSubquery(node)),
+    inputs: nodes.filter(isShuffle),
+    output: isExchange(top.parent) ? top.parent : undefined,
+  };
+}
 
 export class FragmentIndex {
   readonly #all: Fragment[] = [];
   readonly #byOwnMetric = new Map<number, Fragment>();
   readonly #byInputMetric = new Map<number, Fragment>();
 
-  constructor(plan: PlanNode) {
+  constructor(plan: Operator) {
     // A reused subtree shares its accumulators with the original, so the original goes first.
     const tops = nodesOf(plan).filter((node) => !node.parent || endsFragment(node.parent));
     for (const top of tops.toSorted(
       (a, b) => Number(a.parent?.reused ?? 0) - Number(b.parent?.reused ?? 0),
     )) {
-      const nodes = nodesOf(top, (node) => !endsFragment(node));
-      const fragment: Fragment = {
-        operators: nodes.filter((node) => !isExchange(node) && !isSubquery(node)),
-        inputs: nodes.filter(isShuffle),
-        output: top.parent && isExchange(top.parent) ? top.parent : undefined,
-      };
+      const fragment = fragmentFrom(top);
       this.#all.push(fragment);
       claim(this.#byOwnMetric, ownMetricsOf(fragment), fragment);
       claim(
         this.#byInputMetric,
-        fragment.inputs.map((input) => input.metrics.get('records read')),
+        fragment.inputs.map((input) => rowCounterOf(input.accumulators, 'readers')),
         fragment,
       );
     }
@@ -66,7 +72,7 @@ export class FragmentIndex {
     const [only, another] = this.#all.filter(
       (fragment) =>
         fragment.operators.length > 0 &&
-        fragment.inputs.every((input) => wasUpdated(input.metrics.get('shuffle records written'))) &&
+        fragment.inputs.every((input) => wasUpdated(rowCounterOf(input.accumulators, 'tasks'))) &&
         !ownMetricsOf(fragment).some(wasUpdated),
     );
     return another ? undefined : only;
@@ -75,8 +81,8 @@ export class FragmentIndex {
 
 function ownMetricsOf({ operators, output }: Fragment): (number | undefined)[] {
   return [
-    ...operators.flatMap((node) => [...node.metrics.values()]),
-    output?.metrics.get('shuffle records written'),
+    ...operators.flatMap((node) => allIdsOf(node.accumulators)),
+    output && rowCounterOf(output.accumulators, 'tasks'),
   ];
 }
 

@@ -4,10 +4,10 @@ import type { PlanNode } from './tree.js';
 export type Side = 'left' | 'right';
 export const SIDES: readonly Side[] = ['left', 'right'];
 
-const STRATEGIES = ['BroadcastHashJoin', 'SortMergeJoin', 'ShuffledHashJoin'] as const;
+export const EQUI_JOIN_STRATEGIES = ['BroadcastHashJoin', 'SortMergeJoin', 'ShuffledHashJoin'] as const;
 
 export interface EquiJoin {
-  readonly strategy: (typeof STRATEGIES)[number];
+  readonly strategy: (typeof EQUI_JOIN_STRATEGIES)[number];
   /** Spark's name: `Inner`, `LeftOuter`, `LeftSemi`... */
   readonly type: string;
   readonly leftKeys: readonly string[];
@@ -19,7 +19,7 @@ export interface EquiJoin {
 
 /** Reads a line such as `BroadcastHashJoin [k#8L], [k#10L], Inner, BuildRight, false`. */
 export function joinOf(node: PlanNode): EquiJoin | undefined {
-  const strategy = STRATEGIES.find((name) => node.name.startsWith(name));
+  const strategy = EQUI_JOIN_STRATEGIES.find((name) => node.name.startsWith(name));
   if (!strategy) return undefined;
   const [left = '', right = '', type = '', build] = splitArguments(node.text.slice(node.text.indexOf('[')));
   return {
@@ -56,8 +56,8 @@ export function keysOn(join: EquiJoin, side: Side): readonly string[] {
   return side === 'left' ? join.leftKeys : join.rightKeys;
 }
 
-export function childOn(joinNode: PlanNode, side: Side): PlanNode | undefined {
-  return joinNode.children[SIDES.indexOf(side)];
+export function childOn<Child>(join: { readonly children: readonly Child[] }, side: Side): Child | undefined {
+  return join.children[SIDES.indexOf(side)];
 }
 
 export function otherSide(side: Side): Side {

@@ -22,25 +22,17 @@ export function listAfter(text: string, opening: string): string[] {
   const found = text.indexOf(opening);
   if (found < 0) return [];
   const start = found + opening.length;
+  return splitArguments(text.slice(start, closingOf(text, start)));
+}
+
+/** Where the bracket that opened just before `start` closes, or the end of a text that was cut short. */
+export function closingOf(text: string, start: number): number {
   let end = start;
   for (let depth = 1; end < text.length; end++) {
     if ('(['.includes(text.charAt(end))) depth++;
     else if (')]'.includes(text.charAt(end)) && --depth === 0) break;
   }
-  return splitArguments(text.slice(start, end));
+  return end;
 }
 
-/** `k#12L` becomes `k`. Expression ids last through re-planning, but differ from run to run. */
-export function withoutIds(text: string): string {
-  return text.replace(/#\d+L?/g, '');
-}
-
-/** The columns that an expression mentions, with their ids. */
-export function columnsIn(text: string): string[] {
-  return [...new Set(text.match(/(?<![\p{L}\p{N}_])[\p{L}_][\p{L}\p{N}_]*#\d+L?/gu))];
-}
-
-/** A bare column, and no expression over one. */
-export function isColumn(text: string): boolean {
-  return columnsIn(text)[0] === text;
-}
+export { columnsIn, isColumn, withoutIds } from './expressions.js';

@@ -1,11 +1,11 @@
 import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { formatMs, formatShare, listOf, plural } from '../../../base/format.js';
 import { sum } from '../../../base/statistics.js';
-import { listAfter } from '../../../spark/plan/text.js';
-import type { PlanNode } from '../../../spark/plan/tree.js';
+import { isUdf } from '../../../spark/plan/kinds.js';
 import { estimated, measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
-import { defineRule, threshold, type Advice, type Diagnosis, type Thresholds } from '../../rule.js';
+import { KNOWN_PLAN } from '../../needs.js';
+import { queryRule, threshold, type Advice, type Diagnosis, type Thresholds } from '../../rule.js';
 import { wasteIn } from '../../findings/severity.js';
 import { operatorsOf } from '../../query/stage-graph.js';
 
@@ -17,10 +17,13 @@ const thresholds = {
 /** Handing a row to Python and back takes a hundredth of this. */
 const SLOW_ROW_MS = 1;
 
-/** A stage spends its time in a Python function that is called row by row. */
-export const slowUdf = defineRule({
+const CAUSES = ['row-by-row', 'slow-function'] as const;
+
+export const slowUdf = queryRule({
   name: 'slow-udf',
-  needsSparkPlan: true,
+  description: 'Time spent in a Python function that is called row by row',
+  causes: CAUSES,
+  needs: [KNOWN_PLAN],
   thresholds,
   check: (query, limits) => query.stages.flatMap((stage) => slowIn(query, stage, limits) ?? []),
 });
@@ -29,19 +32,21 @@ function slowIn(
   query: QueryFacts,
   stage: StageFacts,
   limits: Thresholds<typeof thresholds>,
-): Diagnosis | undefined {
-  const nodes = operatorsOf(stage).filter((node) => node.name === 'BatchEvalPython');
-  const [first] = nodes;
+): Diagnosis<(typeof CAUSES)[number]> | undefined {
+  const udfs = operatorsOf(stage)
+    .filter(isUdf)
+    .filter(({ language, input }) => language === 'python' && input === 'row');
+  const [first] = udfs;
   if (!first) return undefined;
 
   // Spark's own timer for Python also runs while the JVM feeds it, so it is held to the time that the JVM stood idle.
   const { idleMs, coreMs } = stage.profile;
-  const timed = sum(nodes.map((node) => query.metric(node, 'time to run Python workers') ?? Infinity));
+  const timed = sum(udfs.map(({ measured }) => measured.ms ?? Infinity));
   const pythonMs = Math.min(timed, idleMs);
   if (pythonMs < limits.minMs || pythonMs < coreMs * limits.minShare) return undefined;
 
-  const names = [...new Set(nodes.flatMap(functionsOf))];
-  const rows = query.metric(first, 'number of output rows');
+  const names = [...new Set(udfs.flatMap(({ functions }) => functions))];
+  const { rows } = first.measured;
   const cause = rows && pythonMs / rows >= SLOW_ROW_MS ? 'slow-function' : 'row-by-row';
   const place = placeOf(query, stage, first);
   return {
@@ -78,9 +83,4 @@ function leaveRowByRow(names: readonly string[]): Advice {
       'Where none fits, make it a pandas UDF that works on a whole column.',
     code: ['@pandas_udf("<type>")', `def ${name}(column: pd.Series) -> pd.Series:`, '    ...'].join('\n'),
   };
-}
-
-/** Reads `BatchEvalPython [digest(id#850L)#851], [pythonUDF0#853]`. */
-function functionsOf({ text }: PlanNode): string[] {
-  return listAfter(text, '[').flatMap((call) => /^[^(]+(?=\()/.exec(call)?.[0] ?? []);
 }

@@ -1,0 +1,59 @@
+/** The facts that rules can ask for. Silence from a rule means health only if its needs were met. */
+import type { ApplicationFacts } from '../model/application-facts.js';
+import type { QueryFacts } from '../model/facts.js';
+import { isBroadcast, isFileScan, isForeign, isShuffle, isWrite } from '../spark/plan/kinds.js';
+import type { Operator } from '../spark/plan/operator.js';
+
+export interface Need<Facts> {
+  /** Without it the rule is not run at all. Otherwise the rule still judges what was measured. */
+  readonly essential: boolean;
+  /** What is missing, to complete "Could not check the rule: ...". Undefined if the need is met. */
+  readonly lack: (facts: Facts) => string | undefined;
+}
+
+/** A plan whose joins and exchanges a dialect can read. A job outside SQL has no plan, and lacks none. */
+export const KNOWN_PLAN: Need<QueryFacts> = {
+  essential: true,
+  lack({ id, plan, operators }) {
+    if (!plan) return id === null ? undefined : 'the plan is missing';
+    const foreign = operators.find(isForeign);
+    return foreign && `the plan has operators that are not Spark's own, such as ${foreign.label}`;
+  },
+};
+
+/** Each operator of one kind that has done its work has this metric. */
+export function metricOf<Of extends Operator>(
+  isOfKind: (operator: Operator) => operator is Of,
+  metric: keyof Of['measured'],
+  /** Completes "the log does not give ...". */
+  what: string,
+): Need<QueryFacts> {
+  return {
+    essential: false,
+    lack(query) {
+      const unmeasured = query.operators.filter(isOfKind).filter(({ measured }) => !(metric in measured));
+      if (unmeasured.length === 0) return undefined;
+      const succeeded = new Set(query.stages.filter(({ error }) => error === null).map(({ id }) => id));
+      const isDone = (operator: Operator | undefined): boolean => {
+        // The driver reports a broadcast before its join starts, and a write only once it is committed.
+        if (isBroadcast(operator)) return isDone(operator.parent);
+        if (isWrite(operator)) return query.ended && query.error === null;
+        return operator?.stageIds.some((id) => succeeded.has(id)) ?? false;
+      };
+      return unmeasured.some(isDone) ? `the log does not give ${what}` : undefined;
+    },
+  };
+}
+
+export const BROADCAST_BYTES = metricOf(isBroadcast, 'bytes', 'the size of a broadcast');
+export const SHUFFLE_ROW_BYTES = metricOf(isShuffle, 'rowBytes', 'the uncompressed size of a shuffle');
+export const SCANNED_BYTES = metricOf(isFileScan, 'bytes', 'the size of the files that a scan read');
+
+/** A list among the application's facts was recorded. Runs that an older release stored lack some. */
+export function recorded(list: keyof ApplicationFacts, what: string): Need<ApplicationFacts> {
+  return {
+    essential: true,
+    lack: (application) =>
+      application[list] === undefined ? `the history does not hold ${what}` : undefined,
+  };
+}

@@ -1,0 +1,91 @@
+import type { Broadcast, Shuffle, ShuffleRead } from '../../operator.js';
+import { listAfter } from '../../text.js';
+import type { PrintedNode, Reading } from '../dialect.js';
+import { ROWS_AND_SPILL, withoutSortOrder } from './syntax.js';
+
+const PARTITIONINGS = new Map<string | undefined, Shuffle['partitioning']>([
+  ['hashpartitioning', 'hash'],
+  ['rangepartitioning', 'range'],
+  ['RoundRobinPartitioning', 'round-robin'],
+  ['SinglePartition', 'single'],
+]);
+
+const ORIGINS = new Map<string | undefined, Shuffle['origin']>([
+  ['ENSURE_REQUIREMENTS', 'planner'],
+  ['REPARTITION_BY_NUM', 'repartition-by-count'],
+  ['REPARTITION_BY_COL', 'repartition-by-column'],
+  ['REBALANCE_PARTITIONS_BY_NONE', 'rebalance'],
+  ['REBALANCE_PARTITIONS_BY_COL', 'rebalance'],
+  // Spark 3.1's names.
+  ['REPARTITION_WITH_NUM', 'repartition-by-count'],
+  ['REPARTITION', 'repartition-by-column'],
+]);
+
+/** Reads `Exchange hashpartitioning(k#1L, 8), ENSURE_REQUIREMENTS, [plan_id=7]`. */
+export function readShuffle({ name, text }: PrintedNode): Reading<Shuffle> | undefined {
+  if (name !== 'Exchange') return undefined;
+  const items = listAfter(text, 'artitioning(');
+  return {
+    kind: 'exchange',
+    mode: 'shuffle',
+    partitioning: PARTITIONINGS.get(/^\S+ (\w+)/.exec(text)?.[1]) ?? 'other',
+    keys: items.slice(0, -1).map(withoutSortOrder),
+    partitions: Number(items.at(-1) ?? 1) || 1,
+    origin: ORIGINS.get(/(?:\)|SinglePartition), ([A-Z_]+)(?:,|$)/.exec(text)?.[1]) ?? 'unknown',
+    metricSources: {
+      tasks: {
+        rows: ['shuffle records written'],
+        bytes: ['shuffle bytes written'],
+        ms: ['shuffle write time'],
+        rowBytes: ['data size'],
+      },
+      readers: {
+        rows: ['records read'],
+        bytes: ['local bytes read', 'remote bytes read'],
+        blocks: ['local blocks read', 'remote blocks read'],
+      },
+    },
+  };
+}
+
+/** Reads `BroadcastExchange HashedRelationBroadcastMode(List(input[0, bigint, false]),false)`. */
+export function readBroadcast({ name, text }: PrintedNode): Reading<Broadcast> | undefined {
+  if (name !== 'BroadcastExchange') return undefined;
+  const [keyList] = listAfter(text, 'HashedRelationBroadcastMode(');
+  const [key = '', anotherKey] = listAfter(keyList ?? '', '(');
+  const hasLongKey = anotherKey === undefined && key.includes('bigint');
+  return {
+    kind: 'exchange',
+    mode: 'broadcast',
+    relation: keyList === undefined ? 'array' : hasLongKey ? 'long-key-table' : 'hash-table',
+    metricSources: {
+      driver: {
+        rows: ROWS_AND_SPILL.rows,
+        bytes: ['data size'],
+        ms: ['time to collect', 'time to build', 'time to broadcast'],
+        collectMs: ['time to collect'],
+        buildMs: ['time to build'],
+        sendMs: ['time to broadcast'],
+      },
+    },
+  };
+}
+
+/** Reads `AQEShuffleRead coalesced and skewed`. Spark 3.0 and 3.1 call it CustomShuffleReader. */
+export function readShuffleRead({ name, text }: PrintedNode): Reading<ShuffleRead> | undefined {
+  if (name !== 'AQEShuffleRead' && name !== 'CustomShuffleReader') return undefined;
+  return {
+    kind: 'shuffle-read',
+    coalesced: text.includes('coalesced'),
+    skewed: text.includes('skewed'),
+    local: text.includes('local'),
+    metricSources: {
+      driver: {
+        bytes: ['partition data size'],
+        partitions: ['number of partitions'],
+        emptyPartitions: ['number of empty partitions'],
+        skewedPartitions: ['number of skewed partitions'],
+      },
+    },
+  };
+}

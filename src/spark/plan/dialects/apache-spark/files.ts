@@ -1,0 +1,132 @@
+/** Scans and writes. */
+import { isColumn, withoutIds } from '../../expressions.js';
+import type { FileScan, Scan, Write } from '../../operator.js';
+import { listAfter } from '../../text.js';
+import type { PrintedNode, Reading } from '../dialect.js';
+import { isBigint, listedItems, namesOf, readCondition, ROWS_AND_SPILL } from './syntax.js';
+
+const ROWS = { tasks: { rows: ROWS_AND_SPILL.rows } };
+
+export function readScan(node: PrintedNode): Reading<Scan> | undefined {
+  const { name, text, metadata } = node;
+  if (name === 'Range') return readRange(text);
+  const source = sourceOf(node);
+  if (!source) return undefined;
+  const columns = listAfter(text, '[');
+  const scan = { kind: 'scan', table: tableOf(node), declaredColumns: namesOf(columns) } as const;
+  if (source !== 'files') return { ...scan, source, metricSources: ROWS };
+
+  const types = typesIn(metadata.ReadSchema ?? '');
+  return {
+    ...scan,
+    // A long list of columns is cut short, and the schema may still hold the name.
+    declaredColumns: [...scan.declaredColumns, ...types.keys()],
+    ...readFiles(node, columns, types),
+  };
+}
+
+function sourceOf({ name, metadata }: PrintedNode): Exclude<Scan['source'], 'range'> | undefined {
+  if (name === 'InMemoryTableScan' || name.startsWith('Scan In-memory table')) return 'cache';
+  if ('Location' in metadata) return 'files';
+  if (name.startsWith('MicroBatch')) return 'stream';
+  return /^(Photon|Batch|LocalTable|HiveTable)?Scan\b/.test(name) ? 'other' : undefined;
+}
+
+/** Reads `Range (0, 600000, step=1, splits=2)`. */
+function readRange(text: string): Reading<Scan> {
+  const [start = '', end = '', step = ''] = listAfter(text, '(');
+  const plannedRows = (Number(end) - Number(start)) / Number(step.replace('step=', ''));
+  return {
+    kind: 'scan',
+    source: 'range',
+    table: 'range()',
+    plannedRows,
+    declaredColumns: ['id'],
+    metricSources: ROWS,
+  };
+}
+
+/** A name with other characters can be a JDBC scan's whole subquery, literals and all. */
+function tableOf({ name, metadata }: PrintedNode): string | undefined {
+  const table =
+    /^(?:Photon|Batch)?Scan (?:In-memory table |\w+ )?(?:spark_catalog\.)?(\S+\.\S+)$/.exec(name)?.[1] ??
+    /^Scan In-memory table (\S+)$/.exec(name)?.[1];
+  if (table !== undefined && /^[\p{L}\p{N}_.`$-]+$/u.test(table)) return table;
+  return tableAt(listAfter(metadata.Location ?? '', '[')[0]);
+}
+
+function tableAt(path: string | undefined): string | undefined {
+  return path?.split('/').findLast((part) => part !== '' && !part.includes('='));
+}
+
+/** Reads `struct<k:bigint,tags:array<string>>`. */
+function typesIn(schema: string): Map<string, string> {
+  const fields = [...schema.matchAll(/[<,]([^<,:]+):(\w*)/g)];
+  return new Map(fields.map(([, name = '', type = '']) => [name, type]));
+}
+
+const WIDE_TYPES = ['string', 'binary', 'array', 'map', 'struct', 'variant'];
+/** The planner adds the first for every join key, and leaves the second where it gave up pruning at run time. */
+const PRUNES_NOTHING = /^(isnotnull\([^()]*\)|dynamicpruningexpression\(true\))$/;
+
+function readFiles(
+  { metadata, info }: PrintedNode,
+  columns: readonly string[],
+  types: ReadonlyMap<string, string>,
+): Omit<Reading<FileScan>, 'kind' | 'table'> {
+  const [path = '', anotherPath] = listAfter(metadata.Location ?? '', '[');
+  const filters =
+    metadata.PartitionFilters === undefined ? undefined : listAfter(metadata.PartitionFilters, '[');
+  const isCutShort = !metadata.ReadSchema?.endsWith('>') || columns.some((column) => !column.includes('#'));
+  const isWide = (column: string): boolean =>
+    types.size === 0 || WIDE_TYPES.includes(types.get(withoutIds(column)) ?? '');
+  const isSpark2 = info.metrics.some(({ name }) => name === 'number of files');
+  return {
+    source: 'files',
+    details: Object.values(metadata).join(),
+    readsRootFolder: anotherPath === undefined && !path.includes('='),
+    // They are the columns that the scan gives but does not read from the files.
+    partitionColumns: isCutShort ? [] : columns.map(withoutIds).filter((name) => !types.has(name)),
+    partitionFilters: (filters ?? []).map(readCondition),
+    pruned: filters?.some((filter) => !PRUNES_NOTHING.test(filter)),
+    skipsByValue: /\b(?!IsNotNull)\w+\(/.test(metadata.PushedFilters ?? ''),
+    wideColumns: columns.filter((column) => isColumn(column) && !isBigint(column) && isWide(column)),
+    metricSources: {
+      tasks: { rows: ROWS_AND_SPILL.rows, ms: ['scan time'] },
+      driver: {
+        bytes: ['size of files read'],
+        files: [isSpark2 ? 'number of files' : 'number of files read'],
+        partitions: ['number of partitions read'],
+        listingMs: ['metadata time'],
+      },
+    },
+  };
+}
+
+const FILE_WRITE = /^Execute InsertInto(HadoopFsRelationCommand|HiveTable)/;
+const OTHER_WRITE =
+  /^(Execute \w*(Insert|AsSelect|SaveInto|WriteInto|MergeInto|Update|Delete)|AppendData|Overwrite|ReplaceData|WriteDelta|WriteToDataSourceV2|\w*(Create|Replace)TableAsSelect)/;
+
+/** Reads `Execute InsertIntoHadoopFsRelationCommand file:/data/sales, false, [day#5], Parquet, ...`. */
+export function readWrite({ name, text, info }: PrintedNode): Reading<Write> | undefined {
+  const path = /^Execute \w+ ([^,]+),/.exec(text)?.[1];
+  const countsFiles =
+    FILE_WRITE.test(name) || info.metrics.some((metric) => metric.name === 'number of written files');
+  if (!countsFiles && !OTHER_WRITE.test(name)) return undefined;
+  return {
+    kind: 'write',
+    countsFiles,
+    path,
+    table: tableAt(path),
+    partitionColumns: listedItems(text).filter(isColumn).map(withoutIds),
+    metricSources: {
+      driver: {
+        rows: ROWS_AND_SPILL.rows,
+        bytes: ['written output'],
+        ms: ['task commit time', 'job commit time'],
+        files: ['number of written files'],
+        partitions: ['number of dynamic part'],
+      },
+    },
+  };
+}

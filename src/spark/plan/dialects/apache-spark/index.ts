@@ -1,0 +1,28 @@
+/** Plans as Apache Spark 2.2 to 4.1 prints them, and the bundled engine too. */
+import type { Dialect, PrintedNode, Reading } from '../dialect.js';
+import { readBroadcast, readShuffle, readShuffleRead } from './exchanges.js';
+import { readScan, readWrite } from './files.js';
+import { readJoin } from './joins.js';
+import { readOther, readRowOperator, readUdf } from './row-operators.js';
+
+const STATEFUL =
+  /^(StateStore|Streaming|SessionWindowStateStore|FlatMapGroups\w*WithState|TransformWithState)/;
+
+const READERS: readonly Dialect[] = [
+  readScan,
+  readShuffle,
+  readBroadcast,
+  readShuffleRead,
+  readJoin,
+  readRowOperator,
+  readUdf,
+  readWrite,
+];
+
+/** It answers for every node, so it comes after the dialects of other engines. */
+export function apacheSpark(node: PrintedNode): Reading {
+  let reading: Reading | undefined;
+  for (const read of READERS) reading ??= read(node);
+  reading ??= readOther(node);
+  return STATEFUL.test(node.name) ? { ...reading, stateful: true } : reading;
+}

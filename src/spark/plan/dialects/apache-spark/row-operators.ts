@@ -1,0 +1,135 @@
+/** The operators that work on one stream of rows within a task. */
+import { columnsIn, isColumn, type Expression } from '../../expressions.js';
+import type { AggregateCall, Other, Project, Udf } from '../../operator.js';
+import { listAfter } from '../../text.js';
+import type { PrintedNode, Reading } from '../dialect.js';
+import { isBigint, listedItems, namesOf, readCondition, ROWS_AND_SPILL, withoutSortOrder } from './syntax.js';
+
+const metricSources = { tasks: ROWS_AND_SPILL };
+
+export function readRowOperator({ name, text }: PrintedNode): Reading | undefined {
+  if (name.endsWith('Aggregate')) {
+    return {
+      kind: 'aggregate',
+      // SortAggregate says `key`.
+      keys: listAfter(text, text.includes('keys=[') ? 'keys=[' : 'key=['),
+      functions: listAfter(text, 'functions=[').map(readAggregateCall),
+      metricSources: { tasks: { ...ROWS_AND_SPILL, ms: ['time in aggregation build'] } },
+    };
+  }
+  if (name.startsWith('Window')) {
+    const declaredColumns = name === 'WindowGroupLimit' ? [] : namesOf(listAfter(text, '['));
+    return { kind: 'window', oneValuePerKey: givesOneValuePerKey(text), declaredColumns, metricSources };
+  }
+  switch (name) {
+    case 'Filter':
+      return { kind: 'filter', condition: readCondition(text.slice(name.length).trim()), metricSources };
+    case 'Project':
+      return readProject(listAfter(text, '['));
+    case 'Sort':
+      return {
+        kind: 'sort',
+        keys: listAfter(text, '[').map(withoutSortOrder),
+        metricSources: { tasks: { ...ROWS_AND_SPILL, ms: ['sort time'] } },
+      };
+    case 'Generate': {
+      const generator = /^Generate (\w+)\(/.exec(text)?.[1];
+      return { kind: 'generate', generator, declaredColumns: namesOf(listedItems(text)), metricSources };
+    }
+    case 'Expand':
+      return {
+        kind: 'expand',
+        copies: lengthOf(listAfter(text, '[')),
+        declaredColumns: namesOf(listedItems(text)),
+        metricSources,
+      };
+    default:
+      return undefined;
+  }
+}
+
+/** Reads `partial_sum(v#2L) FILTER (WHERE ...)`. */
+function readAggregateCall(call: string): AggregateCall {
+  const step = (['partial', 'merge', 'finalmerge'] as const).find((prefix) => call.startsWith(`${prefix}_`));
+  return {
+    name: call.slice(step ? step.length + 1 : 0).replace(/\(.*/s, ''),
+    step: step ?? 'final',
+    arguments: listAfter(call, '('),
+    filtered: call.includes(' FILTER '),
+  };
+}
+
+function givesOneValuePerKey(text: string): boolean {
+  const frames = text.split('specifiedwindowframe(').slice(1);
+  return (
+    frames.length > 0 &&
+    frames.every((frame) => /^\w+, unboundedpreceding\$\(\), unboundedfollowing/.test(frame)) &&
+    !/ (ASC|DESC) NULLS |more fields/.test(text)
+  );
+}
+
+function readProject(items: readonly string[]): Reading<Project> {
+  const definitions = new Map<Expression, Expression>();
+  for (const item of items) {
+    const at = item.lastIndexOf(' AS ');
+    if (at >= 0) definitions.set(item.slice(at + ' AS '.length), item.slice(0, at));
+  }
+  return {
+    kind: 'project',
+    onlyPicks: items.every(isColumn),
+    definitions,
+    wideColumns: items
+      .flatMap((item) => columnsIn(item.slice(item.lastIndexOf(' ') + 1)))
+      .filter((column) => !isBigint(column)),
+    declaredColumns: namesOf(items),
+  };
+}
+
+/** Spark ends a long list with `... 5 more fields`. */
+function lengthOf(items: readonly string[]): number {
+  const leftOut = /^\.\.\. (\d+) more fields$/.exec(items.at(-1) ?? '')?.[1];
+  return leftOut === undefined ? items.length : items.length - 1 + Number(leftOut);
+}
+
+/** Reads `BatchEvalPython [digest(id#850L)#851], [pythonUDF0#853]`. */
+export function readUdf({ name, text }: PrintedNode): Reading<Udf> | undefined {
+  const isPython = /Python|Pandas|InArrow/.test(name);
+  const takesGroups = /(Co|Map)Group/.test(name) || (isPython && /Aggregate|Window/.test(name));
+  if (!isPython && !takesGroups && !/^Map(Partitions|Elements)$/.test(name)) return undefined;
+  const takesRows = name === 'BatchEvalPython' || name === 'MapElements';
+  return {
+    kind: 'udf',
+    language: isPython ? 'python' : 'other',
+    input: takesGroups ? 'group' : takesRows ? 'row' : 'batch',
+    functions: isPython ? listAfter(text, '[').flatMap((call) => /^[^(]+(?=\()/.exec(call)?.[0] ?? []) : [],
+    declaredColumns: isPython ? namesOf(listedItems(text)) : [],
+    metricSources: {
+      tasks: {
+        ...ROWS_AND_SPILL,
+        bytes: ['data sent to Python workers'],
+        ms: ['time to run Python workers'],
+      },
+    },
+  };
+}
+
+const ROLES: readonly [RegExp, Other['role']][] = [
+  [/^AdaptiveSparkPlan$/, 'adaptive'],
+  [/^Subquery/, 'subquery'],
+  [/^Union$/, 'union'],
+  [/^Coalesce$/, 'coalesce'],
+  [/^(\w*Limit|CollectTail)/, 'limit'],
+  [/^ColumnarToRow$/, 'columnar-to-row'],
+  // Spark's own joins and exchanges have been read by now.
+  [/^\w*(Join|Exchange)/, 'foreign'],
+];
+
+export function readOther({ name, text, info }: PrintedNode): Reading<Other> {
+  return {
+    kind: 'other',
+    role: ROLES.find(([pattern]) => pattern.test(name))?.[1] ?? 'unknown',
+    // A leaf lists its output first.
+    declaredColumns: info.children.length === 0 ? namesOf(listAfter(text, '[')) : [],
+    metricSources,
+  };
+}

@@ -1,0 +1,22 @@
+import type { PlanInfo } from '../info.js';
+import type { MetricSources } from '../metrics.js';
+import type { Operator, OperatorBase } from '../operator.js';
+
+/** What a dialect makes of one node: the fields of the operator's kind, and the names of its metrics. */
+export type Reading<Of extends Operator = Operator> = Of extends OperatorBase
+  ? Omit<Of, keyof OperatorBase> &
+      Partial<Pick<Of, 'stateful' | 'declaredColumns'>> & {
+        readonly metricSources?: MetricSources<keyof Of['measured'] & string>;
+      }
+  : never;
+
+/** One node of a plan, as an engine printed it. */
+export interface PrintedNode {
+  readonly name: string;
+  readonly text: string;
+  readonly metadata: Readonly<Record<string, string>>;
+  readonly info: PlanInfo;
+}
+
+/** The way in which one engine prints its operators. It answers only for the nodes that it knows. */
+export type Dialect = (node: PrintedNode) => Reading | undefined;

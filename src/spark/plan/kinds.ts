@@ -1,0 +1,49 @@
+/** Type guards for operators, to use with `filter` and `find`. Each takes a missing parent or child as well. */
+import type * as Plan from './operator.js';
+
+type Candidate = Plan.Operator | undefined;
+type Guard<T extends Plan.Operator> = (operator: Candidate) => operator is T;
+
+const ofKind =
+  <Kind extends Plan.Operator['kind']>(kind: Kind): Guard<Extract<Plan.Operator, { kind: Kind }>> =>
+  (operator): operator is Extract<Plan.Operator, { kind: Kind }> =>
+    operator?.kind === kind;
+
+const inRole =
+  (role: Plan.Other['role']) =>
+  (operator: Candidate): boolean =>
+    operator?.kind === 'other' && operator.role === role;
+
+export const isScan = ofKind('scan');
+export const isExchange = ofKind('exchange');
+export const isShuffleRead = ofKind('shuffle-read');
+export const isJoin = ofKind('join');
+export const isAggregate = ofKind('aggregate');
+export const isWindow = ofKind('window');
+export const isUdf = ofKind('udf');
+export const isWrite = ofKind('write');
+
+export const isAdaptive = inRole('adaptive');
+export const isSubquery = inRole('subquery');
+export const isUnion = inRole('union');
+export const isForeign = inRole('foreign');
+
+export const isFileScan = (operator: Candidate): operator is Plan.FileScan =>
+  isScan(operator) && operator.source === 'files';
+
+export const isCacheScan = (operator: Candidate): operator is Plan.OtherScan & { source: 'cache' } =>
+  isScan(operator) && operator.source === 'cache';
+
+export const isShuffle = (operator: Candidate): operator is Plan.Shuffle =>
+  isExchange(operator) && operator.mode === 'shuffle';
+
+export const isBroadcast = (operator: Candidate): operator is Plan.Broadcast =>
+  isExchange(operator) && operator.mode === 'broadcast';
+
+export const isKeyedJoin = (operator: Candidate): operator is Plan.KeyedJoin =>
+  isJoin(operator) && 'leftKeys' in operator;
+
+/** True also for a copy of the operator, in a reused subtree or an older plan. */
+export function isSameOperator(a: Candidate, b: Plan.Operator): boolean {
+  return a === b || (b.id !== undefined && a?.id === b.id);
+}

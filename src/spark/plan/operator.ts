@@ -1,0 +1,223 @@
+/**
+ * A physical plan as rules and pages see it. A dialect has read each node's name, text and metrics
+ * into the fields below, so nothing outside this folder needs to know how Spark prints a plan.
+ */
+import type { Expression } from './expressions.js';
+import type { EquiJoin } from './joins.js';
+import type { Accumulators, CommonMetric, Measured } from './metrics.js';
+
+export type Operator =
+  | Scan
+  | Exchange
+  | ShuffleRead
+  | Join
+  | Aggregate
+  | Window
+  | Sort
+  | Generate
+  | Expand
+  | Udf
+  | Write
+  | Filter
+  | Project
+  | Other;
+
+/** What every operator has. `Metric` names what its kind measures besides rows, bytes, time and spill. */
+export interface OperatorBase<Metric extends string = never> {
+  /** Such as `Scan parquet` or `SortMergeJoin`. It holds no literal, so it is safe in a finding. */
+  readonly label: string;
+  /** Spark's own line for the operator, literals included. It is for showing, and never for matching. */
+  readonly line: string;
+  /** Shared by the operator's copies in a reused subtree or an older plan. Absent if it has no metrics. */
+  readonly id: string | undefined;
+  readonly parent: Operator | undefined;
+  readonly children: readonly Operator[];
+  /** This is a second mention of an exchange or subquery that runs once. Its subtree repeats the original's. */
+  readonly reused: boolean;
+  /** It keeps state from one batch of a stream to the next. */
+  readonly stateful: boolean;
+  /** The names of the columns that it introduces or reads from its source. */
+  readonly declaredColumns: readonly string[];
+  /** Totals for the query. A figure that the log lacks is absent. */
+  readonly measured: Measured<CommonMetric | Metric>;
+  /** The ended stages that ran it, in order. For an exchange, these are the stages that fed it. */
+  readonly stageIds: readonly number[];
+  readonly accumulators: Accumulators;
+  // Until every reader of plans uses the fields above.
+  readonly name: string;
+  readonly text: string;
+  readonly metadata: Readonly<Record<string, string>>;
+  readonly metrics: ReadonlyMap<string, number>;
+}
+
+export type Scan = FileScan | RangeScan | OtherScan;
+
+interface ScanBase<Metric extends string = never> extends OperatorBase<Metric> {
+  readonly kind: 'scan';
+  /** The table's name or, for a bare path, the path's last part. */
+  readonly table: string | undefined;
+}
+
+/** `bytes` is the size of the files that it chose. `partitions` is measured only for a partitioned table. */
+export interface FileScan extends ScanBase<'files' | 'partitions' | 'listingMs'> {
+  readonly source: 'files';
+  /** Spark's full account of its paths, schema and filters, which `line` shortens. It is for showing too. */
+  readonly details: string;
+  /** It is given one path, which is not the folder of a single partition. */
+  readonly readsRootFolder: boolean;
+  /** Empty also where Spark cut the list of columns short. */
+  readonly partitionColumns: readonly string[];
+  readonly partitionFilters: readonly Condition[];
+  /** Whether a filter lets it skip partitions. Absent where the plan does not say. */
+  readonly pruned: boolean | undefined;
+  /** It hands the file reader a filter on values, with which the reader may skip blocks. */
+  readonly skipsByValue: boolean;
+  /** The columns whose type can hold much, such as strings and arrays. */
+  readonly wideColumns: readonly Expression[];
+}
+
+export interface RangeScan extends ScanBase {
+  readonly source: 'range';
+  /** Known from the bounds, so also for a query that failed. */
+  readonly plannedRows: number;
+}
+
+/** The child of a cache scan is the plan that fills the cache. */
+export interface OtherScan extends ScanBase {
+  readonly source: 'cache' | 'stream' | 'other';
+}
+
+export type Exchange = Shuffle | Broadcast;
+
+/** `bytes` is what the mappers wrote, compressed. `rowBytes` is the uncompressed size that AQE's joins go by. */
+export interface Shuffle extends OperatorBase<'rowBytes'> {
+  readonly kind: 'exchange';
+  readonly mode: 'shuffle';
+  readonly partitioning: 'hash' | 'range' | 'round-robin' | 'single' | 'other';
+  readonly keys: readonly Expression[];
+  readonly partitions: number;
+  /** Who asked for it. `planner` means a join, aggregate or sort needs it. Spark 3.0 does not say. */
+  readonly origin: 'planner' | 'repartition-by-count' | 'repartition-by-column' | 'rebalance' | 'unknown';
+}
+
+/** `bytes` is its size in memory, with the space that a hash table reserved and left empty. */
+export interface Broadcast extends OperatorBase<'collectMs' | 'buildMs' | 'sendMs'> {
+  readonly kind: 'exchange';
+  readonly mode: 'broadcast';
+  /** What holds the rows. A nested loop join takes a plain array. */
+  readonly relation: 'long-key-table' | 'hash-table' | 'array';
+}
+
+/** How AQE re-cut the shuffle below it. `bytes` comes from the map status, and a local read has none. */
+export interface ShuffleRead extends OperatorBase<'partitions' | 'emptyPartitions' | 'skewedPartitions'> {
+  readonly kind: 'shuffle-read';
+  readonly coalesced: boolean;
+  readonly skewed: boolean;
+  readonly local: boolean;
+}
+
+export type Join = KeyedJoin | OtherJoin;
+
+export interface KeyedJoin extends OperatorBase, EquiJoin {
+  readonly kind: 'join';
+  /** Rows must also meet a condition other than the equality of their keys. */
+  readonly hasCondition: boolean;
+}
+
+export interface OtherJoin extends OperatorBase {
+  readonly kind: 'join';
+  readonly strategy: 'BroadcastNestedLoopJoin' | 'CartesianProduct' | 'StreamingSymmetricHashJoin';
+}
+
+export interface Aggregate extends OperatorBase {
+  readonly kind: 'aggregate';
+  readonly keys: readonly Expression[];
+  readonly functions: readonly AggregateCall[];
+}
+
+export interface AggregateCall {
+  /** Such as `sum` or `collect_list`. */
+  readonly name: string;
+  /** `partial` and `merge` hand on an unfinished value. `finalmerge` is Databricks' word for the last step. */
+  readonly step: 'partial' | 'merge' | 'finalmerge' | 'final';
+  readonly arguments: readonly Expression[];
+  /** It has a FILTER clause. */
+  readonly filtered: boolean;
+}
+
+export interface Window extends OperatorBase {
+  readonly kind: 'window';
+  /** Every function sees all the rows of its key, in no order, and so gives one value for the key. */
+  readonly oneValuePerKey: boolean;
+}
+
+export interface Sort extends OperatorBase {
+  readonly kind: 'sort';
+  readonly keys: readonly Expression[];
+}
+
+export interface Generate extends OperatorBase {
+  readonly kind: 'generate';
+  /** Such as `explode`. */
+  readonly generator: string | undefined;
+}
+
+/** Copies each row, for grouping sets or for several distinct aggregates. */
+export interface Expand extends OperatorBase {
+  readonly kind: 'expand';
+  /** How many rows each row becomes. */
+  readonly copies: number;
+}
+
+/** The user's own function. `bytes` is what was sent to Python, and `ms` includes the time to send it. */
+export interface Udf extends OperatorBase {
+  readonly kind: 'udf';
+  readonly language: 'python' | 'other';
+  /** What the function gets in one call. For `group`, all the rows of a key must be in one task. */
+  readonly input: 'row' | 'batch' | 'group';
+  readonly functions: readonly string[];
+}
+
+/** `ms` is the time that committing took. */
+export interface Write extends OperatorBase<'files' | 'partitions'> {
+  readonly kind: 'write';
+  /** Spark itself writes the files, and so counts them. A connector's write does not. */
+  readonly countsFiles: boolean;
+  /** The destination as the plan gives it. */
+  readonly path: string | undefined;
+  /** The last part of the path that is not a partition's folder. */
+  readonly table: string | undefined;
+  readonly partitionColumns: readonly string[];
+}
+
+export interface Filter extends OperatorBase {
+  readonly kind: 'filter';
+  readonly condition: Condition;
+}
+
+export interface Condition {
+  readonly expression: Expression;
+  /** What it requires not to be NULL. The planner adds such a test for every join key. */
+  readonly notNull: readonly Expression[];
+  /** The expression without those tests. Absent if it tests nothing else. */
+  readonly beyondNulls: Expression | undefined;
+  /** Spark built it at run time from the other side of a join. */
+  readonly hasBloomFilter: boolean;
+}
+
+export interface Project extends OperatorBase {
+  readonly kind: 'project';
+  /** It only picks columns, and neither computes nor renames one. */
+  readonly onlyPicks: boolean;
+  /** The expression behind each column that it computes or renames. */
+  readonly definitions: ReadonlyMap<Expression, Expression>;
+  /** The columns that could hold much. The plan marks only BIGINT columns, so these are all the others. */
+  readonly wideColumns: readonly Expression[];
+}
+
+export interface Other extends OperatorBase {
+  readonly kind: 'other';
+  /** `foreign` is a join or exchange of an engine for which there is no dialect, such as Photon. */
+  readonly role:
+    'adaptive' | 'subquery' | 'union' | 'coalesce' | 'limit' | 'columnar-to-row' | 'foreign' | 'unknown';
+}

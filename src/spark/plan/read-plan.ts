@@ -1,0 +1,62 @@
+/** Turns the plan that an event carries into operators. */
+import { apacheSpark } from './dialects/apache-spark/index.js';
+import type { PrintedNode } from './dialects/dialect.js';
+import type { PlanInfo } from './info.js';
+import { accumulatorsOf } from './metrics.js';
+import type { Operator, OperatorBase } from './operator.js';
+
+/** These mark how Spark runs their one child, and do no work of their own. */
+const WRAPPER = /^(WholeStageCodegen|InputAdapter|Reused(Exchange|Subquery))|QueryStage$/;
+
+/** A node with its wrappers taken off. */
+export interface Unwrapped extends PrintedNode {
+  readonly reused: boolean;
+  readonly children: readonly PlanInfo[];
+}
+
+export function unwrap(info: PlanInfo, reused = false): Unwrapped {
+  const [onlyChild, otherChild] = info.children;
+  if (onlyChild && !otherChild && WRAPPER.test(info.nodeName))
+    return unwrap(onlyChild, reused || info.nodeName.startsWith('Reused'));
+  const name = info.nodeName.trim();
+  // An EmptyRelation lists the logical plan that it replaced, which never ran.
+  const children = name === 'EmptyRelation' ? [] : info.children;
+  return { name, text: info.simpleString, metadata: info.metadata ?? {}, info, reused, children };
+}
+
+/** The operators are not measured yet: `measureOperators` does that, once the stages are known. */
+export function readPlan(info: PlanInfo, parent?: Operator): Operator {
+  const node = unwrap(info);
+  const { metrics } = node.info;
+  const { metricSources = {}, ...reading } = apacheSpark(node);
+  const children: Operator[] = [];
+  const base: OperatorBase = {
+    label: labelOf(node.name),
+    line: node.text.trim(),
+    // Copies of a node share its accumulators.
+    id:
+      metrics.length > 0
+        ? `${node.name} ${metrics.reduce((least, { accumulatorId }) => Math.min(least, accumulatorId), Infinity)}`
+        : undefined,
+    parent,
+    children,
+    reused: node.reused,
+    stateful: false,
+    declaredColumns: [],
+    measured: {},
+    stageIds: [],
+    accumulators: accumulatorsOf(metrics, metricSources),
+    name: node.name,
+    text: node.text,
+    metadata: node.metadata,
+    metrics: new Map(metrics.map((metric) => [metric.name, metric.accumulatorId])),
+  };
+  const operator = Object.assign(base, reading);
+  for (const child of node.children) children.push(readPlan(child, operator));
+  return operator;
+}
+
+/** A name's leading words. The rest can be a JDBC scan's whole subquery, literals and all. */
+function labelOf(name: string): string {
+  return /^\w+( [A-Za-z][\w-]*(?=[ (]|$))?/.exec(name)?.[0] ?? 'operator';
+}
