@@ -1,5 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
+/** A file whose tests need more than Node names that in a suffix, as `run.spark.test.ts` does. */
+const SUFFIXED_TESTS = 'test/**/*.*.test.ts';
 const KAFKA_TESTS = 'test/**/*.kafka.test.ts';
 
 // Spark lives for seconds in a test, so the JVM's optimizing compiler only costs: two fifths of its CPU time.
@@ -14,7 +16,8 @@ export default defineConfig({
     maxWorkers: '100%',
     env: { SPARK_SUBMIT_OPTS: QUICK_JVM, SPARK_DAEMON_JAVA_OPTS: QUICK_JVM },
     projects: [
-      { extends: true, test: { name: 'local', include: ['test/**/*.test.ts'], exclude: [KAFKA_TESTS] } },
+      { extends: true, test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: [SUFFIXED_TESTS] } },
+      { extends: true, test: { name: 'programs', include: [SUFFIXED_TESTS], exclude: [KAFKA_TESTS] } },
       // A project of their own, so that the broker starts only when one of these tests is to run.
       {
         extends: true,

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf, UserError } from '../../src/base/user-error.js';
+import { testPrograms } from '../set-up/programs.js';
 import { jarsAreCached, kafkaClassPath } from './jars.js';
 import { freePorts, LOOPBACK } from './ports.js';
 
@@ -35,17 +36,18 @@ const JAVA_RELEASE = 17;
 const CLUSTER_ID = Buffer.from('shufflewatch-dev').toString('base64url');
 const LOG_TAIL_CHARACTERS = 4000;
 
-/** A sentence that says what to install, if the broker cannot run here. */
-export function missingPrerequisite(): string | undefined {
+/** Says what to install, if the broker cannot run here. Puts the checkout's own Java and Maven on the PATH if needed. */
+export function missingPrerequisite(programs = testPrograms): string | undefined {
+  // The broker runs on more Java releases than Spark does, so a JDK that the tests would refuse may still do.
+  const { problem } = programs.use('java');
   const java = spawnSync('java', ['-version'], { encoding: 'utf8' });
   const release = java.error ? undefined : /version "(?:1\.)?(\d+)/.exec(java.stderr)?.[1];
-  if (Number(release ?? 0) < JAVA_RELEASE) {
-    const found = release ? `Java ${release} is` : 'none is';
-    return `The local Kafka broker needs Java ${JAVA_RELEASE} or later, and ${found} on the PATH. Install OpenJDK ${JAVA_RELEASE}.`;
-  }
-  if (!jarsAreCached() && spawnSync('mvn', ['--version']).status !== 0)
-    return 'The local Kafka broker is fetched with Maven, and mvn is not on the PATH. Install Maven 3.6.3 or later.';
-  return undefined;
+  if (Number(release ?? 0) < JAVA_RELEASE)
+    return `The local Kafka broker needs Java ${JAVA_RELEASE} or later. ${problem ?? 'The PATH has an older one.'}`;
+  if (jarsAreCached()) return undefined;
+  const maven = programs.use('maven');
+  if (spawnSync('mvn', ['--version']).status === 0) return undefined;
+  return `The local Kafka broker is fetched with Maven. ${maven.problem ?? ''}`;
 }
 
 export async function startBroker(options: BrokerOptions = {}): Promise<Broker> {
@@ -137,13 +139,13 @@ function launch(
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   const kill = (signal: NodeJS.Signals): void => void java.kill(signal);
-  const killWithUs = (): void => void java.kill('SIGKILL');
-  process.once('exit', killWithUs);
+  const killOnExit = (): void => void java.kill('SIGKILL');
+  process.once('exit', killOnExit);
 
   let log = '';
   const exited = new Promise<string>((resolveExit) => {
     java.once('close', () => {
-      process.off('exit', killWithUs);
+      process.off('exit', killOnExit);
       resolveExit(log);
     });
   });
@@ -154,8 +156,8 @@ function launch(
       if ((log + text).includes('Kafka Server started')) resolveStart({ exited, kill });
       log = (log + text).slice(-LOG_TAIL_CHARACTERS);
     });
-    void exited.then((lastWords) => {
-      reject(new Error(lastWords));
+    void exited.then((logTail) => {
+      reject(new Error(logTail));
     });
   });
 }

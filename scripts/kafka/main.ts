@@ -21,8 +21,8 @@ async function serve(): Promise<void> {
   const broker = await startBroker({ port: PORT, dataDir });
   console.log(`Kafka is ready on ${broker.address}, with its data in ${dataDir}. Press Ctrl+C to stop it.`);
 
-  const lastWords = await Promise.race([interrupted, broker.exited]);
-  if (lastWords !== undefined) throw new UserError(`Kafka stopped by itself. Its log ends:\n${lastWords}`);
+  const logTail = await Promise.race([interrupted, broker.exited]);
+  if (logTail !== undefined) throw new UserError(`Kafka stopped by itself. Its log ends:\n${logTail}`);
   await broker.stop();
 }
 

@@ -4,10 +4,10 @@ import { fixture, LINES, textOf } from '../listener/samples.js';
 import { newCli } from '../support/cli.js';
 import { logPath } from '../support/corpus.js';
 import { describeWithKafka, eventually } from '../support/kafka.js';
-import { hasProgram } from '../support/prerequisite.js';
+import { hasPrograms } from '../support/programs.js';
 import { startS3 } from '../support/s3-server.js';
 
-describe.skipIf(!hasProgram('weed', 'S3', 'Install SeaweedFS.'))('logs in S3', () => {
+describe.skipIf(!hasPrograms('seaweedfs'))('logs in S3', () => {
   let s3: Awaited<ReturnType<typeof startS3>>;
   beforeAll(async () => void (s3 = await startS3('logs')));
   beforeEach(() => void s3.fetched.splice(0));

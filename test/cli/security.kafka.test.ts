@@ -6,13 +6,13 @@ import { newCli } from '../support/cli.js';
 import { logPath } from '../support/corpus.js';
 import { describeWithKafka, eventually, publishedFindings } from '../support/kafka.js';
 import { API, startKafkaProxy } from '../support/kafka-proxy.js';
-import { hasProgram } from '../support/prerequisite.js';
+import { hasPrograms } from '../support/programs.js';
 import { PASSWORD, startSecureBroker, TOPIC } from '../support/secure-broker.js';
 
 const LOG = logPath('row-giant-string');
 
 describeWithKafka('a broker that wants TLS, a sign-in and ACLs', () => {
-  describe.skipIf(!hasProgram('openssl', 'TLS', 'Install OpenSSL.'))('with topics made in advance', () => {
+  describe.skipIf(!hasPrograms('openssl'))('with topics made in advance', () => {
     let folder: string, certFile: string, keyFile: string;
     let broker: Awaited<ReturnType<typeof startSecureBroker>>;
     let ports: typeof broker.ports;

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { copyOf, recording } from '../../bench/workload.js';
 import { newCli } from '../support/cli.js';
 import { describeWithKafka, eventually, publish } from '../support/kafka.js';
+import { hasPrograms } from '../support/programs.js';
 
 /** Python brings its own build of SQLite. With no timeout, it fails where it would have to wait for a lock. */
 const CLIENT = `
@@ -24,30 +25,33 @@ function openClient(cwd: string) {
 }
 
 describeWithKafka('another SQLite client', ({ brokers, newTopic }) => {
-  test('reads every view while watch writes, and neither holds up the other', async () => {
-    const kafka = { brokers, topic: newTopic() };
-    const events = await recording('row-giant-string');
-    const cli = newCli({ KAFKA_BROKERS: brokers.join() });
-    await publish(kafka, [...copyOf(events, 0)]);
-    const { output } = cli.start(['watch', '--topic', kafka.topic]);
-    await eventually(() => expect(output.stderr).toContain('Watching'));
-    const [slow, quick] = [openClient(cli.folder), openClient(cli.folder)];
-    const completeRuns = 'SELECT count(*) FROM applications WHERE complete';
-    await eventually(async () => expect(await slow(completeRuns)).toEqual([1]));
+  test.runIf(hasPrograms('python'))(
+    'reads every view while watch writes, and neither holds up the other',
+    async () => {
+      const kafka = { brokers, topic: newTopic() };
+      const events = await recording('row-giant-string');
+      const cli = newCli({ KAFKA_BROKERS: brokers.join() });
+      await publish(kafka, [...copyOf(events, 0)]);
+      const { output } = cli.start(['watch', '--topic', kafka.topic]);
+      await eventually(() => expect(output.stderr).toContain('Watching'));
+      const [slow, quick] = [openClient(cli.folder), openClient(cli.folder)];
+      const completeRuns = 'SELECT count(*) FROM applications WHERE complete';
+      await eventually(async () => expect(await slow(completeRuns)).toEqual([1]));
 
-    await slow('BEGIN');
-    const views = await slow("SELECT name FROM sqlite_schema WHERE type = 'view'");
-    await publish(
-      kafka,
-      [1, 2, 3, 4].flatMap((index) => [...copyOf(events, index)]),
-    );
-    await eventually(async () => {
-      for (const view of views) await quick(`SELECT * FROM ${view}`);
-      expect(await quick(completeRuns)).toEqual([5]);
-    });
+      await slow('BEGIN');
+      const views = await slow("SELECT name FROM sqlite_schema WHERE type = 'view'");
+      await publish(
+        kafka,
+        [1, 2, 3, 4].flatMap((index) => [...copyOf(events, index)]),
+      );
+      await eventually(async () => {
+        for (const view of views) await quick(`SELECT * FROM ${view}`);
+        expect(await quick(completeRuns)).toEqual([5]);
+      });
 
-    expect(await slow(completeRuns)).toEqual([1]);
-    await slow('COMMIT');
-    expect(await slow(completeRuns)).toEqual([5]);
-  });
+      expect(await slow(completeRuns)).toEqual([1]);
+      await slow('COMMIT');
+      expect(await slow(completeRuns)).toEqual([5]);
+    },
+  );
 });

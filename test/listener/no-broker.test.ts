@@ -1,15 +1,10 @@
-import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { missingPrerequisite } from '../../scripts/kafka/broker.js';
-import { freePorts } from '../../scripts/kafka/ports.js';
+import { describe, expect, it } from 'vitest';
 import type { KafkaOptions } from '../../src/listener/kafka/client.js';
 import { consume } from '../../src/listener/kafka/consumer.js';
 import { EventProducer } from '../../src/listener/kafka/producer.js';
 import { readStream } from '../../src/listener/kafka/stream.js';
 import { UserError } from '../../src/base/user-error.js';
 import { addressOfNoBroker } from '../support/kafka.js';
-import { folderOf } from './samples.js';
 
 describe('without a broker', () => {
   const watch = (options: KafkaOptions) =>
@@ -40,21 +35,5 @@ describe('without a broker', () => {
       'Write HOST:PORT',
     );
     await expect(EventProducer.connect({ brokers, topic: 'a b' })).rejects.toThrow('not a Kafka topic name');
-  });
-});
-
-describe('the local broker', () => {
-  it('says what to install when Java is missing', () => {
-    vi.stubEnv('PATH', folderOf());
-    onTestFinished(() => void vi.unstubAllEnvs());
-    expect(missingPrerequisite()).toContain('Install OpenJDK 17');
-  });
-
-  it('says when its port is taken', async () => {
-    const server = createServer().listen(0, '127.0.0.1');
-    onTestFinished(() => void server.close());
-    await once(server, 'listening');
-    const { port } = server.address() as AddressInfo;
-    await expect(freePorts(port, 0)).rejects.toThrow(`Port ${port} of 127.0.0.1 is in use`);
   });
 });

@@ -1,4 +1,4 @@
-/** The Java listener in whichever Spark is on the PATH. Building its jar runs its own tests. */
+/** The Java listener in real Spark. Building its jar runs its own tests. */
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -12,17 +12,12 @@ import { newCli } from '../support/cli.js';
 import { corpusPath } from '../support/corpus.js';
 import { addressOfNoBroker, describeWithKafka, eventually, rawRecords } from '../support/kafka.js';
 import { startKafkaProxy } from '../support/kafka-proxy.js';
-import { hasProgram } from '../support/prerequisite.js';
+import { hasPrograms } from '../support/programs.js';
 import { scratchFolder } from '../support/scratch.js';
 import { PASSWORD, startSecureBroker, TOPIC } from '../support/secure-broker.js';
 import { startSlack } from '../support/slack-stand-in.js';
 import { buildJar, JAR } from './jar.js';
 import { startSpark } from './spark.js';
-
-const canRun =
-  hasProgram('spark-class', 'Spark listener', 'Install it with: pip install pyspark==4.1.2') &&
-  hasProgram('mvn', 'Spark listener', 'Install Maven.') &&
-  hasProgram('openssl', 'Spark listener', 'Install OpenSSL.');
 
 const GIANT_ROW = readFileSync(corpusPath('jobs/row-giant-string.sql'), 'utf8')
   .replace(/^--.*\n/gm, '')
@@ -33,7 +28,7 @@ const GIANT_ROW = readFileSync(corpusPath('jobs/row-giant-string.sql'), 'utf8')
 const PATIENT = { 'spark.shufflewatch.closeTimeout': '90s' };
 
 describeWithKafka('the listener', (kafka) => {
-  describe.skipIf(!canRun)('in real Spark', () => {
+  describe.skipIf(!hasPrograms('spark', 'maven', 'openssl'))('in real Spark', () => {
     let folder: string;
     let spark: Awaited<ReturnType<typeof startSpark>>;
     let secure: Awaited<ReturnType<typeof startSecureBroker>>;

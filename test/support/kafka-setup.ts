@@ -1,6 +1,7 @@
 /** Starts the one real broker that all Kafka tests share. */
 import type { TestProject } from 'vitest/node';
 import { missingPrerequisite, startBroker } from '../../scripts/kafka/broker.js';
+import { reportSkipped } from './skipping.js';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -12,8 +13,7 @@ declare module 'vitest' {
 export default async function setUp(project: TestProject): Promise<(() => Promise<void>) | undefined> {
   const missing = missingPrerequisite();
   if (missing) {
-    if (process.env.CI === 'true') throw new Error(`The Kafka tests must run in CI. ${missing}`);
-    console.warn(`Skipping the Kafka tests. ${missing}`);
+    reportSkipped('Kafka tests', missing);
     return undefined;
   }
   const broker = await startBroker();

@@ -1,8 +1,8 @@
 /** The pages as a reader gets them: from the built `serve`, and in a real Chromium. */
-import { execFileSync } from 'node:child_process';
 import { chromium, type Browser, type BrowserContextOptions } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, vi } from 'vitest';
-import { hasProgram } from './prerequisite.js';
+import { testPrograms } from '../../scripts/set-up/programs.js';
+import { hasPrograms } from './programs.js';
 
 export async function serve(cli, env = {}) {
   const server = cli.start(['serve', '--port', '0', '--json'], env);
@@ -23,12 +23,10 @@ const OFFLINE = [
 ];
 
 export function describeWithBrowser(name: string, suite: (newTab: ReturnType<typeof tabsOf>) => void): void {
-  const advice = 'Install it, as with "apt-get install chromium".';
-  describe.skipIf(!hasProgram('chromium', 'browser', advice, '--version'))(name, () => {
+  describe.skipIf(!hasPrograms('chromium'))(name, () => {
     let browser: Browser;
     beforeAll(async () => {
-      const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
-      browser = await chromium.launch({ executablePath, args: OFFLINE });
+      browser = await chromium.launch({ executablePath: testPrograms.use('chromium').path, args: OFFLINE });
     });
     afterAll(() => browser.close());
     suite(tabsOf(() => browser));

@@ -6,8 +6,10 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MAIN, newCli } from '../support/cli.js';
 import { logPath } from '../support/corpus.js';
+import { hasPrograms } from '../support/programs.js';
 import { scratchFolder } from '../support/scratch.js';
 
+const hasPython = hasPrograms('python');
 const LOG = logPath('lab-no-coalesce');
 // eslint-disable-next-line no-control-regex
 const COLOUR = /\x1b\[\d+m/;
@@ -28,27 +30,30 @@ function onTerminal(cwd: string, args: string[], env = {}) {
   return { shown: () => screen, ended: once(child, 'close').then(() => screen) };
 }
 
-test('a read shows its progress until it is done, and then the report in colour', async () => {
-  const folder = scratchFolder();
-  // A pipe keeps the read going for as long as the test needs.
-  await once(spawn('mkfifo', ['log'], { cwd: folder }), 'close');
-  const { shown, ended } = onTerminal(folder, ['analyze', LOG, 'log']);
-  await vi.waitFor(() => expect(shown()).toContain('Reading log 2 of 2'), 60_000);
-  createWriteStream(join(folder, 'log')).end(readFileSync(LOG));
+test.runIf(hasPython)(
+  'a read shows its progress until it is done, and then the report in colour',
+  async () => {
+    const folder = scratchFolder();
+    // A pipe keeps the read going for as long as the test needs.
+    await once(spawn('mkfifo', ['log'], { cwd: folder }), 'close');
+    const { shown, ended } = onTerminal(folder, ['analyze', LOG, 'log']);
+    await vi.waitFor(() => expect(shown()).toContain('Reading log 2 of 2'), 60_000);
+    createWriteStream(join(folder, 'log')).end(readFileSync(LOG));
 
-  const report = (await ended).split(ERASE_LINE).at(-1);
-  expect(report).not.toContain('Reading log');
-  expect(report).toContain('coalesce-ineffective');
-  expect(report).toMatch(COLOUR);
-});
+    const report = (await ended).split(ERASE_LINE).at(-1);
+    expect(report).not.toContain('Reading log');
+    expect(report).toContain('coalesce-ineffective');
+    expect(report).toMatch(COLOUR);
+  },
+);
 
-test('NO_COLOR turns colour off', async () => {
+test.runIf(hasPython)('NO_COLOR turns colour off', async () => {
   const screen = await onTerminal(scratchFolder(), ['analyze', LOG], { NO_COLOR: '1' }).ended;
   expect(screen).toContain('coalesce-ineffective');
   expect(screen).not.toMatch(COLOUR);
 });
 
-test('JSON keeps control characters from the terminal, and their value', async () => {
+test.runIf(hasPython)('JSON keeps control characters from the terminal, and their value', async () => {
   const folder = scratchFolder();
   const text = 'a\u009b\u202eb';
   writeFileSync(join(folder, 'job.sql'), `SELECT '${text}' AS text FROM range(2)`);
@@ -57,7 +62,7 @@ test('JSON keeps control characters from the terminal, and their value', async (
   expect(JSON.parse(screen).results[0].rows).toEqual([[text], [text]]);
 });
 
-test('a pipe gets neither colour nor progress', async () => {
+test.runIf(hasPython)('a pipe gets neither colour nor progress', async () => {
   const { stdout, stderr } = await newCli({ TERM: 'xterm-256color' }).run(['analyze', LOG]);
   expect(stdout).toContain('coalesce-ineffective');
   expect(stdout).not.toContain('\x1b');

@@ -5,9 +5,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { freePorts, LOOPBACK } from '../../scripts/kafka/ports.js';
 import { newCli } from '../support/cli.js';
 import { eventually } from '../support/kafka.js';
-import { hasProgram } from '../support/prerequisite.js';
+import { hasPrograms } from '../support/programs.js';
 
-const hasSpark = hasProgram('spark-class', 'History Server', 'Install it with: pip install pyspark==4.1.2');
+const hasSpark = hasPrograms('spark');
 
 const JOB = `
   SET spark.sql.shuffle.partitions=4;

@@ -2,10 +2,10 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { newCli } from '../support/cli.js';
-import { hasProgram } from '../support/prerequisite.js';
+import { hasPrograms } from '../support/programs.js';
 import { startSlack } from '../support/slack-stand-in.js';
 
-const hasSpark = hasProgram('spark-class', '--engine spark', 'Install it with: pip install pyspark==4.1.2');
+const hasSpark = hasPrograms('spark');
 const ON_SPARK = [
   '--engine',
   'spark',

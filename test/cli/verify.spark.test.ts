@@ -2,10 +2,10 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { newCli } from '../support/cli.js';
-import { hasProgram } from '../support/prerequisite.js';
+import { hasPrograms } from '../support/programs.js';
 import { jobsOf } from '../verify/order-cases.js';
 
-const hasSpark = hasProgram('spark-class', '--engine spark', 'Install it with: pip install pyspark==4.1.2');
+const hasSpark = hasPrograms('spark');
 const SETTINGS = ['spark.ui.enabled=false', 'spark.driver.host=127.0.0.1', 'spark.sql.shuffle.partitions=2'];
 const ON_SPARK = [
   '--engine',

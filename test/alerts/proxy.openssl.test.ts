@@ -11,7 +11,7 @@ import { channelsFrom } from '../../src/app/channels.js';
 import { newCli } from '../support/cli.js';
 import { logPath } from '../support/corpus.js';
 import { addressOfNoBroker } from '../support/kafka.js';
-import { hasProgram } from '../support/prerequisite.js';
+import { hasPrograms } from '../support/programs.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startSlack } from '../support/slack-stand-in.js';
 
@@ -109,7 +109,7 @@ test('a malformed proxy does not matter where Slack is not set up', async () => 
   expect(fallback.name).toBe('terminal');
 });
 
-describe.skipIf(!hasProgram('openssl', 'TLS', 'Install OpenSSL.'))('over TLS', () => {
+describe.skipIf(!hasPrograms('openssl'))('over TLS', () => {
   test('test-alert goes through HTTPS_PROXY, and only to a certificate that is trusted', async () => {
     const [slack, proxy] = await Promise.all([startSlack(), startProxy()]);
     const folder = scratchFolder();
