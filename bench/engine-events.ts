@@ -3,7 +3,7 @@
  * read around both: the difference between two whole runs is smaller than their noise.
  */
 import { setImmediate } from 'node:timers/promises';
-import { TaskWitness } from '../src/engine/evidence/task-witness.js';
+import { TaskWitness } from '../src/engine/evidence/task-evidence.js';
 import { Session } from '../src/engine/index.js';
 import { WorkerPool } from '../src/engine/scheduler/worker-pool.js';
 import runTask from '../src/engine/worker.js';

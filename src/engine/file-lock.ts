@@ -6,7 +6,7 @@
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import type Database from 'better-sqlite3';
 import { hasCode } from '../base/file-error.js';
-import { library } from './formats/libraries.js';
+import { library } from './lazy-library.js';
 
 const sqlite = library<typeof Database>('better-sqlite3');
 

@@ -10,7 +10,7 @@ export { type ResultOptions, Session } from './session.js';
 
 // Finding a job's files and tables without running it, for `--table` and `verify`.
 export { formatByExtension } from './formats/formats.js';
-export { localPath, openTable } from './formats/open-table.js';
+export { localPath, openTable } from './formats/read/open-table.js';
 export { SessionCatalog } from './tables/session-catalog.js';
 
 // Recognizing an aggregate call in SQL text, for `verify`.

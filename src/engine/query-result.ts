@@ -3,8 +3,8 @@ import { toArrowTable } from './columns/arrow.js';
 import { type Batch, valueAt } from './columns/column.js';
 import { concatenate } from './columns/gather.js';
 import { type DataType, typeName, type Value } from './data-type.js';
-import { timestampText } from './expressions/values/datetime-text.js';
-import { shortestFloat, toText } from './expressions/values/to-text.js';
+import { timestampText } from './values/datetime/text.js';
+import { shortestFloat, toText } from './values/to-text.js';
 
 export type JsonValue = null | boolean | number | string | JsonValue[];
 

@@ -11,7 +11,7 @@ import type { Member } from './data-type.js';
 import { applicationEnd, applicationStart } from './events/application-events.js';
 import { answerUserCall, type UserFunction, withUserFunctions } from './expressions/user-function.js';
 import type { Measurements } from './metrics.js';
-import { typesOf } from './physical/bind.js';
+import { typesOf } from './physical/lower/bind.js';
 import type { QueryPlan } from './physical/plan.js';
 import { inMemory, type QueryResult, type ResultRows } from './query-result.js';
 import { type Destination, Execution } from './scheduler/execution.js';
@@ -28,9 +28,9 @@ import { SqlError } from '../spark/sql/sql-error.js';
 import type { StatementContext } from './statements/context.js';
 import { createFileView } from './statements/define.js';
 import { explain, runStatement } from './statements/run-statement.js';
-import { localPath } from './formats/open-table.js';
+import { localPath } from './formats/read/open-table.js';
 import { SessionCatalog } from './tables/session-catalog.js';
-import { inTimeZone } from './time-zone.js';
+import { inTimeZone } from './values/datetime/session-zone.js';
 import { cursorOver } from './sql/grammar.js';
 
 export interface SessionOptions {

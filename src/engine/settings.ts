@@ -9,7 +9,7 @@ import {
   TIME_ZONE,
 } from '../spark/settings/conf.js';
 import type { Properties, Settings } from '../spark/settings/settings.js';
-import { findZone } from './expressions/values/zone.js';
+import { findZone } from './values/datetime/zone.js';
 import { changesResults } from './fixed-settings.js';
 import { type Position, SqlError } from '../spark/sql/sql-error.js';
 import { unsupported } from './unsupported.js';

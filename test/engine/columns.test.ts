@@ -19,8 +19,8 @@ import {
   structOf,
   type Value,
 } from '../../src/engine/data-type.js';
-import { keyTableFor } from '../../src/engine/operators/choose-key-table.js';
-import { Meter } from '../../src/engine/operators/meter.js';
+import { keyTableFor } from '../../src/engine/operators/key-tables/choose-key-table.js';
+import { Meter } from '../../src/engine/operators/memory/meter.js';
 import { readSegments, segmentsOf, writeMapOutput } from '../../src/engine/shuffle/map-output.js';
 import { scratchFolder } from '../support/scratch.js';
 import { batchesOf, rowsIn } from './operator-rig.js';

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { compareValues } from '../../src/engine/columns/compare.js';
 import { BOOLEAN, INT, type Value } from '../../src/engine/data-type.js';
 import { call } from '../../src/engine/expressions/expression.js';
-import { Meter } from '../../src/engine/operators/meter.js';
+import { Meter } from '../../src/engine/operators/memory/meter.js';
 import type { Operator, OperatorOf } from '../../src/engine/operators/operator.js';
 import type { JoinType } from '../../src/engine/sql/ast.js';
 import { scratchFolder } from '../support/scratch.js';

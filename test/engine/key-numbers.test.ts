@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { batchOf } from '../../src/engine/columns/builder.js';
 import { BIGINT, STRING } from '../../src/engine/data-type.js';
-import { keyTableFor } from '../../src/engine/operators/choose-key-table.js';
-import { RankTable } from '../../src/engine/operators/rank-table.js';
+import { keyTableFor } from '../../src/engine/operators/key-tables/choose-key-table.js';
+import { RankTable } from '../../src/engine/operators/key-tables/rank-table.js';
 
 const SEEDED = { seed: 1, numRuns: 60 };
 const near = (centre: bigint) => fc.bigInt(centre - 300n, centre + 300n);

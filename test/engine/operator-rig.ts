@@ -2,7 +2,7 @@ import { batchOf } from '../../src/engine/columns/builder.js';
 import { type Batch, valueAt } from '../../src/engine/columns/column.js';
 import type { DataType, Value } from '../../src/engine/data-type.js';
 import { ascending, type Expression } from '../../src/engine/expressions/expression.js';
-import { Meter } from '../../src/engine/operators/meter.js';
+import { Meter } from '../../src/engine/operators/memory/meter.js';
 import type { Operator } from '../../src/engine/operators/operator.js';
 import { run } from '../../src/engine/operators/run.js';
 

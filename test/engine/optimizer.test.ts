@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { analyze } from '../../src/engine/analyzer/analyze.js';
 import { joinKeys } from '../../src/engine/logical/join-keys.js';
-import { optimize } from '../../src/engine/logical/optimize.js';
+import { optimize } from '../../src/engine/logical/optimizer/optimize.js';
 import { inputsOf, type LogicalPlan, rangeLength } from '../../src/engine/logical/plan.js';
 import type { NamedQuery } from '../../src/engine/sql/ast.js';
 import { parseScript } from '../../src/engine/sql/parse-script.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { HybridReader } from '../../src/engine/formats/parquet/hybrid.js';
+import { HybridReader } from '../../src/engine/formats/parquet/read/rle-hybrid.js';
 
 const COUNT = 80;
 

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { resolveScalar } from '../../src/engine/analyzer/resolve-expression.js';
-import { fieldOf } from '../../src/engine/analyzer/scope.js';
+import { resolveScalar } from '../../src/engine/analyzer/expressions/resolve-expression.js';
+import { fieldOf } from '../../src/engine/analyzer/names/scope.js';
 import { batchOf } from '../../src/engine/columns/builder.js';
 import { valueAt } from '../../src/engine/columns/column.js';
 import { BOOLEAN, DATE, decimalOf, INT, STRING, type Value } from '../../src/engine/data-type.js';
 import { display } from '../../src/engine/expressions/display.js';
 import { bind, type Expression, newAttribute } from '../../src/engine/expressions/expression.js';
-import { evaluate } from '../../src/engine/expressions/kernel.js';
-import { civilOf, daysOf } from '../../src/engine/expressions/values/calendar.js';
+import { evaluate } from '../../src/engine/expressions/kernel/kernel.js';
+import { civilOf, daysOf } from '../../src/engine/values/datetime/calendar.js';
 import { Session } from '../../src/engine/index.js';
-import { foldConstants } from '../../src/engine/logical/fold-constants.js';
+import { foldConstants } from '../../src/engine/logical/optimizer/constants/fold-constants.js';
 import type { Logical } from '../../src/engine/logical/plan.js';
 import { cursorOver } from '../../src/engine/sql/grammar.js';
 

@@ -1,7 +1,7 @@
 /** Runs a query: first the subqueries and cached tables that it needs, then its stages. */
 import { valueAt } from '../columns/column.js';
 import { accumulatorUpdates, type Measurements } from '../metrics.js';
-import { snapshot } from '../physical/explain.js';
+import { snapshot } from '../physical/explain/explain.js';
 import { type CachedTable, nodesOf, type QueryPlan, type SubqueryPlan } from '../physical/plan.js';
 import type { Destination, Execution } from '../scheduler/execution.js';
 import { collect, runResultStage } from '../scheduler/run-stage.js';

@@ -1,14 +1,14 @@
 /** From an analyzed query to its first physical plan. */
 import { AQE_ENABLED } from '../../spark/settings/conf.js';
 import type { Settings } from '../../spark/settings/settings.js';
-import { optimize } from '../logical/optimize.js';
+import { optimize } from '../logical/optimizer/optimize.js';
 import type { LogicalPlan } from '../logical/plan.js';
 import { isExchange, nodesOf, type QueryPlan, type Sink } from '../physical/plan.js';
 import { subqueriesOf } from '../physical/subqueries.js';
 import { reorderJoinsByCost } from '../statistics/reorder-joins.js';
-import { createAllStages } from './create-stages.js';
-import { propagateEmpty } from './propagate-empty.js';
-import { initialPlan } from './replan.js';
+import { createAllStages } from './stages/create-stages.js';
+import { propagateEmpty } from './replan/propagate-empty.js';
+import { initialPlan } from './replan/replan.js';
 
 export function prepare(analyzed: LogicalPlan, settings: Settings, sink: Sink = 'driver'): QueryPlan {
   const logical = reorderJoinsByCost(propagateEmpty(optimize(analyzed)), settings);

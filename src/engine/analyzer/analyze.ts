@@ -1,17 +1,17 @@
 /** Turns a parsed query into a logical plan, or says what is wrong with it and where. */
 import type { Settings } from '../../spark/settings/settings.js';
-import { newSeed } from '../expressions/functions/random.js';
+import { newSeed } from '../expressions/functions/numbers/random.js';
 import { inputsOf, type LogicalPlan } from '../logical/plan.js';
 import type { NamedQuery, Query, QueryBody, Syntax } from '../sql/ast.js';
-import { selectAll } from '../sql/parse-select.js';
+import { selectAll } from '../sql/queries/parse-select.js';
 import { MAX_NESTING } from '../sql/cursor.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
-import type { Catalog, Environment } from './environment.js';
-import { resolveInteger } from './resolve-expression.js';
-import { resolveSelect, selectFrom } from './resolve-select.js';
-import { resolveSetOperation, resolveValues } from './resolve-rows.js';
-import { resolveNamedQuery } from './resolve-source.js';
-import type { Relation } from './scope.js';
+import type { Catalog, Environment } from './names/environment.js';
+import { resolveInteger } from './expressions/resolve-expression.js';
+import { resolveSelect, selectFrom } from './relations/resolve-select.js';
+import { resolveSetOperation, resolveValues } from './clauses/resolve-rows.js';
+import { resolveNamedQuery } from './relations/resolve-source.js';
+import type { Relation } from './names/scope.js';
 
 /** Views that each use the one before twice double the plan at every step. */
 const MAX_EXPANDED_QUERIES = 5000;

@@ -22,7 +22,7 @@ import {
   TINYINT,
   VOID,
 } from '../data-type.js';
-import { divideFloor } from '../expressions/values/decimal.js';
+import { divideFloor } from '../values/decimal.js';
 import { loadArrow } from './arrow.js';
 import { ColumnBuilder } from './builder.js';
 import { type Column, isValid, rowRange, wordsOf } from './column.js';

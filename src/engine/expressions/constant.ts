@@ -1,7 +1,7 @@
 import type { Value } from '../data-type.js';
 import type { Expression } from './expression.js';
 import { isPure } from './functions/catalog.js';
-import { evaluateConstant } from './kernel.js';
+import { evaluateConstant } from './kernel/kernel.js';
 
 const isClosed = (node: Expression): boolean =>
   node.kind === 'literal' || (node.kind === 'call' && node.args.every(isClosed));

@@ -2,8 +2,8 @@
 import { type DataType, isDatetime, typeName, type Value } from '../data-type.js';
 import { displayAggregate } from './aggregates/display.js';
 import type { Expression, Named, SortKey } from './expression.js';
-import { toHex } from './functions/encodings.js';
-import { toText } from './values/to-text.js';
+import { toHex } from './functions/text/encodings.js';
+import { toText } from '../values/to-text.js';
 
 type Style = 'plan' | 'name';
 

@@ -1,7 +1,7 @@
 import type { Batch, Column } from '../columns/column.js';
 import { take, takeRows } from '../columns/gather.js';
 import { INT } from '../data-type.js';
-import { evaluate, evaluateAll } from '../expressions/kernel.js';
+import { evaluate, evaluateAll } from '../expressions/kernel/kernel.js';
 import type { OperatorOf } from './operator.js';
 import { pairsIn } from './row-pairs.js';
 

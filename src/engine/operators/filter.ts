@@ -2,7 +2,7 @@ import { type Batch, isSet } from '../columns/column.js';
 import { sliceRows } from '../columns/gather.js';
 import { keepRows, mayBeNull, partsOf } from '../columns/picked.js';
 import { conjunction, conjuncts, type Expression } from '../expressions/expression.js';
-import { evaluate, inputsOf } from '../expressions/kernel.js';
+import { evaluate, inputsOf } from '../expressions/kernel/kernel.js';
 import { hasUserCall } from '../expressions/user-function.js';
 import type { OperatorOf } from './operator.js';
 

@@ -1,6 +1,6 @@
 /** The work of one task, as plain data: a tree of operators whose expressions are bound to positions. */
 import type { DataType, Value } from '../data-type.js';
-import type { Fold } from '../expressions/aggregates.js';
+import type { Fold } from '../expressions/aggregates/calls.js';
 import type { Expression, SortKey } from '../expressions/expression.js';
 import type { WindowFunction } from '../expressions/window.js';
 import type { ScanRequest, WriteTarget } from '../formats/table.js';

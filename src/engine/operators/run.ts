@@ -1,22 +1,22 @@
 import { batchOf } from '../columns/builder.js';
 import type { Batch } from '../columns/column.js';
 import type { Expression } from '../expressions/expression.js';
-import { project } from '../expressions/kernel.js';
+import { project } from '../expressions/kernel/kernel.js';
 import { pulledInPartition } from '../expressions/partition-index.js';
-import { scanFiles } from '../formats/scan.js';
-import { writeFiles } from '../formats/write.js';
+import { scanFiles } from '../formats/read/scan.js';
+import { writeFiles } from '../formats/write/write.js';
 import { readSegments, total } from '../shuffle/map-output.js';
-import { aggregate } from './aggregate.js';
+import { aggregate } from './aggregate/aggregate.js';
 import { explode } from './explode.js';
 import { filter, limit } from './filter.js';
-import { join } from './join.js';
-import type { Meter } from './meter.js';
+import { join } from './join/join.js';
+import type { Meter } from './memory/meter.js';
 import type { Operator, OperatorOf } from './operator.js';
 import { range } from './range.js';
 import { sample } from './sample.js';
 import { sort } from './sort.js';
-import { window } from './window.js';
-import { inWorkspace } from './workspace.js';
+import { window } from './window/window.js';
+import { inWorkspace } from './memory/workspace.js';
 
 /** Batches are pulled: nothing runs until the consumer asks, and a limit stops all that is below it. */
 export function run(operator: Operator, meter: Meter): Iterable<Batch> {

@@ -1,7 +1,7 @@
 import { type Batch, rowRange, rowsWhere } from '../columns/column.js';
 import { concatenate, takeRows } from '../columns/gather.js';
 import { DOUBLE } from '../data-type.js';
-import { evaluateAll } from '../expressions/kernel.js';
+import { evaluateAll } from '../expressions/kernel/kernel.js';
 import type { OperatorOf } from './operator.js';
 
 /**

@@ -3,7 +3,7 @@ import { firstWhere, rowComparator } from '../columns/compare.js';
 import { concatenate, sliceRows } from '../columns/gather.js';
 import type { DataType } from '../data-type.js';
 import type { Expression } from '../expressions/expression.js';
-import { evaluateAll } from '../expressions/kernel.js';
+import { evaluateAll } from '../expressions/kernel/kernel.js';
 
 /**
  * Cuts sorted batches anew, so that the rows of one key are never parted. A piece has the rows of one

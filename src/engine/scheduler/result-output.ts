@@ -2,7 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { type Batch, sumOf } from '../columns/column.js';
 import { ReusedBuffer } from '../columns/reused-buffer.js';
-import type { Witness } from '../operators/meter.js';
+import type { Witness } from '../operators/memory/meter.js';
 import { Block } from '../shuffle/block-codec.js';
 import type { MapOutput } from '../shuffle/map-output.js';
 import { scatter } from '../shuffle/scatter.js';

@@ -3,18 +3,18 @@ import { rmSync } from 'node:fs';
 import { AQE_ENABLED, BROADCAST_TIMEOUT, MEMORY_LIMIT } from '../../spark/settings/conf.js';
 import { reportedBlockSizes } from '../../spark/aqe/map-status.js';
 import type { Settings } from '../../spark/settings/settings.js';
-import { shuffleStageIds } from '../adaptive/rule.js';
+import { shuffleStageIds } from '../adaptive/shuffle-reads/rule.js';
 import { type Batch, isValid } from '../columns/column.js';
 import { concatenate } from '../columns/gather.js';
 import { DOUBLE } from '../data-type.js';
 import { valuesOf } from '../expressions/expression.js';
-import { evaluate } from '../expressions/kernel.js';
+import { evaluate } from '../expressions/kernel/kernel.js';
 import { accumulatorId, accumulatorUpdates } from '../metrics.js';
-import { Meter } from '../operators/meter.js';
+import { Meter } from '../operators/memory/meter.js';
 import { run } from '../operators/run.js';
-import { bindAll, bindValues, typesOf } from '../physical/bind.js';
-import { lower, lowerOnDriver } from '../physical/lower.js';
-import { lowerLeaf } from '../physical/lower-leaf.js';
+import { bindAll, bindValues, typesOf } from '../physical/lower/bind.js';
+import { lower, lowerOnDriver } from '../physical/lower/lower.js';
+import { lowerLeaf } from '../physical/lower/lower-leaf.js';
 import {
   childOf,
   type Physical,

@@ -71,7 +71,7 @@ export class WorkerPool {
       // Otherwise a thread blocks between tasks, and its event loop never frees the buffers of native codecs.
       atomics: 'disabled',
       // Piscina would require() our ES module, and Node aborts if a thread is stopped during that. Our own flags stay
-      // behind, as a loader such as tsx's halves a thread's speed: see formats/parquet/decompress.ts.
+      // behind, as a loader such as tsx's halves a thread's speed: see formats/parquet/read/decompress.ts.
       execArgv: ['--no-experimental-require-module'],
     });
     // The death of an idle thread harms no task, and must not end the process.

@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { sumOf } from '../columns/column.js';
 import { ReusedBuffer } from '../columns/reused-buffer.js';
-import type { Workspace } from '../operators/workspace.js';
+import type { Workspace } from '../operators/memory/workspace.js';
 import { Block } from './block-codec.js';
 import { readBytes } from './read-bytes.js';
 import { type RoutedRows, scatter } from './scatter.js';

@@ -4,8 +4,8 @@ import type { Batch } from '../columns/column.js';
 import { isIntegral } from '../data-type.js';
 import type { Expression } from '../expressions/expression.js';
 import { isPure } from '../expressions/functions/catalog.js';
-import { evaluate } from '../expressions/kernel.js';
-import { boundsOf } from '../operators/rank-table.js';
+import { evaluate } from '../expressions/kernel/kernel.js';
+import { boundsOf } from '../operators/key-tables/rank-table.js';
 
 /** Spark derives its page size from memory and cores, up to this, which most drivers reach. */
 const PAGE_BYTES = 64 * MIB;

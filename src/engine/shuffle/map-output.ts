@@ -1,8 +1,8 @@
 /** What a task leaves on disk: one file, holding one compressed block for each reducer in turn. */
 import type { Batch } from '../columns/column.js';
 import type { DataType } from '../data-type.js';
-import type { Meter } from '../operators/meter.js';
-import { Workspace } from '../operators/workspace.js';
+import type { Meter } from '../operators/memory/meter.js';
+import { Workspace } from '../operators/memory/workspace.js';
 import { readFrames } from './block-codec.js';
 import { BlockWriter } from './block-writer.js';
 import { decodeRows } from './decode-rows.js';

@@ -4,7 +4,7 @@ import { firstWhere, rowComparator } from '../columns/compare.js';
 import { hashRows } from '../columns/murmur3.js';
 import type { Value } from '../data-type.js';
 import { type Expression, type SortKey, valuesOf } from '../expressions/expression.js';
-import { evaluateAll } from '../expressions/kernel.js';
+import { evaluateAll } from '../expressions/kernel/kernel.js';
 
 export type Partitioner = { readonly count: number } & (
   | { readonly kind: 'single' }

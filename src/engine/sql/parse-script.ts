@@ -3,7 +3,7 @@ import { unsupported } from '../unsupported.js';
 import type { Cursor } from './cursor.js';
 import { tokenize } from '../../spark/sql/lexer.js';
 import { parseCreate, parseInsert, parseText } from './parse-tables.js';
-import { parseCtes } from './parse-query.js';
+import { parseCtes } from './queries/parse-query.js';
 import { parseTableName } from './parse-names.js';
 import type { Command, Statement } from './statement.js';
 import { cursorOver } from './grammar.js';

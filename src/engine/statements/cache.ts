@@ -4,7 +4,7 @@ import type { StatementContext } from './context.js';
 import { createView } from './define.js';
 import { selectFrom } from './select-from.js';
 import { requireDistinctNames } from './write.js';
-import { estimateSize } from '../logical/estimate-size.js';
+import { estimateSize } from '../statistics/estimate-size.js';
 import type { CachedTable } from '../physical/plan.js';
 
 /** The rows are kept on disk, in the partitions of the plan's last stage, under the settings of this moment. */

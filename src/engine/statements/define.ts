@@ -1,9 +1,9 @@
 /** CREATE and DROP, for views and for tables. */
 import { analyze, checkView } from '../analyzer/analyze.js';
 import { DEFINITIONS } from '../formats/commit/journal.js';
-import { isMissing } from '../formats/list-files.js';
-import { localPath, openTable } from '../formats/open-table.js';
-import { checkEmpty } from '../formats/write-checks.js';
+import { isMissing } from '../formats/listing/list-files.js';
+import { localPath, openTable } from '../formats/read/open-table.js';
+import { checkEmpty } from '../formats/write/write-checks.js';
 import type { NamedQuery } from '../sql/ast.js';
 import type { FileClauses, IfExists, StatementOf } from '../sql/statement.js';
 import { SqlError } from '../../spark/sql/sql-error.js';

@@ -3,7 +3,7 @@ import { prepare } from '../adaptive/prepare.js';
 import { analyze } from '../analyzer/analyze.js';
 import { batchOf } from '../columns/builder.js';
 import { STRING, typeName } from '../data-type.js';
-import { snapshot } from '../physical/explain.js';
+import { snapshot } from '../physical/explain/explain.js';
 import { inMemory, type QueryResult, queryResult } from '../query-result.js';
 import type { Statement, StatementOf } from '../sql/statement.js';
 import { SqlError } from '../../spark/sql/sql-error.js';

@@ -1,9 +1,9 @@
 /** Writing a query's rows to files, whole or not at all. */
 import { prepare } from '../adaptive/prepare.js';
-import { type Relation, sameName } from '../analyzer/scope.js';
+import { type Relation, sameName } from '../analyzer/names/scope.js';
 import type { Member, Value } from '../data-type.js';
 import { ascending, attributesOf, type Expression } from '../expressions/expression.js';
-import { StagedWrite, type WriteMode } from '../formats/staged-write.js';
+import { StagedWrite, type WriteMode } from '../formats/write/staged-write.js';
 import type { Layout } from '../formats/table.js';
 import { type LogicalPlan, named, project } from '../logical/plan.js';
 import type { Settings } from '../../spark/settings/settings.js';

@@ -1,4 +1,4 @@
-import { formatNamed } from '../formats/open-table.js';
+import { formatNamed } from '../formats/read/open-table.js';
 import { overlaps, realPath } from '../../base/real-paths.js';
 import type { FileTable, FormatName } from '../formats/table.js';
 import { unsupported } from '../unsupported.js';

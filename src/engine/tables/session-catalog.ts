@@ -1,7 +1,7 @@
 /** What names stand for in one session: views, then tables, either of which may be cached. */
-import type { Catalog } from '../analyzer/environment.js';
+import type { Catalog } from '../analyzer/names/environment.js';
 import type { DefinitionChange } from '../formats/commit/journal.js';
-import { formatNamed, openTable } from '../formats/open-table.js';
+import { formatNamed, openTable } from '../formats/read/open-table.js';
 import type { FileTable, Layout } from '../formats/table.js';
 import type { NamedQuery } from '../sql/ast.js';
 import { isAffectedBy } from './locations.js';

@@ -9,11 +9,11 @@ import { type DefinitionChange, DEFINITIONS, type Moves } from '../formats/commi
 import { Staging } from '../formats/commit/staging.js';
 import { WriteFolder } from '../formats/commit/write-folder.js';
 import { fileError } from '../formats/open-file.js';
-import { OutputState } from '../formats/output-state.js';
+import { OutputState } from '../formats/write/output-state.js';
 import { isLink, isPresent, realPath } from '../../base/real-paths.js';
-import { Survey } from '../formats/survey.js';
+import { Survey } from '../formats/listing/consistent-listing.js';
 import type { Layout } from '../formats/table.js';
-import { checkEmpty } from '../formats/write-checks.js';
+import { checkEmpty } from '../formats/write/write-checks.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import type { TableStatistics } from '../statistics/column-statistics.js';
 

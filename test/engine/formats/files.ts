@@ -5,11 +5,11 @@ import { fileURLToPath } from 'node:url';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { valueAt } from '../../../src/engine/columns/column.js';
 import { typeName } from '../../../src/engine/data-type.js';
-import { openTable } from '../../../src/engine/formats/open-table.js';
-import { scanFiles } from '../../../src/engine/formats/scan.js';
-import { StagedWrite } from '../../../src/engine/formats/staged-write.js';
-import { writeFiles } from '../../../src/engine/formats/write.js';
-import { Meter } from '../../../src/engine/operators/meter.js';
+import { openTable } from '../../../src/engine/formats/read/open-table.js';
+import { scanFiles } from '../../../src/engine/formats/read/scan.js';
+import { StagedWrite } from '../../../src/engine/formats/write/staged-write.js';
+import { writeFiles } from '../../../src/engine/formats/write/write.js';
+import { Meter } from '../../../src/engine/operators/memory/meter.js';
 import { toJson } from '../../../src/engine/query-result.js';
 import { scratchFolder } from '../../support/scratch.js';
 

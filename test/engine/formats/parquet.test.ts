@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { batchOf } from '../../../src/engine/columns/builder.js';
 import { BIGINT, BOOLEAN, DATE, decimalOf, DOUBLE, INT, STRING } from '../../../src/engine/data-type.js';
 import { call, literal, newAttribute } from '../../../src/engine/expressions/expression.js';
-import { daysOf } from '../../../src/engine/expressions/values/calendar.js';
+import { daysOf } from '../../../src/engine/values/datetime/calendar.js';
 import { shapesOf } from '../../../src/engine/formats/parquet/schema.js';
 import { SqlError } from '../../../src/spark/sql/sql-error.js';
 import { scratchFolder } from '../../support/scratch.js';

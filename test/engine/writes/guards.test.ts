@@ -2,7 +2,7 @@ import { chmodSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } 
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { INT } from '../../../src/engine/data-type.js';
-import { StagedWrite } from '../../../src/engine/formats/staged-write.js';
+import { StagedWrite } from '../../../src/engine/formats/write/staged-write.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { folderOf, read } from '../formats/files.js';
 import { open, treeOf } from './warehouses.js';

@@ -11,12 +11,18 @@ import {
   type Value,
 } from '../../data-type.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
-import { dayOf, SECOND, startOf } from '../values/calendar.js';
-import { divideFloor, divideHalfUp, fitsPrecision, powerOfTen, scaledToDouble } from '../values/decimal.js';
-import { textReader } from '../values/from-text.js';
-import { FIELD_SIZES, fitsInterval } from '../values/interval.js';
-import { toText } from '../values/to-text.js';
-import { zoneOf } from '../values/zone.js';
+import { dayOf, SECOND, startOf } from '../../values/datetime/calendar.js';
+import {
+  divideFloor,
+  divideHalfUp,
+  fitsPrecision,
+  powerOfTen,
+  scaledToDouble,
+} from '../../values/decimal.js';
+import { textReader } from '../../values/from-text.js';
+import { FIELD_SIZES, fitsInterval } from '../../values/datetime/interval.js';
+import { toText } from '../../values/to-text.js';
+import { zoneOf } from '../../values/datetime/zone.js';
 
 export { toText };
 

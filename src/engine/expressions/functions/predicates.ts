@@ -9,7 +9,7 @@ import {
   type Value,
 } from '../../data-type.js';
 import type { Call } from '../expression.js';
-import { typeBesideDecimal } from './decimal-arithmetic.js';
+import { typeBesideDecimal } from './numbers/decimal-arithmetic.js';
 import {
   type FunctionTable,
   plain,

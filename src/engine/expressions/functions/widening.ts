@@ -1,6 +1,6 @@
 /** The casts between numbers that lose nothing, and so need no check. */
 import { asDecimal, type DataType, estimatedWidth, isIntegral } from '../../data-type.js';
-import { powerOfTen } from '../values/decimal.js';
+import { powerOfTen } from '../../values/decimal.js';
 import type { ScalarFunction } from './definition.js';
 
 export function losesNothing(from: DataType, to: DataType): boolean {

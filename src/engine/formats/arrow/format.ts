@@ -9,7 +9,7 @@ import { fromArrowData, fromArrowType } from '../../columns/from-arrow.js';
 import { type Member, STRING } from '../../data-type.js';
 import { constantColumn, indexOfName, mergeColumns } from '../conform.js';
 import type { Emit, Encoder, FileFormat, ReadRequest } from '../format.js';
-import { library } from '../libraries.js';
+import { library } from '../../lazy-library.js';
 import { inspect, type OpenFile } from '../open-file.js';
 import { batchLength, slice } from '../../columns/slice.js';
 

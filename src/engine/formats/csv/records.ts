@@ -1,6 +1,6 @@
 /** From lines to records. papaparse gets one record at a time, as it would merge rows whose line ends differ. */
 import type * as Papa from 'papaparse';
-import { library } from '../libraries.js';
+import { library } from '../../lazy-library.js';
 import { type Line, MAX_LINE_LENGTH } from '../text/lines.js';
 import type { Dialect } from './dialect.js';
 

@@ -5,7 +5,7 @@ import { flagOf, optionsOfColumn } from '../options.js';
 import type { Options } from '../table.js';
 import { lineWriter } from '../text/rows.js';
 import { cellFormatter } from './cell-values.js';
-import { checkFlat } from './describe.js';
+import { checkFlat } from './schema/describe.js';
 import { dialectOf } from './dialect.js';
 import { literally } from './records.js';
 

@@ -4,8 +4,8 @@ import type { FileFormat } from '../format.js';
 import { inspect, type OpenFile } from '../open-file.js';
 import { flagOf } from '../options.js';
 import { readFooter } from './footer.js';
-import { readParquet } from './read.js';
-import { parquetWriter } from './write.js';
+import { readParquet } from './read/read.js';
+import { parquetWriter } from './write/write.js';
 
 function columnsOf(file: OpenFile): Member[] {
   return readFooter(file).columns.map(({ name, shape }) => ({ name, type: shape.type }));

@@ -4,8 +4,8 @@
  */
 import type { KeyValue, SchemaElement } from 'hyparquet';
 import type { Column } from '../../columns/column.js';
-import { dayOf, daysOf, startOf, timeOfDay } from '../../expressions/values/calendar.js';
-import { timeZone } from '../../time-zone.js';
+import { dayOf, daysOf, startOf, timeOfDay } from '../../values/datetime/calendar.js';
+import { timeZone } from '../../values/datetime/session-zone.js';
 
 export interface HybridCalendar {
   /** That of the writer, which files name from Spark 3.2 on. */

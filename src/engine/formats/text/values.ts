@@ -1,10 +1,10 @@
 /** Values to and from the text of a CSV cell or a JSON string. */
 import { type DataType, isDatetime, STRING, type Value } from '../../data-type.js';
 import { toText, tryCaster } from '../../expressions/functions/cast.js';
-import { dayOf, startOf } from '../../expressions/values/calendar.js';
-import { compileFormat } from '../../expressions/values/datetime-format.js';
-import { compileParser } from '../../expressions/values/datetime-parse.js';
-import { sessionZone, zoneOf } from '../../expressions/values/zone.js';
+import { dayOf, startOf } from '../../values/datetime/calendar.js';
+import { compileFormat } from '../../values/datetime/format.js';
+import { compileParser } from '../../values/datetime/parse.js';
+import { sessionZone, zoneOf } from '../../values/datetime/zone.js';
 import type { Options } from '../table.js';
 
 export const PATTERN_OPTIONS = ['dateFormat', 'timestampFormat', 'timestampNTZFormat'];

@@ -1,0 +1,41 @@
+/** Drops the sorts, limits and DISTINCTs that finished stages show to have too few rows to act on. */
+import { hasAggregate } from '../../expressions/expression.js';
+import { inputsOf, type LogicalPlan, mapInputs, project } from '../../logical/plan.js';
+import { total } from '../../shuffle/map-output.js';
+import { measure, type Started } from './started-parts.js';
+
+/** Unchanged nodes keep their identity. */
+export function simplifyFewRows(node: LogicalPlan, started: Started): LogicalPlan {
+  if (started.has(node)) return node;
+  const visited = new Map(inputsOf(node).map((input) => [input, simplifyFewRows(input, started)]));
+  const isUnchanged = [...visited].every(([before, after]) => before === after);
+  const plan = isUnchanged ? node : mapInputs(node, (input) => visited.get(input)!);
+
+  if (plan.kind === 'sort' && maxRows(plan.child, started) <= 1) return plan.child;
+  if (plan.kind === 'limit' && !plan.offset && maxRows(plan.child, started) <= plan.limit) return plan.child;
+  const isDistinct =
+    plan.kind === 'aggregate' &&
+    plan.keys.length > 0 &&
+    !plan.columns.some(({ value }) => hasAggregate(value));
+  return isDistinct && maxRows(plan.child, started) <= 1 ? project(plan.child, plan.columns) : plan;
+}
+
+/** An upper bound, which only a stage can give: what was known before the run has been used already. */
+function maxRows(node: LogicalPlan, started: Started): number {
+  // An aggregate without keys makes a row of none.
+  if (started.has(node)) return Math.max(measure(started, node)?.rows ?? Infinity, 1);
+  const inputs = (): number[] => inputsOf(node).map((input) => maxRows(input, started));
+  switch (node.kind) {
+    case 'project':
+    case 'filter':
+    case 'sort':
+    case 'limit':
+    case 'window':
+    case 'aggregate':
+    case 'repartition':
+    case 'union':
+      return total(inputs());
+    default:
+      return Infinity;
+  }
+}

@@ -1,0 +1,37 @@
+/**
+ * As a value, an IN subquery is false on Spark where the standard has NULL. The exception is in the ON of an
+ * outer join, if Spark's optimizer finds the left operand constant. Where that could show, we refuse to guess.
+ */
+import { argumentsOf, type Expression, type Named, references } from '../../expressions/expression.js';
+import { inputsOf, type LogicalPlan } from '../../logical/plan.js';
+import { unsupported } from '../../unsupported.js';
+import type { Deferred } from './deferred.js';
+
+export function refuseConstantIn(condition: Expression, join: LogicalPlan, deferred: Deferred): void {
+  // To these, a NULL is as good as false.
+  if (condition.kind === 'call' && ['and', 'or', 'not'].includes(condition.name))
+    for (const part of argumentsOf(condition)) refuseConstantIn(part, join, deferred);
+  else if (condition.kind === 'call')
+    for (const step of deferred.neededBy([condition]))
+      if (
+        step.kind === 'subquery' &&
+        step.test.parameters.length === 0 &&
+        areConstant(step.test.operands, join)
+      )
+        throw unsupported(
+          'the value of a constant IN a subquery, in the ON of an outer, semi or anti join',
+          step.position,
+        );
+}
+
+function areConstant(values: readonly Expression[], plan: LogicalPlan): boolean {
+  const constants = new Set<number>();
+  const isConstant = (value: Expression): boolean => references(value).every(({ id }) => constants.has(id));
+  for (const { value, attribute } of definitionsIn(plan)) if (isConstant(value)) constants.add(attribute.id);
+  return values.every(isConstant);
+}
+
+/** Each comes after those that it reads. */
+function definitionsIn(plan: LogicalPlan): Named[] {
+  return [...inputsOf(plan).flatMap(definitionsIn), ...(plan.kind === 'project' ? plan.columns : [])];
+}

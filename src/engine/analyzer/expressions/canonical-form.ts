@@ -1,0 +1,23 @@
+import { type Expression, identityOf, inline } from '../../expressions/expression.js';
+
+const COMMUTATIVE = ['+', '*', '=', '<=>', 'and', 'or'];
+
+/** A text that `a + b` shares with `b + a`, and `x -> x` with `y -> y`, so that either can match a key. */
+export function meaningOf(expression: Expression): string {
+  return identityOf(canonical(expression, 0));
+}
+
+function canonical(node: Expression, boundAbove: number): Expression {
+  if (node.kind === 'lambda') {
+    // No column has a negative id.
+    const parameters = node.parameters.map((parameter, i) => ({ ...parameter, id: -1 - boundAbove - i }));
+    const renamed = node.parameters.map((attribute, i) => ({ attribute, value: parameters[i]! }));
+    const args = node.args.map((body) => canonical(inline(body, renamed), boundAbove + parameters.length));
+    return { ...node, parameters, args };
+  }
+  if (!('args' in node)) return node;
+  const args = node.args.map((arg) => canonical(arg, boundAbove));
+  const isSwapped =
+    COMMUTATIVE.includes(node.name) && args.length === 2 && identityOf(args[0]!) > identityOf(args[1]!);
+  return { ...node, args: isSwapped ? args.reverse() : args };
+}
