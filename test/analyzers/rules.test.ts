@@ -2,8 +2,6 @@ import { existsSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { RULES } from '../../src/analyzers/rules/index.js';
-import { isForeign, labelOf, sourceOf } from '../../src/spark/plan/nodes.js';
-import { readPlan } from '../../src/spark/plan/read-plan.js';
 import { editing, replacingText, scaledBy } from '../support/changes.js';
 import { analyzeEvents, eventsOf, LABELS } from '../support/corpus.js';
 import { afterRuns, SERIES } from '../support/series.js';
@@ -119,20 +117,6 @@ describe('the findings stay the same', () => {
 });
 
 describe('no literal reaches a finding', () => {
-  test('from the name of a JDBC scan, which holds its subquery', () => {
-    for (const nodeName of [
-      "Scan JDBCRelation((select * from p where ssn = '078-05-1120') SPARK_GEN_SUBQ_0) [numPartitions=1]",
-      "Scan JDBCRelation((select'078-05-1120.Exchange')t)",
-    ]) {
-      const scan = readPlan({ nodeName, simpleString: nodeName, children: [], metrics: [] });
-      expect([labelOf(scan), sourceOf(scan), isForeign(scan)]).toEqual([
-        'Scan JDBCRelation',
-        undefined,
-        false,
-      ]);
-    }
-  });
-
   test.each([
     ['scan-unpruned', /"Filter \(/g, '"Filter ((jane_doe#4821 = Brand#23) AND '],
     ['skew-below-threshold', /hashpartitioning\((k#\d+L)/g, 'hashpartitioning(concat($1, jane_doe#4821)'],

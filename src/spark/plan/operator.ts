@@ -197,7 +197,7 @@ export interface Filter extends OperatorBase {
 
 export interface Condition {
   readonly expression: Expression;
-  /** What it requires not to be NULL. The planner adds such a test for every join key. */
+  /** What it tests with IS NOT NULL. The planner adds such a test for every join key. */
   readonly notNull: readonly Expression[];
   /** The expression without those tests. Absent if it tests nothing else. */
   readonly beyondNulls: Expression | undefined;
