@@ -14,7 +14,7 @@ const LAYERS = {
   analyzers: ['base', 'spark', 'model'],
   alerts: ['base', 'spark', 'model', 'history'],
   views: ['base', 'spark', 'model', 'history', 'analyzers', 'alerts'],
-  report: ['base', 'spark', 'model', 'history', 'views'],
+  report: ['base', 'spark', 'model', 'views'],
   jobs: ['base', 'spark', 'model', 'engine', 'listener', 'history', 'analyzers'],
   app: [
     'base',

@@ -10,7 +10,7 @@ import { join } from 'node:path';
 import { loadConfig } from '../src/app/config.js';
 import { openEngine, type Engine } from '../src/jobs/engine.js';
 import { verify } from '../src/jobs/verify/verify.js';
-import type { RunSummary } from '../src/model/run.js';
+import type { RunSummary } from '../src/views/schemas/run.js';
 import { ENGINES } from '../src/model/verification.js';
 
 const CORPUS = 'test/fixtures/corpus';

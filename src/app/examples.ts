@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import type { RunSummary } from '../model/run.js';
+import type { RunSummary } from '../views/schemas/run.js';
 import { UserError } from '../base/user-error.js';
 import { analyzeLogs } from './logs/analyze-logs.js';
 import { bundledEngine } from '../jobs/bundled-engine.js';

@@ -13,13 +13,14 @@ import { countProblems } from '../history/runs/problems.js';
 import { profileEndedStages } from '../history/record/profiles.js';
 import { recordEvents, rowsOfRun } from '../history/record/index.js';
 import { endPause, pauseReviews, postponeReview, sizeOf } from '../history/runs/review-pauses.js';
-import { summarizeRun } from '../history/runs/runs.js';
+import { readRunSummary } from '../views/runs/summary.js';
 import { staleScopes, type StoredRun } from '../history/scope.js';
 import type { Store } from '../history/store.js';
 import { storeTiming } from '../history/facts/timings.js';
 import { attemptsAt } from '../history/runs/verifications.js';
 import type { QueryFacts } from '../model/facts.js';
-import type { RunEvents, RunRef, RunSummary } from '../model/run.js';
+import type { RunEvents, RunRef } from '../model/run.js';
+import type { RunSummary } from '../views/schemas/run.js';
 import { EVENT } from '../spark/events/event-names.js';
 import { DEFAULT_CONFIG, type Config } from './config.js';
 
@@ -67,7 +68,7 @@ export class Pipeline {
   }
 
   summaryOf(run: RunRef): RunSummary {
-    return summarizeRun(rowsOfRun(this.store, run));
+    return readRunSummary(rowsOfRun(this.store, run));
   }
 
   #record(batch: RunEvents): StoredRun {

@@ -1,8 +1,5 @@
 /** A query boiled down to what can be set beside another run's. These are the JSON of `history RUN` and `diff`. */
 import type { EquiJoin, Side } from '../spark/plan/joins.js';
-import type { Properties } from '../spark/settings/settings.js';
-import type { Finding } from './finding.js';
-import type { RunSummary } from './run.js';
 
 /** What a run spends on a query, and the input that it spends it on. */
 export interface Timing {
@@ -61,21 +58,6 @@ export interface StageDigest extends Timing {
   readonly spillDiskBytes: number;
 }
 
-export interface RunAlert {
-  readonly channel: string;
-  readonly kind: string;
-  readonly status: string;
-  readonly reason: string | null;
-}
-
-export interface RunDetails {
-  readonly settings: Properties;
-  readonly queries: readonly QueryDigest[];
-  /** How many shorter ones are not among `queries`. */
-  readonly omittedQueries: number;
-  readonly alerts: readonly RunAlert[];
-}
-
 /** The same thing in two runs. Null in the run that lacks it. */
 export interface Pair<T> {
   readonly before: T | null;
@@ -95,16 +77,6 @@ export interface QueryComparison extends Pair<QueryTotals> {
   readonly changes: readonly string[];
   readonly joins: readonly Pair<JoinDigest>[];
   readonly stages: readonly Pair<StageDigest>[];
-}
-
-export interface RunComparison {
-  readonly before: RunSummary;
-  readonly after: RunSummary;
-  /** Of the applications, or of all their queries alike. A query lists only its further ones. */
-  readonly settings: readonly SettingChange[];
-  readonly queries: readonly QueryComparison[];
-  /** The worst finding of each problem. */
-  readonly findings: readonly Pair<Finding>[];
 }
 
 export const STRATEGY_NAMES: Readonly<Record<EquiJoin['strategy'], string>> = {

@@ -2,7 +2,7 @@ import { diffArrays } from 'diff';
 import { withoutIds } from '../spark/plan/text.js';
 
 /** The search takes time with the square of the changes. Plans that differ by more have nothing in common worth showing. */
-const MOST_CHANGES = 2000;
+const MAX_CHANGES = 2000;
 
 export type PlanLine = Readonly<
   | { change: 'same'; before: string; after: string }
@@ -13,7 +13,7 @@ export type PlanLine = Readonly<
 /** Aligns two plan texts by their operators. Ids and depth are no change: one new node moves all below it. */
 export function diffPlans(before: string, after: string): PlanLine[] {
   const [old, current] = [linesOf(before), linesOf(after)];
-  const runs = diffArrays(old.map(essence), current.map(essence), { maxEditLength: MOST_CHANGES }) ?? [
+  const runs = diffArrays(old.map(essence), current.map(essence), { maxEditLength: MAX_CHANGES }) ?? [
     { removed: true, added: false, count: old.length },
     { removed: false, added: true, count: current.length },
   ];

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { compareRuns } from '../../src/views/runs/comparison.js';
-import { locateRun } from '../../src/history/runs/runs.js';
+import { readRunComparison } from '../../src/views/runs/comparison.js';
+import { locateRun } from '../../src/views/runs/locate.js';
 import { renderComparison } from '../../src/report/terminal/run-diff.js';
 import { replacingText, scaledBy, withSettings } from '../support/changes.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
@@ -15,7 +15,7 @@ function diffOf(before, after, jobs = ['orders', 'orders']) {
     const { runId } = analyzeEvents(rerun(events, { job: jobs[i], at: `2027-01-0${i + 1}` }), pipeline);
     return locateRun(pipeline.store, runId);
   });
-  const comparison = compareRuns(...rows);
+  const comparison = readRunComparison(...rows);
   return { ...comparison, text: renderComparison(comparison, 20) };
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { recentRuns } from '../../src/history/runs/runs.js';
+import { readRunList } from '../../src/views/runs/list.js';
 import { DAY_MS, parseTime } from '../../src/base/time-spans.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 import { cliWith, rerun } from '../support/runs.js';
@@ -32,11 +32,11 @@ describe('filters', () => {
     [{ since: Date.parse('2020-03-02'), until: Date.parse('2020-03-03') }, ['orders-eu']],
     [{ job: '*-us', severity: 'info' }, []],
   ])('%j leave %j', (filter, jobs) => {
-    expect([...recentRuns(pipeline.store, 20, filter)].map(({ job }) => job)).toEqual(jobs);
+    expect([...readRunList(pipeline.store, 20, filter)].map(({ job }) => job)).toEqual(jobs);
   });
 
   test('apply before the limit', () => {
-    expect([...recentRuns(pipeline.store, 1, { job: 'orders-*' })]).toMatchObject([{ job: 'orders-eu' }]);
+    expect([...readRunList(pipeline.store, 1, { job: 'orders-*' })]).toMatchObject([{ job: 'orders-eu' }]);
   });
 });
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { Store } from '../../src/history/store.js';
-import { runUserQuery } from '../../src/history/database/user-query.js';
+import { runUserQuery } from '../../src/views/sql.js';
 import { scratchFolder } from '../support/scratch.js';
 
 function newHistory() {

@@ -1,14 +1,15 @@
 /** Histories that earlier code wrote. However the format changes, they must open with nothing lost. */
 import { readdirSync, readFileSync } from 'node:fs';
-import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { terminalChannel } from '../../src/app/channels.js';
-import { compareRuns, detailsOf } from '../../src/views/runs/comparison.js';
+import { readRunComparison } from '../../src/views/runs/comparison.js';
+import { readRunDetails } from '../../src/views/runs/details.js';
 import { Pipeline } from '../../src/app/pipeline.js';
 import { fetchedRun, markAllStale, ShippingLedger } from '../../src/history/stream/log-progress.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
 import { listQuarantine } from '../../src/history/stream/quarantine.js';
-import { locateRun, recentRuns } from '../../src/history/runs/runs.js';
+import { locateRun } from '../../src/views/runs/locate.js';
+import { readRunList } from '../../src/views/runs/list.js';
 import { Silences } from '../../src/alerts/store/silences.js';
 import { Store } from '../../src/history/store.js';
 import { storedOffset } from '../../src/history/stream/stream-position.js';
@@ -19,6 +20,7 @@ import { newCli } from '../support/cli.js';
 import { analyzeEvents, eventsOf, logPath } from '../support/corpus.js';
 import { SERIES } from '../support/series.js';
 import { copyOfFixture, FIXTURE_FOLDER } from '../support/stored-histories.js';
+import Database from 'better-sqlite3';
 
 const FIXTURES = readdirSync(FIXTURE_FOLDER).filter((name) => name.endsWith('.db.zstd'));
 
@@ -62,13 +64,13 @@ describe.each(FIXTURES)('%s', (fixture) => {
 
   test('has runs that can still be shown, compared and judged', () => {
     const { store, pipeline } = open(copyOfFixture(fixture));
-    const runs = [...recentRuns(store, 100)];
+    const runs = [...readRunList(store, 100)];
     expect(runs).toHaveLength(8);
     for (const run of runs) {
       const rows = locateRun(store, run.runId);
       const views = [
-        renderDetails(run, detailsOf(rows, 20)),
-        renderComparison(compareRuns(locateRun(store, runs[0].runId), rows), 20),
+        renderDetails(readRunDetails(rows, 20)),
+        renderComparison(readRunComparison(locateRun(store, runs[0].runId), rows), 20),
         runPage(readRunPage(rows)),
       ];
       for (const view of views) expect(view).toContain(run.job);

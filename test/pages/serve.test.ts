@@ -59,7 +59,7 @@ test('a bad request gets its cause, under the same content policy, and changes n
     ['GET', '/?page=1e3', 400, 'page must be a positive whole number'],
     ['GET', '/api/job', 400, 'name is missing'],
     ['GET', "/api/job?name=' OR 1 --", 404, "no job ' OR 1 --"],
-    ['GET', '/api/job?name=orders&page=2', 404, 'end before page 2'],
+    ['GET', '/api/job?name=orders&page=2', 404, 'too few runs for a page 2'],
     ['GET', '/runs/%E0%A4%A', 404, 'no run or application'],
     ['GET', `/api/runs/${runId}?query=7`, 404, 'no query 7'],
     ['GET', '/shufflewatch.db', 404, 'no such page'],

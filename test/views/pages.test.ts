@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { prolonged, recording, widened } from '../../bench/workload.js';
-import { readJobPage, RUNS_PER_PAGE } from '../../src/views/jobs/job.js';
-import { JOBS_PER_PAGE, readOverview } from '../../src/views/jobs/overview.js';
+import { readJobPage } from '../../src/views/jobs/job.js';
+import { RUNS_PER_PAGE, JOBS_PER_PAGE } from '../../src/views/paging.js';
+import { readOverview } from '../../src/views/jobs/overview.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
-import { locateRun } from '../../src/history/runs/runs.js';
+import { locateRun } from '../../src/views/runs/locate.js';
 import { sum } from '../../src/base/statistics.js';
 import { DAY_MS } from '../../src/base/time-spans.js';
 import { planRows } from '../../src/report/html/charts/plan-rows.js';

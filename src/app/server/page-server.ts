@@ -16,7 +16,7 @@ export interface PageServer {
 
 /** Two, so that one slow page holds up no other. */
 const THREADS = 2;
-const MOST_WAITING = 64;
+const MAX_WAITING = 64;
 const IDLE_MS = 60_000;
 
 /** This thread only passes requests on, so a `watch` that shares it is not stalled by any page. */
@@ -36,7 +36,7 @@ export async function servePages(db: string, address: Address, log: ServiceLog):
   };
   pool.on('error', onFault);
   const app = routes(access, {
-    isBusy: () => pool.queueSize >= MOST_WAITING,
+    isBusy: () => pool.queueSize >= MAX_WAITING,
     render: (request) => pool.run({ ...request, db }),
     onFault,
   });

@@ -1,9 +1,10 @@
 /** Reads and renders one page. It runs on a thread of its own, as SQLite blocks the one that calls it. */
 import { readJobPage } from '../../views/jobs/job.js';
-import { readOverview, type OverviewFilter } from '../../views/jobs/overview.js';
-import { readRunLine } from '../../views/runs/line.js';
+import { readOverview } from '../../views/jobs/overview.js';
+import type { OverviewFilter } from '../../views/schemas/jobs.js';
+import { readRunHeading } from '../../views/runs/heading.js';
 import { readRunPage } from '../../views/run-page/run-page.js';
-import { locateRun } from '../../history/runs/runs.js';
+import { locateRun } from '../../views/runs/locate.js';
 import { Store } from '../../history/store.js';
 import { UserError } from '../../base/user-error.js';
 import { jobPage } from '../../report/html/pages/job.js';
@@ -46,7 +47,7 @@ function read(store: Store, subject: Subject, links: Links): { data: unknown; re
       return { data, render: () => overviewPage(data, links) };
     }
     case 'job': {
-      const job = subject.name ?? readRunLine(locateRun(store, subject.run ?? '')).job;
+      const job = subject.name ?? readRunHeading(locateRun(store, subject.run ?? '')).job;
       const data = readJobPage(store, job, subject.page);
       return { data, render: () => jobPage(data, links) };
     }

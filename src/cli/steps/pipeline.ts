@@ -11,7 +11,7 @@ import { Store } from '../../history/store.js';
 import { reaches, type Severity } from '../../model/finding.js';
 import { listOf, plural } from '../../base/format.js';
 import type { Report } from '../../model/report.js';
-import type { RunSummary } from '../../model/run.js';
+import type { RunSummary } from '../../views/schemas/run.js';
 import { oneLine } from '../../report/terminal/style.js';
 import { EXIT, fail, log, print } from '../output.js';
 import type { CommonOptions } from '../options/common.js';

@@ -1,5 +1,5 @@
-import type { OverviewFilter } from '../../views/jobs/overview.js';
-import type { RunLine } from '../../views/runs/line.js';
+import type { OverviewFilter } from '../../views/schemas/jobs.js';
+import type { RunLine } from '../../views/schemas/run.js';
 
 type Parameters = Readonly<Record<string, string | number | undefined>>;
 

@@ -1,6 +1,6 @@
 /** The rows of a query as CSV or JSON, a piece at a time, so that a large result needs little memory. */
 import Papa from 'papaparse';
-import type { Cell, Table } from '../../history/database/user-query.js';
+import type { Cell, Table } from '../../views/sql.js';
 import { jsonArrayOf, piecesOf } from './pieces.js';
 
 /** What a spreadsheet would run. A whole number is text here only because a double cannot hold it. */

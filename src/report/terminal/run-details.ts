@@ -1,14 +1,13 @@
-/** What `history RUN` prints after the findings. */
+/** What `history RUN` prints. */
 import {
   joinKeysOf,
   type JoinDigest,
   type JoinSide,
   type QueryDigest,
-  type RunDetails,
   type StageDigest,
 } from '../../model/comparison.js';
+import type { RunDetails } from '../../views/schemas/run-details.js';
 import { formatBytes, formatCount, formatMs, listOf, plural } from '../../base/format.js';
-import type { RunSummary } from '../../model/run.js';
 import { formatTime } from '../../base/time-spans.js';
 import {
   bytesText,
@@ -20,6 +19,7 @@ import {
   strategyText,
   workText,
 } from './sections.js';
+import { renderRun } from './run.js';
 import { oneLine } from './style.js';
 
 const STAGE_COLUMNS = [
@@ -35,10 +35,14 @@ const STAGE_COLUMNS = [
   'spill',
 ];
 
-export function renderDetails(
-  run: RunSummary,
-  { settings, queries, omittedQueries, alerts }: RunDetails,
-): string {
+export function renderDetails(details: RunDetails): string {
+  const {
+    applications: [run],
+    settings,
+    queries,
+    omittedQueries,
+    alerts,
+  } = details;
   const about = Object.entries({
     Job: run.job,
     Started: run.startedAt && formatTime(Date.parse(run.startedAt)),
@@ -46,6 +50,7 @@ export function renderDetails(
     Spark: run.sparkVersion,
   }).flatMap(([name, value]): [string, string][] => (value ? [[name, value]] : []));
   return [
+    renderRun(run, { full: true }),
     section('Run', listing(about)),
     ...queries.map(renderQuery),
     omittedQueries > 0 &&

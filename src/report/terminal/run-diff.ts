@@ -4,14 +4,14 @@ import {
   type JoinDigest,
   type Pair,
   type QueryComparison,
-  type RunComparison,
   type SettingChange,
   type StageDigest,
   type Timing,
 } from '../../model/comparison.js';
+import type { RunComparison } from '../../views/schemas/comparison.js';
 import type { Finding } from '../../model/finding.js';
 import { formatCount, formatMs, plural } from '../../base/format.js';
-import type { RunSummary } from '../../model/run.js';
+import type { RunSummary } from '../../views/schemas/run.js';
 import { sum } from '../../base/statistics.js';
 import { formatTime } from '../../base/time-spans.js';
 import {

@@ -1,7 +1,7 @@
 import type { Severity } from '../../model/finding.js';
 import { formatMs, plural } from '../../base/format.js';
 import { problemsOf, type Problem, type Report } from '../../model/report.js';
-import type { RunSummary } from '../../model/run.js';
+import type { RunSummary } from '../../views/schemas/run.js';
 import { oneLine, printable, styled } from './style.js';
 import { renderTable } from './table.js';
 

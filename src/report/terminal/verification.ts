@@ -17,7 +17,7 @@ import { renderTable } from './table.js';
 
 const LINE_LENGTH = 140;
 const PLAN_CONTEXT = 2;
-const MOST_PLAN_LINES = 80;
+const MAX_PLAN_LINES = 80;
 
 export function renderVerification(verification: Verification): string {
   const { job, engine, settings, rewrite, findings, results, effects, before, after, notes } = verification;
@@ -116,8 +116,8 @@ function planLines(before: Measures, after: Measures): string[] {
     return at > 0 && isNearChange(at - 1) ? '  …' : [];
   });
   if (shown.length === 0) return ['The operators are the same.'];
-  return shown.length > MOST_PLAN_LINES
-    ? [...shown.slice(0, MOST_PLAN_LINES), '… (--json has both plans whole)']
+  return shown.length > MAX_PLAN_LINES
+    ? [...shown.slice(0, MAX_PLAN_LINES), '… (--json has both plans whole)']
     : shown;
 }
 

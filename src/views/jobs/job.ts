@@ -1,29 +1,14 @@
-/** What a job's page shows: a stretch of its runs, and the problems that they had. */
+/** What a job's page shows: one page of its runs, and the problems that they had. */
 import { groupBy } from '../../base/statistics.js';
 import { UserError } from '../../base/user-error.js';
 import type { Store } from '../../history/store.js';
-import { readRunLine, totalWaste, type Headline, type RunLine } from '../runs/line.js';
+import { RUNS_PER_PAGE, shortList } from '../paging.js';
+import { readRunLine } from '../runs/line.js';
+import type { JobPage, JobProblem } from '../schemas/jobs.js';
+import type { RunLine } from '../schemas/run.js';
+import { totalWaste } from '../waste.js';
 
-/** With the severity of its latest run, and the waste of all. */
-export interface JobProblem extends Headline {
-  readonly runs: number;
-  readonly latestRunId: string;
-  readonly latestStartedAt: string | null;
-}
-
-export interface JobPage {
-  readonly job: string;
-  readonly owner: string | null;
-  /** From 1. */
-  readonly page: number;
-  /** Newest first. */
-  readonly runs: { readonly count: number; readonly shown: readonly RunLine[] };
-  /** Of the runs shown, costliest first. */
-  readonly problems: { readonly count: number; readonly shown: readonly JobProblem[] };
-}
-
-export const RUNS_PER_PAGE = 60;
-const MOST_PROBLEMS = 20;
+const MAX_PROBLEMS = 20;
 
 export function readJobPage(store: Store, job: string, page: number): JobPage {
   const heading = store.get<{ owner: string | null; count: number }>(
@@ -40,22 +25,21 @@ export function readJobPage(store: Store, job: string, page: number): JobPage {
       (page - 1) * RUNS_PER_PAGE,
     )
     .map(({ run }) => readRunLine({ store, run }));
-  if (runs.length === 0) throw new UserError(`The runs of ${job} end before page ${page}.`);
-  const problems = problemsAcross(runs);
+  if (runs.length === 0) throw new UserError(`The job ${job} has too few runs for a page ${page}.`);
   return {
     job,
     owner: heading.owner,
     page,
     runs: { count: heading.count, shown: runs },
-    problems: { count: problems.length, shown: problems.slice(0, MOST_PROBLEMS) },
+    problems: shortList(problemsAcross(runs), MAX_PROBLEMS),
   };
 }
 
 function problemsAcross(newestFirst: readonly RunLine[]): JobProblem[] {
-  const sightings = newestFirst.flatMap(({ findings, runId, startedAt }) =>
+  const occurrences = newestFirst.flatMap(({ findings, runId, startedAt }) =>
     findings.map((finding) => ({ ...finding, latestRunId: runId, latestStartedAt: startedAt })),
   );
-  return [...groupBy(sightings, (sighting) => sighting.fingerprint).values()]
-    .map((alike) => ({ ...alike[0], ...totalWaste(alike), runs: alike.length }))
+  return [...groupBy(occurrences, ({ fingerprint }) => fingerprint).values()]
+    .map((repeats) => ({ ...repeats[0], ...totalWaste(repeats), runs: repeats.length }))
     .sort((a, b) => b.wastedCoreMs - a.wastedCoreMs || b.wastedWallMs - a.wastedWallMs);
 }

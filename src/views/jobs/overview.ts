@@ -2,51 +2,19 @@
 import { sum } from '../../base/statistics.js';
 import { DAY_MS } from '../../base/time-spans.js';
 import type { Store } from '../../history/store.js';
-import {
-  readHeadlines,
-  readRunLine,
-  totalWaste,
-  type Headline,
-  type RunLine,
-  type Waste,
-} from '../runs/line.js';
-import { isoTime } from '../spans.js';
+import { isoTime } from '../iso-time.js';
+import { JOBS_PER_PAGE } from '../paging.js';
+import { readHeadlines, readRunLine } from '../runs/line.js';
+import type { JobLine, Overview, OverviewFilter } from '../schemas/jobs.js';
+import { totalWaste } from '../waste.js';
 
-export interface OverviewFilter {
-  readonly days: number | 'all';
-  /** Part of a job's name, in any case. */
-  readonly search: string;
-  /** From 1. */
-  readonly page: number;
-}
+type JobTotals = Omit<JobLine, 'costliest' | 'latest'>;
 
-interface JobTotals extends Waste {
-  readonly job: string;
-  readonly runs: number;
-  readonly runsWithFindings: number;
-}
-
-export interface JobLine extends JobTotals {
-  /** The costliest problem of the period, as its latest run had it. */
-  readonly costliest: Headline | null;
-  readonly latest: RunLine;
-}
-
-export interface Overview extends OverviewFilter, Waste {
-  /** Null for all time. */
-  readonly since: string | null;
-  readonly runs: number;
-  readonly runsWithFindings: number;
-  readonly jobs: { readonly count: number; readonly shown: readonly JobLine[] };
-}
-
-export const JOBS_PER_PAGE = 50;
-
-/** A run counts, whole, if it ended in the period or is still running. */
+/** A whole run counts if it ended in the period or is still running. */
 const IN_PERIOD = `(coalesce(ended_at, started_at, 0) >= ? OR (ended_at IS NULL AND
   run IN (SELECT run FROM sw_arrivals INDEXED BY sw_open_arrivals WHERE state = 'open')))`;
 
-/** A run's waste is that of `readRunLine`. Runs are grouped in the order of the index, which spares a sort. */
+/** A run's waste is the same as in `readRunLine`. Grouping in the order of the index avoids a sort. */
 const JOB_TOTALS = `
   WITH runs AS (
     SELECT job, id AS run, count(p.run) > 0 AS found, total(core_ms) AS core, total(wall_ms) AS wall

@@ -1,165 +1,92 @@
-/** What a run's page shows. Every list is bounded, and says how much it leaves out. */
-import { worstFirst } from '../../model/finding.js';
-import type { Tally } from '../../model/report.js';
-import { maxBy } from '../../base/statistics.js';
+/** What a run's page shows. Every list has a limit, and says how much it leaves out. */
 import { UserError } from '../../base/user-error.js';
-import { isForeign } from '../../spark/plan/nodes.js';
-import { nodesOf } from '../../spark/plan/tree.js';
 import { readFacts } from '../../history/facts/query.js';
 import { IS_OPEN } from '../../history/runs/findings.js';
 import { talliesOf } from '../../history/runs/problems.js';
-import { uncheckedWarnings } from '../../history/runs/runs.js';
-import { scopeOfPlainJob, type StoredRun } from '../../history/scope.js';
-import { readRunLine, type RunLine } from '../runs/line.js';
-import { shufflesOf, type Shuffles } from './shuffles.js';
-import { inOrder, isoTime, type Span } from '../spans.js';
-import { readTaskSizes, type TaskSizes } from './task-sizes.js';
-import { readTimeline, STATUS, type Status, type Timeline } from './timeline.js';
+import type { StoredRun } from '../../history/scope.js';
+import { worstFirst, type Finding } from '../../model/finding.js';
+import { isForeign } from '../../spark/plan/nodes.js';
+import { nodesOf } from '../../spark/plan/tree.js';
+import { isoTime } from '../iso-time.js';
+import { shortList } from '../paging.js';
+import { readRunCounts, readRunHeading, readWarnings } from '../runs/heading.js';
+import { readHeadlines, wasteOfRun } from '../runs/line.js';
+import { listQueries, type ListedQuery } from '../runs/queries.js';
+import type { QueryBar, QueryDetail, RunPage } from '../schemas/run-page.js';
+import { notableOf } from './notable.js';
+import { shufflesOf } from './shuffles.js';
+import { inOrder } from './spans.js';
+import { readTaskSizes } from './task-sizes.js';
+import { readTimeline } from './timeline.js';
 
-export interface QueryBar extends Span {
-  /** Spark's execution id, or `job-3` for a Spark job outside SQL. */
-  readonly id: string;
-  readonly label: string;
-  readonly status: Status;
-  readonly hasFindings: boolean;
-}
+const MAX_FINDINGS = 30;
+const MAX_WARNINGS = 20;
+const MAX_QUERIES = 30;
+const MAX_DETAILS = 4;
 
-export interface QueryDetail extends QueryBar {
-  readonly startedAt: string | null;
-  readonly description: string | null;
-  readonly error: string | null;
-  /** The plan has joins or exchanges that are not Spark's own, such as Photon's. */
-  readonly vendorPlan: boolean;
-  readonly timeline: Timeline;
-  readonly taskSizes: readonly TaskSizes[];
-  readonly shuffles: Shuffles;
-  readonly initialPlan: string | null;
-  /** Null if the plan never changed. */
-  readonly finalPlan: string | null;
-}
-
-export interface RunPage extends Omit<RunLine, 'findings'> {
-  readonly name: string;
-  readonly attempt: string | null;
-  readonly owner: string | null;
-  readonly sparkVersion: string | null;
-  readonly stages: number;
-  /** Those that retention has removed included. */
-  readonly tasks: number;
-  readonly coreMs: number;
-  readonly warnings: readonly string[];
-  /** One for each problem, worst first. */
-  readonly findings: { readonly count: number; readonly shown: readonly Tally[] };
-  /** Those that ran a Spark job, failed or have a finding. */
-  readonly queries: { readonly count: number; readonly shown: readonly QueryBar[] };
-  readonly details: readonly QueryDetail[];
-}
-
-type Query = QueryBar & { readonly scope: number; readonly startedAt: number };
-
-const MOST_FINDINGS = 30;
-const MOST_WARNINGS = 20;
-const MOST_QUERIES = 30;
-const MOST_DETAILS = 4;
-
-/** Beside the longest query, one with less than this share of its time tells nothing of the run. */
-const MINOR_SHARE = 0.05;
-
-/** The queries that went wrong or took a real part of the time, in the same order. */
-export function notableOf<Bar extends QueryBar>(queries: readonly Bar[]): Bar[] {
-  const longest = maxBy(queries, ({ ms }) => ms)?.ms ?? 0;
-  return queries.filter(
-    ({ hasFindings, status, ms }) => hasFindings || status !== 'succeeded' || ms >= MINOR_SHARE * longest,
+/** @param queryId The one query to show in detail, instead of those that matter most. */
+export function readRunPage(stored: StoredRun, queryId?: string): RunPage {
+  const {
+    runId,
+    appId,
+    attempt,
+    name,
+    job,
+    owner,
+    sparkVersion,
+    startedAt,
+    durationMs,
+    complete,
+    unchecked,
+  } = readRunHeading(stored);
+  const problems = talliesOf(stored).sort(worstFirst);
+  const all = listQueries(stored);
+  const ranked = byImportance(
+    all.filter(({ isTrivial }) => !isTrivial),
+    problems,
   );
-}
-
-const idOf = (scope: number): string => (scope >= 0 ? String(scope) : `job-${scopeOfPlainJob(scope)}`);
-
-/** @param only The id of the one query to show in detail, in place of those that matter most. */
-export function readRunPage(rows: StoredRun, only?: string): RunPage {
-  const tallies = talliesOf(rows).sort(worstFirst);
-  const all = readQueries(rows, tallies);
-  const ranked = all.filter((query) => query.didWork || query.hasFindings || query.status === 'failed');
   const detailed =
-    only === undefined ? notableOf(ranked).slice(0, MOST_DETAILS) : all.filter(({ id }) => id === only);
-  const line = readRunLine(rows);
-  if (only !== undefined && detailed.length === 0)
-    throw new UserError(`The history has no query ${only} of run ${line.runId}.`);
+    queryId === undefined ? notableOf(ranked).slice(0, MAX_DETAILS) : all.filter(({ id }) => id === queryId);
+  if (queryId !== undefined && detailed.length === 0)
+    throw new UserError(`Run ${runId} has no query ${queryId}.`);
 
-  const { gaps, ...heading } = readHeading(rows);
+  const { tasks, stages } = readRunCounts(stored);
   return {
-    ...line,
-    ...heading,
-    warnings: [...(JSON.parse(gaps) as string[]), ...uncheckedWarnings(rows)].slice(0, MOST_WARNINGS),
-    findings: { count: tallies.length, shown: tallies.slice(0, MOST_FINDINGS) },
-    queries: { count: ranked.length, shown: inOrder(ranked.slice(0, MOST_QUERIES)).map(barOf) },
-    details: detailed.map((query) => readDetail(rows, query)),
+    ...{ runId, appId, attempt, name, job, owner, sparkVersion, startedAt, durationMs, complete, unchecked },
+    tasks,
+    stages,
+    ...wasteOfRun(readHeadlines(stored)),
+    coreMs: readCoreMs(stored),
+    warnings: readWarnings(stored).slice(0, MAX_WARNINGS),
+    findings: shortList(problems, MAX_FINDINGS),
+    queries: { count: ranked.length, shown: inOrder(ranked.slice(0, MAX_QUERIES)).map(barOf) },
+    details: detailed.map((query) => readQueryDetail(stored, query)),
   };
 }
 
-const barOf = ({ id, label, status, hasFindings, startMs, ms }: Query): QueryBar => ({
-  id,
-  label,
-  status,
-  hasFindings,
-  startMs,
-  ms,
-});
-
-type Heading = Pick<RunPage, 'name' | 'attempt' | 'owner' | 'sparkVersion' | 'stages' | 'tasks' | 'coreMs'>;
-
-function readHeading({ store, run }: StoredRun): Heading & { gaps: string } {
-  const heading = store.get<Heading & { gaps: string }>(
-    `SELECT name, attempt, owner, spark_version AS sparkVersion, gaps,
-       (SELECT count(DISTINCT stage_id) FROM sw_stages WHERE run = r.run) AS stages,
-       (SELECT count(*) FROM sw_tasks WHERE run = r.run) +
-         (SELECT total(pruned_tasks) FROM sw_task_detail WHERE run = r.run) AS tasks,
-       (SELECT total(profile ->> 'coreMs') FROM sw_stages WHERE run = r.run) AS coreMs
-     FROM sw_runs r WHERE run = ?`,
-    run,
+/** First the query of each problem's worst finding, then other queries with findings, failed queries, and the longest. */
+function byImportance(queries: readonly ListedQuery[], problems: readonly Finding[]): ListedQuery[] {
+  const ranks = new Map(
+    problems.map(({ query }, rank) => [query, problems.length - rank] as const).reverse(),
   );
-  if (!heading) throw new Error(`Run ${run} is not in the history`);
-  return heading;
+  const weight = ({ scope, status, hasFindings }: ListedQuery): number =>
+    4 * (ranks.get(scope) ?? 0) + 2 * Number(hasFindings) + Number(status === 'failed');
+  return queries.toSorted((a, b) => weight(b) - weight(a) || b.ms - a.ms);
 }
 
-/** First the query of each problem's worst finding, then those that failed, then the longest. */
-function readQueries({ store, run }: StoredRun, tallies: readonly Tally[]): (Query & { didWork: boolean })[] {
-  type Row = Omit<Query, 'id' | 'hasFindings'> & Record<'didWork' | 'hasFindings', number>;
-  const rows = store.many<Row>(
-    `WITH scopes AS (
-       SELECT run, query_id AS scope, substr(description, 1, 200) AS label, started_at, ended_at, error
-       FROM sw_queries WHERE run = ?
-       UNION ALL SELECT run, scope, NULL, started_at, ended_at, error
-       FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = ? AND scope < 0),
-     timed AS (
-       SELECT *, coalesce(started_at,
-           (SELECT min(started_at) FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = s.run AND scope = s.scope),
-           ended_at, (SELECT started_at FROM sw_runs WHERE run = s.run), 0) AS start
-       FROM scopes s)
-     SELECT scope, ${STATUS} AS status, start AS startedAt,
-       max(0, start - coalesce((SELECT started_at FROM sw_runs WHERE run = t.run), min(start) OVER ())) AS startMs,
-       max(0, coalesce(ended_at, (SELECT max(coalesce(ended_at, started_at))
-         FROM sw_stages INDEXED BY sw_stages_by_scope WHERE run = t.run AND scope = t.scope), start) - start) AS ms,
-       coalesce(label, (SELECT substr(name, 1, 200) FROM sw_stages INDEXED BY sw_stages_by_scope
-         WHERE run = t.run AND scope = t.scope), '') AS label,
-       EXISTS (SELECT 1 FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = t.run AND scope = t.scope) AS didWork,
-       EXISTS (SELECT 1 FROM sw_findings WHERE run = t.run AND scope = t.scope AND ${IS_OPEN}) AS hasFindings
-     FROM timed t`,
-    run,
-    run,
-  );
-  const ranks = new Map(tallies.map(({ query }, rank) => [query, tallies.length - rank] as const).reverse());
-  const weight = ({ scope, status, hasFindings }: Row): number =>
-    4 * (ranks.get(scope) ?? 0) + 2 * hasFindings + Number(status === 'failed');
-  return rows
-    .sort((a, b) => weight(b) - weight(a) || b.ms - a.ms)
-    .map((row) => ({ ...row, id: idOf(row.scope), didWork: !!row.didWork, hasFindings: !!row.hasFindings }));
+function barOf({ id, label, status, hasFindings, startMs, ms }: ListedQuery): QueryBar {
+  return { id, label, status, hasFindings, startMs, ms };
 }
 
-function readDetail(rows: StoredRun, query: Query): QueryDetail {
-  const { store, run } = rows;
-  const facts = readFacts(rows, query.scope);
-  const flagged = new Set(
+function readCoreMs({ store, run }: StoredRun): number | null {
+  const sql = `SELECT sum(profile ->> 'coreMs') AS coreMs FROM sw_stages WHERE run = ? AND profile ->> 'tasks' > 0`;
+  return store.get<{ coreMs: number | null }>(sql, run)?.coreMs ?? null;
+}
+
+function readQueryDetail(stored: StoredRun, query: ListedQuery): QueryDetail {
+  const { store, run } = stored;
+  const facts = readFacts(stored, query.scope);
+  const stagesWithFindings = new Set(
     store
       .all<{ stage: number | null }>(
         `SELECT finding ->> 'stage' AS stage FROM sw_findings WHERE run = ? AND scope = ? AND ${IS_OPEN}`,
@@ -179,8 +106,8 @@ function readDetail(rows: StoredRun, query: Query): QueryDetail {
     description: facts.description,
     error: facts.id === null ? (facts.jobs[0]?.error ?? null) : facts.error,
     vendorPlan: facts.plan !== undefined && nodesOf(facts.plan).some(isForeign),
-    timeline: readTimeline(rows, query, facts, flagged),
-    taskSizes: readTaskSizes(rows, facts.stages, flagged),
+    timeline: readTimeline(stored, query, facts, stagesWithFindings),
+    taskSizes: readTaskSizes(stored, facts.stages, stagesWithFindings),
     shuffles: shufflesOf(facts),
     initialPlan: plans?.initialPlan ?? null,
     finalPlan: plans?.finalPlan ?? null,

@@ -3,26 +3,10 @@ import { shorten } from '../../base/format.js';
 import { isShuffle, isShuffleReader, shuffleOf } from '../../spark/plan/nodes.js';
 import { withoutIds } from '../../spark/plan/text.js';
 import { nodesOf, type PlanNode } from '../../spark/plan/tree.js';
+import { shortList } from '../paging.js';
+import type { Shuffle, Shuffles } from '../schemas/charts.js';
 
-export interface ShuffleRead {
-  readonly keys: string;
-  /** The stage that wrote it. */
-  readonly stage: number | null;
-  readonly bytes: number | null;
-  readonly partitionsBefore: number;
-  /** Null while the query may yet re-cut the shuffle, or where the log does not say. */
-  readonly partitionsAfter: number | null;
-  /** In Spark's words, such as `coalesced` or `coalesced and skewed`. Null if AQE left it as it was. */
-  readonly change: string | null;
-}
-
-export interface Shuffles {
-  readonly count: number;
-  /** Those with most partitions, and among equals the largest. */
-  readonly shown: readonly ShuffleRead[];
-}
-
-const MOST_SHUFFLES = 12;
+const MAX_SHUFFLES = 12;
 const WRITTEN = 'shuffle bytes written';
 
 /** A shuffle into one partition has nothing to coalesce, and is left out. A reused one counts for each reader. */
@@ -39,10 +23,10 @@ export function shufflesOf(query: QueryFacts): Shuffles {
     }))
     .filter(({ partitionsBefore }) => partitionsBefore > 1)
     .sort((a, b) => b.partitionsBefore - a.partitionsBefore || (b.bytes ?? 0) - (a.bytes ?? 0));
-  return { count: reads.length, shown: reads.slice(0, MOST_SHUFFLES) };
+  return shortList(reads, MAX_SHUFFLES);
 }
 
-function readOf(query: QueryFacts, shuffle: PlanNode): Omit<ShuffleRead, 'stage'> {
+function readOf(query: QueryFacts, shuffle: PlanNode): Omit<Shuffle, 'stage'> {
   const { keys, partitions } = shuffleOf(shuffle);
   const reader = shuffle.parent && isShuffleReader(shuffle.parent) ? shuffle.parent : undefined;
   const bytes = query.metric(shuffle, WRITTEN) ?? null;

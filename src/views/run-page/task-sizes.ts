@@ -2,31 +2,13 @@ import type { StageFacts } from '../../model/facts.js';
 import { FLOWS, type Flow, type FlowName } from '../../model/stage-profile.js';
 import { maxBy } from '../../base/statistics.js';
 import type { StoredRun } from '../../history/scope.js';
-
-export interface Size {
-  readonly bytes: number;
-  readonly records: number;
-}
-
-/** Tasks of nearly one size, with their mean. */
-export interface Cluster extends Size {
-  readonly tasks: number;
-}
-
-export interface TaskSizes {
-  readonly stage: number;
-  readonly flow: FlowName;
-  readonly tasks: number;
-  readonly median: Size;
-  readonly heaviest: Size;
-  /** Empty once retention has removed the stage's task rows. */
-  readonly clusters: readonly Cluster[];
-}
+import type { TaskCluster, TaskSizes } from '../schemas/charts.js';
 
 const USUAL_CHARTS = 3;
-const MOST_CHARTS = 6;
-/** Along each axis. However many tasks a stage has, they make at most about the square of this in clusters. */
+const MAX_CHARTS = 6;
+/** Tasks are grouped on a grid with this many cells a side, so the size of a chart does not grow with the tasks. */
 const CELLS = 32;
+/** Tasks within about 2% of each other always share a cell. */
 const FINEST_CELL = 0.02;
 
 const COLUMNS: Record<FlowName, string> = {
@@ -36,24 +18,24 @@ const COLUMNS: Record<FlowName, string> = {
   output: 'output',
 };
 
-/** Of the stages with findings, and then of those that took most core time. */
+/** For the stages with findings, and then for the stages that took most core time. */
 export function readTaskSizes(
-  rows: StoredRun,
+  stored: StoredRun,
   stages: readonly StageFacts[],
-  flagged: ReadonlySet<number | null>,
+  stagesWithFindings: ReadonlySet<number | null>,
 ): TaskSizes[] {
-  const isFlagged = ({ id }: StageFacts): number => Number(flagged.has(id));
+  const hasFindings = ({ id }: StageFacts): number => Number(stagesWithFindings.has(id));
   return stages
-    .toSorted((a, b) => isFlagged(b) - isFlagged(a) || b.profile.coreMs - a.profile.coreMs)
+    .toSorted((a, b) => hasFindings(b) - hasFindings(a) || b.profile.coreMs - a.profile.coreMs)
     .flatMap((stage) => leastEvenFlow(stage) ?? [])
-    .filter(({ stage }, rank) => rank < (flagged.has(stage) ? MOST_CHARTS : USUAL_CHARTS))
+    .filter(({ stage }, rank) => rank < (stagesWithFindings.has(stage) ? MAX_CHARTS : USUAL_CHARTS))
     .map(({ stage, name, tasks, typical, heaviest }) => ({
       stage,
       flow: name,
       tasks,
       median: { bytes: typical.bytes, records: typical.records },
       heaviest: { bytes: heaviest.bytes, records: heaviest.records },
-      clusters: readClusters(rows, stage, name),
+      clusters: readClusters(stored, stage, name),
     }));
 }
 
@@ -66,7 +48,7 @@ function leastEvenFlow({ id, profile }: StageFacts): (Flow & { stage: number; na
 }
 
 /** SQLite does the binning, on logarithmic scales, so that no task row becomes an object. */
-function readClusters({ store, run }: StoredRun, stage: number, flow: FlowName): Cluster[] {
+function readClusters({ store, run }: StoredRun, stage: number, flow: FlowName): TaskCluster[] {
   const [bytes, records] = [`${COLUMNS[flow]}_bytes`, `${COLUMNS[flow]}_records`];
   // The attempt that the profile describes: the one that did most of the work.
   const tasks = `sw_tasks WHERE run = ? AND stage_id = ? AND stage_attempt = (
@@ -78,7 +60,7 @@ function readClusters({ store, run }: StoredRun, stage: number, flow: FlowName):
     ...key,
   );
   const cell = Math.max(FINEST_CELL, Math.log(spread?.ratio ?? 1) / CELLS);
-  return store.all<Cluster>(
+  return store.all<TaskCluster>(
     `SELECT round(avg(${bytes})) AS bytes, round(avg(${records})) AS records, count(*) AS tasks FROM ${tasks}
      GROUP BY floor(ln(${bytes}) / ?), floor(ln(${records}) / ?)`,
     ...key,

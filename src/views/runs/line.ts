@@ -1,41 +1,20 @@
-import { worstFirst, type Finding } from '../../model/finding.js';
-import { sum } from '../../base/statistics.js';
 import { talliesOf } from '../../history/runs/problems.js';
 import type { StoredRun } from '../../history/scope.js';
-import { isoTime } from '../spans.js';
+import { worstFirst } from '../../model/finding.js';
+import type { Waste } from '../schemas/common.js';
+import type { Headline } from '../schemas/finding.js';
+import type { RunLine } from '../schemas/run.js';
+import { totalWaste } from '../waste.js';
+import { readRunHeading } from './heading.js';
 
-/** The costs of findings, added up. They are estimates, and two findings can claim the same time. */
-export interface Waste {
-  readonly wastedCoreMs: number;
-  readonly wastedWallMs: number;
+export function readRunLine(stored: StoredRun): RunLine {
+  const { runId, appId, job, startedAt, durationMs, complete, unchecked } = readRunHeading(stored);
+  const findings = readHeadlines(stored);
+  return { runId, appId, job, startedAt, durationMs, complete, unchecked, ...wasteOfRun(findings), findings };
 }
 
-/** One problem of a run, in as few words as a list needs. */
-export type Headline = Pick<Finding, 'fingerprint' | 'rule' | 'cause' | 'severity'> & Waste;
-
-/** A run as a list shows it. */
-export interface RunLine extends Waste {
-  readonly runId: string;
-  readonly appId: string;
-  readonly job: string;
-  readonly startedAt: string | null;
-  readonly durationMs: number | null;
-  readonly complete: boolean;
-  /** How many queries a rule could not check. */
-  readonly unchecked: number;
-  /** Worst first. */
-  readonly findings: readonly Headline[];
-}
-
-export function totalWaste(parts: readonly Waste[]): Waste {
-  return {
-    wastedCoreMs: sum(parts.map((part) => part.wastedCoreMs)),
-    wastedWallMs: sum(parts.map((part) => part.wastedWallMs)),
-  };
-}
-
-/** A regression is mostly the other findings' time, seen again from the job's past. So the larger of the two counts. */
-function wasteOfRun(findings: readonly Headline[]): Waste {
+/** A regression mostly measures the same lost time as the run's other findings, so only the larger of the two counts. */
+export function wasteOfRun(findings: readonly Headline[]): Waste {
   const slower = totalWaste(findings.filter(({ rule }) => rule === 'regression'));
   const others = totalWaste(findings.filter(({ rule }) => rule !== 'regression'));
   return {
@@ -44,27 +23,8 @@ function wasteOfRun(findings: readonly Headline[]): Waste {
   };
 }
 
-export function readRunLine(rows: StoredRun): RunLine {
-  type Row = Pick<RunLine, 'runId' | 'appId' | 'job' | 'durationMs' | 'unchecked'>;
-  const row = rows.store.get<Row & { startedAt: number | null; complete: number }>(
-    `SELECT run_id AS runId, app_id AS appId, job, started_at AS startedAt, ended_at - started_at AS durationMs,
-       gaps = '[]' AS complete, (SELECT count(*) FROM sw_scopes WHERE run = r.run AND unchecked != '[]') AS unchecked
-     FROM sw_runs r WHERE run = ?`,
-    rows.run,
-  );
-  if (!row) throw new Error(`Run ${rows.run} is not in the history`);
-  const findings = readHeadlines(rows);
-  return {
-    ...row,
-    startedAt: isoTime(row.startedAt),
-    complete: row.complete === 1,
-    ...wasteOfRun(findings),
-    findings,
-  };
-}
-
-export function readHeadlines(rows: StoredRun): Headline[] {
-  return talliesOf(rows)
+export function readHeadlines(stored: StoredRun): Headline[] {
+  return talliesOf(stored)
     .sort(worstFirst)
     .map(({ fingerprint, rule, cause, severity, cost }) => ({
       fingerprint,

@@ -3,9 +3,10 @@ import { InvalidArgumentError, Option } from 'commander';
 import { RULES } from '../../../analyzers/rules/index.js';
 import { Silences, type Silence } from '../../../alerts/store/silences.js';
 import { Store } from '../../../history/store.js';
-import { formatTime, parseSpan, WEEK_MS } from '../../../base/time-spans.js';
+import { parseSpan, WEEK_MS } from '../../../base/time-spans.js';
 import { UserError } from '../../../base/user-error.js';
-import { renderTable } from '../../../report/terminal/table.js';
+import { renderSilences } from '../../../report/terminal/service.js';
+import { readActiveSilences } from '../../../views/service.js';
 import { command, parseCount, type CommonOptions } from '../../options/common.js';
 import { print, printJson } from '../../output.js';
 
@@ -47,7 +48,9 @@ export const silenceCommand = command(
       if (wanted) silences.add(wanted);
       if (options.expire !== undefined && !silences.expire(options.expire, now))
         throw new UserError(`No silence ${options.expire} is active. "silence" lists those that are.`);
-      show(silences.active(now), options);
+      const active = readActiveSilences(store, now);
+      if (options.json) printJson(active);
+      else print(renderSilences(active));
     } finally {
       store.close();
     }
@@ -59,21 +62,6 @@ function silenceOf(options: SilenceOptions, now: number): Omit<Silence, 'id'> {
     throw new UserError('Say what to mute, with --job, --rule or --fingerprint.');
   if (!reason?.trim()) throw new UserError('A silence needs a --reason.');
   return { job, rule, fingerprint, reason, expiresAt: now + (options.for ?? WEEK_MS) };
-}
-
-function show(silences: readonly Silence[], { json }: CommonOptions): void {
-  const rows = silences.map(({ id, job, rule, fingerprint, expiresAt, reason }) => [
-    id,
-    ...[job, rule, fingerprint].map((name) => name ?? '*'),
-    formatTime(expiresAt),
-    reason,
-  ]);
-  if (json)
-    printJson({
-      silences: silences.map((silence) => ({ ...silence, expiresAt: new Date(silence.expiresAt) })),
-    });
-  else if (rows.length === 0) print('No silence is active.');
-  else print(renderTable(['id', 'job', 'rule', 'fingerprint', 'until', 'reason'], rows));
 }
 
 function parseDuration(text: string): number {

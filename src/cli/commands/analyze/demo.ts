@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import type { RunSummary } from '../../../model/run.js';
+import type { RunSummary } from '../../../views/schemas/run.js';
 import { styled } from '../../../report/terminal/style.js';
 import { renderRun } from '../../../report/terminal/run.js';
 import { command, type CommonOptions } from '../../options/common.js';

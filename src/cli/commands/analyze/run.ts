@@ -9,7 +9,7 @@ import { historySink } from '../../../app/sinks/history-sink.js';
 import type { EventSink } from '../../../listener/envelope.js';
 import { EventLogWriter } from '../../../listener/log/writer.js';
 import type { Severity } from '../../../model/finding.js';
-import type { RunSummary } from '../../../model/run.js';
+import type { RunSummary } from '../../../views/schemas/run.js';
 import { messageOf, UserError } from '../../../base/user-error.js';
 import { StageProgress } from '../../../report/terminal/progress.js';
 import { renderResult, resultsAsJson } from '../../../report/terminal/results.js';

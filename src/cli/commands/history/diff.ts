@@ -1,5 +1,5 @@
-import { compareRuns } from '../../../views/runs/comparison.js';
-import { locateRun } from '../../../history/runs/runs.js';
+import { readRunComparison } from '../../../views/runs/comparison.js';
+import { locateRun } from '../../../views/runs/locate.js';
 import { Store } from '../../../history/store.js';
 import { renderComparison } from '../../../report/terminal/run-diff.js';
 import { command, parseCount, type CommonOptions } from '../../options/common.js';
@@ -15,7 +15,7 @@ export const diffCommand = command(
   .option('--limit <count>', 'how many changed queries to show; --json has all', parseCount, 20)
   .action((before: string, after: string, { db, json, limit }: CommonOptions & { limit: number }) => {
     const comparison = Store.reading(db, (store) =>
-      compareRuns(locateRun(store, before), locateRun(store, after)),
+      readRunComparison(locateRun(store, before), locateRun(store, after)),
     );
     if (json) printJson(comparison);
     else print(renderComparison(comparison, limit));

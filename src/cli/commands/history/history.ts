@@ -1,15 +1,16 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { RULES } from '../../../analyzers/rules/index.js';
-import { detailsOf } from '../../../views/runs/comparison.js';
-import { locateRun, recentRuns, summarizeRun, type RunFilter } from '../../../history/runs/runs.js';
+import { readRunDetails } from '../../../views/runs/details.js';
+import { locateRun } from '../../../views/runs/locate.js';
+import { readRunList, type RunFilter } from '../../../views/runs/list.js';
 import { Store } from '../../../history/store.js';
 import { SEVERITIES } from '../../../model/finding.js';
-import type { RunSummary } from '../../../model/run.js';
+import type { RunSummary } from '../../../views/schemas/run.js';
 import { parseSpan, parseTime } from '../../../base/time-spans.js';
 import { UserError } from '../../../base/user-error.js';
 import { jsonArrayOf } from '../../../report/terminal/pieces.js';
 import { renderDetails } from '../../../report/terminal/run-details.js';
-import { renderRun, renderRunList } from '../../../report/terminal/run.js';
+import { renderRunList } from '../../../report/terminal/run.js';
 import { command, parseCount, type CommonOptions } from '../../options/common.js';
 import { jsonText, print, printJson, printPieces } from '../../output.js';
 
@@ -56,7 +57,7 @@ async function list(options: HistoryOptions, isFiltered: boolean): Promise<void>
   try {
     // One view of the history, from which no run is pruned while the reader takes its time.
     store.database.exec('BEGIN');
-    const runs = recentRuns(store, options.limit, options);
+    const runs = readRunList(store, options.limit, options);
     if (options.json) await printPieces(jsonArrayOf(textsOf(runs), JSON_LIST), 'json');
     else print(renderRunList(runs) ?? (isFiltered ? 'No run matches.' : 'The history has no runs yet.'));
   } finally {
@@ -69,12 +70,9 @@ function* textsOf(runs: Iterable<RunSummary>): Generator<string> {
 }
 
 function show(reference: string, { db, json, limit }: HistoryOptions): void {
-  const { run, details } = Store.reading(db, (store) => {
-    const rows = locateRun(store, reference);
-    return { run: summarizeRun(rows), details: detailsOf(rows, limit) };
-  });
-  if (json) printJson({ applications: [run], ...details });
-  else print(`${renderRun(run, { full: true })}\n\n${renderDetails(run, details)}`);
+  const details = Store.reading(db, (store) => readRunDetails(locateRun(store, reference), limit));
+  if (json) printJson(details);
+  else print(renderDetails(details));
 }
 
 function parseMoment(text: string): number {

@@ -1,4 +1,4 @@
-import { locateRun } from '../../../history/runs/runs.js';
+import { locateRun } from '../../../views/runs/locate.js';
 import { Store } from '../../../history/store.js';
 import { UserError } from '../../../base/user-error.js';
 import { command, type CommonOptions } from '../../options/common.js';

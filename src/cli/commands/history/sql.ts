@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { Store } from '../../../history/store.js';
-import { runUserQuery, type Cell, type Table } from '../../../history/database/user-query.js';
+import { runUserQuery, type Cell, type Table } from '../../../views/sql.js';
 import { formatCount } from '../../../base/format.js';
 import { UserError } from '../../../base/user-error.js';
 import { cellText, renderTable } from '../../../report/terminal/table.js';

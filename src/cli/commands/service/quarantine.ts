@@ -1,10 +1,8 @@
-import { listQuarantine } from '../../../history/stream/quarantine.js';
 import { Store } from '../../../history/store.js';
-import { renderTable } from '../../../report/terminal/table.js';
+import { renderQuarantine } from '../../../report/terminal/service.js';
+import { readQuarantine } from '../../../views/service.js';
 import { command, parseCount, type CommonOptions } from '../../options/common.js';
 import { print, printJson } from '../../output.js';
-
-const COLUMNS = ['at', 'topic', 'partition', 'offset', 'reason'] as const;
 
 export const quarantineCommand = command(
   'quarantine',
@@ -13,8 +11,7 @@ export const quarantineCommand = command(
 )
   .option('--limit <count>', 'how many to list', parseCount, 50)
   .action((options: CommonOptions & { limit: number }) => {
-    const quarantined = Store.reading(options.db, (store) => listQuarantine(store, options.limit));
-    const rows = quarantined.map((record) => COLUMNS.map((column) => record[column]));
-    if (options.json) printJson({ quarantined });
-    else print(rows.length > 0 ? renderTable(COLUMNS, rows) : 'No record is quarantined.');
+    const quarantine = Store.reading(options.db, (store) => readQuarantine(store, options.limit));
+    if (options.json) printJson(quarantine);
+    else print(renderQuarantine(quarantine));
   });

@@ -1,4 +1,4 @@
-import type { ShuffleRead, Shuffles } from '../../../views/run-page/shuffles.js';
+import type { Shuffle, Shuffles } from '../../../views/schemas/charts.js';
 import { formatBytes, formatCount } from '../../../base/format.js';
 import { html, type Html } from '../html.js';
 import { meter } from '../parts.js';
@@ -10,7 +10,7 @@ export function partitionChart({ count, shown }: Shuffles): Html {
     ${count > shown.length && html`<p class="caption">The ${shown.length} widest of ${formatCount(count)} shuffles.</p>`}`;
 }
 
-function shuffle(read: ShuffleRead, most: number): Html {
+function shuffle(read: Shuffle, most: number): Html {
   const { keys, stage, bytes, partitionsBefore, partitionsAfter, change } = read;
   const bar = (when: string, partitions: number | null, kind: string): Html =>
     html`<span class="muted">${when}</span>${meter((partitions ?? 0) / most, kind)}<span

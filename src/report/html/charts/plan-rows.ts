@@ -9,7 +9,7 @@ export interface Row {
 }
 
 /** Past this, two stretches have too little in common to be worth aligning. */
-const MOST_EDITS = 500;
+const MAX_EDITS = 500;
 /** Spark puts these above columnar scans as it runs each stage. They are no decision of AQE's. */
 const TRANSITION = /^\s*(ColumnarToRow|RowToColumnar)$/;
 
@@ -38,7 +38,7 @@ const kindOf = (line: string): string =>
   /[A-Z]?[a-z]*$/.exec(/\w{1,80}/.exec(line.replace('Reused ', ''))?.[0] ?? '')?.[0] ?? '';
 
 function paired(removed: string[], added: string[]): Row[] {
-  const runs = diffArrays(removed.map(kindOf), added.map(kindOf), { maxEditLength: MOST_EDITS }) ?? [
+  const runs = diffArrays(removed.map(kindOf), added.map(kindOf), { maxEditLength: MAX_EDITS }) ?? [
     { removed: false, added: false, count: Math.max(removed.length, added.length) },
   ];
   return runs.flatMap((run) =>

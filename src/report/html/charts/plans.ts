@@ -1,14 +1,14 @@
 /** The Initial and the Final Plan side by side. On a phone, the stylesheet interleaves them. */
-import type { QueryDetail } from '../../../views/run-page/run-page.js';
+import type { QueryDetail } from '../../../views/schemas/run-page.js';
 import { plural, shorten } from '../../../base/format.js';
 import { html, type Content, type Html } from '../html.js';
 import { planRows, type Row } from './plan-rows.js';
 import { DEEPEST_INDENT } from '../stylesheet.js';
 
-const MOST_ROWS = 400;
+const MAX_ROWS = 400;
 const LONGEST_LINE = 600;
 /** With more, as when a vendor's engine replaces every operator, the comparison starts closed. */
-const MOST_CHANGES_IN_VIEW = 60;
+const MAX_CHANGES_IN_VIEW = 60;
 /** Deeper plans are indented in smaller steps. */
 const SHALLOW = 16;
 /** The unchanged lines that stay in view on each side of a change. */
@@ -35,7 +35,7 @@ export function planComparison(query: QueryDetail, isOpen: boolean): Content {
   const isCut = [initialPlan, finalPlan].some((plan) => plan?.endsWith('…'));
   return html`<details
     class="comparison"
-    ${isOpen && changes > 0 && changes <= MOST_CHANGES_IN_VIEW && 'open'}
+    ${isOpen && changes > 0 && changes <= MAX_CHANGES_IN_VIEW && 'open'}
   >
     <summary>
       <h3>Plan</h3>
@@ -53,7 +53,7 @@ function folded(rows: readonly Row[]): Html[] {
   const closeFold = (): void => {
     const label = plural(far.length, 'unchanged line');
     if (far.length < SHORTEST_FOLD) parts.push(...far.map(pair));
-    else if (rows.length > MOST_ROWS) parts.push(html`<div class="fold">${label}</div>`);
+    else if (rows.length > MAX_ROWS) parts.push(html`<div class="fold">${label}</div>`);
     else
       parts.push(
         html`<details>
@@ -75,8 +75,8 @@ function folded(rows: readonly Row[]): Html[] {
 
 function limited(parts: readonly Html[]): Content {
   return [
-    parts.slice(0, MOST_ROWS),
-    parts.length > MOST_ROWS &&
+    parts.slice(0, MAX_ROWS),
+    parts.length > MAX_ROWS &&
       html`<div class="fold">The plan goes on, in the <code>queries</code> view of the history.</div>`,
   ];
 }

@@ -2,7 +2,7 @@
  * Bytes against records, on logarithmic scales of one length, placed so that the diagonal is the median task's
  * bytes a record. A hot key adds ordinary rows, and moves a task along it. A giant row lifts a task straight up.
  */
-import type { Size, TaskSizes } from '../../../views/run-page/task-sizes.js';
+import type { TaskSize, TaskSizes } from '../../../views/schemas/charts.js';
 import { formatBytes, formatRatio, plural } from '../../../base/format.js';
 import type { FlowName } from '../../../model/stage-profile.js';
 import { html, type Html } from '../html.js';
@@ -18,7 +18,7 @@ const FLOW_NAMES: Record<FlowName, string> = {
 /** As multiples of the median. An even stage must look like one dot, and not be magnified into a cloud. */
 const LEAST_RANGE = [1 / 2, 16];
 const MARGIN = 0.1;
-const MOST_TICKS = 4;
+const MAX_TICKS = 4;
 
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact' });
 
@@ -35,7 +35,7 @@ export function taskSizeChart(sizes: TaskSizes, isFlagged: boolean): Html {
   const along = (value: number, middle: number): number => (Math.log(value / middle) - low) / (high - low);
   const x = (records: number): string => percent(along(records, median.records));
   const y = (bytes: number): string => percent(1 - along(bytes, median.bytes));
-  const dot = ({ bytes, records }: Size, radius: number, kind: string): Html =>
+  const dot = ({ bytes, records }: TaskSize, radius: number, kind: string): Html =>
     html`<circle class="${kind}" cx="${x(records)}" cy="${y(bytes)}" r="${radius.toFixed(1)}" />`;
 
   const within = (middle: number, base: number): number[] =>
@@ -87,6 +87,6 @@ function readingOf({ flow, median, heaviest, clusters }: TaskSizes): string {
 function powersBetween(low: number, high: number, base: number): number[] {
   const first = Math.max(0, Math.ceil(Math.log(low) / Math.log(base)));
   const count = Math.floor(Math.log(high) / Math.log(base)) - first + 1;
-  const stride = Math.max(1, Math.ceil(count / MOST_TICKS));
+  const stride = Math.max(1, Math.ceil(count / MAX_TICKS));
   return Array.from({ length: Math.ceil(count / stride) }, (_, i) => base ** (first + i * stride));
 }

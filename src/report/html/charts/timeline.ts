@@ -1,7 +1,9 @@
 /** Bars on a time axis: a query's stages, and a run's queries. */
-import { notableOf, type QueryBar } from '../../../views/run-page/run-page.js';
-import { endOf, type Span } from '../../../views/spans.js';
-import type { StageBar, Status, Timeline } from '../../../views/run-page/timeline.js';
+import { notableOf } from '../../../views/run-page/notable.js';
+import type { QueryBar } from '../../../views/schemas/run-page.js';
+import { endOf } from '../../../views/run-page/spans.js';
+import type { Span, Status } from '../../../views/schemas/common.js';
+import type { StageBar, Timeline } from '../../../views/schemas/charts.js';
 import { formatMs, formatShare, plural } from '../../../base/format.js';
 import { sum } from '../../../base/statistics.js';
 import { MINUTE_MS } from '../../../base/time-spans.js';
@@ -18,7 +20,7 @@ interface Lane {
   readonly wait?: Span;
 }
 
-const MOST_TICKS = 5;
+const MAX_TICKS = 5;
 const SHORTEST_FOLD = 4;
 /** More than this in one lane are drawn as thin as they are, or they would run together. */
 const FEW_SPANS = 30;
@@ -73,7 +75,7 @@ function stageLane(stage: StageBar, totalMs: number): Lane {
     detail: [plannedTasks !== null && plural(plannedTasks, 'task'), label].filter(Boolean).join(' · '),
     ...barOf(stage, status, stage.hasFindings),
     wait:
-      waitedMs > VISIBLE_WAIT * totalMs
+      waitedMs !== null && waitedMs > VISIBLE_WAIT * totalMs
         ? { startMs, ms: Math.min(waitedMs, ms - (VISIBLE_WAIT / 4) * totalMs) }
         : undefined,
   };
@@ -114,8 +116,8 @@ function barOf(span: Span, status: Status, isFlagged: boolean): Pick<Lane, 'note
 }
 
 function chart(lanes: readonly Lane[], totalMs: number): Html {
-  const step = STEPS.find((ms) => totalMs / ms < MOST_TICKS) ?? totalMs / (MOST_TICKS - 1);
-  const ticks = Array.from({ length: MOST_TICKS }, (_, i) => i * step).filter((ms) => ms < 0.93 * totalMs);
+  const step = STEPS.find((ms) => totalMs / ms < MAX_TICKS) ?? totalMs / (MAX_TICKS - 1);
+  const ticks = Array.from({ length: MAX_TICKS }, (_, i) => i * step).filter((ms) => ms < 0.93 * totalMs);
   const grid = ticks.map(
     (ms) => html`<rect class="grid" x="${percent(ms / totalMs)}" width="1" height="100%" />`,
   );

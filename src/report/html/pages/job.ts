@@ -1,5 +1,7 @@
-import { RUNS_PER_PAGE, type JobPage } from '../../../views/jobs/job.js';
-import { totalWaste, type RunLine } from '../../../views/runs/line.js';
+import { RUNS_PER_PAGE } from '../../../views/paging.js';
+import type { JobPage } from '../../../views/schemas/jobs.js';
+import { totalWaste } from '../../../views/waste.js';
+import type { RunLine } from '../../../views/schemas/run.js';
 import { formatCount, formatMs, plural } from '../../../base/format.js';
 import { median } from '../../../base/statistics.js';
 import { html, type Content, type Html } from '../html.js';

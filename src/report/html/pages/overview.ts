@@ -1,4 +1,5 @@
-import { JOBS_PER_PAGE, type JobLine, type Overview } from '../../../views/jobs/overview.js';
+import { JOBS_PER_PAGE } from '../../../views/paging.js';
+import type { JobLine, Overview } from '../../../views/schemas/jobs.js';
 import { formatCount, plural } from '../../../base/format.js';
 import { html, type Html } from '../html.js';
 import type { Links } from '../links.js';

@@ -1,4 +1,4 @@
-import type { QueryDetail, RunPage } from '../../../views/run-page/run-page.js';
+import type { QueryDetail, RunPage } from '../../../views/schemas/run-page.js';
 import { formatCount, formatMs, plural, shorten } from '../../../base/format.js';
 import { findingCard } from '../finding.js';
 import { html, type Content, type Html } from '../html.js';

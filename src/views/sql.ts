@@ -1,12 +1,12 @@
 import type { Statement } from 'better-sqlite3';
-import { messageOf, UserError } from '../../base/user-error.js';
-import type { Store } from '../store.js';
+import { messageOf, UserError } from '../base/user-error.js';
+import type { Store } from '../history/store.js';
 
 export type Cell = string | number | null;
 
 export interface Table {
   readonly columns: readonly string[];
-  /** Read from the history as they are asked for, so they can be gone through once. */
+  /** Read from the history on demand, so they can be iterated only once. */
   readonly rows: Iterable<readonly Cell[]>;
 }
 
@@ -54,7 +54,7 @@ function distinctNames(names: readonly string[]): string[] {
 
 function toCell(value: unknown): Cell {
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  // JSON would make it null.
+  // JSON would turn an infinity into null.
   if (value === Infinity || value === -Infinity) return String(value);
   return Buffer.isBuffer(value) ? value.toString('hex') : (value as Cell);
 }

@@ -1,12 +1,8 @@
-/** A stretch of time, in milliseconds from the start of the run or query that holds it. */
-export interface Span {
-  readonly startMs: number;
-  readonly ms: number;
-}
+import type { Span } from '../schemas/common.js';
 
 export const endOf = ({ startMs, ms }: Span): number => startMs + ms;
 
-/** In order. Spans that overlap, or lie at most `toleranceMs` apart, become one. */
+/** Joins spans that overlap or lie at most `toleranceMs` apart. The result is in order of start. */
 export function merged(spans: readonly Span[], toleranceMs = 0): Span[] {
   const result: { startMs: number; ms: number }[] = [];
   for (const span of spans.toSorted((a, b) => a.startMs - b.startMs)) {
@@ -18,7 +14,7 @@ export function merged(spans: readonly Span[], toleranceMs = 0): Span[] {
   return result;
 }
 
-/** The stretches between the first start and the last end that no span covers. */
+/** The periods between the first start and the last end that no span covers. */
 export function gapsIn(spans: readonly Span[]): Span[] {
   const busy = merged(spans);
   return busy.flatMap((span, index) => {
@@ -29,8 +25,3 @@ export function gapsIn(spans: readonly Span[]): Span[] {
 
 export const inOrder = <T extends Span>(spans: readonly T[]): T[] =>
   spans.toSorted((a, b) => a.startMs - b.startMs);
-
-/** Null for a number that is no date, as a job's clock can say anything. */
-export function isoTime(ms: number | null): string | null {
-  return ms === null || Number.isNaN(new Date(ms).getTime()) ? null : new Date(ms).toISOString();
-}

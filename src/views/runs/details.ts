@@ -1,0 +1,29 @@
+/** One run in full. It reads no task rows, so it stays whole after retention has removed them. */
+import { digestOf } from '../../analyzers/compare/digest.js';
+import { readFacts } from '../../history/facts/query.js';
+import { settingsOfRun } from '../../history/runs/settings.js';
+import type { StoredRun } from '../../history/scope.js';
+import type { RunDetails } from '../schemas/run-details.js';
+import { listQueries, type ListedQuery } from './queries.js';
+import { readRunSummary } from './summary.js';
+
+/** Shows the `limit` longest queries. A query that has not ended counts as the longest. */
+export function readRunDetails(stored: StoredRun, limit: number): RunDetails {
+  const queries = listQueries(stored).filter(({ isTrivial }) => !isTrivial);
+  const lengthOf = ({ status, ms }: ListedQuery): number =>
+    status === 'unfinished' ? Number.MAX_SAFE_INTEGER : ms;
+  const longest = new Set(queries.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, limit));
+  return {
+    applications: [readRunSummary(stored)],
+    settings: settingsOfRun(stored).properties,
+    queries: queries
+      .filter((query) => longest.has(query))
+      .map(({ scope }) => digestOf(readFacts(stored, scope))),
+    omittedQueries: queries.length - longest.size,
+    alerts: alertsOfRun(stored),
+  };
+}
+
+function alertsOfRun({ store, run }: StoredRun): RunDetails['alerts'] {
+  return store.all('SELECT channel, kind, status, reason FROM sw_alerts WHERE run = ? ORDER BY alert', run);
+}

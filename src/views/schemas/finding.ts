@@ -1,0 +1,94 @@
+/** The rules make findings, so `model` defines their type. `satisfies` keeps this schema in step with it. */
+import { z } from 'zod';
+import { FORMAT, type Unit } from '../../base/format.js';
+import { SEVERITIES, type Finding } from '../../model/finding.js';
+import { ENGINES } from '../../model/verification.js';
+import { BYTES, COUNT, MS, SETTINGS, TIME, WASTE, type TypeOf } from './common.js';
+
+const EVIDENCE = z
+  .union([
+    z.strictObject({
+      label: z.string().describe('What the value is, in words'),
+      value: z.number().describe('A figure'),
+      unit: z.enum(Object.keys(FORMAT) as Unit[]).describe("The figure's unit"),
+      basis: z.enum(['measured', 'estimated', 'setting']).describe('Where the figure comes from'),
+    }),
+    z.strictObject({
+      label: z.string().describe('What the value is, in words'),
+      value: z.string().describe("Text that may quote the job's data. It has no `unit`"),
+      basis: z.literal('measured').describe('Text is always measured'),
+    }),
+  ])
+  .meta({ id: 'Evidence', description: 'A figure or a quotation that supports a finding.' });
+
+const REMEDY = z
+  .strictObject({
+    text: z.string().describe('What to change, and why'),
+    settings: SETTINGS.describe('Spark settings to apply together. Empty where no setting helps'),
+    forms: z
+      .strictObject({
+        sql: z.string().nullable().describe('As SET statements. Null if Spark reads one only at start-up'),
+        sparkSubmit: z.string().describe('As flags of spark-submit'),
+        sparkDefaults: z.string().describe('As lines of spark-defaults.conf'),
+        emr: z.string().describe("As an EMR cluster's configuration"),
+      })
+      .nullable()
+      .describe('The same settings, ready to paste'),
+    code: z.string().nullable().describe("A sketch of the change, with the job's own keys and tables"),
+    prediction: z.string().nullable().describe('What the change should do'),
+    verification: z
+      .strictObject({
+        status: z.enum(['verified', 'failed']).describe('Whether the change cured the problem'),
+        engine: z.enum(ENGINES).describe('Where the change was tried'),
+        at: TIME.describe('When the change was tried'),
+        settings: SETTINGS.describe('The settings that were tried. Empty for a rewrite'),
+        rewrite: z.string().nullable().describe('The file name of the rewritten job'),
+        outcome: z.string().describe('What happened, in a phrase'),
+      })
+      .optional()
+      .describe('The latest result of `verify` for this problem. Absent until `verify` has tried it'),
+  })
+  .meta({ id: 'Remedy', description: 'How to fix a finding.' });
+
+export const FINDING = z
+  .strictObject({
+    rule: z.string().describe('The rule that made the finding'),
+    cause: z.string().nullable().describe("One of the rule's causes, if it has any"),
+    severity: z.enum(SEVERITIES).describe('How serious the problem is'),
+    fingerprint: z.string().describe('Identifies the problem, and stays the same in later runs of the job'),
+    query: z.int().nullable().describe("Spark's SQL execution id. Null outside SQL"),
+    stage: z.int().nullable().describe("Spark's stage id, if the problem is in one stage"),
+    summary: z.string().describe('What happened, in a sentence or two'),
+    place: z
+      .strictObject({
+        node: z.string().nullable().describe('The name of the operator'),
+        keys: z.array(z.string()).describe('The columns that the operator joins, groups or shuffles by'),
+        tables: z.array(z.string()).describe('The tables that the operator reads'),
+        callSite: z.string().nullable().describe("Spark's call site, such as `save at etl.py:42`"),
+      })
+      .describe('Where in the job to look'),
+    cost: z
+      .strictObject({
+        wallMs: MS.describe('Wall-clock time'),
+        coreMs: MS.describe('Core time'),
+        upperBound: z.boolean().describe('A fix saves this much at best'),
+      })
+      .nullable()
+      .describe('The estimated time lost. Null where no saving is claimed, as for a failure'),
+    evidence: z.record(z.string(), EVIDENCE).describe("By the names on the rule's page"),
+    histogram: z
+      .array(
+        z.strictObject({
+          upToBytes: BYTES.describe('The upper limit of the bucket'),
+          tasks: COUNT.describe('The tasks in the bucket'),
+        }),
+      )
+      .describe("The stage's tasks by size"),
+    remedy: REMEDY.describe('What to change'),
+  })
+  .meta({ id: 'Finding', description: 'What one rule found in one place.' }) satisfies z.ZodType<Finding>;
+
+export const HEADLINE = FINDING.pick({ fingerprint: true, rule: true, cause: true, severity: true })
+  .extend(WASTE.shape)
+  .meta({ id: 'Headline', description: 'A problem as a list shows it. A failure claims no waste.' });
+export type Headline = TypeOf<typeof HEADLINE>;

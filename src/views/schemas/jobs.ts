@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { COUNT, PAGE, shortListOf, TIME, WASTE, type TypeOf } from './common.js';
+import { HEADLINE } from './finding.js';
+import { RUN_HEADING, RUN_LINE } from './run.js';
+
+const { job, owner, runId } = RUN_HEADING.shape;
+
+const PERIOD_TOTALS = {
+  runs: COUNT.describe('The runs that ended in the period or are still running'),
+  runsWithFindings: COUNT.describe('How many of those runs have findings'),
+  ...WASTE.shape,
+};
+
+const JOB_LINE = z
+  .strictObject({
+    job,
+    ...PERIOD_TOTALS,
+    costliest: HEADLINE.nullable().describe('The costliest problem of the period, from its latest run'),
+    latest: RUN_LINE.describe("The job's latest run"),
+  })
+  .meta({ id: 'JobLine', description: 'A job as the overview lists it.' });
+export type JobLine = TypeOf<typeof JOB_LINE>;
+
+const OVERVIEW_FILTER = z.strictObject({
+  days: z.union([z.int().positive(), z.literal('all')]).describe('The length of the period'),
+  search: z.string().describe("Part of a job's name, in upper or lower case"),
+  page: PAGE,
+});
+export type OverviewFilter = TypeOf<typeof OVERVIEW_FILTER>;
+
+export const OVERVIEW = OVERVIEW_FILTER.extend({
+  since: TIME.nullable().describe('The start of the period. Null for `all`'),
+  ...PERIOD_TOTALS,
+  jobs: shortListOf(JOB_LINE).describe('Most wasted core time first'),
+}).meta({ id: 'Overview', description: 'The answer to `/api/jobs`.' });
+export type Overview = TypeOf<typeof OVERVIEW>;
+
+const JOB_PROBLEM = HEADLINE.extend({
+  runs: COUNT.describe('How many runs on this page had the problem'),
+  latestRunId: runId.describe('The latest of those runs'),
+  latestStartedAt: TIME.nullable().describe('When that run started'),
+}).meta({
+  id: 'JobProblem',
+  description: 'A problem across runs, with the severity in its latest run and the waste in all.',
+});
+export type JobProblem = TypeOf<typeof JOB_PROBLEM>;
+
+export const JOB_PAGE = z
+  .strictObject({
+    job,
+    owner,
+    page: PAGE,
+    runs: shortListOf(RUN_LINE).describe('Newest first'),
+    problems: shortListOf(JOB_PROBLEM).describe('The problems of the runs on this page, costliest first'),
+  })
+  .meta({ id: 'JobPage', description: 'The answer to `/api/job`.' });
+export type JobPage = TypeOf<typeof JOB_PAGE>;
