@@ -9,7 +9,7 @@ export interface Timing {
   readonly inputRecords: number;
 }
 
-export interface QueryDigest extends Timing {
+export interface QuerySummary extends Timing {
   /** Null for a job outside SQL. */
   readonly id: number | null;
   readonly description: string;
@@ -17,11 +17,11 @@ export interface QueryDigest extends Timing {
   readonly tables: readonly string[];
   readonly adaptive: boolean;
   readonly cores: number;
-  readonly joins: readonly JoinDigest[];
-  readonly stages: readonly StageDigest[];
+  readonly joins: readonly JoinSummary[];
+  readonly stages: readonly StageSummary[];
 }
 
-export interface JoinDigest {
+export interface JoinSummary {
   readonly type: string;
   readonly strategy: EquiJoin['strategy'];
   /** The strategy before AQE. Null where the first plan had no such join. */
@@ -45,7 +45,7 @@ export interface JoinSide {
 
 export const ADAPTATIONS = ['coalesced', 'skewed', 'local'] as const;
 
-export interface StageDigest extends Timing {
+export interface StageSummary extends Timing {
   readonly id: number;
   /** In words, such as "shuffle on customer_id". */
   readonly work: string;
@@ -69,14 +69,14 @@ export interface SettingChange extends Pair<string> {
   readonly key: string;
 }
 
-export type QueryTotals = Omit<QueryDigest, 'joins' | 'stages'>;
+export type QueryTotals = Omit<QuerySummary, 'joins' | 'stages'>;
 
 export interface QueryComparison extends Pair<QueryTotals> {
   readonly settings: readonly SettingChange[];
   /** Sentences on the plan and on AQE's decisions. */
   readonly changes: readonly string[];
-  readonly joins: readonly Pair<JoinDigest>[];
-  readonly stages: readonly Pair<StageDigest>[];
+  readonly joins: readonly Pair<JoinSummary>[];
+  readonly stages: readonly Pair<StageSummary>[];
 }
 
 export const STRATEGY_NAMES: Readonly<Record<EquiJoin['strategy'], string>> = {
@@ -86,7 +86,7 @@ export const STRATEGY_NAMES: Readonly<Record<EquiJoin['strategy'], string>> = {
 };
 
 /** "customer_id", or "id = customer_id". */
-export function joinKeysOf({ left, right }: JoinDigest): string {
+export function joinKeysOf({ left, right }: JoinSummary): string {
   return [...new Set([left.keys.join(', '), right.keys.join(', ')])].join(' = ') || 'a constant';
 }
 

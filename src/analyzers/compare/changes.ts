@@ -3,10 +3,10 @@ import {
   joinKeysOf,
   matched,
   STRATEGY_NAMES,
-  type JoinDigest,
+  type JoinSummary,
   type JoinSide,
   type Pair,
-  type StageDigest,
+  type StageSummary,
 } from '../../model/comparison.js';
 import type { QueryFacts } from '../../model/facts.js';
 import { formatBytes, formatCount, listOf, plural } from '../../base/format.js';
@@ -15,7 +15,7 @@ import { labelOf } from '../../spark/plan/nodes.js';
 import { nodesOf } from '../../spark/plan/tree.js';
 import { ranAdaptively } from '../query/aqe-state.js';
 
-type JoinPair = Readonly<Record<'before' | 'after', JoinDigest>>;
+type JoinPair = Readonly<Record<'before' | 'after', JoinSummary>>;
 
 /** Less than this is the wobble of compression and of daily data. */
 export const NOTABLE_GROWTH = 1.05;
@@ -73,7 +73,7 @@ function growthOf(before: JoinSide, after: JoinSide): string | undefined {
 export function planChanges(
   before: QueryFacts,
   after: QueryFacts,
-  stages: readonly Pair<StageDigest>[],
+  stages: readonly Pair<StageSummary>[],
 ): string[] {
   if (!before.plan || !after.plan) return [];
   const [was, is] = [operatorsIn(before), operatorsIn(after)];
@@ -90,7 +90,7 @@ export function planChanges(
   ].filter((sentence) => sentence !== false);
 }
 
-function coalescingChange(before: StageDigest, after: StageDigest): string | false {
+function coalescingChange(before: StageSummary, after: StageSummary): string | false {
   const coalesces = after.reads.includes('coalesced');
   // A stage that used to read files, or reads its shuffle locally, had no such decision made for it.
   const comparable = [before, after].every(

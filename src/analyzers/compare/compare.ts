@@ -4,12 +4,12 @@ import {
   type JoinSide,
   type Pair,
   type QueryComparison,
-  type StageDigest,
+  type StageSummary,
 } from '../../model/comparison.js';
 import type { QueryFacts } from '../../model/facts.js';
 import { nodesOf } from '../../spark/plan/tree.js';
 import { joinChange, planChanges } from './changes.js';
-import { joinsOf, stageDigestOf, totalsOf, type PlacedJoin } from './digest.js';
+import { joinsOf, stageSummaryOf, totalsOf, type PlacedJoin } from './summary.js';
 import { mapPair, pairUp } from './pair-up.js';
 import { settingChanges } from './setting-changes.js';
 import { lastingName, signatureOf, withoutNumbers } from './signature.js';
@@ -64,7 +64,7 @@ export function pairJoins(queries: Pair<QueryFacts>): Pair<PlacedJoin>[] {
   ]);
 }
 
-export function pairStages(queries: Pair<QueryFacts>): Pair<StageDigest>[] {
+export function pairStages(queries: Pair<QueryFacts>): Pair<StageSummary>[] {
   const { before, after } = mapPair(queries, stagesInPlanOrder);
   const last = Number.MAX_SAFE_INTEGER;
   return pairUp(before ?? [], after ?? [], [
@@ -76,7 +76,7 @@ export function pairStages(queries: Pair<QueryFacts>): Pair<StageDigest>[] {
 }
 
 /** AQE submits stages as they become ready, so their ids can swap between runs. Their places in the plan do not. */
-function stagesInPlanOrder({ plan, stages }: QueryFacts): StageDigest[] {
+function stagesInPlanOrder({ plan, stages }: QueryFacts): StageSummary[] {
   const places = new Map((plan ? nodesOf(plan) : []).map((node, place) => [node, place]));
   return stages
     .map((stage) => {
@@ -84,7 +84,7 @@ function stagesInPlanOrder({ plan, stages }: QueryFacts): StageDigest[] {
       return { stage, place: (node && places.get(node)) ?? places.size };
     })
     .sort((a, b) => a.place - b.place)
-    .map(({ stage }) => stageDigestOf(stage));
+    .map(({ stage }) => stageSummaryOf(stage));
 }
 
 const namesOf = (names: readonly string[]): string => names.map(lastingName).sort().join();

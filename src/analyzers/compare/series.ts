@@ -1,7 +1,7 @@
 import type { QueryFacts, SeriesEntry } from '../../model/facts.js';
 import { hasStockName } from '../../model/job-identity.js';
 import { isMicroBatch } from '../query/aqe-state.js';
-import { statusOf, timingOf } from './digest.js';
+import { statusOf, timingOf } from './summary.js';
 import { signatureOf } from './signature.js';
 
 /** Undefined for a query that must neither be compared with earlier runs nor serve as a baseline for later ones. */

@@ -1,10 +1,10 @@
 /** What `history RUN` prints. */
 import {
   joinKeysOf,
-  type JoinDigest,
+  type JoinSummary,
   type JoinSide,
-  type QueryDigest,
-  type StageDigest,
+  type QuerySummary,
+  type StageSummary,
 } from '../../model/comparison.js';
 import type { RunDetails } from '../../views/schemas/run-details.js';
 import { formatBytes, formatCount, formatMs, listOf, plural } from '../../base/format.js';
@@ -70,7 +70,7 @@ export function renderDetails(details: RunDetails): string {
     .join('\n\n');
 }
 
-function renderQuery(query: QueryDigest): string {
+function renderQuery(query: QuerySummary): string {
   const facts = [
     query.status,
     formatMs(query.ms),
@@ -85,7 +85,7 @@ function renderQuery(query: QueryDigest): string {
   ]);
 }
 
-function joinLine(join: JoinDigest): string {
+function joinLine(join: JoinSummary): string {
   const sides = `${sideText(join.left)} with ${sideText(join.right)}`;
   return oneLine(`${join.type} join on ${joinKeysOf(join)}, ${strategyText(join)}: ${sides}`);
 }
@@ -98,7 +98,7 @@ function sideText({ tables, rows, shuffleBytes }: JoinSide): string {
   return (listOf(tables, 2) || 'computed rows') + (size.length > 0 ? ` (${size.join(', ')})` : '');
 }
 
-function stageRow(stage: StageDigest): string[] {
+function stageRow(stage: StageSummary): string[] {
   return [
     String(stage.id),
     workText(stage),

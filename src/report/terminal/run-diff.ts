@@ -1,11 +1,11 @@
 /** What `diff` prints. Every figure reads "before → after", or stands alone where it is the same. */
 import {
   joinKeysOf,
-  type JoinDigest,
+  type JoinSummary,
   type Pair,
   type QueryComparison,
   type SettingChange,
-  type StageDigest,
+  type StageSummary,
   type Timing,
 } from '../../model/comparison.js';
 import type { RunComparison } from '../../views/schemas/comparison.js';
@@ -155,7 +155,7 @@ function renderQuery(query: QueryComparison): string {
   ]);
 }
 
-function joinLine(pair: Pair<JoinDigest>): string {
+function joinLine(pair: Pair<JoinSummary>): string {
   return oneLine(
     withFate(
       pair,
@@ -164,7 +164,7 @@ function joinLine(pair: Pair<JoinDigest>): string {
   );
 }
 
-function stageRow(pair: Pair<StageDigest>): string[] {
+function stageRow(pair: Pair<StageSummary>): string[] {
   const stage = pair.after ?? pair.before;
   return [
     withFate(

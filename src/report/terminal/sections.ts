@@ -1,9 +1,9 @@
 /** The pieces that `history RUN` and `diff` are both laid out from. */
 import {
   STRATEGY_NAMES,
-  type JoinDigest,
+  type JoinSummary,
   type QueryTotals,
-  type StageDigest,
+  type StageSummary,
 } from '../../model/comparison.js';
 import { formatBytes, listOf, plural, shorten } from '../../base/format.js';
 import { oneLine, styled } from './style.js';
@@ -49,14 +49,14 @@ export function inputText({
 
 export const bytesText = (bytes: number): string => (bytes > 0 ? formatBytes(bytes) : '');
 
-export function workText({ work, tables }: StageDigest): string {
+export function workText({ work, tables }: StageSummary): string {
   return shorten(
     tables.length > 0 ? `${work}, of ${listOf(tables.map(lastPart), 2)}` : work,
     MAX_WORK_LENGTH,
   );
 }
 
-export function strategyText({ strategy, planned, split }: JoinDigest): string {
+export function strategyText({ strategy, planned, split }: JoinSummary): string {
   const notes = [
     planned && planned !== strategy && `planned as ${STRATEGY_NAMES[planned]}`,
     split && 'skew split',

@@ -1,5 +1,5 @@
 /** One run in full. It reads no task rows, so it stays whole after retention has removed them. */
-import { digestOf } from '../../analyzers/compare/digest.js';
+import { querySummaryOf } from '../../analyzers/compare/summary.js';
 import { readFacts } from '../../history/facts/query.js';
 import { settingsOfRun } from '../../history/runs/settings.js';
 import type { StoredRun } from '../../history/scope.js';
@@ -18,7 +18,7 @@ export function readRunDetails(stored: StoredRun, limit: number): RunDetails {
     settings: settingsOfRun(stored).properties,
     queries: queries
       .filter((query) => longest.has(query))
-      .map(({ scope }) => digestOf(readFacts(stored, scope))),
+      .map(({ scope }) => querySummaryOf(readFacts(stored, scope))),
     omittedQueries: queries.length - longest.size,
     alerts: alertsOfRun(stored),
   };

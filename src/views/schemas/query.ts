@@ -1,6 +1,6 @@
 /** The regression rule compares queries too, so `model` defines these types. `satisfies` keeps the schemas in step. */
 import { z } from 'zod';
-import { ADAPTATIONS, STRATEGY_NAMES, type JoinDigest, type QueryDigest } from '../../model/comparison.js';
+import { ADAPTATIONS, STRATEGY_NAMES, type JoinSummary, type QuerySummary } from '../../model/comparison.js';
 import { BYTES, COUNT, MS, STATUS } from './common.js';
 
 const TIMING = {
@@ -10,7 +10,7 @@ const TIMING = {
   inputRecords: COUNT.describe('Rows that those tasks read from tables'),
 };
 const TABLES = z.array(z.string()).describe('The tables that its rows come from');
-const STRATEGY = z.enum(Object.keys(STRATEGY_NAMES) as JoinDigest['strategy'][]);
+const STRATEGY = z.enum(Object.keys(STRATEGY_NAMES) as JoinSummary['strategy'][]);
 
 const JOIN_SIDE = z
   .strictObject({
@@ -69,4 +69,4 @@ export const QUERY_SUMMARY = QUERY_TOTALS.extend({
 }).meta({
   id: 'QuerySummary',
   description: 'A query with its joins and stages.',
-}) satisfies z.ZodType<QueryDigest>;
+}) satisfies z.ZodType<QuerySummary>;

@@ -1,5 +1,10 @@
 /** Why is a query slower than in its last good run? */
-import { matched, type JoinDigest, type SettingChange, type StageDigest } from '../../../model/comparison.js';
+import {
+  matched,
+  type JoinSummary,
+  type SettingChange,
+  type StageSummary,
+} from '../../../model/comparison.js';
 import type { QueryFacts } from '../../../model/facts.js';
 import { formatBytes, formatMs, listOf } from '../../../base/format.js';
 import { maxBy, sum } from '../../../base/statistics.js';
@@ -65,7 +70,7 @@ function joinReasons(
   until: string,
   restore: Advice | undefined,
 ): Reason[] {
-  const shuffled = ({ left, right }: JoinDigest): number =>
+  const shuffled = ({ left, right }: JoinSummary): number =>
     (left.shuffleBytes ?? 0) + (right.shuffleBytes ?? 0);
   return matched(pairJoins({ before, after }))
     .sort((a, b) => shuffled(b.after.join) - shuffled(a.after.join))
@@ -117,7 +122,7 @@ function spillReason(before: QueryFacts, after: QueryFacts): Reason | false {
   );
 }
 
-function stageNote(before: StageDigest | null, { id, work, coreMs }: StageDigest): Explanation['stage'] {
+function stageNote(before: StageSummary | null, { id, work, coreMs }: StageSummary): Explanation['stage'] {
   const sentence = before
     ? `Stage ${id} (${work}) gained the most, from ${formatMs(before.coreMs)} to ${formatMs(coreMs)} of core time.`
     : `Stage ${id} (${work}) is new, and takes ${formatMs(coreMs)} of core time.`;

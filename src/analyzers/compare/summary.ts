@@ -1,10 +1,10 @@
 import {
   ADAPTATIONS,
-  type JoinDigest,
+  type JoinSummary,
   type JoinSide,
-  type QueryDigest,
+  type QuerySummary,
   type QueryTotals,
-  type StageDigest,
+  type StageSummary,
   type Timing,
 } from '../../model/comparison.js';
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
@@ -17,11 +17,11 @@ import { sourceBytesOf } from '../query/broadcast-size.js';
 import { keyNames, tablesUnder } from '../findings/place.js';
 import { directShuffle, operatorsOf } from '../query/stage-graph.js';
 
-export function digestOf(query: QueryFacts): QueryDigest {
+export function querySummaryOf(query: QueryFacts): QuerySummary {
   return {
     ...totalsOf(query),
     joins: joinsOf(query).map(({ join }) => join),
-    stages: query.stages.map(stageDigestOf),
+    stages: query.stages.map(stageSummaryOf),
   };
 }
 
@@ -38,7 +38,7 @@ export function totalsOf(query: QueryFacts): QueryTotals {
 }
 
 /** Older releases report no error of a query, only of its jobs. Only the last counts, as AQE cancels others. */
-export function statusOf({ ended, error, jobs }: QueryFacts): QueryDigest['status'] {
+export function statusOf({ ended, error, jobs }: QueryFacts): QuerySummary['status'] {
   if (error !== null || (ended && jobs.at(-1)?.error)) return 'failed';
   return ended ? 'succeeded' : 'unfinished';
 }
@@ -55,7 +55,7 @@ export function timingOf({ ms, stages }: Pick<QueryFacts, 'ms' | 'stages'>): Tim
 
 export interface PlacedJoin {
   readonly node: PlanNode;
-  readonly join: JoinDigest;
+  readonly join: JoinSummary;
 }
 
 export function joinsOf(query: QueryFacts): PlacedJoin[] {
@@ -96,7 +96,7 @@ function sideOf(query: QueryFacts, node: PlanNode, join: EquiJoin, side: Side): 
   };
 }
 
-export function stageDigestOf(stage: StageFacts): StageDigest {
+export function stageSummaryOf(stage: StageFacts): StageSummary {
   const { id, ms, profile, fragment } = stage;
   const top = fragment?.operators[0] ?? fragment?.output;
   const readers = operatorsOf(stage).filter(isShuffleReader);
