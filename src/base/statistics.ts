@@ -9,6 +9,11 @@ export function median(values: readonly number[]): number {
   return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
 }
 
+/** How many times `value` holds `base`. Absent where the base is zero, or where either was not measured. */
+export function ratio(value: number | undefined, base: number | undefined): number | undefined {
+  return value === undefined || base === undefined || base <= 0 ? undefined : value / base;
+}
+
 /** The first of the items with the highest score. */
 export function maxBy<T>(items: readonly T[], score: (item: T) => number): T | undefined {
   return items.reduce<T | undefined>(
