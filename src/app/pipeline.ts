@@ -9,7 +9,7 @@ import { rulesFor } from '../analyzers/rule-config.js';
 import { assessCompleteness } from '../history/runs/completeness.js';
 import { readFacts } from '../history/facts/query.js';
 import { storeVerdict } from '../history/runs/findings.js';
-import { countProblems } from '../history/runs/problems.js';
+import { countProblems, updateWaste } from '../history/runs/problems.js';
 import { profileEndedStages } from '../history/record/profiles.js';
 import { recordEvents, rowsOfRun } from '../history/record/index.js';
 import { endPause, pauseReviews, postponeReview, sizeOf } from '../history/runs/review-pauses.js';
@@ -82,6 +82,7 @@ export class Pipeline {
     const hasNews = endPause(rows) || !backfill;
     assessCompleteness(rows);
     const sizes = staleScopes(rows).map((scope) => sizeOf(this.#judge(rows, scope)));
+    if (sizes.length > 0) updateWaste(rows);
     this.alerts.decide(rows, { judged: sizes.length > 0, backfill: !hasNews });
     return sizes.reduce((a, b) => Math.max(a, b), 0);
   }

@@ -1,16 +1,8 @@
-/** The wording of a remediation report. Slack and the terminal lay out the same words. */
-import {
-  worstFirst,
-  type Cost,
-  type Figure,
-  type Finding,
-  type Quotation,
-  type Remedy,
-  type Severity,
-} from './finding.js';
+/** The wording of a remediation report. Slack, the terminal and the pages lay out the same words. */
+import { tallyFindings, type Tally } from './cost.js';
+import type { Cost, Figure, Finding, Quotation, Remedy, Severity } from './finding.js';
 import { FORMAT, formatBytes, formatCount, formatMs, listOf } from '../base/format.js';
 import type { Bucket } from './stage-profile.js';
-import { groupBy, sum } from '../base/statistics.js';
 
 export interface Report {
   readonly runId: string;
@@ -20,7 +12,7 @@ export interface Report {
   readonly problems: readonly Problem[];
 }
 
-/** One root cause, however many of the run's queries it struck. All text is plain. */
+/** One root cause, however many of the run's queries have it. All text is plain, without markup. */
 export interface Problem {
   readonly fingerprint: string;
   readonly severity: Severity;
@@ -36,7 +28,7 @@ export interface Problem {
   readonly prediction: string | null;
   /** Ready to paste. */
   readonly snippets: readonly Snippet[];
-  /** The same settings for other places, where there is room for them. */
+  /** The same settings as flags, as a defaults file and for EMR. They are shown only where there is room. */
   readonly otherForms: readonly Snippet[];
 }
 
@@ -48,22 +40,14 @@ interface Snippet {
 export interface Evidence {
   readonly label: string;
   readonly value: string;
-  /** Taken from the job as it is, so it can hold data: a key's value, or an error's text. */
+  /** The value is copied from the job, such as a key or an error's text, so it can hold users' data. */
   readonly isQuoted: boolean;
-}
-
-/** The worst of a run's findings with one fingerprint, with the cost of them all. */
-export interface Tally extends Finding {
-  readonly queries: number;
 }
 
 const BAR_WIDTH = 20;
 
 export function problemsOf(findings: readonly Finding[]): Problem[] {
-  return [...groupBy(findings.toSorted(worstFirst), (finding) => finding.fingerprint).values()]
-    .map((repeats) => ({ ...repeats[0], cost: totalCost(repeats), queries: repeats.length }))
-    .sort(worstFirst)
-    .map(problemOf);
+  return tallyFindings(findings).map(problemOf);
 }
 
 export function problemOf(tally: Tally): Problem {
@@ -85,16 +69,6 @@ export function problemOf(tally: Tally): Problem {
   };
 }
 
-function totalCost(findings: readonly Finding[]): Cost | null {
-  const costs = findings.flatMap((finding) => finding.cost ?? []);
-  if (costs.length === 0) return null;
-  return {
-    wallMs: sum(costs.map((cost) => cost.wallMs)),
-    coreMs: sum(costs.map((cost) => cost.coreMs)),
-    upperBound: costs.some((cost) => cost.upperBound),
-  };
-}
-
 function whereOf({ query, stage, place, queries }: Tally): string {
   const parts = [
     query !== null && `query ${query}${queries > 1 ? ` and ${formatCount(queries - 1)} more` : ''}`,
@@ -111,7 +85,7 @@ function costText({ wallMs, coreMs, upperBound }: Cost): string {
   return upperBound ? `up to ${time} (an upper bound)` : `about ${time} (estimated)`;
 }
 
-/** Only a number is known to give no data away. */
+/** Only a number is certain to hold no user data, so everything else counts as quoted. */
 function evidenceOf(item: Figure | Quotation): Evidence {
   if (!isFigure(item)) return { label: item.label, value: item.value, isQuoted: true };
   const { label, value, unit, basis } = item;

@@ -76,7 +76,7 @@ describe('a finding that claims no cost', () => {
   test('stays below the floor in a short run, until runs add up to it', async () => {
     const probe = await scenario();
     await probe.play(DEMOTED);
-    const { minutes } = probe.store.get('SELECT touched_core_ms / 60000.0 AS minutes FROM sw_problems');
+    const { minutes } = probe.store.get('SELECT core_ms_at_stake / 60000.0 AS minutes FROM sw_problems');
 
     const { play, reasons } = await scenario({ alerts: { floorCoreMinutes: 2.5 * minutes } });
     for (let run = 0; run < 3; run++) await play(DEMOTED, { settings: ON_CLUSTER });

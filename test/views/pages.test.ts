@@ -4,6 +4,9 @@ import { readJobPage } from '../../src/views/jobs/job.js';
 import { RUNS_PER_PAGE, JOBS_PER_PAGE } from '../../src/views/paging.js';
 import { readOverview } from '../../src/views/jobs/overview.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
+import { storeVerdict } from '../../src/history/runs/findings.js';
+import { updateWaste } from '../../src/history/runs/problems.js';
+import { allScopes } from '../../src/history/scope.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { sum } from '../../src/base/statistics.js';
 import { DAY_MS } from '../../src/base/time-spans.js';
@@ -161,7 +164,9 @@ describe('the overview and a job', async () => {
 
   test('leave out a finding that was withdrawn', () => {
     const { overview, store } = historyOf([rerun(skewed, { job: 'orders', at: '2026-03-01' })]);
-    store.run("UPDATE sw_findings SET status = 'withdrawn'");
+    for (const scope of allScopes({ store, run: 1 }))
+      storeVerdict({ store, run: 1 }, scope, { findings: [], unchecked: [] });
+    updateWaste({ store, run: 1 });
     expect(overview().jobs.shown).toMatchObject([{ wastedCoreMs: 0, runsWithFindings: 0, costliest: null }]);
     expect(readJobPage(store, 'orders', 1).problems.count).toBe(0);
   });

@@ -1,5 +1,4 @@
-import type { WeighedTally } from '../../history/runs/problems.js';
-import { worstFirst } from '../../model/finding.js';
+import { wasteOfProblem, type WeighedTally } from '../../model/cost.js';
 import { problemOf, type Problem } from '../../model/report.js';
 import type { Route } from '../config.js';
 
@@ -18,11 +17,10 @@ export interface RoutedCase extends Case {
   readonly route: Route;
 }
 
-/** Worst first. */
 export function casesOf(tallies: readonly WeighedTally[]): Case[] {
-  return tallies.toSorted(worstFirst).map((tally) => ({
+  return tallies.map((tally) => ({
     problem: problemOf(tally),
-    coreMs: tally.cost?.coreMs ?? 0,
+    coreMs: wasteOfProblem(tally).wastedCoreMs,
     coreMsAtStake: tally.coreMsAtStake,
     query: tally.query,
   }));

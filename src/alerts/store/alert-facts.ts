@@ -49,7 +49,7 @@ export function readRunFacts({ store, run }: StoredRun): RunFacts {
 /** The core time that a problem had at stake in this run, and in the job's runs of the day before it. */
 export function dailyCoreMs({ store }: StoredRun, { job, startedAt }: RunFacts, fingerprint: string): number {
   const cost = store.get<{ coreMs: number }>(
-    `SELECT total(core_ms + touched_core_ms) AS coreMs FROM sw_runs CROSS JOIN sw_problems USING (run)
+    `SELECT total(core_ms_at_stake) AS coreMs FROM sw_runs CROSS JOIN sw_problems USING (run)
      WHERE job = ? AND started_at > ? AND started_at <= ? AND fingerprint = ?`,
     ...[job, startedAt - DAY_MS, startedAt, fingerprint],
   );

@@ -1,18 +1,48 @@
-/** A run's findings by fingerprint. Reading them costs the same after one micro-batch as after a million. */
-import type { Finding } from '../../model/finding.js';
-import type { Tally } from '../../model/report.js';
+/**
+ * Stores the sums that `model/cost.ts` defines, so that reading a streaming job's problems takes as long after a
+ * million micro-batches as after one.
+ */
+import { tallyOf, totalsOf, wasteOfRun, type Totals, type WeighedTally } from '../../model/cost.js';
+import { worstFirst, type Finding } from '../../model/finding.js';
 import type { StoredRun } from '../scope.js';
 
-interface Row extends Record<
-  'queries' | 'costed' | 'upperBounds' | 'wallMs' | 'coreMs' | 'coreMsAtStake',
-  number
-> {
-  readonly worst: string;
+/** Updates a problem's totals when one of its findings appears, changes or is withdrawn. */
+export function updateTotals(
+  { store, run }: StoredRun,
+  fingerprint: string,
+  before: Finding | undefined,
+  after: Finding | undefined,
+): void {
+  const [removed, added] = [totalsOf(before ? [before] : []), totalsOf(after ? [after] : [])];
+  const change = (key: keyof Totals): number => added[key] - removed[key];
+  store.run(
+    `INSERT INTO sw_problems (run, fingerprint, revision, queries, costed, upper_bounds, wall_ms, core_ms, core_ms_at_stake)
+     VALUES (?, ?, 1, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET revision = revision + 1, queries = queries + excluded.queries,
+       costed = costed + excluded.costed, upper_bounds = upper_bounds + excluded.upper_bounds,
+       wall_ms = wall_ms + excluded.wall_ms, core_ms = core_ms + excluded.core_ms,
+       core_ms_at_stake = core_ms_at_stake + excluded.core_ms_at_stake`,
+    run,
+    fingerprint,
+    ...(['queries', 'costed', 'upperBounds', 'wallMs', 'coreMs', 'coreMsAtStake'] as const).map(change),
+  );
 }
 
-export interface WeighedTally extends Tally {
-  /** Its cost or, for the findings that claim none, the core time of the stages that they touch. */
-  readonly coreMsAtStake: number;
+/** Reads all the run's problems, so call it once after judging its queries, not after each of them. */
+export function updateWaste(stored: StoredRun): void {
+  const { store, run } = stored;
+  const tallies = talliesOf(stored);
+  if (tallies.length === 0) {
+    store.run('DELETE FROM sw_waste WHERE run = ?', run);
+    return;
+  }
+  const { wastedWallMs, wastedCoreMs } = wasteOfRun(tallies);
+  store.run(
+    'REPLACE INTO sw_waste (run, wall_ms, core_ms) VALUES (?, ?, ?)',
+    run,
+    wastedWallMs,
+    wastedCoreMs,
+  );
 }
 
 export function countProblems({ store, run }: StoredRun): number {
@@ -20,11 +50,12 @@ export function countProblems({ store, run }: StoredRun): number {
   return store.get<{ count: number }>(sql, run)?.count ?? 0;
 }
 
+/** The run's open problems, worst first. It equals `tallyFindings` of the run's open findings. */
 export function talliesOf({ store, run }: StoredRun): WeighedTally[] {
-  // The order is that of the index, which spares the sort.
-  const rows = store.all<Row>(
+  // The ORDER BY repeats the index's expressions, so SQLite finds the worst finding without a sort.
+  const rows = store.all<Totals & { worst: string }>(
     `SELECT queries, costed, upper_bounds AS upperBounds, wall_ms AS wallMs, core_ms AS coreMs,
-       core_ms + touched_core_ms AS coreMsAtStake, finding AS worst
+       core_ms_at_stake AS coreMsAtStake, finding AS worst
      FROM sw_problems p CROSS JOIN sw_findings f ON f.rowid = (
        SELECT rowid FROM sw_findings INDEXED BY sw_worst_findings
        WHERE run = p.run AND fingerprint = p.fingerprint AND status = 'open'
@@ -33,10 +64,5 @@ export function talliesOf({ store, run }: StoredRun): WeighedTally[] {
      WHERE p.run = ?`,
     run,
   );
-  return rows.map(({ worst, queries, costed, upperBounds, wallMs, coreMs, coreMsAtStake }) => ({
-    ...(JSON.parse(worst) as Finding),
-    cost: costed > 0 ? { wallMs, coreMs, upperBound: upperBounds > 0 } : null,
-    queries,
-    coreMsAtStake,
-  }));
+  return rows.map((row) => tallyOf(JSON.parse(row.worst) as Finding, row)).sort(worstFirst);
 }

@@ -1,5 +1,6 @@
 import { formatBytes, formatCount, shorten } from '../../base/format.js';
-import { problemOf, type Problem, type Tally } from '../../model/report.js';
+import type { Tally } from '../../model/cost.js';
+import { problemOf, type Problem } from '../../model/report.js';
 import type { Bucket } from '../../model/stage-profile.js';
 import { html, type Content, type Html } from './html.js';
 import { headline, meter } from './parts.js';

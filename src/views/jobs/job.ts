@@ -6,7 +6,7 @@ import { RUNS_PER_PAGE, shortList } from '../paging.js';
 import { readRunLine } from '../runs/line.js';
 import type { JobPage, JobProblem } from '../schemas/jobs.js';
 import type { RunLine } from '../schemas/run.js';
-import { totalWaste } from '../waste.js';
+import { totalWaste } from '../../model/cost.js';
 
 const MAX_PROBLEMS = 20;
 

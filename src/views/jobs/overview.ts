@@ -6,7 +6,7 @@ import { isoTime } from '../iso-time.js';
 import { JOBS_PER_PAGE } from '../paging.js';
 import { readHeadlines, readRunLine } from '../runs/line.js';
 import type { JobLine, Overview, OverviewFilter } from '../schemas/jobs.js';
-import { totalWaste } from '../waste.js';
+import { totalWaste } from '../../model/cost.js';
 
 type JobTotals = Omit<JobLine, 'costliest' | 'latest'>;
 
@@ -14,22 +14,12 @@ type JobTotals = Omit<JobLine, 'costliest' | 'latest'>;
 const IN_PERIOD = `(coalesce(ended_at, started_at, 0) >= ? OR (ended_at IS NULL AND
   run IN (SELECT run FROM sw_arrivals INDEXED BY sw_open_arrivals WHERE state = 'open')))`;
 
-/** A run's waste is the same as in `readRunLine`. Grouping in the order of the index avoids a sort. */
+/** Grouping in the order of the index avoids a sort. */
 const JOB_TOTALS = `
-  WITH runs AS (
-    SELECT job, id AS run, count(p.run) > 0 AS found, total(core_ms) AS core, total(wall_ms) AS wall
-    FROM (SELECT job, started_at, ended_at, run AS id FROM sw_runs INDEXED BY sw_runs_by_job
-          WHERE ${IN_PERIOD} AND instr(lower(job), lower(?)))
-      LEFT JOIN sw_problems p ON p.run = id AND queries > 0
-    GROUP BY job, started_at, ended_at, id),
-  regressions AS (
-    SELECT run, total(finding ->> '$.cost.coreMs') AS core, total(finding ->> '$.cost.wallMs') AS wall
-    FROM sw_findings INDEXED BY sw_open_findings_by_kind
-    WHERE status = 'open' AND finding ->> 'rule' = 'regression' GROUP BY run)
-  SELECT job, count(*) AS runs, sum(found) AS runsWithFindings,
-    total(coalesce(max(r.core - slower.core, slower.core), r.core)) AS wastedCoreMs,
-    total(coalesce(max(r.wall - slower.wall, slower.wall), r.wall)) AS wastedWallMs
-  FROM runs r LEFT JOIN regressions slower USING (run)
+  SELECT job, count(*) AS runs, count(w.run) AS runsWithFindings,
+    total(core_ms) AS wastedCoreMs, total(wall_ms) AS wastedWallMs
+  FROM sw_runs INDEXED BY sw_runs_by_job LEFT JOIN sw_waste w USING (run)
+  WHERE ${IN_PERIOD} AND instr(lower(job), lower(?))
   GROUP BY job ORDER BY wastedCoreMs DESC, wastedWallMs DESC, runsWithFindings DESC, job`;
 
 export function readOverview(store: Store, filter: OverviewFilter, now: number): Overview {

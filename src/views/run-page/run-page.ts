@@ -4,13 +4,13 @@ import { readFacts } from '../../history/facts/query.js';
 import { IS_OPEN } from '../../history/runs/findings.js';
 import { talliesOf } from '../../history/runs/problems.js';
 import type { StoredRun } from '../../history/scope.js';
-import { worstFirst, type Finding } from '../../model/finding.js';
+import { wasteOfRun } from '../../model/cost.js';
+import type { Finding } from '../../model/finding.js';
 import { isForeign } from '../../spark/plan/nodes.js';
 import { nodesOf } from '../../spark/plan/tree.js';
 import { isoTime } from '../iso-time.js';
 import { shortList } from '../paging.js';
 import { readRunCounts, readRunHeading, readWarnings } from '../runs/heading.js';
-import { readHeadlines, wasteOfRun } from '../runs/line.js';
 import { listQueries, type ListedQuery } from '../runs/queries.js';
 import type { QueryBar, QueryDetail, RunPage } from '../schemas/run-page.js';
 import { notableOf } from './notable.js';
@@ -39,7 +39,7 @@ export function readRunPage(stored: StoredRun, queryId?: string): RunPage {
     complete,
     unchecked,
   } = readRunHeading(stored);
-  const problems = talliesOf(stored).sort(worstFirst);
+  const problems = talliesOf(stored);
   const all = listQueries(stored);
   const ranked = byImportance(
     all.filter(({ isTrivial }) => !isTrivial),
@@ -55,7 +55,7 @@ export function readRunPage(stored: StoredRun, queryId?: string): RunPage {
     ...{ runId, appId, attempt, name, job, owner, sparkVersion, startedAt, durationMs, complete, unchecked },
     tasks,
     stages,
-    ...wasteOfRun(readHeadlines(stored)),
+    ...wasteOfRun(problems),
     coreMs: readCoreMs(stored),
     warnings: readWarnings(stored).slice(0, MAX_WARNINGS),
     findings: shortList(problems, MAX_FINDINGS),

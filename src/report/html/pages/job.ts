@@ -1,6 +1,6 @@
 import { RUNS_PER_PAGE } from '../../../views/paging.js';
 import type { JobPage } from '../../../views/schemas/jobs.js';
-import { totalWaste } from '../../../views/waste.js';
+import { totalWaste } from '../../../model/cost.js';
 import type { RunLine } from '../../../views/schemas/run.js';
 import { formatCount, formatMs, plural } from '../../../base/format.js';
 import { median } from '../../../base/statistics.js';
