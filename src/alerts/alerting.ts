@@ -1,112 +1,120 @@
-import { readRunFacts, takeChange } from './store/alert-facts.js';
-import type { DigestKind } from './store/decisions.js';
-import { talliesOf } from '../history/runs/problems.js';
-import type { StoredRun } from '../history/scope.js';
-import type { Store } from '../history/store.js';
-import { troubledChannels, untoldByChannel, vacate } from './store/stranded.js';
+import type { Clock } from '../base/clock.js';
 import { listOf } from '../base/format.js';
 import { MINUTE_MS } from '../base/time-spans.js';
+import { talliesOf } from '../history/runs/problems.js';
+import { isComplete, readRunInfo, revisionOf } from '../history/runs/run-info.js';
+import type { StoredRun } from '../history/scope.js';
+import type { Store } from '../history/store.js';
+import type { Alert } from './alert.js';
 import type { AlertOptions } from './config.js';
-import { casesOf } from './policy/cases.js';
 import { DeliveryError, TERMINAL } from './delivery/channel.js';
-import type { Clock } from '../base/clock.js';
-import { Courier } from './delivery/courier.js';
-import { decideReport } from './policy/decide.js';
-import { Desk, digestOf } from './policy/desk.js';
+import { receiverOf, type Receiver } from './delivery/receiver.js';
+import { Sender } from './delivery/sender.js';
+import type { DigestKind } from './notification.js';
+import { decideAlerts } from './policy/decide.js';
 import { queueDigests } from './policy/digests.js';
-import { readMutes } from './policy/mutes.js';
-import { resolveIncidents } from './policy/resolve.js';
+import { hashOf } from './policy/enqueue.js';
+import { syncMuteReactions } from './policy/mutes.js';
+import { resolveAlerts } from './policy/resolve.js';
 import type { Router } from './policy/router.js';
+import { markDecided } from './store/decided-runs.js';
+import { abandonChannel, stalledChannels } from './store/removed-channels.js';
+import { unpostedByChannel } from './store/summaries.js';
 
 export interface AlertingSetup {
   readonly router: Router;
   readonly options: AlertOptions;
   readonly clock: Clock;
-  /** A rule that is switched off finds nothing, which is no cure. */
+  /** A rule that is switched off finds nothing, and that must not resolve its alerts. */
   readonly isChecked: (job: string, rule: string) => boolean;
 }
 
-/** All that the rest of the program knows of alerts. Each channel has loops of its own, so none waits for another. */
+/** Decides on alerts and delivers them. Each channel has its own loops, so no channel waits for another. */
 export class Alerting {
-  readonly #desks: readonly Desk[];
-  readonly #policy: string;
+  readonly #receivers: readonly Receiver[];
+  readonly #configHash: string;
 
   constructor(
     private readonly store: Store,
     private readonly setup: AlertingSetup,
   ) {
     const { router, options } = setup;
-    this.#desks = router.channels.map((channel) => new Desk(store, channel));
-    this.#policy = digestOf([this.destination, router.routes, options]);
+    this.#receivers = router.channels.map((channel) => receiverOf(store, channel));
+    this.#configHash = hashOf([this.destination, router.routes, options]);
   }
 
-  /** Where reports go, for a log line. */
+  /** The names of all channels, for a log line. */
   get destination(): string {
     return listOf(
-      this.#desks.map(({ channel }) => channel.name),
+      this.#receivers.map(({ channel }) => channel.name),
       Infinity,
     );
   }
 
-  /** How much of what is reported can reach Slack. Without a token, only routes to webhooks do. */
+  /** How many alerts can reach Slack. Without a token, only those that are routed to a webhook can. */
   get reach(): 'all' | 'some' | 'none' {
     const { catchAll, channels } = this.setup.router;
     if (catchAll.name !== TERMINAL) return 'all';
     return channels.length > 1 ? 'some' : 'none';
   }
 
-  /** What waits for channels that this process is not set up to reach. */
+  /** Counts the messages that wait for channels which are not in this process's config. */
   pendingElsewhere(): { channel: string; alerts: number }[] {
-    return untoldByChannel(this.store).filter(({ channel }) => this.#isForeign(channel));
+    return unpostedByChannel(this.store).filter(({ channel }) => this.#isUnknown(channel));
   }
 
-  /** Call it inside the transaction that changed the run. `judged`: the rules have looked at it again. */
-  decide(rows: StoredRun, { judged, backfill }: { judged: boolean; backfill: boolean }): void {
-    if (!takeChange(rows, judged, `${this.#policy} ${backfill}`)) return;
+  /** Call this inside the transaction that changed the run. `judged` says that the rules have run on it again. */
+  decide(stored: StoredRun, { judged, backfill }: { judged: boolean; backfill: boolean }): void {
+    if (!judged && !isComplete(stored)) return;
+    if (!markDecided(stored, revisionOf(stored), `${this.#configHash} ${backfill}`)) return;
 
     const { router, options, clock, isChecked } = this.setup;
-    const run = readRunFacts(rows);
-    const cases = casesOf(talliesOf(rows)).map((found) => ({
-      ...found,
-      route: router.routeOf(run, found),
+    const run = readRunInfo(stored);
+    const alerts = talliesOf(stored).map((problem): Alert => ({
+      run,
+      problem,
+      route: router.routeOf(run, problem),
     }));
-    const review = { rows, run, cases, backfill, options, now: clock.now() };
-    for (const desk of this.#desks) {
-      decideReport(desk, review, ({ route }) => router.channelOf(route) === desk.channel);
-      if (run.complete && !backfill) resolveIncidents(desk, review, (rule) => isChecked(run.job, rule));
+    const now = clock.now();
+    for (const receiver of this.#receivers) {
+      const context = { ...receiver, run, router, options, backfill, now };
+      decideAlerts(alerts, context);
+      if (run.complete && !backfill) resolveAlerts(alerts, context, (rule) => isChecked(run.job, rule));
     }
   }
 
   /**
-   * Delivers what is waiting, and returns an error that tells of all that was kept back.
-   * The caller is about to exit, so it cannot wait for a flood to gather.
+   * Delivers all that is waiting, for a command that is about to exit. It cannot wait for a flood's digest to
+   * fall due, so by default that digest is sent early. Returns one error for all the channels that failed.
    */
   async drain(early: readonly DigestKind[] = ['flood']): Promise<DeliveryError | undefined> {
-    await this.#readdress();
-    const outcomes = await allEnded(
-      this.#desks.map(async (desk) => {
-        if (desk.outbox.hasPending('reminder')) await this.#readMutes(desk);
-        await queueDigests(desk, this.setup.clock.now(), early);
-        return this.#named(desk, await this.#courier(desk).drain());
+    await this.#rerouteFromRemovedChannels();
+    const outcomes = await allSettledOrThrow(
+      this.#receivers.map(async (receiver) => {
+        if (receiver.outbox.hasPending('reminder')) await this.#syncMutes(receiver);
+        await queueDigests(receiver, this.setup.clock.now(), early);
+        const error = await new Sender(receiver, this.setup.clock).drain();
+        return error && this.#withChannelName(receiver, error);
       }),
     );
     const errors = outcomes.filter((error) => error !== undefined);
-    const kept = errors.find(({ trouble }) => trouble.kind !== 'rejected') ?? errors[0];
-    return kept && new DeliveryError(errors.map(({ message }) => message).join(' '), kept.trouble);
+    // The caller tells the user whether anything is kept for another try.
+    const main = errors.find(({ failure }) => failure.kind !== 'rejected') ?? errors[0];
+    return main && new DeliveryError(errors.map(({ message }) => message).join(' '), main.failure);
   }
 
-  /** Delivers alerts as they come, until the signal. */
+  /** Delivers messages as they are queued, until `interrupt` is aborted. */
   async run(interrupt: AbortSignal, onError: (error: DeliveryError) => void): Promise<void> {
-    await this.#readdress();
+    await this.#rerouteFromRemovedChannels();
     const stop = new AbortController();
     const signal = AbortSignal.any([interrupt, stop.signal]);
-    const loops = this.#desks.flatMap((desk) => [
-      this.#courier(desk).run(signal, (error) => {
-        onError(this.#named(desk, error));
+    const loops = this.#receivers.flatMap((receiver) => [
+      new Sender(receiver, this.setup.clock).run(signal, (error) => {
+        onError(this.#withChannelName(receiver, error));
       }),
-      this.#keepUp(desk, signal),
+      this.#pollDigestsAndMutes(receiver, signal),
     ]);
-    await allEnded(
+    await allSettledOrThrow(
       loops.map((loop) =>
         loop.finally(() => {
           stop.abort();
@@ -115,55 +123,49 @@ export class Alerting {
     );
   }
 
-  /** Decides again, as the config now stands, on the runs whose alerts never reached a channel that it has dropped. */
-  async #readdress(): Promise<void> {
+  /** Decides again, by the present config, on the runs whose alerts wait for a channel that the config lacks. */
+  async #rerouteFromRemovedChannels(): Promise<void> {
     const { store } = this;
     const { router, clock } = this.setup;
-    // Printing an alert would use it up, and whoever forgot the token this time still wants it in Slack.
-    const heir = router.catchAll.name;
-    if (heir === TERMINAL) return;
-    for (const channel of troubledChannels(store, clock.now()).filter((name) => this.#isForeign(name))) {
+    // A printed alert counts as delivered, and a user who forgot the token this time still wants it in Slack.
+    if (router.catchAll.name === TERMINAL) return;
+    for (const channel of stalledChannels(store, clock.now()).filter((name) => this.#isUnknown(name))) {
       await store.commit(() => {
-        for (const run of vacate(store, channel, heir))
+        for (const run of abandonChannel(store, channel, router.catchAll.name))
           this.decide({ store, run }, { judged: true, backfill: false });
       });
     }
   }
 
-  #isForeign(name: string): boolean {
-    return name !== TERMINAL && !this.#desks.some(({ channel }) => channel.name === name);
+  #isUnknown(channelName: string): boolean {
+    return channelName !== TERMINAL && !this.#receivers.some(({ channel }) => channel.name === channelName);
   }
 
-  async #keepUp(desk: Desk, signal: AbortSignal): Promise<void> {
+  async #pollDigestsAndMutes(receiver: Receiver, signal: AbortSignal): Promise<void> {
     const { clock } = this.setup;
     for (;;) {
-      await queueDigests(desk, clock.now());
+      await queueDigests(receiver, clock.now());
       await clock.sleep(MINUTE_MS, signal);
       if (signal.aborted) return;
-      await this.#readMutes(desk);
+      await this.#syncMutes(receiver);
     }
   }
 
-  /** Reactions stay where they are until the next look, and a channel's troubles are the courier's to report. */
-  async #readMutes(desk: Desk): Promise<void> {
-    await readMutes(desk, this.setup.clock.now()).catch((error: unknown) => {
+  /** A failed read loses nothing, as the reactions stay in Slack. Reporting a broken channel is the sender's job. */
+  async #syncMutes(receiver: Receiver): Promise<void> {
+    await syncMuteReactions(receiver, this.setup.clock.now()).catch((error: unknown) => {
       if (!(error instanceof DeliveryError)) throw error;
     });
   }
 
-  #courier({ channel }: Desk): Courier {
-    return new Courier(this.store, channel, this.setup.clock);
-  }
-
-  #named<E extends DeliveryError | undefined>({ channel }: Desk, error: E): E | DeliveryError {
-    return error && this.#desks.length > 1
-      ? new DeliveryError(`${channel.name}: ${error.message}`, error.trouble)
-      : error;
+  #withChannelName({ channel }: Receiver, error: DeliveryError): DeliveryError {
+    if (this.#receivers.length === 1) return error;
+    return new DeliveryError(`${channel.name}: ${error.message}`, error.failure);
   }
 }
 
-/** Fails only once all have ended, so that none outlives the store. */
-async function allEnded<T>(tasks: readonly Promise<T>[]): Promise<T[]> {
+/** As `Promise.all`, but it throws only after every task has ended, so that no task outlives the store. */
+async function allSettledOrThrow<T>(tasks: readonly Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(tasks);
   return Promise.all(tasks);
 }

@@ -1,4 +1,4 @@
-/** The config file's sections on alerts. */
+/** The `alerts` and `routes` sections of the config file. */
 import { z } from 'zod';
 import { SEVERITIES } from '../model/finding.js';
 
@@ -27,7 +27,10 @@ const route = z
       .optional(),
     webhook: z
       .string()
-      .regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable, as the URL itself is a secret')
+      .regex(
+        /^[A-Za-z_]\w*$/,
+        'expected the name of an environment variable, because the URL itself is a secret',
+      )
       .optional(),
     mention: z
       .array(
@@ -46,10 +49,10 @@ const route = z
 export const ALERT_CONFIG = {
   alerts: z
     .strictObject({
-      /** A day's waste below this is not worth an interruption. */
+      /** A problem that wastes less than this in a day goes into the weekly digest. */
       floorCoreMinutes: z.number().nonnegative().default(10),
       remindAfterHours: z.number().positive().default(24),
-      /** More than this in one channel is an incident, and nobody reads them one by one. */
+      /** A channel's further reports go into one digest, since nobody reads a flood one by one. */
       maxReportsPerHour: z.int().positive().default(30),
       links: z.strictObject({ rules: url, report: url, historyServer: url }).default({}),
     })

@@ -1,20 +1,19 @@
 import type { FetchFunction } from '@slack/web-api';
 import type { Route } from '../alerts/config.js';
 import { TERMINAL, type Channel } from '../alerts/delivery/channel.js';
-import type { MessageRef } from '../alerts/store/outbox.js';
-import type { Message } from '../model/message.js';
+import type { Message, MessageRef } from '../model/message.js';
 import { UserError } from '../base/user-error.js';
 
-/** Given the `channel` when it stands in for another than the terminal. */
+/** Prints a message. In a dry run, `channel` names the channel that would have got it. */
 export type Printer = (message: Message, channel?: string, isUpdate?: true) => void;
 
 export interface Channels {
-  /** Takes what no route sends elsewhere. */
+  /** Gets the alerts whose route names no channel. */
   readonly fallback: Channel;
   readonly routed: readonly Channel[];
 }
 
-/** Without a token, all that does not go to a webhook goes to the terminal, through `print`. */
+/** Without a bot token, every message that is not routed to a webhook goes to `print`. */
 export async function channelsFrom(
   env: NodeJS.ProcessEnv,
   routes: readonly Route[],
@@ -37,7 +36,7 @@ export async function channelsFrom(
     );
   // The HTTP client would quote a malformed token in its error.
   if (!/^[!-~]+$/.test(token))
-    throw new UserError('SLACK_BOT_TOKEN holds spaces or other characters that no token has.');
+    throw new UserError('SLACK_BOT_TOKEN contains spaces or other characters that are not valid in a token.');
   if (apiUrl) checkUrl('SLACK_API_URL', apiUrl);
   const { SlackChannel } = await import('../alerts/slack/slack-channel.js');
   const slack = (name: string): Channel => new SlackChannel({ token, channel: name, apiUrl, fetch });
@@ -60,7 +59,7 @@ function checkUrl(variable: string, url: string): void {
     throw new UserError(`${variable} must be an http or https URL without credentials.`);
 }
 
-/** With a `name`, it prints what that channel would get. */
+/** A channel that prints. With a `name`, it stands in for that channel in a dry run. */
 export function terminalChannel(print: Printer, name?: string): Channel {
   const show = (message: Message, isUpdate?: true): Promise<MessageRef> => {
     print(message, name, isUpdate);
@@ -69,7 +68,7 @@ export function terminalChannel(print: Printer, name?: string): Channel {
   return {
     name: name ?? TERMINAL,
     spacingMs: 0,
-    canAmend: false,
+    canUpdate: false,
     post: (message) => show(message),
     update: (_, message) => show(message, true),
     find: () => Promise.resolve(undefined),

@@ -1,11 +1,10 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { TERMINAL } from '../alerts/delivery/channel.js';
-import { heldBackText } from '../alerts/policy/held-back.js';
-import { webhookName } from '../alerts/policy/router.js';
+import { TERMINAL, webhookName } from '../alerts/delivery/channel.js';
+import { heldBackText } from '../alerts/render/held-back.js';
 import { backUp } from '../history/database/backup.js';
-import { heldSince } from '../alerts/store/decisions.js';
+import { heldSince } from '../alerts/store/summaries.js';
 import { Outbox } from '../alerts/store/outbox.js';
 import { Store } from '../history/store.js';
 import { terminalChannel, type Printer } from './channels.js';
@@ -21,8 +20,8 @@ export interface DryRun {
 }
 
 /**
- * Works on a copy of the history, with a printer in place of each channel. So its silences, open problems
- * and offsets count, and none of them changes. No token or webhook URL is read.
+ * Works on a copy of the history, with a printer in place of each channel. The history's silences, open alerts
+ * and Kafka offsets all apply, and none of them changes. No token or webhook URL is read.
  */
 export async function dryRun<T>(
   { db, config, env, show, log }: DryRun,
@@ -35,14 +34,14 @@ export async function dryRun<T>(
   const routed = names.map((name) => terminalChannel(show, name));
 
   return withCopyOf(db, async (store) => {
-    // A wait that Slack asked for is no reason to print less.
+    // A dry run prints everything, even while Slack has asked the real service to wait.
     for (const { name } of [fallback, ...routed]) new Outbox(store, name).resume();
     const startedAt = Date.now();
     const pipeline = new Pipeline(store, fallback, config, routed);
     const result = await use(pipeline);
     await pipeline.alerts.drain(['flood', 'weekly']);
     for (const held of heldSince(store, startedAt)) log(heldBackText(held));
-    log('This was a dry run: nothing was posted, and the history is as it was.');
+    log('This was a dry run: nothing was posted, and the history is unchanged.');
     return result;
   });
 }

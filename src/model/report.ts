@@ -92,7 +92,7 @@ function evidenceOf(item: Figure | Quotation): Evidence {
   return { label, value: FORMAT[unit](value) + (basis === 'measured' ? '' : ` (${basis})`), isQuoted: false };
 }
 
-const isFigure = (item: Figure | Quotation): item is Figure => typeof item.value === 'number';
+export const isFigure = (item: Figure | Quotation): item is Figure => typeof item.value === 'number';
 
 function histogramLines(buckets: readonly Bucket[]): string[] {
   const most = Math.max(...buckets.map((bucket) => bucket.tasks));

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { Courier } from '../../src/alerts/delivery/courier.js';
+import { receiverOf } from '../../src/alerts/delivery/receiver.js';
+import { Sender } from '../../src/alerts/delivery/sender.js';
+import { render } from '../../src/alerts/render/render.js';
 import { SlackChannel } from '../../src/alerts/slack/slack-channel.js';
 import { batchesOf } from '../../src/listener/envelope.js';
 import { Outbox } from '../../src/alerts/store/outbox.js';
@@ -14,7 +16,7 @@ async function setUp({ token = TOKEN, channel = CHANNEL, canReadHistory = true }
   const slack = await startSlack({ now: clock.now, canReadHistory });
   const channelWith = (options) => new SlackChannel({ token, channel, apiUrl: slack.apiUrl, ...options });
   const pipeline = newPipeline(channelWith({}));
-  const drain = (options = {}) => new Courier(pipeline.store, channelWith(options), clock).drain();
+  const drain = (options = {}) => new Sender(receiverOf(pipeline.store, channelWith(options)), clock).drain();
   const alerts = () => pipeline.store.all('SELECT status, reason FROM alerts');
   const methods = () => slack.calls.map((call) => call.method);
   return { clock, slack, pipeline, drain, alerts, methods, channelWith };
@@ -165,7 +167,7 @@ describe('when Slack fails', () => {
     analyzeEvents(skewed, pipeline);
     const diedAt = clock.now();
     const claim = new Outbox(pipeline.store, CHANNEL).claim(diedAt, diedAt + 5000);
-    await channelWith({}).post(claim.content);
+    await channelWith({}).post(render(claim.notification));
     await drain();
     expect([slack.messages.length, clock.now() - diedAt]).toEqual([1, 5000]);
     expect(alerts()).toEqual([{ status: 'sent', reason: null }]);
@@ -181,7 +183,7 @@ describe('when Slack fails', () => {
         await drain();
       },
     });
-    await new Courier(pipeline.store, stalled, { ...clock, every: () => () => {} }).drain();
+    await new Sender(receiverOf(pipeline.store, stalled), { ...clock, every: () => () => {} }).drain();
     expect(slack.messages).toHaveLength(1);
   });
 

@@ -1,6 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { DEFAULT_ROUTE } from '../../src/alerts/config.js';
-import { reasonToHold } from '../../src/alerts/policy/stages.js';
 import { terminalChannel } from '../../src/app/channels.js';
 import { DEFAULT_CONFIG } from '../../src/app/config.js';
 import { Pipeline } from '../../src/app/pipeline.js';
@@ -38,18 +36,12 @@ describe('the cost floor', () => {
     expect(reasons()).toEqual([null]);
   });
 
-  test('does not apply to a failure, which is critical and claims no cost', () => {
-    const reasonFor = (severity) =>
-      reasonToHold({
-        problem: { severity },
-        coreMsAtStake: 0,
-        dailyCoreMs: () => 0,
-        reportsInLastHour: () => 0,
-        run: { local: false },
-        route: DEFAULT_ROUTE,
-        options: DEFAULT_CONFIG.alerts,
-      });
-    expect(['warning', 'critical'].map(reasonFor)).toEqual(['below-cost-floor', null]);
+  test('does not apply to a failure, which is critical and claims no cost', async () => {
+    const { play, store } = await scenario();
+    await play('failure-out-of-memory', onCluster);
+    expect(store.all("SELECT reason FROM alert_decisions WHERE rule = 'job-failure'")).toEqual([
+      { reason: null },
+    ]);
   });
 });
 
@@ -87,7 +79,7 @@ test('a flood folds into one digest, and reports flow again once it is over', as
   await pipeline.alerts.drain([]);
   await play(TINY_TASKS, { job: 'e' });
   expect(slack.messages.slice(2).map((message) => message.text)).toEqual([
-    expect.stringContaining('3 problems folded'),
+    expect.stringContaining('3 problems listed here instead'),
     expect.stringMatching(/^e: /),
   ]);
 });

@@ -84,7 +84,7 @@ test.each([
   ['never answers', () => {}, 'busy', 'made no connection'],
 ])('a proxy that %s is named, and the post is known not to have arrived', async (_, fault, kind, words) => {
   const [slack, proxy] = await Promise.all([startSlack(), startProxy(fault)]);
-  const expected = { trouble: { kind }, message: expect.stringMatching(`^The proxy .*${words}`) };
+  const expected = { failure: { kind }, message: expect.stringMatching(`^The proxy .*${words}`) };
   expect(await postToBoth(slack, { HTTP_PROXY: proxy.url })).toMatchObject([expected, expected]);
 });
 

@@ -57,7 +57,7 @@ describe('a post that Slack refuses', () => {
     await play(SKEWED, { job: 'refunds' });
     expect(slack.messages).toHaveLength(1);
     await keepTrying(10);
-    const reason = 'Slack refused the report: a_new_rule. The alert is given up after 10 tries.';
+    const reason = 'Slack refused the report: a_new_rule. Gave up after 10 tries.';
     expect(alerts()).toContainEqual({ status: 'failed', reason });
   });
 
@@ -77,7 +77,7 @@ describe('a post that Slack refuses', () => {
       const start = clock.now();
       await play(SKEWED);
       await keepTrying(1000);
-      expect(alerts()).toEqual([{ status: 'failed', reason: expect.stringMatching(`${error}.*given up`) }]);
+      expect(alerts()).toEqual([{ status: 'failed', reason: expect.stringMatching(`${error}.*Gave up`) }]);
       expect(clock.now() - start).toBeGreaterThan(WEEK_MS);
       slack.refusedTexts.clear();
       await play(SKEWED);

@@ -16,7 +16,10 @@ describe('a problem that comes back every hour', () => {
     for (let hour = 0; hour < 6; hour++) await play(SKEWED);
     const [report, reminder, ...others] = slack.messages;
     expect(textOf(report)).toContain('Seen again in 5 later runs, last at 2027-01-12 13:00 UTC');
-    expect(reminder).toMatchObject({ thread_ts: report.ts, text: expect.stringContaining('Still there') });
+    expect(reminder).toMatchObject({
+      thread_ts: report.ts,
+      text: expect.stringContaining('Still happening'),
+    });
     expect(textOf(reminder)).toMatch(/U0ADA.*3 later runs/);
     expect(others).toEqual([]);
     expect(reasons()).toEqual([null, ...Array(5).fill('repeat')]);

@@ -4,7 +4,7 @@ import { problemsOf } from '../../src/model/report.js';
 import { formsOf } from '../../src/spark/settings/setting-forms.js';
 import { findingsOf } from '../support/corpus.js';
 import { CHANNEL, OTHER_CHANNEL } from '../support/slack-stand-in.js';
-import { scenario, SKEWED, textOf, TINY_TASKS } from './scenario.js';
+import { ON_CLUSTER, scenario, SKEWED, textOf, TINY_TASKS } from './scenario.js';
 
 /** A run with a finding of `row-skew`, and in a later query a critical one of another rule. */
 async function twoProblems(sections = {}) {
@@ -50,6 +50,21 @@ describe('a report', () => {
       [OTHER_CHANNEL, ['critical: replan-overhead']],
     ]);
   });
+});
+
+test('a problem that a backfill finds in a run already decided on gets its reason, and the others keep theirs', async () => {
+  const { slack, store, pipeline, play } = await scenario();
+  await play(SKEWED, { settings: ON_CLUSTER });
+  const stored = { store, run: 1 };
+  const findings = [{ ...openFindings(stored)[0], fingerprint: 'another', query: 100 }];
+  storeVerdict(stored, 100, { findings, unchecked: [] });
+  pipeline.alerts.decide(stored, { judged: true, backfill: true });
+  await pipeline.alerts.drain();
+  expect(store.all("SELECT reason FROM alert_decisions ORDER BY fingerprint = 'another'")).toEqual([
+    { reason: 'below-cost-floor' },
+    { reason: 'backfill' },
+  ]);
+  expect(slack.calls).toEqual([]);
 });
 
 describe("a remedy's settings", () => {

@@ -107,7 +107,7 @@ describe('a new process', () => {
     slack.faults.push({ status: 429, retryAfter: 120 });
     await playIn({}, SKEWED);
     const { error } = await playIn({}, SKEWED, { job: 'refunds' });
-    expect(error.message).toMatch(/^2 alerts still pending, .* 120 s .* limiting our rate/);
+    expect(error.message).toMatch(/^2 alerts still pending, .* 120 s .* rate limit was reached/);
     expect(slack.calls).toHaveLength(1);
     await clock.sleep(120_000);
     expect(await pipeline.alerts.drain()).toBeUndefined();

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { casesOf } from '../../src/alerts/policy/cases.js';
-import { Courier } from '../../src/alerts/delivery/courier.js';
+import { receiverOf } from '../../src/alerts/delivery/receiver.js';
+import { Sender } from '../../src/alerts/delivery/sender.js';
 import { measured } from '../../src/analyzers/findings/figures.js';
 import { channelsFrom } from '../../src/app/channels.js';
 import { openFindings, storeVerdict } from '../../src/history/runs/findings.js';
 import { talliesOf } from '../../src/history/runs/problems.js';
 import { SEVERITIES } from '../../src/model/finding.js';
-import { problemsOf } from '../../src/model/report.js';
+import { problemOf, problemsOf } from '../../src/model/report.js';
 import { sum } from '../../src/base/statistics.js';
 import { scenario, SKEWED, textOf } from './scenario.js';
 
@@ -38,7 +38,10 @@ async function stream(sections = {}) {
       microBatch(100 + done);
       if (++done === seconds) stop.abort();
     }
-    await new Courier(store, routed[0] ?? fallback, { ...clock, sleep }).run(stop.signal, () => {});
+    await new Sender(receiverOf(store, routed[0] ?? fallback), { ...clock, sleep }).run(
+      stop.signal,
+      () => {},
+    );
     return slack.calls.map(({ at }) => Math.round((at - start) / 1000));
   }
   return { ...world, rows, finding, decide, judge, serve };
@@ -99,7 +102,7 @@ test('the sums in SQL say what the findings say, however they are revised and wi
   fc.assert(
     fc.property(fc.nat(4), verdict, (query, changes) => {
       judge(100 + query, changes);
-      expect(casesOf(talliesOf(rows)).map(({ problem }) => problem)).toEqual(problemsOf(openFindings(rows)));
+      expect(talliesOf(rows).map(problemOf)).toEqual(problemsOf(openFindings(rows)));
       for (const { fingerprint, coreMsAtStake } of talliesOf(rows)) {
         const stakes = openFindings(rows)
           .filter((finding) => finding.fingerprint === fingerprint)

@@ -1,4 +1,5 @@
 import { onTestFinished, vi } from 'vitest';
+import { hasUndeliveredAlerts } from '../../src/alerts/store/summaries.js';
 import { pruneSteps } from '../../src/history/retention/prune.js';
 import type { Store } from '../../src/history/store.js';
 import { DAY_MS } from '../../src/base/time-spans.js';
@@ -12,6 +13,10 @@ export function setClock(time: number): void {
 /** Prunes by the default days, as it would be done this long after the real present. */
 export async function pruneLater(store: Store, days: number, maxSize = Infinity): Promise<void> {
   setClock(vi.getRealSystemTime() + days * DAY_MS);
-  const steps = pruneSteps(store, { taskDays: 14, runDays: 400, maxSize }, { trustClock: true });
+  const steps = pruneSteps(
+    store,
+    { taskDays: 14, runDays: 400, maxSize },
+    { trustClock: true, mustKeep: hasUndeliveredAlerts },
+  );
   while (!(await steps.next()).done);
 }

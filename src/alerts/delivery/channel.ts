@@ -1,53 +1,54 @@
-import type { MessageRef } from '../store/outbox.js';
-import type { Message } from '../../model/message.js';
+import type { Message, MessageRef } from '../../model/message.js';
 
-/** The name of the channel that prints, where Slack is not set up. */
+/** The name of the channel that prints, which is used where Slack is not set up. */
 export const TERMINAL = 'terminal';
 
-/** Somewhere that messages go. Its methods throw `DeliveryError`, and never retry. */
+/** A webhook's channel is named after the environment variable that holds its URL, since the URL is a secret. */
+export const webhookName = (variable: string): string => `webhook:${variable}`;
+
+/** A Slack channel, a webhook or the terminal. Its methods throw `DeliveryError`, and never retry. */
 export interface Channel {
   readonly name: string;
   /** The least time between two deliveries. */
   readonly spacingMs: number;
-  /** Where a message cannot be rewritten, only a new problem or severity is worth sending it all again. */
-  readonly canAmend: boolean;
+  /** If false, `update` sends the whole message again, which is done only for a new problem or severity. */
+  readonly canUpdate: boolean;
   post(message: Message, thread?: MessageRef): Promise<MessageRef>;
-  /** Returns where the message now is, or undefined if it is gone or can no longer be changed. */
+  /** Returns where the updated message is, or undefined if the posted one is gone or cannot be changed. */
   update(posted: MessageRef, message: Message): Promise<MessageRef | undefined>;
-  /** Looks for a message whose post may have arrived. Undefined also where the channel cannot be read. */
+  /** Looks for a message whose post may have arrived. Undefined if it is not there, or the channel cannot be read. */
   find(search: Search): Promise<MessageRef | undefined>;
-  /** What was posted after `since`, or on a busy channel the newest of it. Empty where it cannot be read. */
-  read(since: number, channelId: string): Promise<Posted[]>;
+  /** Our messages since that time, or on a busy channel the newest of them. Empty if the channel cannot be read. */
+  read(since: number, channelId: string): Promise<PostedMessage[]>;
 }
 
 export interface Search {
   readonly key: string;
   /** When the post was first tried. */
   readonly since: number;
-  /** Unknown until a post to the channel has been answered. */
+  /** Unknown until Slack has answered a post to the channel. */
   readonly channelId?: string;
-  /** An earlier copy, which the post was to take the place of. */
+  /** An earlier copy of the message, which the post was meant to replace. It does not count as a match. */
   readonly replaces?: MessageRef;
 }
 
-/** One of our messages, as the channel has it. */
-export interface Posted {
+export interface PostedMessage {
   readonly key: string;
   readonly ref: MessageRef;
-  /** Who reacted to it with :mute:. */
+  /** The ids of the users who reacted with :mute:. */
   readonly mutedBy: readonly string[];
 }
 
-export type Trouble =
-  /** It did not arrive, and may later. */
+export type Failure =
+  /** The message did not arrive, and a later try may succeed. */
   | { readonly kind: 'busy'; readonly retryAfterMs?: number }
-  /** It may have arrived. */
+  /** The message may have arrived. */
   | { readonly kind: 'in-doubt' }
-  /** Nothing will arrive until someone mends the token or the channel. */
+  /** No message will arrive until someone fixes the token or the channel. */
   | { readonly kind: 'blocked' }
-  /** Nothing says whether it arrived, or whether another try would fare better. */
+  /** The answer is not one that we know. The message may have arrived, and another try may or may not help. */
   | { readonly kind: 'unexplained' }
-  /** This message never will arrive. */
+  /** This message will never arrive. */
   | { readonly kind: 'rejected' };
 
 export class DeliveryError extends Error {
@@ -55,7 +56,7 @@ export class DeliveryError extends Error {
 
   constructor(
     message: string,
-    readonly trouble: Trouble,
+    readonly failure: Failure,
   ) {
     super(message);
   }

@@ -1,113 +1,108 @@
-import { dailyCoreMs, type RunFacts } from '../store/alert-facts.js';
-import type { Decision, DigestKind, HoldReason, Incident } from '../store/decisions.js';
-import { Silences } from '../store/silences.js';
-import { reaches } from '../../model/finding.js';
-import { HOUR_MS } from '../../base/time-spans.js';
-import type { RoutedCase } from './cases.js';
-import { composeReport } from './compose.js';
-import { reportKey, type Desk } from './desk.js';
-import { countRepeat } from './repeats.js';
-import type { Review } from './review.js';
-import { reasonToHold } from './stages.js';
+/** The stages that a run's alerts pass through in each channel, all inside the transaction that found them. */
+import { queryTextOf } from '../../history/runs/run-info.js';
+import { isFigure } from '../../model/report.js';
+import type { Alert } from '../alert.js';
+import { reportKey } from '../notification.js';
+import { mayBePosted } from '../store/outbox.js';
+import { enqueue } from './enqueue.js';
+import { holdBack } from './hold-back.js';
+import { closeEscalated, countRepeats, findEarlierAlerts, queueReminders } from './repeats.js';
+import { isInReport, type Context, type PreviousDecision, type Stage } from './stage.js';
 
-interface Ruling extends RoutedCase {
-  readonly reason: HoldReason | null;
-  /** Still open, from another run. */
-  readonly incident: Incident | undefined;
-  readonly repeatOf: number | undefined;
+const STAGES: readonly Stage[] = [
+  selectForChannel,
+  findEarlierAlerts,
+  holdBack,
+  applyIncludeData,
+  forgetWithdrawn,
+  saveDecisions,
+  closeEscalated,
+  countRepeats,
+  queueReminders,
+  queueReport,
+];
+
+/** A backfill changes nothing that was decided when the run was live. It only stores a reason for each new alert. */
+const STAGES_OF_LATE_BACKFILL: readonly Stage[] = [
+  selectForChannel,
+  selectUndecided,
+  holdBack,
+  saveDecisions,
+];
+
+/** Brings the run's decisions and its report in one channel up to date with `alerts`, which are all of the run's. */
+export function decideAlerts(alerts: readonly Alert[], context: Context): void {
+  const { run, outbox, decisions } = context;
+  const report = outbox.entry(reportKey(run.runId));
+  if (!report && !alerts.some((alert) => isRoutedHere(alert, context))) return;
+
+  const hasReport = report !== undefined && (report.status !== 'held' || mayBePosted(report));
+  const previous = { report, hasReport, reasons: decisions.reasonsOf(run.run) };
+  const isLateBackfill = context.backfill && !hasReport && wasDecidedLive(previous);
+  let current = alerts;
+  for (const stage of isLateBackfill ? STAGES_OF_LATE_BACKFILL : STAGES)
+    current = stage(current, context, previous);
 }
 
-const DIGESTS: Partial<Record<HoldReason, DigestKind>> = { 'below-cost-floor': 'weekly', flood: 'flood' };
+function isRoutedHere({ route }: Alert, { router, channel }: Context): boolean {
+  return router.channelOf(route) === channel;
+}
 
-/** Brings the run's report in one channel in line with its findings. */
-export function decideReport(desk: Desk, review: Review, leadsHere: (routed: RoutedCase) => boolean): void {
-  const { rows, run, options, now } = review;
-  const earlier = desk.outbox.entry(reportKey(run.runId));
-  if (!earlier && !review.cases.some(leadsHere)) return;
-  const hasReport = earlier !== undefined && earlier.state !== 'held';
-  if (review.backfill && !hasReport && wasNews(desk, run)) return;
+/** A backfill can give only these two reasons, so any other was given to a live run. */
+function wasDecidedLive({ reasons }: PreviousDecision): boolean {
+  return [...reasons.values()].some((reason) => reason !== 'backfill' && reason !== 'below-severity');
+}
 
-  const rulings = ruleOn(desk, review, leadsHere, hasReport);
-  desk.decisions.record(run.run, rulings.map(decisionOf), now);
-  for (const { reason, incident, ...routed } of rulings) {
-    if (incident && reason === 'repeat') countRepeat(desk, incident, routed, review);
-    if (incident && reason === null) desk.decisions.mark(incident, 'closed', now);
-  }
+/**
+ * An alert that is already in this channel's report stays there, even if its route has changed to another
+ * channel. That route has no say in who is mentioned here, or in whether data is shown here.
+ */
+function selectForChannel(alerts: readonly Alert[], context: Context, previous: PreviousDecision): Alert[] {
+  return alerts.flatMap((alert) => {
+    if (isRoutedHere(alert, context)) return alert;
+    if (!isInReport(alert, previous)) return [];
+    return { ...alert, route: { ...alert.route, mention: [], includeData: false } };
+  });
+}
 
-  const told = rulings.filter(({ reason }) => reason === null);
-  // A message that people have seen is kept true, even when nothing is left of it.
-  const isHeld = told.length === 0 && earlier?.state !== 'out';
-  desk.put(
-    {
-      run: run.run,
-      content: composeReport(rows, run, told, options.links, earlier?.content),
-      heldBecause: isHeld ? (rulings[0]?.reason ?? 'withdrawn') : undefined,
-    },
-    now,
+function selectUndecided(alerts: readonly Alert[], _: Context, { reasons }: PreviousDecision): Alert[] {
+  return alerts.filter(({ problem }) => !reasons.has(problem.fingerprint));
+}
+
+/** With `includeData`, an alert gains its query's text. Without it, the alert keeps only evidence that is a number. */
+function applyIncludeData(alerts: readonly Alert[], { store, run }: Context): Alert[] {
+  return alerts.map((alert) => {
+    const { problem, route } = alert;
+    if (route.includeData)
+      return { ...alert, queryText: queryTextOf({ store, run: run.run }, problem.query) };
+    const figures = Object.entries(problem.evidence).filter(([, item]) => isFigure(item));
+    return { ...alert, problem: { ...problem, evidence: Object.fromEntries(figures) } };
+  });
+}
+
+function forgetWithdrawn(alerts: readonly Alert[], { run, decisions }: Context): readonly Alert[] {
+  decisions.removeAllBut(
+    run.run,
+    alerts.map(({ problem }) => problem.fingerprint),
   );
+  return alerts;
 }
 
-/** Reading a run again as a backfill does not take back what was decided when it was news. */
-function wasNews({ decisions }: Desk, { run }: RunFacts): boolean {
-  return [...decisions.reasonsOf(run).values()].some(
-    (reason) => reason !== 'backfill' && reason !== 'below-severity',
+function saveDecisions(alerts: readonly Alert[], { decisions, now }: Context): readonly Alert[] {
+  for (const alert of alerts) decisions.save(alert, now);
+  return alerts;
+}
+
+function queueReport(alerts: readonly Alert[], context: Context, { report }: PreviousDecision): Alert[] {
+  const { run, options, now } = context;
+  const toSend = alerts.filter(({ heldBecause }) => heldBecause === undefined);
+  // A report that people may have read is updated even when it has no alert left, so that it stays true.
+  const isHeld = toSend.length === 0 && !(report && mayBePosted(report));
+  const followUps = report && 'followUps' in report.notification ? report.notification.followUps : {};
+  enqueue(
+    context,
+    { kind: 'report', key: reportKey(run.runId), run, alerts: toSend, followUps, links: options.links },
+    { now, run: run.run, heldBecause: isHeld ? (alerts[0]?.heldBecause ?? 'withdrawn') : undefined },
   );
-}
-
-function ruleOn(
-  { store, outbox, decisions }: Desk,
-  { rows, run, cases, backfill, options, now }: Review,
-  leadsHere: (routed: RoutedCase) => boolean,
-  hasReport: boolean,
-): Ruling[] {
-  const before = decisions.reasonsOf(run.run);
-  const isTold = ({ problem }: RoutedCase): boolean => hasReport && before.get(problem.fingerprint) === null;
-  const isSilenced = new Silences(store).at(now);
-
-  return cases
-    .filter((routed) => leadsHere(routed) || isTold(routed))
-    .map((routed) => {
-      const { rule, fingerprint } = routed.problem;
-      // An old run that is read again must not reopen what a later one has resolved.
-      const closed = decisions.countedOnClosed(run.run, fingerprint);
-      const settled = closed && reaches(closed.severity, routed.problem.severity) ? closed : undefined;
-      const incident = settled || isTold(routed) ? undefined : decisions.incident(fingerprint);
-      const reported = settled ?? incident;
-      // Another channel's route has no say in who is mentioned here, or in what is quoted.
-      const route = leadsHere(routed) ? routed.route : { ...routed.route, mention: [], includeData: false };
-      const reason = reasonToHold({
-        ...routed,
-        run,
-        options,
-        reported,
-        hasReport,
-        isTold: isTold(routed),
-        heldBefore: before.get(fingerprint),
-        isBackfill: backfill && !hasReport,
-        isSilenced: isSilenced({ job: run.job, rule, fingerprint }),
-        dailyCoreMs: () => dailyCoreMs(rows, run, fingerprint),
-        reportsInLastHour: () => outbox.queuedSince('report', now - HOUR_MS),
-      });
-      return {
-        ...routed,
-        route,
-        reason,
-        incident,
-        repeatOf: reason === 'repeat' ? reported?.run : undefined,
-      };
-    });
-}
-
-function decisionOf({ problem, coreMs, reason, repeatOf }: Ruling): Decision {
-  const { fingerprint, rule, severity, summary } = problem;
-  return {
-    fingerprint,
-    reason,
-    rule,
-    severity,
-    summary,
-    coreMs,
-    repeatOf,
-    awaits: reason === null ? undefined : DIGESTS[reason],
-  };
+  return toSend;
 }

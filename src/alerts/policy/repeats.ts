@@ -1,45 +1,63 @@
-import type { Incident } from '../store/decisions.js';
-import { formatMs, plural } from '../../base/format.js';
-import { formatTime, HOUR_MS } from '../../base/time-spans.js';
-import type { RoutedCase } from './cases.js';
-import type { Review } from './review.js';
-import type { Desk } from './desk.js';
+/** The stages for a problem that an earlier run's report already has. */
+import { HOUR_MS } from '../../base/time-spans.js';
+import { reaches } from '../../model/finding.js';
+import type { Alert, SentAlert } from '../alert.js';
+import { reportKey } from '../notification.js';
+import { addFollowUps, enqueue } from './enqueue.js';
+import { isInReport, type Context, type PreviousDecision } from './stage.js';
 
-/** Counts a repeat on the first report, and reminds its thread once the channel has not heard of it for long. */
-export function countRepeat(
-  desk: Desk,
-  incident: Incident,
-  { problem, route }: RoutedCase,
-  { run, options, now }: Review,
-): void {
-  const { runs, coreMs, lastStartedAt } = desk.decisions.sightingsOf(incident);
-  const sequel = `Seen again in ${plural(runs - 1, 'later run')}, last at ${formatTime(lastStartedAt)}.`;
-  desk.annotate(incident, sequel, now);
+export function findEarlierAlerts(
+  alerts: readonly Alert[],
+  { run, decisions }: Context,
+  previous: PreviousDecision,
+): Alert[] {
+  return alerts.map((alert) => {
+    const { fingerprint, severity } = alert.problem;
+    // An old repeat that is read again stays a repeat, or it would reopen what a later run has resolved.
+    const closed = decisions.closedAlertRepeatedBy(run.run, fingerprint);
+    if (closed && reaches(closed.severity, severity)) return { ...alert, earlier: closed };
+    return isInReport(alert, previous) ? alert : { ...alert, earlier: decisions.openAlert(fingerprint) };
+  });
+}
 
-  const { rule, fingerprint } = problem;
-  const key = `reminder-${run.runId}-${fingerprint}`;
-  // The time can lie ahead, where the clock has been set back.
-  if (Math.abs(now - incident.toldAt) < options.remindAfterHours * HOUR_MS || desk.outbox.entry(key)) return;
-  // Problems that began together fall due together. A reminder that is put off stays due for the next run.
-  if (desk.outbox.queuedSince('reminder', now - HOUR_MS) >= options.maxReportsPerHour) return;
-  const cost = coreMs > 0 ? ` It has cost about ${formatMs(coreMs)} of core time so far.` : '';
-  desk.decisions.mark(incident, 'reminded', now);
-  desk.reply(
-    incident,
-    run.run,
-    {
-      kind: 'reminder',
-      key,
-      mentions: route.mention,
-      subject: { job: run.job, rule, fingerprint },
-      title: `Still there: ${problem.title} in ${run.job}`,
-      lines: [
-        problem.summary,
-        sequel + cost,
-        `Fix: ${problem.fix}`,
-        `In full: shufflewatch history ${run.runId}`,
-      ],
-    },
-    now,
-  );
+/** An alert that is sent in spite of an open one is more severe, and takes its place. */
+export function closeEscalated(alerts: readonly Alert[], { decisions, now }: Context): readonly Alert[] {
+  for (const { earlier, heldBecause } of alerts)
+    if (earlier?.closedAt === null && heldBecause === undefined) decisions.mark(earlier, 'closed', now);
+  return alerts;
+}
+
+/** Updates the count of repeats in the earlier reports. */
+export function countRepeats(alerts: readonly Alert[], context: Context): readonly Alert[] {
+  const followUps = alerts.filter(repeatsOpenAlert).map(({ earlier }) => ({
+    alert: earlier,
+    followUp: { kind: 'repeated', repeats: context.decisions.repeatsOf(earlier) } as const,
+  }));
+  addFollowUps(context, followUps, context.now);
+  return alerts;
+}
+
+/** Replies to the earlier report, once the channel has not heard of the problem for `remindAfterHours`. */
+export function queueReminders(alerts: readonly Alert[], context: Context): readonly Alert[] {
+  const { run, outbox, decisions, options, now } = context;
+  for (const alert of alerts.filter(repeatsOpenAlert)) {
+    const { earlier } = alert;
+    const key = `reminder-${run.runId}-${earlier.fingerprint}`;
+    // The last notification lies in the future if the clock has been set back since.
+    const isDue = Math.abs(now - earlier.notifiedAt) >= options.remindAfterHours * HOUR_MS;
+    if (!isDue || outbox.entry(key)) continue;
+    // Problems that began together fall due together. A reminder over the limit stays due for the job's next run.
+    if (outbox.countQueuedSince('reminder', now - HOUR_MS) >= options.maxReportsPerHour) break;
+    decisions.mark(earlier, 'reminded', now);
+    enqueue(
+      context,
+      { kind: 'reminder', key, alert, repeats: decisions.repeatsOf(earlier) },
+      { now, run: run.run, replyTo: reportKey(earlier.runId) },
+    );
+  }
+  return alerts;
+}
+
+function repeatsOpenAlert(alert: Alert): alert is Alert & { readonly earlier: SentAlert } {
+  return alert.heldBecause === 'repeat' && alert.earlier?.closedAt === null;
 }

@@ -1,101 +1,101 @@
-/** Says "resolved" only on evidence: a later, complete run in which the same query succeeded and was checked. */
-import type { Incident } from '../store/decisions.js';
-import { queryOutlines, type QueryOutline } from '../../history/runs/query-outlines.js';
-import { formatBytes, formatCount, formatMs } from '../../base/format.js';
+/** An alert is resolved only on evidence: a later, complete run in which the same query succeeded and was checked. */
 import { groupBy, maxBy } from '../../base/statistics.js';
-import { formatTime } from '../../base/time-spans.js';
-import type { Review } from './review.js';
-import type { Desk } from './desk.js';
+import { queryOutlines, type QueryOutline } from '../../history/runs/query-outlines.js';
+import type { Alert, SentAlert } from '../alert.js';
+import { reportKey, type FollowUp, type QueryFigures } from '../notification.js';
+import { addFollowUps, enqueue } from './enqueue.js';
+import type { Context } from './stage.js';
 
-const FIGURES = [
-  ['Query time', 'ms', formatMs],
-  ['Core time', 'coreMs', formatMs],
-  ['Tasks', 'tasks', formatCount],
-  ['Largest task', 'largestTaskBytes', formatBytes],
-  ['Rows read', 'inputRecords', formatCount],
-] as const;
+/** A smaller difference between two runs is noise. */
+const CLEARLY_FASTER = 1.2;
 
-/** Runs differ by less than this for no lasting reason. */
-const NOTABLY_QUICKER = 1.2;
+/** A query that had a problem, and the same query in the later run. */
+interface QueryPair<After = QueryOutline> {
+  readonly before: QueryOutline;
+  readonly after: After;
+}
 
-const isQuicker = (after: QueryOutline, before: QueryOutline): boolean =>
-  after.ms * NOTABLY_QUICKER < before.ms || after.coreMs * NOTABLY_QUICKER < before.coreMs;
-
-export function resolveIncidents(desk: Desk, review: Review, isChecked: (rule: string) => boolean): void {
-  const { rows, run, cases, now } = review;
-  const present = new Set(cases.map(({ problem }) => problem.fingerprint));
-  const compared = new Map<number, Map<string, Struck[]>>();
+/** Closes the job's open alerts whose problems are gone in this run. `alerts` are all of this run's. */
+export function resolveAlerts(
+  alerts: readonly Alert[],
+  context: Context,
+  isChecked: (rule: string) => boolean,
+): void {
+  const { store, run, decisions, now } = context;
+  const present = new Set(alerts.map(({ problem }) => problem.fingerprint));
+  const pairsByRun = new Map<number, ReturnType<typeof pairsByFingerprint>>();
+  const followUps: { alert: SentAlert; followUp: FollowUp }[] = [];
   let queries: QueryOutline[] | undefined;
 
-  for (const incident of desk.decisions.incidentsOf(run.job)) {
-    if (present.has(incident.fingerprint) || !isChecked(incident.rule)) continue;
-    const { lastRun, lastStartedAt } = desk.decisions.sightingsOf(incident);
+  for (const alert of decisions.openAlertsOf(run.job)) {
+    if (present.has(alert.fingerprint) || !isChecked(alert.rule)) continue;
+    const { lastRun, lastStartedAt } = decisions.repeatsOf(alert);
     if (lastStartedAt >= run.startedAt) continue;
-    queries ??= queryOutlines(rows);
-    const struck = compared.get(lastRun) ?? struckBy(queryOutlines({ ...rows, run: lastRun }), queries);
-    compared.set(lastRun, struck);
-    const cure = cureOf(incident, struck.get(incident.fingerprint) ?? []);
-    if (!cure) continue;
+    queries ??= queryOutlines({ store, run: run.run });
+    const pairs =
+      pairsByRun.get(lastRun) ?? pairsByFingerprint(queryOutlines({ store, run: lastRun }), queries);
+    pairsByRun.set(lastRun, pairs);
+    const fixed = longestIfAllFixed(alert.rule, pairs.get(alert.fingerprint) ?? []);
+    if (!fixed) continue;
 
-    desk.decisions.mark(incident, 'closed', now);
-    const when = formatTime(run.startedAt);
-    // A regression also ends when the slow time has become the job's norm, and nobody has cured anything.
-    if (incident.rule === 'regression' && !isQuicker(cure.after, cure.before)) {
-      const sequel = `No longer reported: the run of ${when} is about as slow, but that is now within the job's norm.`;
-      desk.annotate(incident, sequel, now);
-      continue;
-    }
-    desk.annotate(incident, `Resolved: the run of ${when} is clean.`, now);
-    desk.reply(
-      incident,
-      run.run,
-      {
-        kind: 'resolved',
-        key: `resolved-${run.runId}-${incident.fingerprint}`,
-        mentions: [],
-        subject: { job: run.job, rule: incident.rule, fingerprint: incident.fingerprint },
-        title: `${incident.rule} is resolved in ${run.job}`,
-        lines: [
-          `The same query ran without it at ${when}, in run ${run.runId}. Before and after:`,
-          ...FIGURES.map(
-            ([label, key, format]) => `${label}: ${format(cure.before[key])} → ${format(cure.after[key])}`,
-          ),
-        ],
-      },
-      now,
-    );
+    decisions.mark(alert, 'closed', now);
+    // A regression also ends when the slow time has become normal for the job. Then nothing was fixed.
+    const kind = alert.rule === 'regression' && !isFaster(fixed) ? 'new-normal' : 'resolved';
+    followUps.push({ alert, followUp: { kind, runStartedAt: run.startedAt } });
+    if (kind === 'resolved') queueResolution(alert, fixed, context);
   }
+  addFollowUps(context, followUps, now);
 }
 
-/** A query that had a problem, and what has become of it. */
-interface Struck {
-  readonly before: QueryOutline;
-  readonly after: QueryOutline | undefined;
+function queueResolution({ runId, rule, fingerprint }: SentAlert, fixed: QueryPair, context: Context): void {
+  const { run, now } = context;
+  enqueue(
+    context,
+    {
+      kind: 'resolved',
+      key: `resolved-${run.runId}-${fingerprint}`,
+      subject: { job: run.job, rule, fingerprint },
+      run,
+      before: figuresOf(fixed.before),
+      after: figuresOf(fixed.after),
+    },
+    { now, run: run.run, replyTo: reportKey(runId) },
+  );
 }
 
-/** By the problem's fingerprint. */
-function struckBy(earlier: readonly QueryOutline[], later: readonly QueryOutline[]): Map<string, Struck[]> {
+function figuresOf({ ms, coreMs, tasks, largestTaskBytes, inputRecords }: QueryOutline): QueryFigures {
+  return { ms, coreMs, tasks, largestTaskBytes, inputRecords };
+}
+
+function isFaster({ before, after }: QueryPair): boolean {
+  return after.ms * CLEARLY_FASTER < before.ms || after.coreMs * CLEARLY_FASTER < before.coreMs;
+}
+
+function pairsByFingerprint(
+  earlier: readonly QueryOutline[],
+  later: readonly QueryOutline[],
+): Map<string, QueryPair<QueryOutline | undefined>[]> {
   const counterparts = counterpartsOf(earlier, later);
-  const struck = earlier.flatMap((before) =>
+  const pairs = earlier.flatMap((before) =>
     before.fingerprints.map((fingerprint) => ({ fingerprint, before, after: counterparts.get(before) })),
   );
-  return groupBy(struck, ({ fingerprint }) => fingerprint);
+  return groupBy(pairs, ({ fingerprint }) => fingerprint);
 }
 
-/** The longest of the queries that had the problem, before and after. Undefined unless all of them are now clean. */
-function cureOf(
-  { rule }: Incident,
-  struck: readonly Struck[],
-): { before: QueryOutline; after: QueryOutline } | undefined {
-  const cures = struck.flatMap(({ before, after }) =>
+/** The longest of the queries that had the problem. Undefined unless each ran again, succeeded and was checked. */
+function longestIfAllFixed(
+  rule: string,
+  pairs: readonly QueryPair<QueryOutline | undefined>[],
+): QueryPair | undefined {
+  const fixed = pairs.flatMap(({ before, after }) =>
     after?.succeeded && !after.uncheckedRules.includes(rule) ? { before, after } : [],
   );
-  return cures.length === struck.length ? maxBy(cures, ({ before }) => before.ms) : undefined;
+  return fixed.length === pairs.length ? maxBy(fixed, ({ before }) => before.ms) : undefined;
 }
 
 /**
- * For each query, the later one on the same tables with the same label. A rewrite changes the label, so failing
- * that it is the one in the same position, provided that the run has as many queries on those tables as before.
+ * Pairs each earlier query with the later query on the same tables that has the same label. A rewrite changes the
+ * label, so the fallback is the query in the same position, if both runs have as many queries on those tables.
  */
 function counterpartsOf(
   earlier: readonly QueryOutline[],
@@ -110,7 +110,7 @@ function counterpartsOf(
     for (const [position, query] of peers.entries()) {
       const successor =
         sources !== '' && peers.length === successors.length ? successors[position] : undefined;
-      // One that the earlier run had as well is no rewrite of this one.
+      // A query that the earlier run also had is not a rewrite of this one.
       const rewrite = successor && !labels.has(successor.label) ? successor : undefined;
       const counterpart = waiting.get(query.label)?.pop() ?? rewrite;
       if (counterpart) counterparts.set(query, counterpart);

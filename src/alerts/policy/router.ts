@@ -1,15 +1,13 @@
-import type { RunFacts } from '../store/alert-facts.js';
-import { reaches } from '../../model/finding.js';
 import { matchesPattern } from '../../base/name-pattern.js';
 import { MINUTE_MS } from '../../base/time-spans.js';
+import { reaches } from '../../model/finding.js';
+import type { Alert } from '../alert.js';
 import { DEFAULT_ROUTE, type Route } from '../config.js';
-import type { Channel } from '../delivery/channel.js';
-import type { Case } from './cases.js';
+import { webhookName, type Channel } from '../delivery/channel.js';
 
-export const webhookName = (variable: string): string => `webhook:${variable}`;
-
+/** Chooses each alert's route from the config, and each route's channel. */
 export class Router {
-  /** Each once, the default first. */
+  /** Without duplicates, and with the default channel first. */
   readonly channels: readonly Channel[];
 
   constructor(
@@ -21,13 +19,13 @@ export class Router {
     this.channels = all.filter((channel) => channel === all.find(({ name }) => name === channel.name));
   }
 
-  /** Where a problem goes that no narrower route takes. */
+  /** The channel for the alerts that fit no route's `match`. */
   get catchAll(): Channel {
     return this.channelOf(this.routes.find(({ match }) => Object.keys(match).length === 0) ?? DEFAULT_ROUTE);
   }
 
   /** The first route that matches. */
-  routeOf(run: RunFacts, { problem, coreMsAtStake }: Case): Route {
+  routeOf(run: Alert['run'], problem: Alert['problem']): Route {
     const fits = (pattern: string | undefined, name: string | null): boolean =>
       matchesPattern(pattern ?? '*', name ?? '');
     const route = this.routes.find(
@@ -38,7 +36,7 @@ export class Router {
         fits(match.queue, run.queue) &&
         fits(match.rule, problem.rule) &&
         reaches(problem.severity, match.severity ?? 'info') &&
-        coreMsAtStake >= (match.minCoreMinutes ?? 0) * MINUTE_MS,
+        problem.coreMsAtStake >= (match.minCoreMinutes ?? 0) * MINUTE_MS,
     );
     return route ?? DEFAULT_ROUTE;
   }

@@ -1,4 +1,4 @@
-/** Lays a message out in Block Kit, within Slack's limits whatever it holds. */
+/** Lays a message out in Block Kit, and keeps it within Slack's limits however long its texts are. */
 import type { KnownBlock as Block } from '@slack/web-api';
 import type { Severity } from '../../model/finding.js';
 import { plural, shorten } from '../../base/format.js';
@@ -20,7 +20,7 @@ import {
 const MAX_BLOCKS = 50;
 /** Slack does not document its limit on all blocks together. It has refused about 13,000 characters. */
 const MAX_LENGTH = 12_000;
-/** Each text of the worst problem is cut to the first of these with which the problem fits. */
+/** Each text of the worst problem is cut to the largest of these lengths at which the problem fits. */
 const PART_LENGTHS = [3000, 1000, 400, 100] as const;
 const REST_LENGTH = 400;
 const FALLBACK_LENGTH = 300;
@@ -33,7 +33,7 @@ const NOTICE_MARKS: Record<Notice['kind'], string> = {
   digest: '📋',
   test: '👋',
 };
-const AQE = "AQE is Adaptive Query Execution: Spark's re-planning of a query while it runs.";
+const AQE_NOTE = "AQE is Adaptive Query Execution: Spark's re-planning of a query while it runs.";
 
 export function slackMessage(
   message: Message,
@@ -44,7 +44,7 @@ export function slackMessage(
     message.kind === 'report'
       ? reportBlocks(message, mentions, readsReactions)
       : noticeBlocks(message, mentions);
-  // Slack does parse this one, which notifications show.
+  // Slack shows `text` in notifications and, unlike the blocks, parses it.
   return { text: escape(shorten(fallbackOf(message), FALLBACK_LENGTH)), blocks };
 }
 
@@ -71,15 +71,15 @@ function reportBlocks(report: RunReport, mentions: Block[], readsReactions: bool
   const [worst, ...others] = problems;
   const count = worst ? plural(problems.length, 'problem') : 'nothing to fix';
   const head = [header(`${shorten(job, 120)}: ${count}`), ...mentions];
-  const foot = footBlocks(report, readsReactions);
+  const footer = footerBlocks(report, readsReactions);
   if (!worst)
     return [
       ...head,
-      context('Later events of this run showed that what was reported here is harmless.'),
-      ...foot,
+      context('Later events of this run showed that the problems first reported here are harmless.'),
+      ...footer,
     ];
 
-  const tailFrom = (shown: number): Block[] => [...restBlocks(problems.slice(shown)), ...foot];
+  const tailFrom = (shown: number): Block[] => [...restBlocks(problems.slice(shown)), ...footer];
   const layouts = PART_LENGTHS.map((length) => problemBlocks(worst, length));
   const body = layouts.find((layout) => fits(head, layout, tailFrom(1))) ?? [headline(worst, REST_LENGTH)];
   let shown = 1;
@@ -97,14 +97,14 @@ function headline({ severity, title, summary }: ReportedProblem, length: number)
 }
 
 function problemBlocks(problem: ReportedProblem, length: number): Block[] {
-  const { sequel, where, cost, evidence, histogram } = problem;
+  const { followUp, where, cost, evidence, histogram } = problem;
   const fix = [problem.fix, problem.prediction].filter(Boolean).join(' ');
   const quoted = ({ label, text }: ReportedProblem['snippets'][number]): Block =>
     preformatted(label, text, length);
   const blocks: (Block | false)[] = [
     { type: 'divider' },
     headline(problem, length),
-    sequel !== undefined && paragraph(bold(sequel)),
+    followUp !== undefined && paragraph(bold(followUp)),
     where !== '' && context(where),
     cost !== null && paragraph(bold('Cost: '), literal(cost)),
     evidence.length > 0 && fields(evidence.map(({ label, value }) => `${label}: ${value}`)),
@@ -122,17 +122,17 @@ function restBlocks(rest: readonly ReportedProblem[]): Block[] {
   return rest.length > 0 ? [section(`And ${rest.length} more:\n${titles.join('\n')}`, REST_LENGTH)] : [];
 }
 
-function footBlocks({ appId, runId, owner, links, problems }: RunReport, readsReactions: boolean): Block[] {
+function footerBlocks({ appId, runId, owner, links, problems }: RunReport, readsReactions: boolean): Block[] {
   const facts = [
     shorten(appId, 100),
     owner !== null && `Owner: ${shorten(owner, 100)}`,
-    `In full: shufflewatch history ${runId}`,
-    readsReactions && problems.length > 0 && 'React with 🔇 (:mute:) to silence this',
+    `Details: shufflewatch history ${runId}`,
+    readsReactions && problems.length > 0 && 'React with 🔇 (:mute:) to silence these problems',
   ];
   const namesAqe = problems.some(({ summary, fix }) => `${summary} ${fix}`.includes('AQE'));
   return [
     ...row(links.map(link), ' · '),
-    ...(namesAqe ? [context(AQE)] : []),
+    ...(namesAqe ? [context(AQE_NOTE)] : []),
     context(facts.filter(Boolean).join(' · ')),
   ];
 }

@@ -8,7 +8,7 @@ import type { Link } from '../../model/message.js';
 
 const LIMITS = { header: 150, context: 500, fields: 10, field: 150, url: 1000 };
 
-/** A control character or half a surrogate pair would take six characters of the budget, and show nothing. */
+/** A control character or half a surrogate pair shows nothing, and takes six characters of the message's size as JSON. */
 function fitted(text: string, limit: number): string {
   return shorten(text, limit).replace(/[^\P{Cc}\n]|\p{Cs}/gu, ' ') || ' ';
 }
@@ -53,7 +53,7 @@ export function paragraph(...elements: RichTextElement[]): Block {
   return { type: 'rich_text', elements: [{ type: 'rich_text_section', elements }] };
 }
 
-/** Nothing for no elements, as Slack refuses an empty block. */
+/** Returns no block if there are no elements, because Slack refuses an empty block. */
 export function row(elements: readonly RichTextElement[], separator: string): Block[] {
   const spaced = elements.flatMap((element) => [literal(separator), element]).slice(1);
   return spaced.length > 0 ? [paragraph(...spaced)] : [];

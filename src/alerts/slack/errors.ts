@@ -1,6 +1,6 @@
-/** What a failed request to Slack means for its message. */
+/** Turns a failed request to Slack into a `DeliveryError`, which says whether the message may have arrived. */
 import { ErrorCode } from '@slack/web-api';
-import { DeliveryError, type Trouble } from '../delivery/channel.js';
+import { DeliveryError, type Failure } from '../delivery/channel.js';
 import { fromRefusal } from './refusals.js';
 
 interface ClientError {
@@ -12,16 +12,16 @@ interface ClientError {
 }
 
 const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
-/** A request has a time limit of its own, so only a proxy can be too slow with its headers. */
+/** A request to Slack is aborted by its own timeout first, so a timeout on headers can only be the proxy's. */
 const NO_TUNNEL = /^UND_ERR_(PRX_\w+|HEADERS_TIMEOUT)$/;
 const UNTRUSTED = /CERT|^UNABLE_TO_VERIFY/;
 
-/** The word with which Slack answered `ok: false`. */
+/** The error code of an answer with `ok: false`, such as `invalid_auth`. */
 export function refusalOf(error: unknown): string | undefined {
   const { code, data } = error as ClientError;
-  const word = code === ErrorCode.PlatformError ? data?.error : undefined;
-  // The client passes a body that is not JSON, such as a proxy's page, off as a refusal.
-  return typeof word === 'string' && /^\w{1,64}$/.test(word) ? word : undefined;
+  const refusal = code === ErrorCode.PlatformError ? data?.error : undefined;
+  // The client also reports a body that is not JSON, such as a proxy's page, as if it were an error code.
+  return typeof refusal === 'string' && /^\w{1,64}$/.test(refusal) ? refusal : undefined;
 }
 
 export function toDeliveryError(error: unknown): DeliveryError {
@@ -48,17 +48,17 @@ export function toDeliveryError(error: unknown): DeliveryError {
 }
 
 export function rateLimited(retryAfterMs: number | undefined): DeliveryError {
-  return new DeliveryError('Slack is limiting our rate.', { kind: 'busy', retryAfterMs });
+  return new DeliveryError("Slack's rate limit was reached.", { kind: 'busy', retryAfterMs });
 }
 
 /** For an HTTP status that is neither a success nor 429. */
-export function kindOfStatus(status: number): Trouble['kind'] {
+export function kindOfStatus(status: number): Failure['kind'] {
   if (status >= 500) return 'in-doubt';
   if (status === 408) return 'busy';
   return status === 413 ? 'rejected' : 'blocked';
 }
 
-/** For what fetch throws. Its messages can hold the URL of a webhook or a proxy, so only codes are quoted. */
+/** For an error that fetch throws. Its message can hold a webhook's or a proxy's URL, so only its code is quoted. */
 export function fromNetwork(error: unknown): DeliveryError {
   const causes = causesOf(error);
   const tunnel = /^Proxy response \((\d{3})\)/.exec(causes.at(-1)?.message ?? '')?.[1];
@@ -66,7 +66,9 @@ export function fromNetwork(error: unknown): DeliveryError {
     const answer = `The proxy answered HTTP ${tunnel}.`;
     return Number(tunnel) >= 500
       ? new DeliveryError(answer, { kind: 'busy' })
-      : new DeliveryError(`${answer} Check HTTPS_PROXY, and that it may reach Slack.`, { kind: 'blocked' });
+      : new DeliveryError(`${answer} Check HTTPS_PROXY, and that the proxy allows connections to Slack.`, {
+          kind: 'blocked',
+        });
   }
 
   const code = causes.map((cause) => cause.code).find((each) => typeof each === 'string') ?? '';
@@ -75,7 +77,7 @@ export function fromNetwork(error: unknown): DeliveryError {
     return new DeliveryError(`The proxy made no connection to Slack (${code}).`, { kind: 'busy' });
   if (UNTRUSTED.test(code)) {
     return new DeliveryError(
-      `Slack's certificate is not trusted (${code}). If a proxy replaces it, name that proxy's authority in NODE_EXTRA_CA_CERTS.`,
+      `Slack's certificate is not trusted (${code}). If a proxy replaces the certificate, set NODE_EXTRA_CA_CERTS to the file of that proxy's certificate authority.`,
       { kind: 'blocked' },
     );
   }
@@ -84,7 +86,7 @@ export function fromNetwork(error: unknown): DeliveryError {
   });
 }
 
-/** The error and all that caused it, outermost first. */
+/** The error and its chain of causes, outermost first. */
 function causesOf(error: unknown): (Error & { readonly code?: unknown })[] {
   return error instanceof Error ? [error, ...causesOf(error.cause)] : [];
 }

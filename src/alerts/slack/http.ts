@@ -1,14 +1,14 @@
-/** How requests reach Slack. The fetch that is built into Node 20 reads no proxy variable. */
+/** The fetch for all requests to Slack. The one that is built into Node 20 ignores proxy variables. */
 import type { FetchFunction } from '@slack/web-api';
 import { EnvHttpProxyAgent, fetch, Pool, type Dispatcher, type RequestInit } from 'undici';
 import { UserError } from '../../base/user-error.js';
 
-/** Shorter than a request may take, so that a connection that was never made is told from a lost answer. */
+/** Shorter than a request's timeout, so that we can tell a connection that was never made from a lost answer. */
 const CONNECT_MS = 5000;
 
 /**
- * A fetch that follows the proxy variables of `env`, and no others.
- * @throws UserError if one is malformed. A proxy's URL can hold a password, so no error quotes it.
+ * A fetch that follows the proxy variables in `env`, and ignores those of the process.
+ * @throws UserError if a proxy variable is malformed. A proxy's URL can hold a password, so no error quotes it.
  */
 export function fetchFrom(env: NodeJS.ProcessEnv): FetchFunction {
   const dispatcher = dispatcherFrom(env);

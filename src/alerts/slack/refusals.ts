@@ -1,10 +1,10 @@
-/** The words with which Slack refuses a call, for the three methods that we use and for webhooks. */
-import { DeliveryError, type Trouble } from '../delivery/channel.js';
+/** The error codes with which Slack refuses a call, for the three methods that we use and for webhooks. */
+import { DeliveryError, type Failure } from '../delivery/channel.js';
 
 const CHECK_TOKEN = 'Check SLACK_BOT_TOKEN.';
 
-/** The first row that matches decides. One with advice needs a person, who is told what to do. */
-const REFUSALS: readonly (readonly [words: RegExp, kind: Trouble['kind'], advice?: string])[] = [
+/** The first row that matches decides. A row has advice where a person must fix something. */
+const REFUSALS: readonly (readonly [codes: RegExp, kind: Failure['kind'], advice?: string])[] = [
   [/^(rate_?limited|service_unavailable|request_timeout)$/, 'busy'],
   [/^(team_added_to_org|org_login_required|external_channel_migrating)$/, 'busy'],
   [/^(fatal_error|internal_error|update_failed)$/, 'in-doubt'],
@@ -22,7 +22,7 @@ const REFUSALS: readonly (readonly [words: RegExp, kind: Trouble['kind'], advice
   [/^(not_in_channel|no_permission|access_denied)$/, 'blocked', 'Invite the app to the channel.'],
   [/^is_archived$/, 'blocked', 'The channel is archived: choose another with SLACK_CHANNEL or the route.'],
   [/^messages_tab_disabled$/, 'blocked', "Turn on the Slack app's messages tab, or choose a channel."],
-  [/^accesslimited$/, 'blocked', "The workspace takes no calls from this machine's network."],
+  [/^accesslimited$/, 'blocked', "The workspace does not accept calls from this machine's network."],
   [
     /^(restricted_action\w*|ekm_access_denied|message_limit_exceeded)$/,
     'blocked',
@@ -48,16 +48,17 @@ const UNCHANGEABLE = /^(cant_update_message|edit_window_closed|block_mismatch|st
 const GONE = /^(message_not_found|channel_not_found|is_inactive|is_archived)$/;
 
 const rowOf = (refusal: string): (typeof REFUSALS)[number] | undefined =>
-  REFUSALS.find(([words]) => words.test(refusal));
+  REFUSALS.find(([codes]) => codes.test(refusal));
 
-export const kindOfRefusal = (refusal: string): Trouble['kind'] => rowOf(refusal)?.[1] ?? 'unexplained';
+export const kindOfRefusal = (refusal: string): Failure['kind'] => rowOf(refusal)?.[1] ?? 'unexplained';
 
-/** Whether a refused reply may yet be posted outside its thread. Slack does not list every such word. */
-export const mayBeThreadsFault = (refusal: string): boolean =>
+/** Whether a refused reply is worth a try outside its thread. Slack does not document every code for a closed thread. */
+export const mayBeClosedThread = (refusal: string): boolean =>
   THREAD_CLOSED.test(refusal) || kindOfRefusal(refusal) === 'unexplained';
 
-/** Whether a message that could not be rewritten never can be. */
-export const endsRewriting = (refusal: string): boolean => UNCHANGEABLE.test(refusal) || GONE.test(refusal);
+/** Whether a refused update means that the message can never be updated. */
+export const isFinalForUpdates = (refusal: string): boolean =>
+  UNCHANGEABLE.test(refusal) || GONE.test(refusal);
 
 export function fromRefusal(refusal: string): DeliveryError {
   const sentences = [`Slack refused the report: ${refusal}.`, rowOf(refusal)?.[2]];

@@ -1,10 +1,9 @@
 import { LogLevel, WebClient, type FetchFunction } from '@slack/web-api';
-import type { MessageRef } from '../store/outbox.js';
-import type { Message } from '../../model/message.js';
-import { DeliveryError, type Channel, type Posted, type Search } from '../delivery/channel.js';
+import type { Message, MessageRef } from '../../model/message.js';
+import { DeliveryError, type Channel, type PostedMessage, type Search } from '../delivery/channel.js';
 import { slackMessage } from './blocks.js';
 import { refusalOf, toDeliveryError } from './errors.js';
-import { endsRewriting, mayBeThreadsFault } from './refusals.js';
+import { isFinalForUpdates, mayBeClosedThread } from './refusals.js';
 
 export interface SlackOptions {
   readonly token: string;
@@ -15,8 +14,8 @@ export interface SlackOptions {
 }
 
 interface Page {
-  readonly ours: readonly Posted[];
-  /** Of anyone's messages on it. */
+  readonly ours: readonly PostedMessage[];
+  /** The time of the page's oldest message, whoever posted it. */
   readonly earliestMs: number;
   /** Undefined on the last page. */
   readonly next: string | undefined;
@@ -25,16 +24,16 @@ interface Page {
 /** Slack drops metadata whose type has a dot in it. */
 const EVENT_TYPE = 'shufflewatch_report';
 /** Our clock and Slack's may disagree. */
-const CLOCK_SLACK_MS = 300_000;
-/** Reactions are read every minute, so that must stay cheap. */
+const CLOCK_SKEW_MS = 300_000;
+/** Reactions are read every minute, so each read must be cheap. */
 const MAX_READ_PAGES = 4;
 
 export class SlackChannel implements Channel {
   readonly name: string;
   readonly spacingMs = 1000;
-  readonly canAmend = true;
+  readonly canUpdate = true;
   readonly #client: WebClient;
-  /** By key, where each search stands that Slack has cut short. Starting over might never reach the end. */
+  /** The next page of each interrupted search, by message key. A search that restarted each time might never end. */
   readonly #cursors = new Map<string, string>();
 
   constructor({ token, channel, apiUrl, fetch, timeoutMs = 10_000 }: SlackOptions) {
@@ -43,7 +42,7 @@ export class SlackChannel implements Channel {
       slackApiUrl: apiUrl,
       fetch,
       timeout: timeoutMs,
-      // Left to itself, the client resends after a timeout, which can post twice.
+      // By default the client resends after a timeout, which can post twice.
       retryConfig: { retries: 0 },
       rejectRateLimitedCalls: true,
       logLevel: LogLevel.ERROR,
@@ -65,10 +64,10 @@ export class SlackChannel implements Channel {
     const answer = await chat
       .postMessage(thread ? { ...post, thread_ts: thread.id, reply_broadcast: true } : post)
       .catch((error: unknown) =>
-        thread && isRefusal(error, mayBeThreadsFault) ? chat.postMessage(post).catch(fail) : fail(error),
+        thread && isRefusal(error, mayBeClosedThread) ? chat.postMessage(post).catch(fail) : fail(error),
       );
     if (!answer.ts)
-      throw new DeliveryError('Slack did not say where it put the report.', { kind: 'in-doubt' });
+      throw new DeliveryError("Slack's answer has no id for the posted message.", { kind: 'in-doubt' });
     return { channel: answer.channel ?? this.name, id: answer.ts };
   }
 
@@ -82,17 +81,17 @@ export class SlackChannel implements Channel {
       });
       return posted;
     } catch (error) {
-      return isRefusal(error, endsRewriting) ? undefined : fail(error);
+      return isRefusal(error, isFinalForUpdates) ? undefined : fail(error);
     }
   }
 
   /**
-   * Given only `oldest`, Slack pages forward from it, so a post that landed is as a rule on the first page.
-   * The search relies on no order, though: it ends only at the message or at the last page.
+   * Given only `oldest`, Slack pages forward from it, so a post that arrived is usually on the first page.
+   * The search does not rely on that order: it ends only at the message or at the last page.
    */
   async find({ key, since, channelId = this.name, replaces }: Search): Promise<MessageRef | undefined> {
-    const oldest = String(Math.max(0, since - CLOCK_SLACK_MS) / 1000);
-    const isWanted = (posted: Posted): boolean =>
+    const oldest = String(Math.max(0, since - CLOCK_SKEW_MS) / 1000);
+    const isWanted = (posted: PostedMessage): boolean =>
       posted.key === key && Number(posted.ref.id) > Number(replaces?.id ?? 0);
     for (;;) {
       const { ours, next } = await this.#page(channelId, this.#cursors.get(key), oldest);
@@ -105,9 +104,9 @@ export class SlackChannel implements Channel {
     }
   }
 
-  /** Slack is given no bound, as with `oldest` it would spend our few pages on the oldest messages. */
-  async read(since: number, channelId: string): Promise<Posted[]> {
-    const posted: Posted[] = [];
+  /** `oldest` is not passed, because Slack would then fill our few pages with the oldest messages. */
+  async read(since: number, channelId: string): Promise<PostedMessage[]> {
+    const posted: PostedMessage[] = [];
     let cursor: string | undefined;
     for (let pages = 0; pages < MAX_READ_PAGES; pages++) {
       const { ours, earliestMs, next } = await this.#page(channelId, cursor);
@@ -122,9 +121,9 @@ export class SlackChannel implements Channel {
     const answer = await this.#client.conversations
       .history({ channel, cursor, oldest, include_all_metadata: true, limit: 999 })
       .catch((error: unknown) => {
-        const failure = toDeliveryError(error);
-        if (failure.trouble.kind === 'busy' || failure.trouble.kind === 'in-doubt') throw failure;
-        // Where we may not look, a second copy is better than no alert.
+        const deliveryError = toDeliveryError(error);
+        if (['busy', 'in-doubt'].includes(deliveryError.failure.kind)) throw deliveryError;
+        // If the app may not read the channel, a second copy of the message is better than none.
         return undefined;
       });
     const messages = answer?.messages ?? [];

@@ -1,8 +1,6 @@
 import type { FetchFunction } from '@slack/web-api';
-import type { MessageRef } from '../store/outbox.js';
-import type { Message } from '../../model/message.js';
-import { DeliveryError, type Channel, type Posted } from '../delivery/channel.js';
-import { webhookName } from '../policy/router.js';
+import type { Message, MessageRef } from '../../model/message.js';
+import { DeliveryError, webhookName, type Channel, type PostedMessage } from '../delivery/channel.js';
 import { slackMessage } from './blocks.js';
 import { fromNetwork, kindOfStatus, rateLimited } from './errors.js';
 import { kindOfRefusal } from './refusals.js';
@@ -15,7 +13,7 @@ const TIMEOUT_MS = 10_000;
 export class WebhookChannel implements Channel {
   readonly name: string;
   readonly spacingMs = 1000;
-  readonly canAmend = false;
+  readonly canUpdate = false;
   readonly #url: string;
 
   constructor(
@@ -43,7 +41,7 @@ export class WebhookChannel implements Channel {
     return Promise.resolve(undefined);
   }
 
-  read(): Promise<Posted[]> {
+  read(): Promise<PostedMessage[]> {
     return Promise.resolve([]);
   }
 
@@ -72,7 +70,7 @@ export class WebhookChannel implements Channel {
     const word = /^[a-z_]{1,64}$/.test(body) ? body : '';
     const answer = `The webhook answered HTTP ${status}${word && `, ${word}`}.`;
     if (kindOfRefusal(word) === 'rejected') return new DeliveryError(answer, { kind: 'rejected' });
-    // A success that Slack did not word may well be a post, so it must not be repeated for long.
+    // A 2xx without Slack's "ok" may still have posted the message, so it gets only a few more tries.
     const kind = ok ? 'unexplained' : kindOfStatus(status);
     const advice = ok || kind === 'blocked' ? ` Check the URL in ${this.variable}, and its channel.` : '';
     return new DeliveryError(answer + advice, { kind });

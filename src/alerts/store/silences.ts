@@ -2,7 +2,7 @@ import type { Subject } from '../../model/message.js';
 import { matchesPattern } from '../../base/name-pattern.js';
 import type { Store } from '../../history/store.js';
 
-/** Mutes the problems that match all of its job pattern, rule and fingerprint. Null matches any. */
+/** A silence mutes the problems that match its job pattern, its rule and its fingerprint. Null matches anything. */
 export interface Silence {
   readonly id: number;
   readonly job: string | null;
@@ -23,8 +23,8 @@ export class Silences {
     );
   }
 
-  /** Returns a test of whether a problem is muted at this time. */
-  at(now: number): (subject: Subject) => boolean {
+  /** Returns a function that tells whether a problem is silenced at this time. */
+  matcherAt(now: number): (subject: Subject) => boolean {
     const silences = this.active(now);
     return (subject) =>
       silences.some(
@@ -35,31 +35,34 @@ export class Silences {
       );
   }
 
-  /** Returns its id. A reaction to an `alert` makes its silences once, so it does not undo their expiry. */
+  /**
+   * Returns the new silence's id. `reactedTo` is the outbox entry whose :mute: reaction asks for the silence.
+   * A reaction adds each of its silences only once, so reading it again does not renew one that has expired.
+   */
   add(
     { job, rule, fingerprint, reason, expiresAt }: Omit<Silence, 'id'>,
-    alert?: number,
+    reactedTo?: number,
   ): number | undefined {
     return this.store.get<{ id: number }>(
       `INSERT INTO sw_silences (job, rule, fingerprint, reason, expires_at, alert) SELECT ?, ?, ?, ?, ?, ?
        WHERE NOT EXISTS (SELECT 1 FROM sw_silences WHERE alert = ? AND fingerprint = ?) RETURNING silence AS id`,
-      ...[job, rule, fingerprint, reason, expiresAt, alert, alert, fingerprint],
+      ...[job, rule, fingerprint, reason, expiresAt, reactedTo, reactedTo, fingerprint],
     )?.id;
   }
 
-  /** False if no such silence is active. */
+  /** Returns false if no such silence is active. */
   expire(id: number, now: number): boolean {
     const sql = 'UPDATE sw_silences SET expires_at = ? WHERE silence = ? AND expires_at > ?';
     return this.store.run(sql, now, id, now) > 0;
   }
 
-  /** The keys of the channel's messages whose reactions made silences. */
-  reactedTo(channel: string): Set<string> {
+  /** The keys of the channel's messages whose :mute: reactions have added silences. */
+  mutedKeys(channel: string): Set<string> {
     const sql = 'SELECT key FROM sw_silences CROSS JOIN sw_alerts USING (alert) WHERE channel = ?';
     return new Set(this.store.all<{ key: string }>(sql, channel).map(({ key }) => key));
   }
 
-  forgetReaction(alert: number): void {
-    this.store.run('DELETE FROM sw_silences WHERE alert = ?', alert);
+  removeReaction(entryId: number): void {
+    this.store.run('DELETE FROM sw_silences WHERE alert = ?', entryId);
   }
 }

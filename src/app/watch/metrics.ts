@@ -1,5 +1,6 @@
 /** The names and labels are a public contract: see docs/operating.md. */
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
+import { countPendingMessages } from '../../alerts/store/summaries.js';
 import { countOpenRuns } from '../../history/stream/arrivals.js';
 import type { Store } from '../../history/store.js';
 import { SEVERITIES } from '../../model/finding.js';
@@ -41,7 +42,7 @@ export function metricsOf(store: Store, status: StreamStatus): Registry {
     'outbox_depth',
     'What waits to be delivered.',
     () => [
-      [count("alerts WHERE status = 'pending'"), 'alerts'],
+      [countPendingMessages(store), 'alerts'],
       [count('sw_unpublished_findings'), 'findings'],
     ],
     'outbox',

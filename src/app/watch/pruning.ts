@@ -1,5 +1,6 @@
 /** Keeping the history within its retention, and saying what that retention is. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { hasUndeliveredAlerts } from '../../alerts/store/summaries.js';
 import { unconfirmedMs } from '../../history/retention/own-time.js';
 import { policyOf } from '../../history/retention/policy.js';
 import { NOTHING_PRUNED, pruneSteps, type Pruned } from '../../history/retention/prune.js';
@@ -18,7 +19,10 @@ export interface PruneOptions {
 export async function prune(store: Store, { log, signal, trustClock }: PruneOptions): Promise<Pruned> {
   const { retention } = policyOf(store);
   const total = { ...NOTHING_PRUNED };
-  for await (const { tasks, queries, runs } of pruneSteps(store, retention, { trustClock })) {
+  for await (const { tasks, queries, runs } of pruneSteps(store, retention, {
+    trustClock,
+    mustKeep: hasUndeliveredAlerts,
+  })) {
     total.tasks += tasks;
     total.queries += queries;
     total.runs += runs;

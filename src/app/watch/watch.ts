@@ -138,9 +138,9 @@ function logQuarantined({ partition, records }: ReceivedBatch, log: ServiceLog):
 }
 
 function deliverAlerts({ alerts }: Pipeline, log: ServiceLog, signal: AbortSignal): Promise<void> {
-  return alerts.run(signal, ({ message, trouble }) => {
+  return alerts.run(signal, ({ message, failure }) => {
     log.warn(
-      trouble.kind === 'rejected' ? message : `${message} The report is kept, and will be tried again.`,
+      failure.kind === 'rejected' ? message : `${message} The report is kept, and will be tried again.`,
     );
   });
 }

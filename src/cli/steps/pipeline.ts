@@ -1,10 +1,10 @@
 /** The steps that the commands which write to the history have in common. */
 import { TERMINAL } from '../../alerts/delivery/channel.js';
-import { heldBackText } from '../../alerts/policy/held-back.js';
+import { heldBackText } from '../../alerts/render/held-back.js';
 import { channelsFrom, terminalChannel, type Printer } from '../../app/channels.js';
 import { loadConfig } from '../../app/config.js';
 import { Pipeline } from '../../app/pipeline.js';
-import { heldOfRuns } from '../../alerts/store/decisions.js';
+import { heldOfRuns } from '../../alerts/store/summaries.js';
 import type { LockWaiter } from '../../history/database/lock-waiter.js';
 import { storeChoices } from '../../history/retention/policy.js';
 import { Store } from '../../history/store.js';
@@ -69,7 +69,7 @@ export async function deliverAlerts({ alerts }: Pipeline): Promise<void> {
     );
   if (!error) return;
   const kept = ' The report is kept: the next "run", "watch" or "analyze --notify" on this history posts it.';
-  fail(error.message + (error.trouble.kind === 'rejected' ? '' : kept));
+  fail(error.message + (error.failure.kind === 'rejected' ? '' : kept));
 }
 
 /** For a command that was asked to post the runs' reports, and would otherwise seem to have. */

@@ -19,9 +19,10 @@ export function noteRestored(database: Database): void {
 }
 
 /**
- * SQL for the time since which the original may have posted the alert of this alias, or null. It cannot have
- * posted of a run that started after the restore.
+ * If this history was restored from a backup after `time`, returns when the original was last written before that
+ * backup. Whatever the original did from then on is missing here. Null if there was no such restore.
  */
-export const postedByOriginalSince = (alert: string): string =>
-  `(SELECT min(last_written_at) FROM sw_restores WHERE ${alert}.message_id IS NULL
-      AND restored_at > coalesce((SELECT started_at FROM sw_runs WHERE run = ${alert}.run), ${alert}.created_at))`;
+export function lastWriteBeforeRestore(database: Database, time: number): number | null {
+  const sql = 'SELECT min(last_written_at) FROM sw_restores WHERE restored_at > ?';
+  return database.prepare(sql).pluck().get(time) as number | null;
+}

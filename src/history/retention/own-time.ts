@@ -1,7 +1,7 @@
 /**
- * The time by which a history ages. It follows the machine's clock, but never runs backwards, and a long step
- * counts only once the clock has gone on from it for three days. That is what tells a service that was off from a
- * clock that is wrong, which is set right again:
+ * The history's own time, by which its rows age. It follows the machine's clock, but never runs backwards, and a
+ * long step forward counts only after the clock has run on for three more days. That tells a wrong clock, which
+ * is soon corrected (first example), from a service that was switched off for months (second example):
  *
  *   the clock reads    1 March 2027   1 March 2029   2 March 2029   3 March 2027   4 March 2027
  *   a row's age        0              0              0              0              1 day
@@ -9,13 +9,13 @@
  *   the clock reads    1 March        1 July         2 July         3 July         4 July
  *   a row's age        0              0              0              0              122 days
  *
- * Every doubt is settled towards the younger age, so a jump can delay pruning and does not hasten it.
+ * In any doubt a row is given the younger age, so a jump of the clock can delay pruning but never bring it forward.
  */
 import { DAY_MS, HOUR_MS } from '../../base/time-spans.js';
 
 /** A step up to this long counts at once. */
 const SHORT_STEP_MS = HOUR_MS;
-/** Longer than a weekend, over which nobody may notice a wrong clock. */
+/** Longer than a weekend, during which a wrong clock may go unnoticed. */
 const CONFIRMATION_MS = 3 * DAY_MS;
 /** A scheduled command runs at least this often. A longer step is an outage or a fault. */
 const LONGEST_SCHEDULE_MS = 35 * DAY_MS;
@@ -24,18 +24,18 @@ const LONGEST_SCHEDULE_MS = 35 * DAY_MS;
 interface Gap {
   readonly from: number;
   readonly to: number;
-  /** How long the clock has gone on since. Null once it has gone back instead: the gap will never count. */
+  /** How long the clock has run on since the gap. Null if the clock was set back instead: the gap will never count. */
   readonly confirmedMs: number | null;
 }
 
 export interface OwnTime {
-  /** What is stored now is stamped with this. */
+  /** New rows are stamped with this time. */
   readonly time: number;
   /** What the machine's clock last read. */
   readonly readAt: number;
   /** Oldest first. */
   readonly gaps: readonly Gap[];
-  /** How far the clock has gone back, each time. If that was its mistake, it will come forward by as much. */
+  /** The size of each step back of the clock. If a step back was the error, an equal step forward will follow. */
   readonly setbacks: readonly number[];
 }
 
@@ -45,14 +45,14 @@ export function advance(own: OwnTime, now: number): OwnTime {
     const gaps = -step > SHORT_STEP_MS ? refute(own.gaps, -step) : own.gaps;
     return { time: own.time, readAt: now, gaps, setbacks: [...own.setbacks, -step] };
   }
-  const { passed, setbacks } = lessReturns(step, own.setbacks);
+  const { passed, setbacks } = withoutUndoneSetbacks(step, own.setbacks);
   const time = own.time + passed;
   const gaps = own.gaps.flatMap((gap) => confirm(gap, passed) ?? []);
   if (passed > SHORT_STEP_MS) gaps.push({ from: own.time, to: time, confirmedMs: 0 });
   return { time, readAt: now, gaps, setbacks };
 }
 
-/** What was stamped before the result is surely older than `age`. */
+/** A row that was stamped before the returned time is certainly older than `age`. */
 export function cutoffFor({ time, gaps }: OwnTime, age: number): number {
   return gaps.reduceRight(
     (cutoff, { from, to }) => (cutoff < to ? cutoff - (to - from) : cutoff),
@@ -60,17 +60,17 @@ export function cutoffFor({ time, gaps }: OwnTime, age: number): number {
   );
 }
 
-/** How much time will count if the clock goes on as it is. */
+/** The time that does not count yet, and will if the clock is not set back. */
 export function unconfirmedMs({ gaps }: OwnTime): number {
   return gaps.reduce((ms, { from, to, confirmedMs }) => (confirmedMs === null ? ms : ms + to - from), 0);
 }
 
-/** The same time, with the clock taken at its word. */
+/** The same time, but with every unconfirmed gap counted at once. */
 export function trusted(own: OwnTime): OwnTime {
   return { ...own, gaps: own.gaps.filter(({ confirmedMs }) => confirmedMs === null) };
 }
 
-/** Undefined once the gap counts. */
+/** Adds `passed` to the gap's confirmation. Returns undefined once the gap counts towards ages. */
 function confirm(gap: Gap, passed: number): Gap | undefined {
   if (gap.confirmedMs === null) return gap;
   // Otherwise a wrong clock could confirm its jump with a second one.
@@ -79,7 +79,7 @@ function confirm(gap: Gap, passed: number): Gap | undefined {
   return confirmedMs < CONFIRMATION_MS ? { ...gap, confirmedMs } : undefined;
 }
 
-/** The clock has gone back by `ms`, so that much of the latest gaps never passed. */
+/** The clock was set back by `ms`, which shows that this much of the latest gaps never passed. */
 function refute(gaps: readonly Gap[], ms: number): Gap[] {
   const newestFirst: Gap[] = [];
   let left = ms;
@@ -92,10 +92,13 @@ function refute(gaps: readonly Gap[], ms: number): Gap[] {
 }
 
 /**
- * The part of a step that is no return from a setback. Only a step of about its size can be one: a setback that
- * put the clock right would otherwise swallow all the time that follows it.
+ * Takes from a step forward the part that only undoes earlier steps back. To undo a step back, the step must be at
+ * least half as large. Otherwise a step back that corrected the clock would cancel the real time that follows it.
  */
-function lessReturns(step: number, earlier: readonly number[]): { passed: number; setbacks: number[] } {
+function withoutUndoneSetbacks(
+  step: number,
+  earlier: readonly number[],
+): { passed: number; setbacks: number[] } {
   const setbacks: number[] = [];
   let rest = step;
   for (const setback of earlier.toSorted((a, b) => b - a)) {
@@ -103,6 +106,6 @@ function lessReturns(step: number, earlier: readonly number[]): { passed: number
     rest -= returned;
     if (returned < setback) setbacks.push(setback - returned);
   }
-  // The rest of a long return may have passed before the setback, and so before what the slow clock stamped.
+  // After a long step back is undone, the rest may have passed before that step, and so before the newest rows.
   return { passed: step - rest > SHORT_STEP_MS ? 0 : rest, setbacks };
 }

@@ -1,4 +1,4 @@
-/** The retention is stored with the history, so that a command without the owner's config file still follows it. */
+/** The retention policy is stored in the history, so that a command that is run without the config file follows it. */
 import { GIB } from '../../base/byte-size.js';
 import type { Store } from '../store.js';
 
@@ -8,12 +8,12 @@ type Key = (typeof KEYS)[number];
 /** `maxSize` is in bytes. Infinity is no limit. */
 export type Retention = Readonly<Record<Key, number>>;
 
-/** What a config file says. A key that it leaves out stays as it is. */
+/** What a config file says. A key that the file leaves out keeps its stored value. */
 export type RetentionChoices = Readonly<Partial<Record<Key, number | 'unlimited' | 'default'>>>;
 
 export interface Policy {
   readonly retention: Retention;
-  /** The keys of an upgraded history that no config has named yet. They delete nothing. */
+  /** In an upgraded history, the keys that no config file has set yet. Nothing is deleted because of them. */
   readonly unknown: readonly Key[];
 }
 
@@ -43,13 +43,13 @@ export function policyOf(store: Store): Policy {
     if (value !== 'unknown') chosen[key] = value === 'unlimited' ? Infinity : value;
   const unknown = KEYS.filter((key) => rows.some((row) => row.key === key && row.value === 'unknown'));
 
-  const retention = { ...defaultsBeside(chosen), ...chosen };
+  const retention = { ...defaultsGiven(chosen), ...chosen };
   for (const key of unknown) retention[key] = Infinity;
   return { retention, unknown };
 }
 
-/** No default cuts short the days that the owner chose. */
-function defaultsBeside({ taskDays, runDays }: Partial<Retention>): Retention {
+/** The defaults for the other keys, adjusted so that none deletes a row earlier than the chosen days say. */
+function defaultsGiven({ taskDays, runDays }: Partial<Retention>): Retention {
   return {
     taskDays: DEFAULTS.taskDays,
     runDays: Math.max(DEFAULTS.runDays, taskDays ?? 0),

@@ -1,8 +1,9 @@
-/** Task rows are most of a history and the rules never read them twice, so they go first. Whole runs go last. */
+/** Task rows are deleted first: they are most of a history, and are read only once, for their stage's profile. */
 import { DAY_MS } from '../../base/time-spans.js';
 import { cutoffFor, trusted } from './own-time.js';
 import { pruneQuarantine } from '../stream/quarantine.js';
 import type { Retention } from './policy.js';
+import type { StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 
 export interface Pruned {
@@ -11,6 +12,16 @@ export interface Pruned {
   readonly runs: number;
 }
 
+export interface PruneOptions {
+  /** Says whether another part of the program still needs a run. It is asked inside the deleting transaction. */
+  readonly mustKeep: (run: StoredRun) => boolean;
+  /** Counts all the time that the machine's clock says has passed. */
+  readonly trustClock?: boolean;
+}
+
+/** One transaction's work. It returns undefined when nothing is left to do. */
+type Step = () => Pruned | undefined;
+
 export const NOTHING_PRUNED: Pruned = { tasks: 0, queries: 0, runs: 0 };
 
 /** About how many task rows one transaction deletes. */
@@ -18,26 +29,25 @@ const TASKS_PER_STEP = 10_000;
 const STAGES_PER_STEP = 200;
 const QUERIES_PER_STEP = 200;
 const PAGES_PER_STEP = 2000;
-/** What a running application keeps, whatever the cap. */
+/** A running application keeps this many queries, even if the history is over its size limit. */
 const NEWEST_QUERIES = 100;
 
 /** Prunes in short transactions and yields after each, so that a service can go on working in between. */
 export async function* pruneSteps(
   store: Store,
   retention: Retention,
-  { trustClock = false } = {},
+  { mustKeep, trustClock = false }: PruneOptions,
 ): AsyncGenerator<Pruned> {
   const isTooBig = (): boolean => store.bytesInUse > retention.maxSize;
   const time = await store.commit(() => (trustClock ? trusted(store.ownTime) : store.ownTime));
   const taskCutoff = cutoffFor(time, retention.taskDays * DAY_MS);
   const runCutoff = cutoffFor(time, retention.runDays * DAY_MS);
-  const steps = [
+  const pruneRunOfAnyAge = runPruner(store, Infinity, runCutoff, mustKeep);
+  const steps: Step[] = [
     () => pruneTasks(store, taskCutoff),
-    () => pruneRun(store, runCutoff, runCutoff),
+    runPruner(store, runCutoff, runCutoff, mustKeep),
     () =>
-      isTooBig()
-        ? (pruneTasks(store, Infinity) ?? pruneQueries(store) ?? pruneRun(store, Infinity, runCutoff))
-        : undefined,
+      isTooBig() ? (pruneTasks(store, Infinity) ?? pruneQueries(store) ?? pruneRunOfAnyAge()) : undefined,
     () => (store.releaseFreePages(PAGES_PER_STEP) ? NOTHING_PRUNED : undefined),
   ];
   await store.commit(() => {
@@ -48,7 +58,7 @@ export async function* pruneSteps(
   }
 }
 
-/** Oldest first. A stage that may yet end keeps its tasks, as its profile is still to be made from them. */
+/** Oldest first. A stage that is still running keeps its tasks, because its profile will be made from them. */
 function pruneTasks(store: Store, before: number): Pruned | undefined {
   const stages = store.all<{ run: number; stage: number; attempt: number }>(
     `SELECT run, stage_id AS stage, attempt
@@ -79,7 +89,7 @@ function pruneTasks(store: Store, before: number): Pruned | undefined {
   return { ...NOTHING_PRUNED, tasks };
 }
 
-/** The largest of each flow stays, so that the rules say the same if they judge the query again. */
+/** The largest row of each flow is kept, so that the rules find the same if they judge the query again. */
 function pruneLargestRows(store: Store, run: number, stage: number): void {
   store.run(
     `DELETE FROM sw_largest_rows AS r WHERE run = ? AND stage_id = ? AND EXISTS (
@@ -91,8 +101,8 @@ function pruneLargestRows(store: Store, run: number, stage: number): void {
 }
 
 /**
- * A streaming job adds queries without end, and would push every other run out. Each goes whole, so that a
- * replay brings it back whole, and its findings stay. One whose review is postponed has yet to get them.
+ * A streaming job adds queries without end, and would push every other run out of the history. A query is deleted
+ * whole, so that a replay restores it whole, but its findings are kept. A query that is not judged yet is skipped.
  */
 function pruneQueries(store: Store): Pruned | undefined {
   const old = store.all<{ run: number; query: number }>(
@@ -131,26 +141,40 @@ function pruneQueries(store: Store): Pruned | undefined {
 }
 
 /**
- * The run that was stored first, unless it is still running or somebody has yet to be told of it.
- * Nothing closes a run whose topic is no longer read, so one unheard since `deadBefore` counts as over.
+ * Returns a step that deletes one run last heard from before `before`, in the order in which runs were stored.
+ * A running application is kept. Nothing closes a run whose topic is no longer read, so a run that has been
+ * silent since `deadBefore` counts as ended.
  */
-function pruneRun(store: Store, before: number, deadBefore: number): Pruned | undefined {
-  const oldest = store.get<{ run: number }>(
-    `SELECT run FROM sw_arrivals JOIN sw_runs USING (run)
-     WHERE heard_at < ? AND (state != 'open' OR ended_at IS NOT NULL OR heard_at < ?)
-       AND run_id NOT IN (SELECT run_id FROM alerts WHERE status = 'pending' AND run_id IS NOT NULL)
-       AND NOT EXISTS (SELECT 1 FROM sw_decisions d WHERE d.run = sw_runs.run AND awaits IS NOT NULL)
-     ORDER BY run LIMIT 1`,
-    before,
-    deadBefore,
-  );
-  if (!oldest) return undefined;
+function runPruner(
+  store: Store,
+  before: number,
+  deadBefore: number,
+  mustKeep: PruneOptions['mustKeep'],
+): Step {
+  // Later steps start after the runs that were kept, so that each is asked about only once.
+  let lastKept = 0;
+  return () => {
+    for (;;) {
+      const oldest = store.get<{ run: number }>(
+        `SELECT run FROM sw_arrivals JOIN sw_runs USING (run)
+         WHERE run > ? AND heard_at < ? AND (state != 'open' OR ended_at IS NOT NULL OR heard_at < ?)
+         ORDER BY run LIMIT 1`,
+        ...[lastKept, before, deadBefore],
+      );
+      if (!oldest) return undefined;
+      const stored = { store, run: oldest.run };
+      if (!mustKeep(stored)) return deleteRun(stored);
+      lastKept = oldest.run;
+    }
+  };
+}
 
-  const tasks = store.run('DELETE FROM sw_tasks WHERE run = ?', oldest.run);
-  // Asked of the schema, so that a table added later cannot be forgotten here.
+/** Deletes the run's rows from every table with a `run` column, so that a table added later cannot be forgotten. */
+function deleteRun({ store, run }: StoredRun): Pruned {
+  const tasks = store.run('DELETE FROM sw_tasks WHERE run = ?', run);
   const tables = store.all<{ name: string }>(
     `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'run'`,
   );
-  for (const { name } of tables) store.run(`DELETE FROM "${name}" WHERE run = ?`, oldest.run);
+  for (const { name } of tables) store.run(`DELETE FROM "${name}" WHERE run = ?`, run);
   return { ...NOTHING_PRUNED, tasks, runs: 1 };
 }

@@ -3,7 +3,7 @@ import { advance, type OwnTime } from './own-time.js';
 
 type Row = Pick<OwnTime, 'time' | 'readAt'> & Record<'gaps' | 'setbacks', string>;
 
-/** Keeps the history's own time in the history, where every process shares it and a backup takes it along. */
+/** Stores the history's own time in the history, so that all processes share it and a backup includes it. */
 export class StoredTime {
   readonly #select: Statement<[], Row>;
   readonly #update: Statement<[number, number, string, string]>;
@@ -21,7 +21,7 @@ export class StoredTime {
     return { ...row, gaps, setbacks: JSON.parse(row.setbacks) as number[] };
   }
 
-  /** Call it under the write lock, so that the readings of several processes come in their order. */
+  /** Call this under the write lock, so that the readings of several processes are stored in the order they were made. */
   readClock(): void {
     const { time, readAt, gaps, setbacks } = advance(this.current, Date.now());
     this.#update.run(time, readAt, JSON.stringify(gaps), JSON.stringify(setbacks));

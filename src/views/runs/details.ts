@@ -1,4 +1,5 @@
 /** One run in full. It reads no task rows, so it stays whole after retention has removed them. */
+import { messagesOfRun } from '../../alerts/store/summaries.js';
 import { querySummaryOf } from '../../analyzers/compare/summary.js';
 import { readFacts } from '../../history/facts/query.js';
 import { settingsOfRun } from '../../history/runs/settings.js';
@@ -20,10 +21,6 @@ export function readRunDetails(stored: StoredRun, limit: number): RunDetails {
       .filter((query) => longest.has(query))
       .map(({ scope }) => querySummaryOf(readFacts(stored, scope))),
     omittedQueries: queries.length - longest.size,
-    alerts: alertsOfRun(stored),
+    alerts: messagesOfRun(stored),
   };
-}
-
-function alertsOfRun({ store, run }: StoredRun): RunDetails['alerts'] {
-  return store.all('SELECT channel, kind, status, reason FROM sw_alerts WHERE run = ? ORDER BY alert', run);
 }

@@ -3,7 +3,7 @@ import { DeliveryError, TERMINAL, type Channel } from '../../../alerts/delivery/
 import { Router } from '../../../alerts/policy/router.js';
 import { channelsFrom } from '../../../app/channels.js';
 import { loadConfig } from '../../../app/config.js';
-import type { MessageRef } from '../../../alerts/store/outbox.js';
+import type { MessageRef } from '../../../model/message.js';
 import { listOf } from '../../../base/format.js';
 import { UserError } from '../../../base/user-error.js';
 import { command, type CommonOptions } from '../../options/common.js';
@@ -66,7 +66,7 @@ async function tryOut(channel: Channel): Promise<Outcome> {
       title: 'A test alert from shufflewatch',
       lines: ['Reports on Spark jobs can reach this channel. Nothing is wrong, and there is nothing to do.'],
     });
-    if (!channel.canAmend) return outcome;
+    if (!channel.canUpdate) return outcome;
     const found = await channel.find({ key, since: startedAt, channelId: posted.channel });
     return found ? outcome : { ...outcome, warning: UNREADABLE };
   } catch (error) {

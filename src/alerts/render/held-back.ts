@@ -1,5 +1,6 @@
-import type { HeldCount, HoldReason } from '../store/decisions.js';
 import { plural } from '../../base/format.js';
+import type { HoldReason } from '../alert.js';
+import type { HeldCount } from '../store/summaries.js';
 
 const REASONS: Record<HoldReason, string> = {
   'below-severity': 'not severe enough',
@@ -7,9 +8,10 @@ const REASONS: Record<HoldReason, string> = {
   silenced: 'silenced',
   repeat: 'already reported for an earlier run',
   'below-cost-floor': 'below the cost floor, kept for the weekly digest',
-  flood: 'too many reports at once, folded into a digest',
+  flood: 'too many reports in one hour, listed in a digest instead',
 };
 
+/** A line for the terminal. */
 export function heldBackText({ channel, reason, problems }: HeldCount): string {
   return `Held back from ${channel}: ${plural(problems, 'problem')} (${REASONS[reason]}).`;
 }

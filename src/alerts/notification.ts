@@ -1,0 +1,96 @@
+/** A notification is what the outbox stores for one message: the data from which the message is rendered. */
+import type { RunInfo } from '../history/runs/run-info.js';
+import type { Message, Subject } from '../model/message.js';
+import type { Alert } from './alert.js';
+import type { AlertOptions } from './config.js';
+
+export type Notification = Report | Reminder | Resolution | Digest | Prerendered;
+
+/** A run has one report in each channel. It is updated as findings come in, and as later runs follow it up. */
+export interface Report {
+  readonly kind: 'report';
+  readonly key: string;
+  readonly run: RunInfo;
+  /** Worst first. */
+  readonly alerts: readonly Alert[];
+  readonly followUps: FollowUps;
+  readonly links: AlertOptions['links'];
+}
+
+export interface Reminder {
+  readonly kind: 'reminder';
+  readonly key: string;
+  /** The repeat that made the reminder due. */
+  readonly alert: Alert;
+  readonly repeats: Repeats;
+}
+
+export interface Resolution {
+  readonly kind: 'resolved';
+  readonly key: string;
+  readonly subject: Subject;
+  /** The run that no longer has the problem. */
+  readonly run: RunInfo;
+  readonly before: QueryFigures;
+  readonly after: QueryFigures;
+}
+
+export interface Digest {
+  readonly kind: 'digest';
+  readonly key: string;
+  readonly digest: DigestKind;
+  /** When the oldest of its alerts was held back. */
+  readonly since: number;
+  /** The number of problems and their cost, including the problems that `worst` leaves out. */
+  readonly problems: number;
+  readonly coreMs: number;
+  readonly worst: readonly DigestEntry[];
+}
+
+/** A message that an earlier release stored in its final words. See store/content.ts. */
+export interface Prerendered {
+  readonly kind: 'prerendered';
+  readonly key: string;
+  readonly message: Message;
+  readonly followUps: FollowUps;
+}
+
+/** What later runs showed of a report's problems, by fingerprint. */
+export type FollowUps = Readonly<Record<string, FollowUp>>;
+
+export type FollowUp =
+  | { readonly kind: 'repeated'; readonly repeats: Repeats }
+  | { readonly kind: 'resolved'; readonly runStartedAt: number }
+  /** A regression has ended only because the slow time has become normal for the job. */
+  | { readonly kind: 'new-normal'; readonly runStartedAt: number }
+  | { readonly kind: 'prerendered'; readonly text: string };
+
+/** How often a problem has come back since its report. */
+export interface Repeats {
+  readonly laterRuns: number;
+  /** The cost in the reported run and in all the later ones. */
+  readonly coreMs: number;
+  /** The newest run with the problem, which is the reported run until there is a repeat. */
+  readonly lastRun: number;
+  readonly lastStartedAt: number;
+}
+
+export interface QueryFigures {
+  readonly ms: number;
+  readonly coreMs: number;
+  readonly tasks: number;
+  readonly largestTaskBytes: number;
+  readonly inputRecords: number;
+}
+
+export type DigestKind = 'weekly' | 'flood';
+
+/** The held alerts of one problem, summed over the runs that had it. */
+export interface DigestEntry extends Subject {
+  readonly summary: string;
+  readonly runs: number;
+  readonly coreMs: number;
+  readonly lastRunId: string;
+}
+
+export const reportKey = (runId: string): string => `report-${runId}`;

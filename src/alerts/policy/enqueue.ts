@@ -1,0 +1,47 @@
+/** Puts notifications into a channel's outbox. Call these functions inside a transaction. */
+import { createHash } from 'node:crypto';
+import { groupBy } from '../../base/statistics.js';
+import type { Message } from '../../model/message.js';
+import type { SentAlert } from '../alert.js';
+import type { Receiver } from '../delivery/receiver.js';
+import { reportKey, type FollowUp, type Notification } from '../notification.js';
+import { render } from '../render/render.js';
+import type { QueueOptions } from '../store/outbox.js';
+
+export function hashOf(value: unknown): string {
+  return createHash('sha1').update(JSON.stringify(value)).digest('base64url');
+}
+
+/** A notification that is already in the outbox is sent again only if its readers would see a change. */
+export function enqueue(
+  { channel, outbox }: Receiver,
+  notification: Notification,
+  options: QueueOptions,
+): void {
+  const message = render(notification);
+  // Delivered headlines stay in the list, so a finding that comes and goes with each micro-batch is new only once.
+  const headlines = [...new Set([...outbox.deliveredHeadlines(message.key), ...headlinesOf(message)])].sort();
+  const edition = hashOf(channel.canUpdate ? message : headlines);
+  outbox.put({ notification, kind: message.kind, edition, headlines }, options);
+}
+
+/** Adds what a later run showed of each alert to the report that has the alert. */
+export function addFollowUps(
+  receiver: Receiver,
+  followUps: readonly { readonly alert: SentAlert; readonly followUp: FollowUp }[],
+  now: number,
+): void {
+  for (const [runId, ofReport] of groupBy(followUps, ({ alert }) => alert.runId)) {
+    const report = receiver.outbox.entry(reportKey(runId))?.notification;
+    if (!report || !('followUps' in report)) continue;
+    const added = Object.fromEntries(ofReport.map(({ alert, followUp }) => [alert.fingerprint, followUp]));
+    const updated = { ...report, followUps: { ...report.followUps, ...added } };
+    enqueue(receiver, updated, { now, run: ofReport[0].alert.run });
+  }
+}
+
+function headlinesOf(message: Message): string[] {
+  return message.kind === 'report'
+    ? message.problems.map(({ fingerprint, severity }) => `${fingerprint} ${severity}`)
+    : [message.key];
+}

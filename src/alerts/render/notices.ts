@@ -1,0 +1,72 @@
+import { formatBytes, formatCount, formatMs, plural, shorten } from '../../base/format.js';
+import { formatTime } from '../../base/time-spans.js';
+import type { Notice } from '../../model/message.js';
+import { problemOf } from '../../model/report.js';
+import type { Digest, DigestEntry, DigestKind, Reminder, Resolution } from '../notification.js';
+import { followUpText } from './follow-ups.js';
+
+const FIGURES = [
+  ['Query time', 'ms', formatMs],
+  ['Core time', 'coreMs', formatMs],
+  ['Tasks', 'tasks', formatCount],
+  ['Largest task', 'largestTaskBytes', formatBytes],
+  ['Rows read', 'inputRecords', formatCount],
+] as const;
+
+const DIGEST_TITLES: Record<DigestKind, (problems: string) => string> = {
+  flood: (problems) => `Too many reports in one hour: ${problems} listed here instead`,
+  weekly: (problems) => `Weekly digest: ${problems} below the cost floor`,
+};
+
+export function renderReminder({ key, alert: { run, problem, route }, repeats }: Reminder): Notice {
+  const { rule, fingerprint, title, summary, fix } = problemOf(problem);
+  const cost =
+    repeats.coreMs > 0 ? ` It has cost about ${formatMs(repeats.coreMs)} of core time so far.` : '';
+  return {
+    kind: 'reminder',
+    key,
+    mentions: route.mention,
+    subject: { job: run.job, rule, fingerprint },
+    title: `Still happening: ${title} in ${run.job}`,
+    lines: [
+      summary,
+      followUpText({ kind: 'repeated', repeats }) + cost,
+      `Fix: ${fix}`,
+      `Details: shufflewatch history ${run.runId}`,
+    ],
+  };
+}
+
+export function renderResolution({ key, subject, run, before, after }: Resolution): Notice {
+  return {
+    kind: 'resolved',
+    key,
+    mentions: [],
+    subject,
+    title: `${subject.rule} is resolved in ${subject.job}`,
+    lines: [
+      `The same query ran without the problem at ${formatTime(run.startedAt)}, in run ${run.runId}. Before and after:`,
+      ...FIGURES.map(([label, name, format]) => `${label}: ${format(before[name])} → ${format(after[name])}`),
+    ],
+  };
+}
+
+export function renderDigest({ key, digest, since, problems, coreMs, worst }: Digest): Notice {
+  const unlisted = problems - worst.length;
+  return {
+    kind: 'digest',
+    key,
+    mentions: [],
+    title: DIGEST_TITLES[digest](plural(problems, 'problem')),
+    lines: [
+      `Total cost since ${formatTime(since)}: about ${formatMs(coreMs)} of core time. Worst first:`,
+      ...worst.map(digestLine),
+      ...(unlisted > 0 ? [`And ${unlisted} more. The history's alert_decisions view lists them all.`] : []),
+    ],
+  };
+}
+
+function digestLine({ job, rule, summary, runs, coreMs, lastRunId }: DigestEntry, index: number): string {
+  const cost = coreMs > 0 ? `, about ${formatMs(coreMs)} of core time` : '';
+  return `${index + 1}. ${shorten(job, 80)}: ${rule} in ${plural(runs, 'run')}${cost}. ${shorten(summary, 200)} (shufflewatch history ${lastRunId})`;
+}

@@ -1,0 +1,60 @@
+import type { Link, ReportedProblem, RunReport } from '../../model/message.js';
+import { problemOf } from '../../model/report.js';
+import type { Alert } from '../alert.js';
+import type { Report } from '../notification.js';
+
+export function renderReport({ key, run, alerts, links }: Report): RunReport {
+  const { runId, appId, job, owner } = run;
+  return {
+    kind: 'report',
+    key,
+    runId,
+    appId,
+    job,
+    owner,
+    mentions: [...new Set(alerts.flatMap(({ route }) => route.mention))],
+    links: linksOf(run, links),
+    problems: alerts.map((alert) => renderAlert(alert, links)),
+  };
+}
+
+function renderAlert(alert: Alert, links: Report['links']): ReportedProblem {
+  const problem = problemOf(alert.problem);
+  const { description, error } = alert.queryText ?? {};
+  const quoted = problem.evidence
+    .filter(({ isQuoted }) => isQuoted)
+    .map(({ label, value }) => ({ label, text: value }));
+  return {
+    ...problem,
+    evidence: problem.evidence.filter(({ isQuoted }) => !isQuoted),
+    page: rulePageOf(problem.rule, links),
+    quotes: [
+      ...quoted,
+      ...(description ? [{ label: 'Query', text: description }] : []),
+      ...(error && !quoted.some(({ text }) => text === error) ? [{ label: 'Error', text: error }] : []),
+    ],
+  };
+}
+
+const urlOf = (base: string, ...parts: string[]): string =>
+  [base.replace(/\/$/, ''), ...parts.map(encodeURIComponent)].join('/');
+
+function rulePageOf(rule: string, { rules }: Report['links']): Link {
+  return rules === undefined
+    ? { label: `More in shufflewatch's docs/rules/${rule}.md` }
+    : { label: `More about ${rule}`, url: urlOf(rules, `${rule}.md`) };
+}
+
+function linksOf(
+  { runId, appId, attempt }: Report['run'],
+  { report, historyServer }: Report['links'],
+): Link[] {
+  const application = attempt === null ? [appId] : [appId, attempt];
+  return [
+    { label: 'Full report', url: report && urlOf(report, 'runs', runId) },
+    {
+      label: 'History Server',
+      url: historyServer && urlOf(historyServer, 'history', ...application, 'jobs', ''),
+    },
+  ].filter(({ url }) => url !== undefined);
+}
