@@ -60,11 +60,11 @@ function cpuSecondsOf(application: Iterable<string>, feed: Feed): number {
     counted(() => {
       for (const batch of batches) feed(pipeline, batch);
     });
-    ending = batches.map((batch) => ({ ...batch, events: [] }));
+    ending = batches;
     now += 1000;
   }
   counted(() => {
-    pipeline.ingest(ending);
+    for (const run of ending) pipeline.review(run);
   });
   store.close();
   rmSync(folder, { recursive: true });

@@ -24,7 +24,14 @@ export function analyzeApplication(
   const results = rulesFor(application.job, config, rules).flatMap(([rule, thresholds]) =>
     rule.subject === 'application' ? run(rule, application, thresholds) : [],
   );
-  return verdictOf(results, { job: application.job, query: null, ms: application.ms });
+  return verdictOf(results, {
+    job: application.job,
+    query: null,
+    // Only a finding needs it, and for a running application it takes a pass over the whole run.
+    get ms() {
+      return application.ms;
+    },
+  });
 }
 
 interface Result {

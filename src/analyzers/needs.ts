@@ -37,7 +37,7 @@ export function metricOf<Of extends Operator>(
       const isDone = (operator: Operator | undefined): boolean => {
         // The driver reports a broadcast before its join starts, and a write only once it is committed.
         if (isBroadcast(operator)) return isDone(operator.parent);
-        if (isWrite(operator)) return query.ended && query.error === null;
+        if (isWrite(operator)) return query.status === 'succeeded';
         return operator?.stageIds.some((id) => succeeded.has(id)) ?? false;
       };
       return unmeasured.some(isDone) ? `the log does not give ${what}` : undefined;

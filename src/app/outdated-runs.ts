@@ -13,7 +13,7 @@ export async function judgeOutdatedRuns(
 ): Promise<void> {
   const judgeNext = (): boolean => {
     const run = takeOutdatedRun(pipeline.store);
-    if (run) pipeline.ingest([{ ...run, events: [], backfill: !isNews(run.runId) }]);
+    if (run) pipeline.review({ ...run, backfill: !isNews(run.runId) });
     return run !== undefined;
   };
   while (!signal?.aborted && (await pipeline.store.commit(judgeNext))) await nextTurn();

@@ -2,31 +2,27 @@ import { Alerting } from '../alerts/alerting.js';
 import type { Channel } from '../alerts/delivery/channel.js';
 import { SYSTEM_CLOCK, type Clock } from '../base/clock.js';
 import { Router } from '../alerts/policy/router.js';
-import { analyzeQuery } from '../analyzers/analyze.js';
-import { seriesEntryOf } from '../analyzers/compare/series.js';
-import { withAttempts } from '../analyzers/advice/attempts.js';
 import { rulesFor } from '../analyzers/rule-config.js';
+import type { AnyRule } from '../analyzers/rule.js';
+import { RULES } from '../analyzers/rules/index.js';
 import { assessCompleteness } from '../history/runs/completeness.js';
-import { readFacts } from '../history/facts/query.js';
-import { storeVerdict } from '../history/runs/findings.js';
 import { countProblems, updateWaste } from '../history/runs/problems.js';
 import { profileEndedStages } from '../history/record/profiles.js';
 import { recordEvents, rowsOfRun } from '../history/record/index.js';
-import { endPause, pauseReviews, postponeReview, sizeOf } from '../history/runs/review-pauses.js';
-import { readRunSummary } from '../views/runs/summary.js';
-import { staleScopes, type StoredRun } from '../history/scope.js';
+import { endPause, pauseReviews, postponeReview } from '../history/runs/review-pauses.js';
+import { APPLICATION_SCOPE, isStale, staleQueryScopes, type StoredRun } from '../history/scope.js';
 import type { Store } from '../history/store.js';
-import { storeTiming } from '../history/facts/timings.js';
-import { attemptsAt } from '../history/runs/verifications.js';
-import type { QueryFacts } from '../model/facts.js';
 import type { RunEvents, RunRef } from '../model/run.js';
+import { readRunSummary } from '../views/runs/summary.js';
 import type { RunSummary } from '../views/schemas/run.js';
 import { EVENT } from '../spark/events/event-names.js';
 import { DEFAULT_CONFIG, type Config } from './config.js';
+import { judgeApplication, judgeQuery, type RuleSet } from './judge.js';
 
-/** History, analyzers and outbox: the part that files, the engine and Kafka all share. */
+/** Stores events, judges them and decides their alerts. Log files, the bundled engine and Kafka all come through here. */
 export class Pipeline {
   readonly alerts: Alerting;
+  readonly #ruleSet: RuleSet;
 
   constructor(
     readonly store: Store,
@@ -35,12 +31,14 @@ export class Pipeline {
     /** The channels that the config's routes name. Without its channel, a route leads to the default one. */
     routed: readonly Channel[] = [],
     readonly clock: Clock = SYSTEM_CLOCK,
+    rules: readonly AnyRule[] = RULES,
   ) {
+    this.#ruleSet = { rules, config };
     this.alerts = new Alerting(store, {
       router: new Router(config.routes, channel, routed),
       options: config.alerts,
       clock,
-      isChecked: (job, rule) => rulesFor(job, config).some(([{ name }]) => name === rule),
+      isChecked: (job, rule) => rulesFor(job, config, rules).some(([{ name }]) => name === rule),
     });
   }
 
@@ -53,18 +51,31 @@ export class Pipeline {
 
   /**
    * As `ingest`, for a stream of small batches. A large run is reviewed only after a pause, or at its end.
-   * If its events stop during a pause, the caller has to come back with `ingest`.
+   * If its events stop during a pause, the caller has to come back with `review` or `reviewPostponed`.
    */
   ingestLive(batches: readonly RunEvents[]): void {
     this.store.transaction(() => {
       for (const batch of batches) {
-        const rows = this.#record(batch);
-        const isEnding = batch.events.some(({ Event }) => Event === EVENT.applicationEnd);
-        if (!isEnding && postponeReview(rows, batch.backfill, this.clock.now())) continue;
-        const size = this.#review(rows, batch.backfill) + countProblems(rows);
-        if (!isEnding) pauseReviews(rows, size, this.clock.now());
+        const storedRun = this.#record(batch);
+        const now = this.clock.now();
+        if (batch.events.some(({ Event }) => Event === EVENT.applicationEnd)) {
+          this.#review(storedRun, batch.backfill);
+        } else if (!postponeReview(storedRun, 'queries', batch.backfill, now)) {
+          const size = this.#review(storedRun, batch.backfill, now) + countProblems(storedRun);
+          pauseReviews(storedRun, 'queries', size, this.clock.now());
+        }
       }
     });
+  }
+
+  /** Judges all that has changed in a stored run, and decides its alerts. Nobody is told of a backfill. */
+  review({ backfill, ...run }: Omit<RunEvents, 'events'>): void {
+    this.store.transaction(() => this.#review(rowsOfRun(this.store, run), backfill));
+  }
+
+  /** The review that a live run is owed at `time`. Its pauses know whether the events that they held back were news. */
+  reviewPostponed(run: RunRef, time: number): void {
+    this.store.transaction(() => this.#review(rowsOfRun(this.store, run), true, time));
   }
 
   summaryOf(run: RunRef): RunSummary {
@@ -72,29 +83,34 @@ export class Pipeline {
   }
 
   #record(batch: RunEvents): StoredRun {
-    const rows = recordEvents(this.store, batch);
-    profileEndedStages(rows);
-    return rows;
+    const storedRun = recordEvents(this.store, batch);
+    profileEndedStages(storedRun);
+    return storedRun;
   }
 
-  /** Returns the size of the largest query that it judged. */
-  #review(rows: StoredRun, backfill: boolean): number {
-    const hasNews = endPause(rows) || !backfill;
-    assessCompleteness(rows);
-    const sizes = staleScopes(rows).map((scope) => sizeOf(this.#judge(rows, scope)));
-    if (sizes.length > 0) updateWaste(rows);
-    this.alerts.decide(rows, { judged: sizes.length > 0, backfill: !hasNews });
+  /**
+   * Returns the size of the largest query that it judged.
+   * @param liveAt The time of a review of a live run. Without it, the application's pause is ignored.
+   */
+  #review(storedRun: StoredRun, backfill: boolean, liveAt?: number): number {
+    let hasNews = endPause(storedRun, 'queries') || !backfill;
+    assessCompleteness(storedRun);
+    const sizes = staleQueryScopes(storedRun).map((scope) => judgeQuery(storedRun, scope, this.#ruleSet));
+    let judged = sizes.length > 0;
+
+    const isLive = liveAt !== undefined;
+    if (
+      isStale(storedRun, APPLICATION_SCOPE) &&
+      !(isLive && postponeReview(storedRun, 'application', !hasNews, liveAt))
+    ) {
+      hasNews = endPause(storedRun, 'application') || hasNews;
+      const { size, hasFindings } = judgeApplication(storedRun, this.#ruleSet);
+      if (isLive) pauseReviews(storedRun, 'application', size, this.clock.now());
+      judged ||= hasFindings;
+    }
+
+    if (judged) updateWaste(storedRun);
+    this.alerts.decide(storedRun, { judged, backfill: !hasNews });
     return sizes.reduce((a, b) => Math.max(a, b), 0);
-  }
-
-  #judge(rows: StoredRun, scope: number): QueryFacts {
-    const query = readFacts(rows, scope);
-    const verdict = analyzeQuery(query, this.config);
-    const informed = verdict.findings.map((finding) =>
-      withAttempts(finding, query, attemptsAt(this.store, finding)),
-    );
-    storeVerdict(rows, scope, { ...verdict, findings: informed });
-    storeTiming(rows, scope, seriesEntryOf(query));
-    return query;
   }
 }

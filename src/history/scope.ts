@@ -1,4 +1,7 @@
-/** A scope is what the rules judge as one: a SQL execution, or a job outside SQL. */
+/**
+ * A scope is the number under which the history stores a verdict. It is the id of a SQL execution, -1 minus the id
+ * of a job outside SQL, or `APPLICATION_SCOPE`.
+ */
 import type { Properties } from '../spark/settings/settings.js';
 import type { Store } from './store.js';
 
@@ -8,12 +11,18 @@ export interface StoredRun {
   readonly run: number;
 }
 
+export const APPLICATION_SCOPE = Number.MIN_SAFE_INTEGER;
+
 export const scopeOfPlainJob = (jobId: number): number => -1 - jobId;
+export const plainJobOfScope = (scope: number): number | null => (scope < 0 ? -1 - scope : null);
 export const queryOfScope = (scope: number): number | null => (scope >= 0 ? scope : null);
 
 export function queryOfProperties(properties: Properties | null | undefined): number | undefined {
-  const id = properties?.['spark.sql.execution.id'];
-  return id !== undefined && /^\d{1,15}$/.test(id) ? Number(id) : undefined;
+  return idOfProperty(properties?.['spark.sql.execution.id']);
+}
+
+export function idOfProperty(value: string | undefined): number | undefined {
+  return value !== undefined && /^\d{1,15}$/.test(value) ? Number(value) : undefined;
 }
 
 export function markStale({ store, run }: StoredRun, scope: number): void {
@@ -24,17 +33,28 @@ export function markStale({ store, run }: StoredRun, scope: number): void {
   );
 }
 
-export function staleScopes({ store, run }: StoredRun): number[] {
+export function isStale({ store, run }: StoredRun, scope: number): boolean {
+  return store.get('SELECT 1 FROM sw_scopes WHERE run = ? AND scope = ? AND stale', run, scope) !== undefined;
+}
+
+/** The scopes, other than the application, that have new events since they were judged. */
+export function staleQueryScopes({ store, run }: StoredRun): number[] {
   return store
     .all<{ scope: number }>(
-      'SELECT scope FROM sw_scopes INDEXED BY sw_stale_scopes WHERE run = ? AND stale ORDER BY scope',
+      'SELECT scope FROM sw_scopes INDEXED BY sw_stale_scopes WHERE run = ? AND stale AND scope != ? ORDER BY scope',
       run,
+      APPLICATION_SCOPE,
     )
     .map((row) => row.scope);
 }
 
-export function allScopes({ store, run }: StoredRun): number[] {
+/** Every scope other than the application. */
+export function queryScopes({ store, run }: StoredRun): number[] {
   return store
-    .all<{ scope: number }>('SELECT scope FROM sw_scopes WHERE run = ? ORDER BY scope', run)
+    .all<{ scope: number }>(
+      'SELECT scope FROM sw_scopes WHERE run = ? AND scope != ? ORDER BY scope',
+      run,
+      APPLICATION_SCOPE,
+    )
     .map((row) => row.scope);
 }

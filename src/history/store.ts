@@ -8,7 +8,9 @@ import { ensurePrivateFile } from './database/private-file.js';
 import { isCopy, noteRestored } from './database/restored.js';
 import { StoredTime } from './retention/stored-time.js';
 
-type Parameter = string | number | Buffer | null | undefined;
+type Value = string | number | Buffer | null | undefined;
+/** The value of one `?`, or the values of all the named parameters. */
+type Parameter = Value | Readonly<Record<string, Value>>;
 
 /** How long a write waits for another process's transaction. */
 const BUSY_TIMEOUT_MS = 30_000;

@@ -5,6 +5,7 @@
  */
 import { EVENT } from '../spark/events/event-names.js';
 import type { EventOf } from '../spark/events/events.js';
+import { MEMORY_METRICS, type ExecutorMetrics } from '../spark/events/memory-peaks.js';
 
 type TaskEnd = EventOf<'taskEnd'>;
 
@@ -29,7 +30,7 @@ const object = (...fields: string[]): string => String.raw`\{${fields.join()}\}`
 const TASK_INFO = object(
   `"Task ID":${COUNT},"Index":${COUNT},"Attempt":${COUNT}(?:,"Partition ID":${COUNT})?,"Launch Time":${COUNT}`,
   `"Executor ID":(${NAME}),"Host":(${NAME}),"Locality":${NAME},"Speculative":(${FLAG})`,
-  `"Getting Result Time":${NUMBER},"Finish Time":${COUNT},"Failed":${FLAG},"Killed":${FLAG}`,
+  `"Getting Result Time":${COUNT},"Finish Time":${COUNT},"Failed":${FLAG},"Killed":${FLAG}`,
   String.raw`"Accumulables":\[${list(ACCUMULATOR)}\]`,
 );
 
@@ -39,7 +40,9 @@ const TASK_METRICS = object(
     'Executor Run Time',
     'Executor CPU Time',
     'Peak Execution Memory',
+    'Result Size',
     'JVM GC Time',
+    'Result Serialization Time',
     'Memory Bytes Spilled',
     'Disk Bytes Spilled',
   ),
@@ -47,17 +50,24 @@ const TASK_METRICS = object(
     counts('Fetch Wait Time', 'Remote Bytes Read', 'Local Bytes Read', 'Total Records Read') +
       `(?:,"Push Based Shuffle":${object(list(ANY_NUMBER))})?`,
   )}`,
-  `"Shuffle Write Metrics":${object(counts('Shuffle Bytes Written', 'Shuffle Records Written'))}`,
+  `"Shuffle Write Metrics":${object(counts('Shuffle Bytes Written', 'Shuffle Write Time', 'Shuffle Records Written'))}`,
   `"Input Metrics":${object(counts('Bytes Read', 'Records Read'))}`,
   `"Output Metrics":${object(counts('Bytes Written', 'Records Written'))}`,
   String.raw`"Updated Blocks":\[\]`,
+);
+
+const MEMORY_NAMES = Object.values(MEMORY_METRICS);
+
+/** Most tasks end before their executor's memory is sampled. They report zeros, which are not captured. */
+const EXECUTOR_METRICS = object(
+  `(?:"JVMHeapMemory":0(?:,${ANY_NUMBER}){0,99}|(?="JVMHeapMemory":[1-9])${counts(...MEMORY_NAMES)})`,
 );
 
 const PLAIN_TASK_END = new RegExp(
   `^${object(
     `"Event":"${EVENT.taskEnd}","Stage ID":${COUNT},"Stage Attempt ID":${COUNT},"Task Type":${NAME}`,
     `"Task End Reason":${object('"Reason":"Success"')}`,
-    `"Task Info":${TASK_INFO}(?:,"Task Executor Metrics":${object(list(ANY_NUMBER))})?`,
+    `"Task Info":${TASK_INFO}(?:,"Task Executor Metrics":${EXECUTOR_METRICS})?`,
     `"Task Metrics":${TASK_METRICS}`,
   )}\r?$`,
 );
@@ -76,6 +86,12 @@ export function plainTaskEnd(line: Buffer): TaskEnd | undefined {
   const flag = (): boolean => captured[++position] === 'true';
   // A slice would keep the whole line on the heap.
   const name = (): string => JSON.parse(captured[++position] ?? '') as string;
+  const sample = (): ExecutorMetrics | undefined => {
+    const isSampled = captured[position + 1] !== undefined;
+    if (isSampled) return Object.fromEntries(MEMORY_NAMES.map((metric) => [metric, count()]));
+    position += MEMORY_NAMES.length;
+    return undefined;
+  };
   return {
     Event: EVENT.taskEnd,
     'Stage ID': count(),
@@ -90,15 +106,19 @@ export function plainTaskEnd(line: Buffer): TaskEnd | undefined {
       'Executor ID': name(),
       Host: name(),
       Speculative: flag(),
+      'Getting Result Time': count(),
       'Finish Time': count(),
       Accumulables: new UnparsedAccumulators(line),
     },
+    'Task Executor Metrics': sample(),
     'Task Metrics': {
       'Executor Deserialize Time': count(),
       'Executor Run Time': count(),
       'Executor CPU Time': count(),
       'Peak Execution Memory': count(),
+      'Result Size': count(),
       'JVM GC Time': count(),
+      'Result Serialization Time': count(),
       'Memory Bytes Spilled': count(),
       'Disk Bytes Spilled': count(),
       'Shuffle Read Metrics': {
@@ -107,7 +127,11 @@ export function plainTaskEnd(line: Buffer): TaskEnd | undefined {
         'Local Bytes Read': count(),
         'Total Records Read': count(),
       },
-      'Shuffle Write Metrics': { 'Shuffle Bytes Written': count(), 'Shuffle Records Written': count() },
+      'Shuffle Write Metrics': {
+        'Shuffle Bytes Written': count(),
+        'Shuffle Write Time': count(),
+        'Shuffle Records Written': count(),
+      },
       'Input Metrics': { 'Bytes Read': count(), 'Records Read': count() },
       'Output Metrics': { 'Bytes Written': count(), 'Records Written': count() },
     },

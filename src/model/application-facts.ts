@@ -1,55 +1,159 @@
 /**
  * What the history knows about one application, as the rules see it. Times are milliseconds since 1970.
- * A value that was not measured is undefined, never 0. A list is undefined where it was never recorded,
+ * A value that was not measured is undefined, never 0. A list is undefined where it was not recorded,
  * and empty where it was recorded and there were none.
  */
+import type { MemoryPeaks } from '../spark/events/memory-peaks.js';
 import type { Settings } from '../spark/settings/settings.js';
 import type { StageProfile } from './stage-profile.js';
 import type { Status } from './status.js';
+import type { TaskAttempt } from './task.js';
 
 /** Each list is read from the history when a rule first asks for it. */
 export interface ApplicationFacts {
   /** The identity of the application that lasts across runs. */
   readonly job: string;
   readonly runId: string;
-  readonly startedAt: number | undefined;
-  readonly endedAt: number | undefined;
+  readonly startedAt?: number;
+  readonly endedAt?: number;
   readonly ended: boolean;
-  /** From its start to its end, or to its latest event. */
+  /** From its start to its end. Its earliest or latest event stands in for whichever is missing. */
   readonly ms: number;
-  readonly exitCode: number | undefined;
+  /** Spark reports it from 4.0 on. */
+  readonly exitCode?: number;
+  /** The application ended, and none of its events is known to be missing. */
+  readonly complete: boolean;
+  /** Retention has removed queries, jobs, stages and batches up to this time, so the lists have holes before it. */
+  readonly prunedUntil?: number;
   readonly settings: Settings;
-  /** In the order in which they were added. */
-  readonly executors: readonly ExecutorFacts[] | undefined;
+  /** In the order in which they were added. Undefined if tasks ran and no executor was reported. */
+  readonly executors: readonly Executor[] | undefined;
+  /** On a cluster, only a log written with `spark.eventLog.logStageExecutorMetrics` has them. */
+  readonly driverPeaks?: MemoryPeaks;
+  /** The next three lists are in order of id. */
   readonly queries: readonly QuerySpan[];
   readonly jobs: readonly JobSpan[];
   readonly stageAttempts: readonly StageAttempt[];
-  readonly streamingBatches: readonly StreamingBatch[] | undefined;
+  readonly streams: readonly Stream[] | undefined;
 }
 
-export interface Span {
-  readonly id: number;
-  readonly startedAt: number | undefined;
-  readonly endedAt: number | undefined;
-  readonly status: Status;
-  readonly error: string | undefined;
-}
-
-export interface ExecutorFacts {
+export interface Executor {
+  /** `driver` in local mode. */
   readonly id: string;
-  readonly cores: number;
+  readonly host?: string;
+  readonly cores?: number;
+  /** When the driver asked the cluster for it, where the cluster manager tells. */
+  readonly requestedAt?: number;
   readonly addedAt: number;
-  readonly removedAt: number | undefined;
+  /** Undefined for an executor that is alive, or that lived until the application's end. */
+  readonly removedAt?: number;
+  readonly removedReason?: string;
+  readonly resourceProfileId?: number;
+  /** The cores that each task takes. */
+  readonly taskCpus?: number;
+  /** The heap. This and the next three are what the application asked for: a platform's default is not filled in. */
+  readonly memoryBytes?: number;
+  readonly overheadBytes?: number;
+  readonly offHeapBytes?: number;
+  readonly pythonBytes?: number;
+  readonly peaks?: MemoryPeaks;
 }
 
-export type QuerySpan = Span;
-export type JobSpan = Span;
+/** The place in the user's code that started some work. */
+export interface CallSite {
+  /** Spark's short form, such as `save at etl.py:42`. */
+  readonly callSite?: string;
+  /** The first line of the long form that is in the user's code. Only a job in Scala or Java has one. */
+  readonly userFrame?: string;
+}
 
-export interface StageAttempt extends Span {
+interface Span {
+  readonly id: number;
+  readonly startedAt?: number;
+  readonly endedAt?: number;
+  readonly status: Status;
+  /** It can quote the job's data. */
+  readonly error?: string;
+}
+
+/** A SQL execution. */
+export interface QuerySpan extends Span, Pick<CallSite, 'userFrame'> {
+  /** The execution that it is part of, or itself. */
+  readonly rootId?: number;
+  /** The start of its SQL, its description or its short call site. */
+  readonly description?: string;
+}
+
+/** A Spark job. */
+export interface JobSpan extends Span, CallSite {
+  /** Undefined outside SQL. */
+  readonly queryId?: number;
+  /** The stages that it was the first to need, and that ran. */
+  readonly stageIds: readonly number[];
+  /** It computed the rows of a broadcast. */
+  readonly broadcast: boolean;
+  readonly group?: string;
+  readonly description?: string;
+  readonly streamId?: string;
+  readonly batchId?: number;
+}
+
+export interface StageAttempt extends Span, CallSite {
   readonly attempt: number;
-  readonly profile: StageProfile | undefined;
+  readonly jobId?: number;
+  readonly queryId?: number;
+  /** The stages that wrote the shuffles which it reads. A stage that Spark skipped is replaced by the one that ran. */
+  readonly parents?: readonly number[];
+  readonly plannedTasks?: number;
+  readonly resourceProfileId?: number;
+  /** When its first task began. */
+  readonly launchedAt?: number;
+  /** Undefined until it ends. It outlasts the pruning of tasks. */
+  readonly profile?: StageProfile;
+  /**
+   * The task attempts that have ended, in order of id. Undefined once retention has removed them.
+   * Each pass reads them from the history a page at a time, so keep only the figures that you need.
+   */
+  readonly tasks: Iterable<TaskAttempt> | undefined;
 }
 
-export interface StreamingBatch {
-  readonly batchId: number;
+/** One start of a Structured Streaming query. */
+export interface Stream {
+  /** The same after a restart from the checkpoint. */
+  readonly id: string;
+  readonly name?: string;
+  readonly startedAt?: number;
+  readonly status: Status;
+  /** It can quote the job's data. */
+  readonly error?: string;
+  /** In order of id. A trigger that found nothing to do is no batch. */
+  readonly batches: readonly StreamBatch[];
+}
+
+export interface StreamBatch {
+  readonly id: number;
+  readonly startedAt: number;
+  /** The whole trigger. */
+  readonly ms?: number;
+  /** Its phases, under Spark's names, such as `addBatch` and `walCommit`. */
+  readonly phaseMs: Readonly<Record<string, number>>;
+  /** This and the two rates are sums over the stream's sources. */
+  readonly inputRows?: number;
+  readonly inputRowsPerSecond?: number;
+  readonly processedRowsPerSecond?: number;
+  /** The most records that one Kafka partition still had waiting. */
+  readonly maxBacklogRecords?: number;
+  readonly hasWatermark: boolean;
+  /** One entry for each stateful operator. */
+  readonly state: readonly OperatorState[];
+}
+
+export interface OperatorState {
+  readonly rows?: number;
+  readonly updatedRows?: number;
+  readonly removedRows?: number;
+  readonly lateRows?: number;
+  readonly memoryBytes?: number;
+  readonly commitMs?: number;
+  readonly stores?: number;
 }

@@ -8,12 +8,13 @@ export interface Timing {
   readonly inputBytes: number;
   readonly inputRecords: number;
 }
+import type { Status } from './status.js';
 
 export interface QuerySummary extends Timing {
   /** Null for a job outside SQL. */
   readonly id: number | null;
   readonly description: string;
-  readonly status: 'succeeded' | 'failed' | 'unfinished';
+  readonly status: Status;
   readonly tables: readonly string[];
   readonly adaptive: boolean;
   readonly cores: number;

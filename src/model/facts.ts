@@ -7,6 +7,7 @@ import type { Operator, Shuffle } from '../spark/plan/operator.js';
 import type { Settings } from '../spark/settings/settings.js';
 import type { Timing } from './comparison.js';
 import type { StageProfile } from './stage-profile.js';
+import type { Status } from './status.js';
 
 export interface QueryFacts {
   /** The identity of the application that lasts across runs. */
@@ -15,6 +16,7 @@ export interface QueryFacts {
   /** Spark's execution id. Null for a job outside SQL, which is judged like a query without a plan. */
   readonly id: number | null;
   readonly description: string | null;
+  readonly status: Status;
   readonly ended: boolean;
   /** From its start to its end, or to the last thing heard of it. */
   readonly ms: number;

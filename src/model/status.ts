@@ -1,2 +1,7 @@
-/** How a query, a job or a stage attempt ended. */
-export type Status = 'succeeded' | 'failed' | 'unfinished';
+export const STATUSES = ['succeeded', 'failed', 'unfinished'] as const;
+
+/**
+ * How a query, a job, a stage attempt or a stream ended. The history decides it, in the `status` columns of
+ * migrations/013-application.sql. Read it from there, and do not work it out again from errors and end times.
+ */
+export type Status = (typeof STATUSES)[number];

@@ -79,10 +79,9 @@ describe('a query whose end has no error message, as before Spark 3.4', () => {
   const isJobEnd = (event) => event.Event === EVENT.jobEnd;
   const jobEndsLast = (events) => [...events.filter((event) => !isJobEnd(event)), ...events.filter(isJobEnd)];
 
-  async function failuresOn(version: string, reorder = (events) => events) {
+  async function failuresAfter(change) {
     const pipeline = newPipeline();
-    const events = withVersion(version)(silentEnds(await eventsOf('failure-result-size')));
-    analyzeEvents(reorder(events), pipeline);
+    analyzeEvents(change(await eventsOf('failure-result-size')), pipeline);
     return pipeline.store.all("SELECT error FROM queries WHERE status != 'succeeded'");
   }
   const FAILED = [{ error: expect.stringContaining('spark.driver.maxResultSize') }];
@@ -90,13 +89,18 @@ describe('a query whose end has no error message, as before Spark 3.4', () => {
   test.each(['2.4.8', '3.1.2-amzn-0', '3.3.4'])(
     'has failed on %s if one of its jobs has',
     async (version) => {
-      expect(await failuresOn(version)).toEqual(FAILED);
-      expect(await failuresOn(version, jobEndsLast)).toEqual(FAILED);
+      const old = (events) => withVersion(version)(silentEnds(events));
+      expect(await failuresAfter(old)).toEqual(FAILED);
+      expect(await failuresAfter((events) => jobEndsLast(old(events)))).toEqual(FAILED);
     },
   );
 
-  test('has succeeded on a later Spark, which cancels the jobs that a re-plan makes needless', async () => {
-    expect(await failuresOn('4.1.2')).toEqual([]);
+  test('has failed also where the event that gives the version is lost', async () => {
+    expect(await failuresAfter((events) => silentEnds(events.slice(1)))).toEqual(FAILED);
+  });
+
+  test('has succeeded if its message is empty, because a later Spark cancels the jobs that a re-plan makes needless', async () => {
+    expect(await failuresAfter(editing('queryEnd', (event) => (event.errorMessage = '')))).toEqual([]);
   });
 
   test('is corrected in a history of format 8', () => {

@@ -139,7 +139,7 @@ test('over the cap an application keeps the queries whose review is postponed', 
   const [paused, judgedAtOnce] = [newHistory(), newHistory()];
   judgedAtOnce.ingest(endless);
   leaveOpen(paused.store, endless[0]);
-  pauseReviews(rowsOfRun(paused.store, endless[0]), 1000, Date.now());
+  pauseReviews(rowsOfRun(paused.store, endless[0]), 'queries', 1000, Date.now());
   paused.pipeline.ingestLive(batchesOf(endless, true));
   expect(paused.apps('findings')).toEqual([]);
 

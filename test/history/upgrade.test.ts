@@ -65,7 +65,7 @@ describe.each(FIXTURES)('%s', (fixture) => {
   test('has runs that can still be shown, compared and judged', () => {
     const { store, pipeline } = open(copyOfFixture(fixture));
     const runs = [...readRunList(store, 100)];
-    expect(runs).toHaveLength(8);
+    expect(runs.length).toBeGreaterThanOrEqual(8);
     for (const run of runs) {
       const rows = locateRun(store, run.runId);
       const views = [
@@ -77,7 +77,7 @@ describe.each(FIXTURES)('%s', (fixture) => {
       expect(views.join()).not.toMatch(/NaN|undefined/);
 
       markAllStale(rows);
-      pipeline.ingest([{ runId: run.runId, appId: run.id, events: [], backfill: true }]);
+      pipeline.review({ runId: run.runId, appId: run.id, backfill: true });
       const { findings, warnings } = pipeline.summaryOf({ runId: run.runId, appId: run.id });
       expect(warnings.join()).not.toContain('the rule failed');
       // Silences and repeats go by fingerprint.

@@ -178,6 +178,7 @@ export function query({ plan = undefined, stages = [], settings = {}, spark = '4
     runId: 'run',
     id: plan ? 0 : null,
     description: null,
+    status: fields.error ? 'failed' : fields.ended === false ? 'unfinished' : 'succeeded',
     ended: true,
     ms: made.reduce((total, { ms }) => total + ms, 1),
     error: null,
@@ -205,13 +206,14 @@ export function application({ ms = 60_000, settings = {}, spark = '4.1.0', ...fi
     startedAt: 0,
     endedAt: ms,
     ended: true,
+    complete: true,
     ms,
     settings: settingsOf(spark, settings),
     executors: [],
     queries: [],
     jobs: [],
     stageAttempts: [],
-    streamingBatches: [],
+    streams: [],
     ...fields,
   };
 }

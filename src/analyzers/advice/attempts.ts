@@ -7,9 +7,13 @@ import { groupBy } from '../../base/statistics.js';
 import { ENGINE_NAMES, type Attempt, type EngineName } from '../../model/verification.js';
 
 /** `attempts` are newest first. */
-export function withAttempts(finding: Finding, query: QueryFacts, attempts: readonly Attempt[]): Finding {
+export function withAttempts(
+  finding: Finding,
+  subject: Pick<QueryFacts, 'settings'>,
+  attempts: readonly Attempt[],
+): Finding {
   if (attempts.length === 0) return finding;
-  const engine = query.settings.properties['spark.shufflewatch.engine'] === 'bundled' ? 'bundled' : 'spark';
+  const engine = subject.settings.properties['spark.shufflewatch.engine'] === 'bundled' ? 'bundled' : 'spark';
   return { ...finding, remedy: informed(finding.remedy, standing(attempts, engine)) };
 }
 

@@ -29,18 +29,12 @@ export function totalsOf(query: QueryFacts): QueryTotals {
   return {
     id: query.id,
     description: query.description ?? query.stages.at(-1)?.name ?? '',
-    status: statusOf(query),
+    status: query.status,
     tables: query.plan ? tablesUnder(query.plan) : [],
     adaptive: ranAdaptively(query),
     cores: query.cores,
     ...timingOf(query),
   };
-}
-
-/** Older releases report no error of a query, only of its jobs. Only the last counts, as AQE cancels others. */
-export function statusOf({ ended, error, jobs }: QueryFacts): QuerySummary['status'] {
-  if (error !== null || (ended && jobs.at(-1)?.error)) return 'failed';
-  return ended ? 'succeeded' : 'unfinished';
 }
 
 export function timingOf({ ms, stages }: Pick<QueryFacts, 'ms' | 'stages'>): Timing {

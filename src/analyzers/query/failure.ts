@@ -10,8 +10,9 @@ export interface Failure {
   readonly inBroadcast: boolean;
 }
 
-/** Why the query died, if its errors tell. Spark before 3.4 reports only the errors of its jobs. */
-export function failureOf({ error, jobs, stages }: QueryFacts): Failure | undefined {
+/** Why the query died, if its errors tell. A job's error can name a cause that the query's error leaves out. */
+export function failureOf({ status, error, jobs, stages }: QueryFacts): Failure | undefined {
+  if (status === 'succeeded') return undefined;
   for (const message of [error, ...jobs.map((job) => job.error)]) {
     const kind = failureKindOf(message ?? '');
     if (!message || !kind) continue;

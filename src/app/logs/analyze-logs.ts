@@ -34,7 +34,7 @@ export async function analyzeLogs(
       : await record(pipeline.store, ahead?.nextParcels(onRead) ?? parcelsOf(log));
     if (!run) return;
     // Each query is analyzed once, with all that the log knows of it.
-    pipeline.ingest([{ ...run, events: [], backfill: !notify }]);
+    pipeline.review({ ...run, backfill: !notify });
     runs.set(run.runId, run);
   };
   await forEachLog(logs, analyze, observer).finally(() => ahead?.close());

@@ -38,7 +38,7 @@ export function historySink(pipeline: Pipeline, backfill = false): EventSink {
     close() {
       flush();
       // An engine that died sent no end, and may have left a review postponed.
-      pipeline.ingest(latest.map((batch) => ({ ...batch, events: [] })));
+      for (const run of latest) pipeline.review(run);
     },
   };
 }

@@ -16,9 +16,8 @@ export async function keepReviewing(pipeline: Pipeline, topic: string, signal: A
 export async function reviewPostponedRuns(pipeline: Pipeline, topic: string, time: number): Promise<void> {
   const { store } = pipeline;
   for (const run of postponedRuns(store, topic, time)) {
-    // The pause knows whether what came during it was news.
     await store.commit(() => {
-      pipeline.ingest([{ ...run, events: [], backfill: true }]);
+      pipeline.reviewPostponed(run, time);
     });
     await nextTurn();
   }

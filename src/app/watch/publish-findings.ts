@@ -5,6 +5,7 @@ import {
   type Unpublished,
 } from '../../history/stream/unpublished-findings.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
+import { APPLICATION_SCOPE } from '../../history/scope.js';
 import { LazyProducer } from '../../listener/kafka/lazy-producer.js';
 import { VERSION, type OutgoingRecord } from '../../listener/kafka/record.js';
 import { UserError } from '../../base/user-error.js';
@@ -56,7 +57,7 @@ async function sendWaiting(store: Store, producer: LazyProducer): Promise<void> 
 /** A public contract: see docs/kafka.md. */
 function recordOf({ runId, appId, job, scope, revision, status, finding }: Unpublished): OutgoingRecord {
   return {
-    key: `${runId}/${scope}/${finding.fingerprint}`,
+    key: `${runId}/${scope === APPLICATION_SCOPE ? 'application' : scope}/${finding.fingerprint}`,
     value: Buffer.from(JSON.stringify({ runId, appId, job, revision, status, ...finding })),
     headers: { 'sw-version': VERSION, 'sw-run': runId },
   };

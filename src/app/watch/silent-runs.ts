@@ -29,7 +29,7 @@ export async function closeSilentRuns(
       const age = performance.now() - caughtUpAt + config.service.silentAfterMinutes * MINUTE_MS;
       const since = cutoffFor(trustClock ? trusted(store.ownTime) : store.ownTime, age);
       const runs = closeQuietRuns(store, place, since, RUNS_PER_TRANSACTION);
-      pipeline.ingest(runs.map((run) => ({ ...run, events: [] })));
+      for (const run of runs) pipeline.review(run);
       return runs;
     });
     if (closed.length === 0) return;

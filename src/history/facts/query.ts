@@ -1,5 +1,6 @@
 import type { JobFacts, QueryFacts, StageFacts } from '../../model/facts.js';
 import type { StageProfile } from '../../model/stage-profile.js';
+import type { Status } from '../../model/status.js';
 import { groupBy, maxBy, sum } from '../../base/statistics.js';
 import type { Fragment } from '../../spark/plan/fragments.js';
 import { measureOperators, readsOfTask, type EndedStage } from '../../spark/plan/measure.js';
@@ -11,7 +12,7 @@ import { engineFacts } from './engine.js';
 import { coresBetween } from './cores.js';
 import { lookalikeFinder, QueryPlans } from './fragments.js';
 import { planVersions } from './plans.js';
-import { queryOfScope, type StoredRun } from '../scope.js';
+import { plainJobOfScope, queryOfScope, type StoredRun } from '../scope.js';
 import { earlierTimings } from './timings.js';
 
 interface Heading {
@@ -23,6 +24,7 @@ interface Heading {
   description: string | null;
   startedAt: number | null;
   endedAt: number | null;
+  status: Status;
   error: string | null;
 }
 
@@ -57,8 +59,7 @@ export function readFacts(rows: StoredRun, scope: number): QueryFacts {
   measureOperators(plans.newest, stages, totals);
 
   const id = queryOfScope(scope);
-  // A job outside SQL stands for itself.
-  const { startedAt, endedAt } = id === null && jobs[0] ? jobs[0] : heading;
+  const { startedAt, endedAt } = heading;
   const times = [...jobs, ...attempts].flatMap((part) => [part.startedAt ?? [], part.endedAt ?? []].flat());
   const start = startedAt ?? times.reduce((a, b) => Math.min(a, b), times[0] ?? 0);
   const end = endedAt ?? times.reduce((a, b) => Math.max(a, b), start);
@@ -68,6 +69,7 @@ export function readFacts(rows: StoredRun, scope: number): QueryFacts {
     runId: heading.runId,
     id,
     description: heading.description,
+    status: heading.status,
     ended: endedAt !== null,
     ms: Math.max(end - start, 1),
     error: heading.error,
@@ -85,20 +87,25 @@ export function readFacts(rows: StoredRun, scope: number): QueryFacts {
     metric: (node, name) => totals[node.metrics.get(name) ?? NaN],
     lookalikesOf: lookalikeFinder(rows, plans),
     earlierRuns: (signature) =>
-      earlierTimings(rows, signature).map(({ run, scope: its, ...timing }) => ({
+      earlierTimings(rows, signature).map(({ run, scope: earlierScope, ...timing }) => ({
         ...timing,
-        facts: () => readFacts({ ...rows, run }, its),
+        facts: () => readFacts({ ...rows, run }, earlierScope),
       })),
     engine: engineFacts(rows, scope),
   };
 }
 
+/** For a job outside SQL, the times, the status and the error are the job's. */
 function readHeading({ store, run }: StoredRun, scope: number): Heading {
   const heading = store.get<Heading>(
     `SELECT job, run_id AS runId, spark_version AS sparkVersion, r.settings AS runSettings, q.settings AS querySettings,
-       description, q.started_at AS startedAt, q.ended_at AS endedAt, error
-     FROM sw_runs r LEFT JOIN sw_queries q ON q.run = r.run AND query_id = ? WHERE r.run = ?`,
+       q.description, coalesce(q.started_at, j.started_at) AS startedAt, coalesce(q.ended_at, j.ended_at) AS endedAt,
+       coalesce(q.status, j.status, 'unfinished') AS status, coalesce(q.error, j.error) AS error
+     FROM sw_runs r LEFT JOIN sw_queries q ON q.run = r.run AND query_id = ?
+       LEFT JOIN sw_jobs j ON j.run = r.run AND job_id = ?
+     WHERE r.run = ?`,
     scope,
+    plainJobOfScope(scope),
     run,
   );
   if (!heading) throw new Error(`Run ${run} is not in the history`);

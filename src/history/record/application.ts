@@ -1,8 +1,8 @@
 import { jobOf, NAMING_SETTINGS, ownerOf, type Application } from '../../model/job-identity.js';
 import type { EventOf } from '../../spark/events/events.js';
 import type { Properties } from '../../spark/settings/settings.js';
-import { changeCores } from '../facts/cores.js';
 import type { StoredRun } from '../scope.js';
+import { assumeDefaultProfile } from './executors.js';
 
 export function recordVersion({ store, run }: StoredRun, version: string): void {
   store.run('UPDATE sw_runs SET spark_version = ? WHERE run = ?', version, run);
@@ -16,12 +16,13 @@ export function recordEnvironment(rows: StoredRun, event: EventOf<'environmentUp
     properties['spark.app.name'],
     rows.run,
   );
+  assumeDefaultProfile(rows, properties);
   identifyJob(rows);
 }
 
 export function recordStart(rows: StoredRun, event: EventOf<'applicationStart'>): void {
   rows.store.run(
-    'UPDATE sw_runs SET name = coalesce(?, name), attempt = ?, user = ?, started_at = ? WHERE run = ?',
+    'UPDATE sw_runs SET name = coalesce(?, name), attempt = ?, user = ?, started_at = ?, records_streams = 1 WHERE run = ?',
     event['App Name'],
     event['App Attempt ID'],
     event.User,
@@ -31,7 +32,7 @@ export function recordStart(rows: StoredRun, event: EventOf<'applicationStart'>)
   identifyJob(rows);
 }
 
-/** Databricks tells whose work it is only in the properties of jobs. Of each setting, the first value stands. */
+/** Databricks tells whose work it is only in the properties of jobs. The first value of each setting is kept. */
 export function recordNaming(rows: StoredRun, properties: Properties): void {
   const naming = NAMING_SETTINGS.filter((key) => properties[key]).map((key) => [key, properties[key]]);
   if (naming.length === 0) return;
@@ -57,32 +58,15 @@ function identifyJob({ store, run }: StoredRun): void {
 }
 
 export function recordEnd({ store, run }: StoredRun, event: EventOf<'applicationEnd'>): void {
-  store.run('UPDATE sw_runs SET ended_at = ? WHERE run = ?', event.Timestamp, run);
-}
-
-export function recordExecutorAdded(rows: StoredRun, event: EventOf<'executorAdded'>): void {
-  const cores = event['Executor Info']['Total Cores'];
-  const added = rows.store.run(
-    'INSERT OR IGNORE INTO sw_executors (run, executor_id, cores, added_at) VALUES (?, ?, ?, ?)',
-    rows.run,
-    event['Executor ID'],
-    cores,
+  store.run(
+    'UPDATE sw_runs SET ended_at = ?, exit_code = ? WHERE run = ?',
     event.Timestamp,
+    event.ExitCode,
+    run,
   );
-  if (added > 0) changeCores(rows, event.Timestamp, cores);
 }
 
-export function recordExecutorRemoved(rows: StoredRun, event: EventOf<'executorRemoved'>): void {
-  const removed = rows.store.get<{ cores: number }>(
-    'UPDATE sw_executors SET removed_at = ? WHERE run = ? AND executor_id = ? AND removed_at IS NULL RETURNING cores',
-    event.Timestamp,
-    rows.run,
-    event['Executor ID'],
-  );
-  if (removed) changeCores(rows, event.Timestamp, -removed.cores);
-}
-
-/** The fullest read speaks for the run, so reading the whole log clears what a cut copy lacked. */
+/** Keeps the problems of the read that saw most events, so reading the whole log clears those of a cut copy. */
 export function recordLogRead({ store, run }: StoredRun, { events, problems }: EventOf<'logRead'>): void {
   store.run(
     `UPDATE sw_runs SET read_events = ?, read_problems = ?

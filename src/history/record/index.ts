@@ -1,13 +1,15 @@
 import type { RunEvents, RunRef } from '../../model/run.js';
 import { EVENT } from '../../spark/events/event-names.js';
-import type { StoredRun } from '../scope.js';
+import { APPLICATION_SCOPE, markStale, type StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 import * as application from './application.js';
 import * as evidence from './evidence.js';
+import * as executors from './executors.js';
 import * as jobs from './jobs.js';
 import { parcelOf, type OtherEvent, type Parcel } from './parcel.js';
 import * as queries from './queries.js';
 import * as stages from './stages.js';
+import * as streams from './streams.js';
 import { recordTasks } from './tasks.js';
 
 /** Stores events, inside the caller's transaction. Storing one again changes nothing. */
@@ -17,9 +19,11 @@ export function recordEvents(store: Store, { events, ...ref }: Omit<RunEvents, '
   return rows;
 }
 
-export function recordParcel(rows: StoredRun, { tasks, others }: Parcel): void {
+export function recordParcel(rows: StoredRun, { tasks, peaks, others }: Parcel): void {
   for (const event of others) record(rows, event);
   for (const ofStage of tasks) recordTasks(rows, ofStage);
+  for (const [executorId, ofExecutor] of peaks) executors.recordPeaks(rows, executorId, ofExecutor);
+  if (tasks.length + others.length > 0) markStale(rows, APPLICATION_SCOPE);
 }
 
 export function rowsOfRun(store: Store, { runId, appId }: RunRef): StoredRun {
@@ -48,9 +52,13 @@ function record(rows: StoredRun, event: OtherEvent): void {
     case EVENT.applicationEnd:
       return application.recordEnd(rows, event);
     case EVENT.executorAdded:
-      return application.recordExecutorAdded(rows, event);
+      return executors.recordAdded(rows, event);
     case EVENT.executorRemoved:
-      return application.recordExecutorRemoved(rows, event);
+      return executors.recordRemoved(rows, event);
+    case EVENT.resourceProfileAdded:
+      return executors.recordProfile(rows, event);
+    case EVENT.stageExecutorMetrics:
+      return executors.recordStageMetrics(rows, event);
     case EVENT.logRead:
       return application.recordLogRead(rows, event);
     case EVENT.jobStart:
@@ -69,6 +77,12 @@ function record(rows: StoredRun, event: OtherEvent): void {
       return queries.recordDriverMetrics(rows, event);
     case EVENT.queryEnd:
       return queries.recordEnd(rows, event);
+    case EVENT.streamStart:
+      return streams.recordStart(rows, event);
+    case EVENT.streamProgress:
+      return streams.recordProgress(rows, event);
+    case EVENT.streamEnd:
+      return streams.recordEnd(rows, event);
     case EVENT.largestRows:
       return evidence.recordLargestRows(rows, event);
     case EVENT.hotKeys:

@@ -1,36 +1,71 @@
+import { shorten } from '../../base/format.js';
+import { maxBy } from '../../base/statistics.js';
+import { userFrameOf } from '../../spark/events/call-sites.js';
 import type { EventOf } from '../../spark/events/events.js';
-import { markStale, queryOfProperties, scopeOfPlainJob, type StoredRun } from '../scope.js';
+import type { Properties } from '../../spark/settings/settings.js';
+import { idOfProperty, markStale, queryOfProperties, scopeOfPlainJob, type StoredRun } from '../scope.js';
 import { recordNaming } from './application.js';
 import { errorText } from './error-text.js';
 import { inheritJobError } from './queries.js';
 
-export function recordStart(rows: StoredRun, event: EventOf<'jobStart'>): void {
-  const { store, run } = rows;
-  const jobId = event['Job ID'];
+type JobStart = EventOf<'jobStart'>;
+
+/** A description can be a whole SQL statement, which its query holds at greater length. */
+const MAX_LABEL_LENGTH = 200;
+
+export function recordStart(rows: StoredRun, event: JobStart): void {
   const properties = event.Properties ?? {};
   const query = queryOfProperties(properties);
+  recordNaming(rows, properties);
+  recordJob(rows, event, query ?? scopeOfPlainJob(event['Job ID']));
+  recordListedStages(rows, event);
+  if (query !== undefined) recordQuerySettings(rows, query, properties);
+}
+
+function recordJob({ store, run }: StoredRun, event: JobStart, scope: number): void {
+  const properties = event.Properties ?? {};
   // Spark 3.5 moved this label from the job's description to its tags.
   const broadcast = ['spark.job.tags', 'spark.job.description'].some((key) =>
     properties[key]?.includes('broadcast exchange (runId'),
   );
-
-  recordNaming(rows, properties);
+  // A job's call site is that of its last stage, as in Spark's UI.
+  const lastStage = maxBy(event['Stage Infos'] ?? [], (stage) => stage['Stage ID']);
+  const labels = [
+    properties['spark.jobGroup.id'],
+    properties['spark.job.description'],
+    lastStage?.['Stage Name'] ?? properties['callSite.short'],
+    properties['sql.streaming.queryId'],
+  ];
+  // The update fills in a row from an older history.
   store.run(
-    'INSERT OR IGNORE INTO sw_jobs (run, job_id, scope, broadcast, started_at) VALUES (?, ?, ?, ?, ?)',
-    run,
-    jobId,
-    query ?? scopeOfPlainJob(jobId),
-    Number(broadcast),
-    event['Submission Time'],
+    `INSERT INTO sw_jobs
+       (run, job_id, scope, broadcast, started_at, job_group, description, call_site, stream_id, batch_id, user_frame)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET (job_group, description, call_site, stream_id, batch_id, user_frame) = (excluded.job_group,
+       excluded.description, excluded.call_site, excluded.stream_id, excluded.batch_id, excluded.user_frame)
+     WHERE call_site IS NULL`,
+    ...[run, event['Job ID'], scope, Number(broadcast), event['Submission Time']],
+    ...labels.map((label) => (label ? shorten(label, MAX_LABEL_LENGTH) : null)),
+    idOfProperty(properties['streaming.sql.batchId']),
+    userFrameOf(lastStage?.Details),
+  );
+}
+
+function recordListedStages({ store, run }: StoredRun, event: JobStart): void {
+  const rdds = new Map(
+    event['Stage Infos']?.map((info) => [info['Stage ID'], info['RDD Info']?.[0]?.['RDD ID']]),
   );
   store.run(
-    'INSERT OR IGNORE INTO sw_stage_jobs SELECT ?, value, ? FROM json_each(?)',
+    `INSERT INTO sw_stage_jobs SELECT ?, value ->> 0, ?, value ->> 1 FROM json_each(?) WHERE true
+     ON CONFLICT DO UPDATE SET rdd_id = excluded.rdd_id WHERE rdd_id IS NULL`,
     run,
-    jobId,
-    JSON.stringify(event['Stage IDs']),
+    event['Job ID'],
+    JSON.stringify(event['Stage IDs'].map((stage) => [stage, rdds.get(stage)])),
   );
+}
 
-  if (query === undefined) return;
+/** Before Spark 3.3, a query's settings are only in the properties of its jobs. */
+function recordQuerySettings({ store, run }: StoredRun, query: number, properties: Properties): void {
   const settings = Object.entries(properties).filter(([key]) =>
     /^spark\.sql\.(?!execution\.(root\.)?id$)/.test(key),
   );
@@ -45,7 +80,7 @@ export function recordStart(rows: StoredRun, event: EventOf<'jobStart'>): void {
 export function recordEnd(rows: StoredRun, event: EventOf<'jobEnd'>): void {
   const { Result: result, Exception: exception } = event['Job Result'];
   const job = rows.store.get<{ scope: number }>(
-    'UPDATE sw_jobs SET ended_at = ?, error = ? WHERE run = ? AND job_id = ? RETURNING scope',
+    'UPDATE sw_jobs SET ended_at = coalesce(?, started_at), error = ? WHERE run = ? AND job_id = ? RETURNING scope',
     event['Completion Time'],
     result === 'JobSucceeded' ? null : errorText(exception?.Message ?? result),
     rows.run,

@@ -13,7 +13,7 @@ interface EndedStage {
 export function profileEndedStages(rows: StoredRun): void {
   const { store, run } = rows;
   const stages = store.all<EndedStage>(
-    `SELECT stage_id AS stage, attempt, planned_tasks AS planned, error IS NULL AND attempt = 0 AS whole
+    `SELECT stage_id AS stage, attempt, planned_tasks AS planned, status = 'succeeded' AND attempt = 0 AS whole
      FROM sw_stages INDEXED BY sw_stages_to_profile WHERE run = ? AND profile IS NULL AND ended_at IS NOT NULL`,
     run,
   );
@@ -49,7 +49,7 @@ function tasksOf({ store, run }: StoredRun, stage: number, attempt: number): Tas
   );
   return (JSON.parse(row?.tasks ?? '[]') as [string | null, ...number[]][]).map((columns) => {
     let position = 0;
-    const next = (): number => columns[++position] as number;
+    const next = (): number => (columns[++position] as number | null) ?? 0;
     return {
       host: columns[0],
       startedAt: next(),

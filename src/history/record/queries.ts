@@ -1,5 +1,6 @@
 import { shorten } from '../../base/format.js';
 import { groupBy } from '../../base/statistics.js';
+import { userFrameOf } from '../../spark/events/call-sites.js';
 import type { EventOf } from '../../spark/events/events.js';
 import { storePlan } from '../facts/plans.js';
 import { markStale, type StoredRun } from '../scope.js';
@@ -10,10 +11,12 @@ const MAX_DESCRIPTION_LENGTH = 10_000;
 export function recordStart(rows: StoredRun, event: EventOf<'queryStart'>): void {
   recordPlan(rows, event);
   rows.store.run(
-    `UPDATE sw_queries SET root_query_id = ?, description = ?, started_at = ?, settings = coalesce(?, settings)
+    `UPDATE sw_queries SET root_query_id = ?, description = ?, user_frame = ?, started_at = ?,
+       settings = coalesce(?, settings)
      WHERE run = ? AND query_id = ?`,
     event.rootExecutionId,
     event.description && shorten(event.description, MAX_DESCRIPTION_LENGTH),
+    userFrameOf(event.details),
     event.time,
     event.modifiedConfigs && JSON.stringify(event.modifiedConfigs),
     rows.run,
@@ -45,24 +48,24 @@ export function recordDriverMetrics({ store, run }: StoredRun, event: EventOf<'d
 
 export function recordEnd(rows: StoredRun, event: EventOf<'queryEnd'>): void {
   rows.store.run(
-    `INSERT INTO sw_queries (run, query_id, ended_at, error) VALUES (?, ?, ?, ?)
-     ON CONFLICT DO UPDATE SET ended_at = excluded.ended_at, error = excluded.error`,
+    `INSERT INTO sw_queries (run, query_id, ended_at, error, inherits_error) VALUES (?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET ended_at = excluded.ended_at, error = excluded.error, inherits_error = excluded.inherits_error`,
     rows.run,
     event.executionId,
     event.time,
     errorText(event.errorMessage),
+    Number(event.errorMessage === undefined),
   );
   inheritJobError(rows, event.executionId);
   markStale(rows, event.executionId);
 }
 
-/** Before Spark 3.4, the end of a query does not say that it failed. Its first job that failed does. */
+/** Before Spark 3.4, the end of a query does not say that it failed. The query takes the error of its first failed job. */
 export function inheritJobError({ store, run }: StoredRun, query: number): void {
   store.run(
     `UPDATE sw_queries AS q SET error = (SELECT error FROM sw_jobs INDEXED BY sw_jobs_by_scope
        WHERE run = q.run AND scope = q.query_id AND error IS NOT NULL ORDER BY ended_at, job_id)
-     WHERE run = ? AND query_id = ? AND ended_at IS NOT NULL AND error IS NULL
-       AND (SELECT spark_version GLOB '[12].*' OR spark_version GLOB '3.[0-3].*' FROM sw_runs WHERE run = q.run)`,
+     WHERE run = ? AND query_id = ? AND inherits_error AND error IS NULL`,
     run,
     query,
   );

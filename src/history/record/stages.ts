@@ -1,3 +1,4 @@
+import { userFrameOf } from '../../spark/events/call-sites.js';
 import { sqlMetrics, type EventOf } from '../../spark/events/events.js';
 import { markStale, queryOfProperties, type StoredRun } from '../scope.js';
 import { errorText } from './error-text.js';
@@ -5,11 +6,11 @@ import { errorText } from './error-text.js';
 type StageInfo = EventOf<'stageCompleted'>['Stage Info'];
 
 export function recordSubmitted(rows: StoredRun, event: EventOf<'stageSubmitted'>): void {
-  describe(rows, event['Stage Info'], queryOfProperties(event.Properties));
+  recordStage(rows, event['Stage Info'], queryOfProperties(event.Properties));
 }
 
 export function recordCompleted(rows: StoredRun, { 'Stage Info': info }: EventOf<'stageCompleted'>): void {
-  describe(rows, info, undefined);
+  recordStage(rows, info, undefined);
   const stage = rows.store.get<{ scope: number | null }>(
     `UPDATE sw_stages AS s SET ended_at = coalesce(?, started_at, 0), error = ?, metrics = ?,
        plan_version = coalesce(plan_version, (SELECT max(version) FROM sw_plans WHERE run = s.run AND query_id = s.scope))
@@ -24,19 +25,24 @@ export function recordCompleted(rows: StoredRun, { 'Stage Info': info }: EventOf
   if (stage && stage.scope !== null) markStale(rows, stage.scope);
 }
 
-/** Either event can be the first to tell of a stage, since a busy listener bus drops events. */
-function describe({ store, run }: StoredRun, info: StageInfo, query: number | undefined): void {
+/** Either event can be the first that arrives for a stage, because a busy listener bus drops events. */
+function recordStage({ store, run }: StoredRun, info: StageInfo, query: number | undefined): void {
   store.run(
-    `INSERT INTO sw_stages (run, stage_id, attempt, name, planned_tasks, started_at, scope)
-     VALUES (?, ?, ?, ?, ?, ?, coalesce(?,
+    `INSERT INTO sw_stages (run, stage_id, attempt, name, planned_tasks, parents, user_frame, resource_profile_id,
+       started_at, scope)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?,
        (SELECT scope FROM sw_stage_jobs JOIN sw_jobs USING (run, job_id) WHERE run = ? AND stage_id = ?)))
-     ON CONFLICT DO UPDATE SET name = excluded.name, planned_tasks = excluded.planned_tasks,
+     ON CONFLICT DO UPDATE SET name = excluded.name, planned_tasks = excluded.planned_tasks, parents = excluded.parents,
+       user_frame = excluded.user_frame, resource_profile_id = excluded.resource_profile_id,
        started_at = coalesce(excluded.started_at, started_at), scope = coalesce(scope, excluded.scope)`,
     run,
     info['Stage ID'],
     info['Stage Attempt ID'],
     info['Stage Name'],
     info['Number of Tasks'],
+    info['Parent IDs'] && JSON.stringify(info['Parent IDs']),
+    userFrameOf(info.Details),
+    info['Resource Profile Id'],
     info['Submission Time'],
     query,
     run,

@@ -4,7 +4,9 @@ import { errorText } from './error-text.js';
 
 type TaskEnd = EventOf<'taskEnd'>;
 
-/** The columns of `sw_tasks` that follow the run and the stage attempt. */
+const UNKNOWN_PARTITION = -1;
+
+/** A value for each of the `COLUMNS` in tasks.ts. */
 type TaskRow = (string | number | null | undefined)[];
 
 /** What one batch of events adds to a stage attempt. */
@@ -12,6 +14,8 @@ export interface StageTasks {
   readonly stage: number;
   readonly attempt: number;
   readonly rows: TaskRow[];
+  /** The ids of tasks that had succeeded, and whose output has been lost. */
+  readonly resubmitted: number[];
   /** The task that read most from shuffles. */
   heaviest: { readonly bytes: number; readonly accumulators: Iterable<unknown> | undefined };
 }
@@ -20,55 +24,79 @@ export function tasksByStage(events: readonly TaskEnd[]): StageTasks[] {
   const stages = new Map<string, StageTasks>();
   for (const event of events) {
     const { 'Stage ID': stage, 'Stage Attempt ID': attempt } = event;
+    const { Reason: reason } = event['Task End Reason'];
     const load = {
-      bytes: event['Task End Reason'].Reason === 'Success' ? shuffleBytesRead(event) : 0,
+      bytes: reason === 'Success' ? (shuffleBytesRead(event) ?? 0) : 0,
       accumulators: event['Task Info'].Accumulables,
     };
     const key = `${stage}.${attempt}`;
     let tasks = stages.get(key);
-    if (!tasks) stages.set(key, (tasks = { stage, attempt, rows: [], heaviest: load }));
+    if (!tasks) stages.set(key, (tasks = { stage, attempt, rows: [], resubmitted: [], heaviest: load }));
     if (load.bytes > tasks.heaviest.bytes) tasks.heaviest = load;
     tasks.rows.push(rowOf(event));
+    if (reason === 'Resubmitted') tasks.resubmitted.push(event['Task Info']['Task ID']);
   }
   return [...stages.values()];
 }
 
-function shuffleBytesRead(event: TaskEnd): number {
+function shuffleBytesRead(event: TaskEnd): number | undefined {
   const read = event['Task Metrics']?.['Shuffle Read Metrics'];
-  return read ? read['Local Bytes Read'] + read['Remote Bytes Read'] : 0;
+  const [local, remote] = [read?.['Local Bytes Read'], read?.['Remote Bytes Read']];
+  return local === undefined && remote === undefined ? undefined : (local ?? 0) + (remote ?? 0);
+}
+
+const msOf = (nanoseconds: number | undefined): number | undefined =>
+  nanoseconds && Math.round(nanoseconds / 1e6);
+
+/** For a metric that Spark leaves at 0 when it does not measure it. */
+const unlessZero = (value: number | undefined): number | undefined => (value === 0 ? undefined : value);
+
+function errorOf({ 'Task End Reason': end }: TaskEnd): string | null {
+  const parts = [end['Class Name'], end.Description, end['Loss Reason'], end['Kill Reason'], end.Message];
+  return errorText(parts.filter(Boolean).join(': '));
 }
 
 function rowOf(event: TaskEnd): TaskRow {
   const { 'Task Info': info, 'Task Metrics': metrics, 'Task End Reason': end } = event;
   const succeeded = end.Reason === 'Success';
+  // Spark sets some metrics only as a task succeeds.
+  const setOnSuccess = (value: number | undefined): number | undefined =>
+    succeeded ? value : unlessZero(value);
   const read = metrics?.['Shuffle Read Metrics'];
+  const written = metrics?.['Shuffle Write Metrics'];
+  // It is 0 for a result that was small enough to come with the task's end.
+  const fetchBegan = info['Getting Result Time'];
   return [
     info['Task ID'],
     info.Index,
     info.Attempt,
     Number(info.Speculative),
-    succeeded ? null : end.Reason,
-    succeeded
-      ? null
-      : errorText([end['Class Name'], end.Description, end['Loss Reason']].filter(Boolean).join(': ')),
+    succeeded ? null : errorOf(event),
     info['Executor ID'],
     info.Host,
     info['Launch Time'],
+    succeeded ? null : end.Reason,
     Math.max(0, info['Finish Time'] - info['Launch Time']),
-    metrics?.['Executor Run Time'] ?? 0,
-    Math.round((metrics?.['Executor CPU Time'] ?? 0) / 1e6),
-    metrics?.['JVM GC Time'] ?? 0,
-    read?.['Fetch Wait Time'] ?? 0,
-    metrics?.['Input Metrics']?.['Bytes Read'] ?? 0,
-    metrics?.['Input Metrics']?.['Records Read'] ?? 0,
+    info['Partition ID'] === UNKNOWN_PARTITION ? null : info['Partition ID'],
+    setOnSuccess(metrics?.['Executor Deserialize Time']),
+    metrics?.['Executor Run Time'],
+    msOf(unlessZero(metrics?.['Executor CPU Time'])),
+    metrics?.['JVM GC Time'],
+    read?.['Fetch Wait Time'],
+    msOf(written?.['Shuffle Write Time']),
+    setOnSuccess(metrics?.['Result Serialization Time']),
+    fetchBegan && Math.max(0, info['Finish Time'] - fetchBegan),
+    setOnSuccess(metrics?.['Result Size']),
+    metrics?.['Input Metrics']?.['Bytes Read'],
+    metrics?.['Input Metrics']?.['Records Read'],
     shuffleBytesRead(event),
-    read?.['Total Records Read'] ?? 0,
-    metrics?.['Shuffle Write Metrics']?.['Shuffle Bytes Written'] ?? 0,
-    metrics?.['Shuffle Write Metrics']?.['Shuffle Records Written'] ?? 0,
-    metrics?.['Output Metrics']?.['Bytes Written'] ?? 0,
-    metrics?.['Output Metrics']?.['Records Written'] ?? 0,
-    metrics?.['Memory Bytes Spilled'] ?? 0,
-    metrics?.['Disk Bytes Spilled'] ?? 0,
-    metrics?.['Peak Execution Memory'] ?? 0,
+    read?.['Total Records Read'],
+    written?.['Shuffle Bytes Written'],
+    written?.['Shuffle Records Written'],
+    metrics?.['Output Metrics']?.['Bytes Written'],
+    metrics?.['Output Metrics']?.['Records Written'],
+    metrics?.['Memory Bytes Spilled'],
+    metrics?.['Disk Bytes Spilled'],
+    metrics?.['Peak Execution Memory'],
   ];
 }

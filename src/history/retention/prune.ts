@@ -1,4 +1,5 @@
-/** Task rows are deleted first: they are most of a history, and are read only once, for their stage's profile. */
+/** Task rows are deleted first: they are most of a history, and their stage's profile outlasts them. */
+import { groupBy } from '../../base/statistics.js';
 import { DAY_MS } from '../../base/time-spans.js';
 import { cutoffFor, trusted } from './own-time.js';
 import { pruneQuarantine } from '../stream/quarantine.js';
@@ -105,8 +106,8 @@ function pruneLargestRows(store: Store, run: number, stage: number): void {
  * whole, so that a replay restores it whole, but its findings are kept. A query that is not judged yet is skipped.
  */
 function pruneQueries(store: Store): Pruned | undefined {
-  const old = store.all<{ run: number; query: number }>(
-    `SELECT run, query_id AS query FROM sw_arrivals a INDEXED BY sw_open_arrivals CROSS JOIN sw_queries USING (run)
+  const old = store.all<{ run: number; query: number; endedAt: number }>(
+    `SELECT run, query_id AS query, ended_at AS endedAt FROM sw_arrivals a INDEXED BY sw_open_arrivals CROSS JOIN sw_queries USING (run)
      WHERE state = 'open' AND ended_at IS NOT NULL
        AND query_id <= (SELECT max(query_id) FROM sw_queries WHERE run = a.run) - ?
        AND NOT EXISTS (SELECT 1 FROM sw_scopes WHERE run = a.run AND scope = query_id AND stale)
@@ -118,13 +119,15 @@ function pruneQueries(store: Store): Pruned | undefined {
 
   const stages =
     'stage_id IN (SELECT stage_id FROM sw_stages INDEXED BY sw_stages_by_scope WHERE run = @run AND scope = @query)';
+  const jobs =
+    'job_id IN (SELECT job_id FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = @run AND scope = @query)';
   const parts = [
     ['sw_tasks', stages],
     ['sw_task_detail', stages],
-    ['sw_stage_jobs', stages],
     ['sw_largest_rows', stages],
     ['sw_hot_keys', stages],
     ['sw_stages', stages],
+    ['sw_stage_jobs INDEXED BY sw_stage_jobs_by_job', jobs],
     ['sw_jobs INDEXED BY sw_jobs_by_scope', 'scope = @query'],
     ['sw_scopes', 'scope = @query'],
     ['sw_driver_metrics', 'query_id = @query'],
@@ -136,6 +139,15 @@ function pruneQueries(store: Store): Pruned | undefined {
   for (const [table, ofQuery] of parts) {
     const statement = store.database.prepare(`DELETE FROM ${table} WHERE run = @run AND ${ofQuery}`);
     for (const query of old) statement.run(query);
+  }
+  for (const [run, queries] of groupBy(old, (query) => query.run)) {
+    const until = Math.max(...queries.map((query) => query.endedAt));
+    store.run('DELETE FROM sw_stream_batches WHERE run = ? AND started_at <= ?', run, until);
+    store.run(
+      'UPDATE sw_runs SET pruned_until = max(coalesce(pruned_until, 0), ?) WHERE run = ?',
+      until,
+      run,
+    );
   }
   return { ...NOTHING_PRUNED, queries: old.length };
 }

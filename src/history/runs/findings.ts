@@ -48,6 +48,16 @@ export function storeVerdict(stored: StoredRun, scope: number, { findings, unche
   );
 }
 
+export function openFindingsOfScope({ store, run }: StoredRun, scope: number): Finding[] {
+  return store
+    .all<{ finding: string }>(
+      `SELECT finding FROM sw_findings WHERE run = ? AND scope = ? AND ${IS_OPEN}`,
+      run,
+      scope,
+    )
+    .map((row) => JSON.parse(row.finding) as Finding);
+}
+
 export function openFindings({ store, run }: StoredRun): Finding[] {
   return store
     .all<{ finding: string }>("SELECT finding FROM sw_findings WHERE run = ? AND status = 'open'", run)

@@ -7,7 +7,7 @@ import { sourceOf } from '../../spark/plan/nodes.js';
 import { nodesOf } from '../../spark/plan/tree.js';
 import { readFacts } from '../facts/query.js';
 import { IS_OPEN } from './findings.js';
-import type { StoredRun } from '../scope.js';
+import { APPLICATION_SCOPE, type StoredRun } from '../scope.js';
 
 export interface QueryOutline {
   /** The tables that it reads, which a fix seldom changes. */
@@ -30,18 +30,19 @@ export function queryOutlines(rows: StoredRun): QueryOutline[] {
   const scopes = rows.store.all<{ scope: number; unchecked: string; fingerprints: string }>(
     `SELECT scope, unchecked, (SELECT json_group_array(fingerprint) FROM sw_findings
        WHERE run = s.run AND scope = s.scope AND ${IS_OPEN}) AS fingerprints
-     FROM sw_scopes s WHERE run = ? ORDER BY abs(scope)`,
+     FROM sw_scopes s WHERE run = ? AND scope != ? ORDER BY abs(scope)`,
     rows.run,
+    APPLICATION_SCOPE,
   );
   return scopes
     .map(({ scope, unchecked, fingerprints }): QueryOutline => {
-      const { plan, description, stages, jobs, ended, error, ms } = readFacts(rows, scope);
+      const { plan, description, stages, status, ms } = readFacts(rows, scope);
       const sources = (plan ? nodesOf(plan) : []).flatMap((node) => sourceOf(node) ?? []);
       const profiles = stages.map((stage) => stage.profile);
       return {
         sources: [...new Set(sources.map(withoutRunMarks))].sort().join('\n'),
         label: withoutRunMarks(description ?? stages.at(-1)?.name ?? '').replace(/\d+/g, ''),
-        succeeded: ended && error === null && jobs.at(-1)?.error === null,
+        succeeded: status === 'succeeded',
         uncheckedRules: (JSON.parse(unchecked) as Unchecked[]).map(({ rule }) => rule),
         fingerprints: JSON.parse(fingerprints) as string[],
         ms,

@@ -1,6 +1,6 @@
 /** What has been done with each event log, so that it is not fetched or sent again. */
 import type { RunRef } from '../../model/run.js';
-import type { StoredRun } from '../scope.js';
+import { APPLICATION_SCOPE, markStale, type StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 
 interface LogCopy {
@@ -28,9 +28,11 @@ export function noteFetched({ store, run }: StoredRun, { log, version }: LogCopy
   store.run('INSERT OR REPLACE INTO sw_fetched_logs VALUES (?, ?, ?)', log, version, run);
 }
 
-/** Has the rules look at every query again, as reading the log again would. */
+/** Has the rules judge every query and the application again, as reading the log again would. */
 export function markAllStale({ store, run }: StoredRun): void {
   store.run('UPDATE sw_scopes SET stale = 1 WHERE run = ?', run);
+  // A run from an older history has no row for its application yet.
+  markStale({ store, run }, APPLICATION_SCOPE);
 }
 
 /** How far logs have been shipped to one topic. */

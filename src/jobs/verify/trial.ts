@@ -5,7 +5,7 @@ import type { RuleConfig } from '../../analyzers/rule-config.js';
 import { readFacts } from '../../history/facts/query.js';
 import { profileEndedStages } from '../../history/record/profiles.js';
 import { recordEvents } from '../../history/record/index.js';
-import { allScopes } from '../../history/scope.js';
+import { queryScopes } from '../../history/scope.js';
 import { Store } from '../../history/store.js';
 import { batchesOf, type Envelope } from '../../listener/envelope.js';
 import type { QueryFacts } from '../../model/facts.js';
@@ -75,7 +75,7 @@ function factsOf(store: Store, envelopes: readonly Envelope[]): QueryFacts[] {
   return batchesOf(envelopes, true).flatMap((batch) => {
     const rows = recordEvents(store, batch);
     profileEndedStages(rows);
-    return allScopes(rows).map((scope) => readFacts(rows, scope));
+    return queryScopes(rows).map((scope) => readFacts(rows, scope));
   });
 }
 

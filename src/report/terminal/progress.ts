@@ -52,7 +52,7 @@ export class StageProgress {
 
   follow(event: SparkEvent): void {
     if (event.Event === EVENT.stageSubmitted) {
-      const { 'Stage ID': id, 'Number of Tasks': tasks } = event['Stage Info'];
+      const { 'Stage ID': id, 'Number of Tasks': tasks = 0 } = event['Stage Info'];
       this.#stages.set(id, { done: 0, tasks });
     } else if (event.Event === EVENT.stageCompleted) this.#stages.delete(event['Stage Info']['Stage ID']);
     else if (event.Event === EVENT.taskEnd && event['Task End Reason'].Reason === 'Success') {

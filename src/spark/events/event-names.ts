@@ -5,6 +5,7 @@ export interface ListenerEvent {
 }
 
 const SQL = 'org.apache.spark.sql.execution.ui';
+const STREAMING = 'org.apache.spark.sql.streaming.StreamingQueryListener';
 
 export const EVENT = {
   logStart: 'SparkListenerLogStart',
@@ -15,6 +16,8 @@ export const EVENT = {
   applicationEnd: 'SparkListenerApplicationEnd',
   executorAdded: 'SparkListenerExecutorAdded',
   executorRemoved: 'SparkListenerExecutorRemoved',
+  resourceProfileAdded: 'SparkListenerResourceProfileAdded',
+  stageExecutorMetrics: 'SparkListenerStageExecutorMetrics',
   jobStart: 'SparkListenerJobStart',
   jobEnd: 'SparkListenerJobEnd',
   stageSubmitted: 'SparkListenerStageSubmitted',
@@ -25,7 +28,10 @@ export const EVENT = {
   planUpdate: `${SQL}.SparkListenerSQLAdaptiveExecutionUpdate`,
   driverMetrics: `${SQL}.SparkListenerDriverAccumUpdates`,
   queryEnd: `${SQL}.SparkListenerSQLExecutionEnd`,
-  /** Ours: closes one read of an event log, and lists what that read had to skip. */
+  streamStart: `${STREAMING}$QueryStartedEvent`,
+  streamProgress: `${STREAMING}$QueryProgressEvent`,
+  streamEnd: `${STREAMING}$QueryTerminatedEvent`,
+  /** Our own event. It closes one read of an event log, and lists what that read had to skip. */
   logRead: 'shufflewatch.LogRead',
   /** The bundled engine's own evidence. Spark's reader skips these. */
   largestRows: 'shufflewatch.LargestRows',

@@ -5,19 +5,11 @@
 import { z } from 'zod';
 import { ROW_FLOWS, SKEW_CAUSES } from './engine-evidence.js';
 import { EVENT, type ListenerEvent } from './event-names.js';
+import { count, detail, id, metric, text, time } from './fields.js';
+import { executorMetrics } from './memory-peaks.js';
+import { isoTime, streamProgress } from './stream-progress.js';
 import { planFault, type PlanInfo } from '../plan/info.js';
 
-const id = z.int();
-/** Milliseconds since 1970, within the range of `Date`. */
-const time = z.int().min(-8.64e15).max(8.64e15);
-/** Rounded and bounded, so that whatever a foreign producer sends fits an integer column, also when added up. */
-const count = z
-  .number()
-  .min(Number.MIN_SAFE_INTEGER)
-  .max(Number.MAX_SAFE_INTEGER)
-  .overwrite(Math.round)
-  .default(0);
-const text = z.string().nullish();
 const properties = z.record(z.string(), z.string()).nullish();
 
 const plan = z.custom<PlanInfo>().superRefine((value, context) => {
@@ -28,13 +20,24 @@ const plan = z.custom<PlanInfo>().superRefine((value, context) => {
 /** A task lists hundreds of accumulators and few are ever looked at, so `sqlMetrics` checks them on use. */
 const accumulables = z.custom<Iterable<unknown>>(Array.isArray).optional();
 
+/** What a job's start tells of each stage that the job needs, whether or not the stage then runs. */
+const stageOutline = z.object({
+  'Stage ID': id,
+  'Stage Name': text,
+  /** The long call site. */
+  Details: detail(text),
+  /** The first RDD is the one that the stage computes. */
+  'RDD Info': detail(z.array(z.object({ 'RDD ID': id }))),
+});
+
 const stageInfo = z.object({
   'Stage ID': id,
   'Stage Attempt ID': id.default(0),
   'Stage Name': text,
-  'Number of Tasks': count,
-  'Parent IDs': z.array(id).default([]),
-  'RDD Info': z.array(z.object({ 'RDD ID': id, Name: text })).default([]),
+  'Number of Tasks': metric,
+  'Parent IDs': z.array(id).optional(),
+  Details: detail(text),
+  'Resource Profile Id': detail(id),
   'Submission Time': time.optional(),
   'Completion Time': time.optional(),
   'Failure Reason': text,
@@ -42,27 +45,43 @@ const stageInfo = z.object({
 });
 
 const taskMetrics = z.object({
-  'Executor Deserialize Time': count,
-  'Executor Run Time': count,
-  'Executor CPU Time': count,
-  'JVM GC Time': count,
-  'Peak Execution Memory': count,
-  'Memory Bytes Spilled': count,
-  'Disk Bytes Spilled': count,
+  'Executor Deserialize Time': metric,
+  'Executor Run Time': metric,
+  'Executor CPU Time': metric,
+  'JVM GC Time': metric,
+  'Result Size': detail(count),
+  'Result Serialization Time': detail(count),
+  'Peak Execution Memory': metric,
+  'Memory Bytes Spilled': metric,
+  'Disk Bytes Spilled': metric,
   'Shuffle Read Metrics': z
     .object({
-      'Fetch Wait Time': count,
-      'Remote Bytes Read': count,
-      'Local Bytes Read': count,
-      'Total Records Read': count,
+      'Fetch Wait Time': metric,
+      'Remote Bytes Read': metric,
+      'Local Bytes Read': metric,
+      'Total Records Read': metric,
     })
     .optional(),
   'Shuffle Write Metrics': z
-    .object({ 'Shuffle Bytes Written': count, 'Shuffle Records Written': count })
+    .object({
+      'Shuffle Bytes Written': metric,
+      'Shuffle Write Time': detail(count),
+      'Shuffle Records Written': metric,
+    })
     .optional(),
-  'Input Metrics': z.object({ 'Bytes Read': count, 'Records Read': count }).optional(),
-  'Output Metrics': z.object({ 'Bytes Written': count, 'Records Written': count }).optional(),
+  'Input Metrics': z.object({ 'Bytes Read': metric, 'Records Read': metric }).optional(),
+  'Output Metrics': z.object({ 'Bytes Written': metric, 'Records Written': metric }).optional(),
 });
+
+/** Memory is in mebibytes. */
+const request = detail(
+  z.object({
+    Amount: z
+      .number()
+      .min(0)
+      .max(2 ** 32),
+  }),
+);
 
 const shuffleKey = z.array(z.object({ name: z.string(), value: z.string().nullable() }));
 
@@ -84,17 +103,31 @@ const SCHEMAS = [
     Timestamp: time,
     User: text,
   }),
-  event(EVENT.applicationEnd, { Timestamp: time }),
+  event(EVENT.applicationEnd, { Timestamp: time, ExitCode: detail(id) }),
   event(EVENT.executorAdded, {
     Timestamp: time,
     'Executor ID': z.string(),
-    'Executor Info': z.object({ Host: text, 'Total Cores': count }),
+    'Executor Info': z.object({
+      Host: text,
+      'Total Cores': metric,
+      'Resource Profile Id': detail(id),
+      'Request Time': detail(time),
+    }),
   }),
   event(EVENT.executorRemoved, { Timestamp: time, 'Executor ID': z.string(), 'Removed Reason': text }),
+  event(EVENT.resourceProfileAdded, {
+    'Resource Profile Id': id,
+    'Executor Resource Requests': detail(
+      z.object({ memory: request, memoryOverhead: request, offHeap: request, 'pyspark.memory': request }),
+    ),
+    'Task Resource Requests': detail(z.object({ cpus: request })),
+  }),
+  event(EVENT.stageExecutorMetrics, { 'Executor ID': z.string(), 'Executor Metrics': executorMetrics }),
   event(EVENT.jobStart, {
     'Job ID': id,
     'Submission Time': time.optional(),
     'Stage IDs': z.array(id),
+    'Stage Infos': detail(z.array(stageOutline)),
     Properties: properties,
   }),
   event(EVENT.jobEnd, {
@@ -112,6 +145,9 @@ const SCHEMAS = [
       'Class Name': text,
       Description: text,
       'Loss Reason': text,
+      'Kill Reason': detail(text),
+      /** Of a failed fetch. */
+      Message: detail(text),
     }),
     'Task Info': z.object({
       'Task ID': id,
@@ -119,12 +155,14 @@ const SCHEMAS = [
       Attempt: id.default(0),
       'Partition ID': id.optional(),
       'Launch Time': time,
+      'Getting Result Time': detail(time),
       'Finish Time': time,
       'Executor ID': text,
       Host: text,
       Speculative: z.boolean().default(false),
       Accumulables: accumulables,
     }),
+    'Task Executor Metrics': executorMetrics,
     'Task Metrics': taskMetrics.nullish(),
   }),
   event(EVENT.queryStart, {
@@ -140,6 +178,9 @@ const SCHEMAS = [
   event(EVENT.planUpdate, { executionId: id, physicalPlanDescription: text, sparkPlanInfo: plan }),
   event(EVENT.driverMetrics, { executionId: id, accumUpdates: z.array(z.tuple([id, z.number()])) }),
   event(EVENT.queryEnd, { executionId: id, time, errorMessage: text }),
+  event(EVENT.streamStart, { id: z.string(), runId: z.string(), name: text, timestamp: detail(isoTime) }),
+  event(EVENT.streamProgress, { progress: streamProgress }),
+  event(EVENT.streamEnd, { id: z.string(), runId: z.string(), exception: text }),
   event(EVENT.logRead, { events: id, problems: z.array(z.string()) }),
   event(EVENT.largestRows, {
     stageId: id,
@@ -174,7 +215,7 @@ const SCHEMAS = [
     rule: z.string(),
     reason: z.string(),
     stageIds: z.array(id).default([]),
-    cause: z.enum(SKEW_CAUSES).optional().catch(undefined),
+    cause: detail(z.enum(SKEW_CAUSES)),
   }),
 ];
 
@@ -191,7 +232,7 @@ const SCHEMA_BY_NAME = new Map<string, z.ZodType<SparkEvent>>(
   SCHEMAS.map((schema) => [schema.shape.Event.value, schema]),
 );
 
-/** Every Spark release and vendor adds kinds of event, so one that we do not know is no fault. */
+/** Every Spark release and vendor adds kinds of event, so an unknown kind is not an error. */
 export function checkEvent(raw: ListenerEvent): EventCheck {
   const result = SCHEMA_BY_NAME.get(raw.Event)?.safeParse(raw);
   if (!result) return { kind: 'other' };

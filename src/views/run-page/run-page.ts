@@ -104,7 +104,7 @@ function readQueryDetail(stored: StoredRun, query: ListedQuery): QueryDetail {
     ...barOf(query),
     startedAt: isoTime(query.startedAt),
     description: facts.description,
-    error: facts.id === null ? (facts.jobs[0]?.error ?? null) : facts.error,
+    error: facts.error,
     vendorPlan: facts.plan !== undefined && nodesOf(facts.plan).some(isForeign),
     timeline: readTimeline(stored, query, facts, stagesWithFindings),
     taskSizes: readTaskSizes(stored, facts.stages, stagesWithFindings),

@@ -3,7 +3,6 @@ import { listOf, shorten } from '../../base/format.js';
 import { sum } from '../../base/statistics.js';
 import { isAggregate, isForeign, isWindow, labelOf, sourceOf } from '../../spark/plan/nodes.js';
 import type { StoredRun } from '../../history/scope.js';
-import { STATUS } from '../runs/queries.js';
 import type { StageBar, Timeline } from '../schemas/charts.js';
 import { endOf, gapsIn, inOrder, merged } from './spans.js';
 import type { Span } from '../schemas/common.js';
@@ -24,7 +23,7 @@ export function readTimeline(
   stagesWithFindings: ReadonlySet<number | null>,
 ): Timeline {
   const attempts = store.many<Omit<StageBar, keyof Span | 'hasFindings'> & Times>(
-    `SELECT stage_id AS id, attempt, coalesce(name, '') AS label, ${STATUS} AS status, planned_tasks AS plannedTasks,
+    `SELECT stage_id AS id, attempt, coalesce(name, '') AS label, status, planned_tasks AS plannedTasks,
        max(0, launched_at - started_at) AS waitedMs,
        coalesce(started_at, launched_at) AS startedAt, ended_at AS endedAt
      FROM sw_stages INDEXED BY sw_stages_by_scope WHERE run = ? AND scope = ?`,

@@ -1,7 +1,7 @@
 /** What all views of a run have in common. It comes from the SQL view `applications`, so that the two agree. */
 import { listOf, plural } from '../../base/format.js';
 import { groupBy } from '../../base/statistics.js';
-import type { StoredRun } from '../../history/scope.js';
+import { APPLICATION_SCOPE, type StoredRun } from '../../history/scope.js';
 import type { RunCounts, RunHeading } from '../schemas/run.js';
 
 export function readRunHeading(stored: StoredRun): RunHeading {
@@ -30,8 +30,10 @@ export function readWarnings(stored: StoredRun): string[] {
   );
   const sentences = [...groupBy(unchecked, (entry) => entry.reason)].map(([reason, entries]) => {
     const rules = [...new Set(entries.map((entry) => entry.rule))];
-    const queries = new Set(entries.map((entry) => entry.scope)).size;
-    return `Could not check ${listOf(rules, Infinity)} in ${plural(queries, 'query', 'queries')}: ${reason}.`;
+    const scopes = new Set(entries.map((entry) => entry.scope));
+    const subjects = scopes.delete(APPLICATION_SCOPE) ? ['the application'] : [];
+    if (scopes.size > 0) subjects.push(plural(scopes.size, 'query', 'queries'));
+    return `Could not check ${listOf(rules, Infinity)} in ${subjects.join(' and ')}: ${reason}.`;
   });
   return [...gaps, ...sentences];
 }

@@ -9,7 +9,24 @@ export function readRunLine(stored: StoredRun): RunLine {
   const { runId, appId, job, startedAt, durationMs, complete, unchecked } = readRunHeading(stored);
   const tallies = talliesOf(stored);
   const findings = tallies.map(headlineOf);
-  return { runId, appId, job, startedAt, durationMs, complete, unchecked, ...wasteOfRun(tallies), findings };
+  return {
+    runId,
+    appId,
+    job,
+    startedAt,
+    durationMs,
+    complete,
+    unchecked,
+    ...wasteOfRun(tallies),
+    hasFailure: hasFailure(stored),
+    findings,
+  };
+}
+
+function hasFailure({ store, run }: StoredRun): boolean {
+  const sql = `SELECT 1 FROM sw_queries INDEXED BY sw_failed_queries WHERE run = ? AND status = 'failed'
+    UNION ALL SELECT 1 FROM sw_jobs INDEXED BY sw_failed_plain_jobs WHERE run = ? AND status = 'failed' AND scope < 0`;
+  return store.get(sql, run, run) !== undefined;
 }
 
 export function readHeadlines(stored: StoredRun): Headline[] {

@@ -3,8 +3,6 @@ import { IS_OPEN } from '../../history/runs/findings.js';
 import { scopeOfPlainJob, type StoredRun } from '../../history/scope.js';
 import type { QueryBar } from '../schemas/run-page.js';
 
-export const STATUS = `CASE WHEN error IS NOT NULL THEN 'failed' WHEN ended_at IS NULL THEN 'unfinished' ELSE 'succeeded' END`;
-
 export interface ListedQuery extends QueryBar {
   readonly scope: number;
   readonly startedAt: number;
@@ -18,16 +16,16 @@ export function listQueries({ store, run }: StoredRun): ListedQuery[] {
     Record<'hasJobs' | 'hasFindings', number>;
   const rows = store.many<Row>(
     `WITH scopes AS (
-       SELECT run, query_id AS scope, substr(description, 1, 200) AS label, started_at, ended_at, error
+       SELECT run, query_id AS scope, substr(description, 1, 200) AS label, started_at, ended_at, status
        FROM sw_queries WHERE run = ?
-       UNION ALL SELECT run, scope, NULL, started_at, ended_at, error
+       UNION ALL SELECT run, scope, NULL, started_at, ended_at, status
        FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = ? AND scope < 0),
      timed AS (
        SELECT *, coalesce(started_at,
            (SELECT min(started_at) FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = s.run AND scope = s.scope),
            ended_at, (SELECT started_at FROM sw_runs WHERE run = s.run), 0) AS start
        FROM scopes s)
-     SELECT scope, ${STATUS} AS status, start AS startedAt,
+     SELECT scope, status, start AS startedAt,
        max(0, start - coalesce((SELECT started_at FROM sw_runs WHERE run = t.run), min(start) OVER ())) AS startMs,
        max(0, coalesce(ended_at, (SELECT max(coalesce(ended_at, started_at))
          FROM sw_stages INDEXED BY sw_stages_by_scope WHERE run = t.run AND scope = t.scope), start) - start) AS ms,

@@ -3,6 +3,7 @@
  * docs/json.md is generated from them. Readers import only the types, so no command spends time building a schema.
  */
 import { z } from 'zod';
+import { STATUSES } from '../../model/status.js';
 
 /** The type that a schema describes, read-only throughout. */
 export type TypeOf<Schema extends z.ZodType> = DeepReadonly<z.output<Schema>>;
@@ -15,8 +16,7 @@ export const TIME = z.string().meta({ format: 'date-time' });
 export const PAGE = z.int().positive().describe('The page number, from 1');
 export const SETTINGS = z.record(z.string(), z.string());
 
-export const STATUS = z.enum(['succeeded', 'failed', 'unfinished']).describe('How it ended, if it has');
-export type Status = TypeOf<typeof STATUS>;
+export const STATUS = z.enum(STATUSES).describe('How it ended, if it has');
 
 /** A list that may be too long to give whole. */
 export function shortListOf<Item extends z.ZodType>(

@@ -53,6 +53,10 @@ export const RUN_LINE = RUN_HEADING.pick({
   complete: true,
   unchecked: true,
 })
-  .extend({ ...WASTE.shape, findings: z.array(HEADLINE).describe('One for each problem, worst first') })
+  .extend({
+    ...WASTE.shape,
+    hasFailure: z.boolean().describe('A query, or a job outside SQL, has failed'),
+    findings: z.array(HEADLINE).describe('One for each problem, worst first'),
+  })
   .meta({ id: 'RunLine', description: 'A run as a list shows it.' });
 export type RunLine = TypeOf<typeof RUN_LINE>;

@@ -2,7 +2,8 @@
 import { notableOf } from '../../../views/run-page/notable.js';
 import type { QueryBar } from '../../../views/schemas/run-page.js';
 import { endOf } from '../../../views/run-page/spans.js';
-import type { Span, Status } from '../../../views/schemas/common.js';
+import type { Status } from '../../../model/status.js';
+import type { Span } from '../../../views/schemas/common.js';
 import type { StageBar, Timeline } from '../../../views/schemas/charts.js';
 import { formatMs, formatShare, plural } from '../../../base/format.js';
 import { sum } from '../../../base/statistics.js';

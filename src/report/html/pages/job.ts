@@ -39,8 +39,8 @@ export function jobPage(job: JobPage, links: Links): string {
   );
 }
 
-function kindOf({ findings, durationMs }: RunLine): string {
-  if (findings.some(({ rule }) => rule === 'job-failure')) return 'failed';
+function kindOf({ hasFailure, durationMs }: RunLine): string {
+  if (hasFailure) return 'failed';
   return durationMs === null ? 'faint' : 'plain';
 }
 

@@ -1,0 +1,59 @@
+/** Runs the rules on one subject of a stored run, and stores their verdict. */
+import { withAttempts } from '../analyzers/advice/attempts.js';
+import { analyzeApplication, analyzeQuery } from '../analyzers/analyze.js';
+import { seriesEntryOf } from '../analyzers/compare/series.js';
+import type { RuleConfig } from '../analyzers/rule-config.js';
+import type { AnyRule } from '../analyzers/rule.js';
+import { readApplicationFacts } from '../history/facts/application.js';
+import { readFacts } from '../history/facts/query.js';
+import { storeTiming } from '../history/facts/timings.js';
+import { openFindingsOfScope, storeVerdict } from '../history/runs/findings.js';
+import { sizeOfQuery, sizeOfRows } from '../history/runs/review-pauses.js';
+import { attemptsAt } from '../history/runs/verifications.js';
+import { APPLICATION_SCOPE, type StoredRun } from '../history/scope.js';
+import type { QueryFacts } from '../model/facts.js';
+import type { Finding, Verdict } from '../model/finding.js';
+
+export interface RuleSet {
+  readonly rules: readonly AnyRule[];
+  readonly config: RuleConfig;
+}
+
+/** Returns the size of the work, for the pause that follows a review. */
+export function judgeQuery(storedRun: StoredRun, scope: number, { rules, config }: RuleSet): number {
+  const query = readFacts(storedRun, scope);
+  const verdict = analyzeQuery(query, config, rules);
+  storeVerdict(storedRun, scope, { ...verdict, findings: withVerifications(storedRun, verdict, query) });
+  storeTiming(storedRun, scope, seriesEntryOf(query));
+  return sizeOfQuery(query);
+}
+
+/** Returns the size of the work, and whether the application has or had any finding. */
+export function judgeApplication(
+  storedRun: StoredRun,
+  { rules, config }: RuleSet,
+): { size: number; hasFindings: boolean } {
+  let rowsRead = 0;
+  const application = readApplicationFacts(storedRun, (rows) => (rowsRead += rows));
+  const verdict = analyzeApplication(application, config, rules);
+  const earlier = openFindingsOfScope(storedRun, APPLICATION_SCOPE);
+  const findings = [...withVerifications(storedRun, verdict, application), ...unrefuted(earlier, verdict)];
+  storeVerdict(storedRun, APPLICATION_SCOPE, { ...verdict, findings });
+  return { size: sizeOfRows(rowsRead), hasFindings: earlier.length + findings.length > 0 };
+}
+
+/** Retention removes tasks that a finding was made from. A rule that cannot check any more has not disproved it. */
+function unrefuted(earlier: readonly Finding[], { findings, explained, unchecked }: Verdict): Finding[] {
+  const current = new Set([...findings, ...explained].map(({ fingerprint }) => fingerprint));
+  return earlier.filter(
+    ({ rule, fingerprint }) => !current.has(fingerprint) && unchecked.some((each) => each.rule === rule),
+  );
+}
+
+function withVerifications(
+  { store }: StoredRun,
+  { findings }: Verdict,
+  subject: Pick<QueryFacts, 'settings'>,
+): Finding[] {
+  return findings.map((finding) => withAttempts(finding, subject, attemptsAt(store, finding)));
+}

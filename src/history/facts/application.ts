@@ -1,0 +1,264 @@
+import { groupBy } from '../../base/statistics.js';
+import type {
+  ApplicationFacts,
+  Executor,
+  JobSpan,
+  QuerySpan,
+  StageAttempt,
+  Stream,
+  StreamBatch,
+} from '../../model/application-facts.js';
+import type { StageProfile } from '../../model/stage-profile.js';
+import type { TaskAttempt } from '../../model/task.js';
+import type { MemoryPeaks } from '../../spark/events/memory-peaks.js';
+import { Settings, type Properties } from '../../spark/settings/settings.js';
+import { LATEST_SPARK, parseSparkVersion } from '../../spark/settings/version.js';
+import type { StoredRun } from '../scope.js';
+import { taskPages } from './tasks.js';
+
+type Heading = Pick<
+  ApplicationFacts,
+  'job' | 'runId' | 'startedAt' | 'endedAt' | 'exitCode' | 'prunedUntil'
+> & {
+  readonly complete: number;
+  readonly recordsStreams?: number;
+  readonly sparkVersion?: string;
+  readonly settings: string;
+};
+
+/** A stage that a job listed. It ran unless the shuffle that it would write was there already. */
+interface ListedStage {
+  readonly id: number;
+  readonly rdd?: number;
+  readonly ran: number;
+}
+
+/**
+ * Reads one row now, and each list when it is first asked for, so facts that no rule uses cost nothing.
+ * Use them within one transaction.
+ * @param onRead Is told how many rows each read took.
+ */
+export function readApplicationFacts(
+  storedRun: StoredRun,
+  onRead: (rows: number) => void = () => undefined,
+): ApplicationFacts {
+  const reader = new ApplicationReader(storedRun, onRead);
+  const { complete, recordsStreams, sparkVersion, settings: properties, ...heading } = reader.heading();
+  const settings = once(
+    () =>
+      new Settings(
+        parseSparkVersion(sparkVersion ?? '') ?? LATEST_SPARK,
+        JSON.parse(properties) as Properties,
+      ),
+  );
+  const ms = once(() => reader.durationOf(heading));
+  const executors = once(() => reader.executors());
+  const queries = once(() => reader.queries());
+  const jobs = once(() => reader.jobs());
+  const stageAttempts = once(() =>
+    reader.stageAttempts(
+      settings().properties['spark.shufflewatch.engine'] === 'bundled' ? 'bundled' : 'spark',
+    ),
+  );
+  const streams = once(() => reader.streams());
+  return {
+    ...heading,
+    ended: heading.endedAt !== undefined,
+    complete: complete === 1,
+    get ms() {
+      return ms();
+    },
+    get settings() {
+      return settings();
+    },
+    get executors() {
+      return executors();
+    },
+    get driverPeaks() {
+      return reader.driverPeaks();
+    },
+    get queries() {
+      return queries();
+    },
+    get jobs() {
+      return jobs();
+    },
+    get stageAttempts() {
+      return stageAttempts();
+    },
+    get streams() {
+      return recordsStreams || streams().length > 0 ? streams() : undefined;
+    },
+  };
+}
+
+function once<T>(read: () => T): () => T {
+  let result: { value: T } | undefined;
+  return () => (result ??= { value: read() }).value;
+}
+
+class ApplicationReader {
+  constructor(
+    private readonly storedRun: StoredRun,
+    private readonly onRead: (rows: number) => void,
+  ) {}
+
+  heading(): Heading {
+    const [heading] = this.#select<Heading>(
+      `SELECT job, run_id AS runId, started_at AS startedAt, ended_at AS endedAt, exit_code AS exitCode,
+         pruned_until AS prunedUntil, gaps = '[]' AS complete, records_streams AS recordsStreams,
+         spark_version AS sparkVersion, settings
+       FROM sw_runs WHERE run = @run`,
+    );
+    if (!heading) throw new Error(`Run ${this.storedRun.run} is not in the history`);
+    return heading;
+  }
+
+  durationOf({ startedAt, endedAt }: Pick<Heading, 'startedAt' | 'endedAt'>): number {
+    if (startedAt !== undefined && endedAt !== undefined) return Math.max(1, endedAt - startedAt);
+    const [events] = this.#select<{ first?: number; last?: number; count: number }>(
+      `SELECT min(started_at) AS first, max(coalesce(ended_at, started_at)) AS last, count(*) AS count FROM (
+         SELECT started_at, ended_at FROM sw_queries WHERE run = @run
+         UNION ALL SELECT started_at, ended_at FROM sw_jobs WHERE run = @run
+         UNION ALL SELECT started_at, ended_at FROM sw_stages WHERE run = @run
+         UNION ALL SELECT added_at, removed_at FROM sw_executors WHERE run = @run
+         UNION ALL SELECT t.started_at, t.started_at + ms FROM sw_stages s
+           CROSS JOIN sw_tasks t ON (t.run, t.stage_id, stage_attempt) = (s.run, s.stage_id, s.attempt)
+           WHERE s.run = @run AND s.ended_at IS NULL)`,
+    );
+    this.onRead(events?.count ?? 0);
+    const [start, end] = [startedAt ?? events?.first, endedAt ?? events?.last];
+    return start === undefined || end === undefined ? 1 : Math.max(1, end - start);
+  }
+
+  executors(): Executor[] | undefined {
+    const executors = this.#select<Omit<Executor, 'peaks'> & { peaks?: string }>(
+      `SELECT e.executor_id AS id, e.host, e.cores, requested_at AS requestedAt, e.added_at AS addedAt,
+         e.removed_at AS removedAt, e.removed_reason AS removedReason, e.resource_profile_id AS resourceProfileId,
+         task_cpus AS taskCpus, memory_bytes AS memoryBytes, overhead_bytes AS overheadBytes,
+         off_heap_bytes AS offHeapBytes, python_bytes AS pythonBytes, memory_peaks AS peaks
+       FROM sw_executors e JOIN sw_runs r USING (run) JOIN executors USING (run_id, executor_id)
+       WHERE run = @run ORDER BY e.added_at, e.executor_id`,
+    );
+    const ranTasks = `SELECT 1 FROM sw_tasks WHERE run = @run
+      UNION ALL SELECT 1 FROM sw_task_detail WHERE run = @run AND pruned_tasks > 0 LIMIT 1`;
+    if (executors.length === 0 && this.#select(ranTasks).length > 0) return undefined;
+    return executors.map(({ peaks, ...executor }) => ({
+      ...executor,
+      peaks: peaks === undefined ? undefined : (JSON.parse(peaks) as MemoryPeaks),
+    }));
+  }
+
+  driverPeaks(): MemoryPeaks | undefined {
+    const peaks = this.#select<{ kind: string; bytes: number }>(
+      "SELECT kind, bytes FROM sw_memory_peaks WHERE run = @run AND executor_id = 'driver'",
+    );
+    return peaks.length > 0 ? Object.fromEntries(peaks.map(({ kind, bytes }) => [kind, bytes])) : undefined;
+  }
+
+  queries(): QuerySpan[] {
+    return this.#select(
+      `SELECT query_id AS id, started_at AS startedAt, ended_at AS endedAt, status, error, root_query_id AS rootId,
+         substr(description, 1, 200) AS description, user_frame AS userFrame
+       FROM sw_queries WHERE run = @run ORDER BY query_id`,
+    );
+  }
+
+  jobs(): JobSpan[] {
+    return this.#select<Omit<JobSpan, 'stageIds' | 'broadcast'> & { stageIds: string; broadcast: number }>(
+      `SELECT job_id AS id, started_at AS startedAt, ended_at AS endedAt, status, error,
+         iif(scope >= 0, scope, NULL) AS queryId, broadcast, job_group AS "group", description,
+         call_site AS callSite, user_frame AS userFrame, stream_id AS streamId, batch_id AS batchId,
+         (SELECT json_group_array(stage_id) FROM sw_stage_jobs l INDEXED BY sw_stage_jobs_by_job
+          WHERE run = j.run AND job_id = j.job_id
+            AND EXISTS (SELECT 1 FROM sw_stages WHERE run = l.run AND stage_id = l.stage_id)) AS stageIds
+       FROM sw_jobs j WHERE run = @run ORDER BY job_id`,
+    ).map((job) => ({
+      ...job,
+      broadcast: job.broadcast === 1,
+      stageIds: JSON.parse(job.stageIds) as number[],
+    }));
+  }
+
+  stageAttempts(engine: 'spark' | 'bundled'): StageAttempt[] {
+    type Row = Omit<StageAttempt, 'parents' | 'profile' | 'tasks'> & {
+      parents?: string;
+      profile?: string;
+      prunedTasks?: number;
+    };
+    const attempts = this.#select<Row>(
+      `SELECT stage_id AS id, attempt, started_at AS startedAt, ended_at AS endedAt, status, error, job_id AS jobId,
+         iif(scope >= 0, scope, NULL) AS queryId, name AS callSite, user_frame AS userFrame, parents,
+         planned_tasks AS plannedTasks, resource_profile_id AS resourceProfileId, launched_at AS launchedAt,
+         profile, pruned_tasks AS prunedTasks
+       FROM sw_stages LEFT JOIN sw_stage_jobs USING (run, stage_id) LEFT JOIN sw_task_detail USING (run, stage_id, attempt)
+       WHERE run = @run ORDER BY stage_id, attempt`,
+    );
+    const writers = this.#shuffleWriters();
+    const ran = new Set(attempts.map(({ id }) => id));
+    const writersOf = (parents: readonly number[]): number[] => [
+      ...new Set(parents.flatMap((parent) => (ran.has(parent) ? parent : (writers.get(parent) ?? [])))),
+    ];
+    return attempts.map(({ parents, profile, prunedTasks, ...attempt }) => ({
+      ...attempt,
+      parents: parents === undefined ? undefined : writersOf(JSON.parse(parents) as number[]),
+      profile: profile === undefined ? undefined : (JSON.parse(profile) as StageProfile),
+      tasks:
+        prunedTasks === undefined ? { [Symbol.iterator]: () => this.#tasks(attempt, engine) } : undefined,
+    }));
+  }
+
+  streams(): Stream[] {
+    const batches = groupBy(
+      this.#select<{ streamRunId: string; id: number; startedAt: number; progress: string }>(
+        `SELECT stream_run_id AS streamRunId, batch_id AS id, started_at AS startedAt, progress
+         FROM sw_stream_batches WHERE run = @run ORDER BY stream_run_id, batch_id`,
+      ),
+      (batch) => batch.streamRunId,
+    );
+    return this.#select<Omit<Stream, 'batches'> & { streamRunId: string }>(
+      `SELECT stream_run_id AS streamRunId, stream_id AS id, name, started_at AS startedAt, status, error
+       FROM sw_streams WHERE run = @run ORDER BY started_at, stream_run_id`,
+    ).map(({ streamRunId, ...stream }) => ({
+      ...stream,
+      batches: (batches.get(streamRunId) ?? []).map(({ id, startedAt, progress }) => ({
+        ...(JSON.parse(progress) as StreamBatch),
+        id,
+        startedAt,
+      })),
+    }));
+  }
+
+  /** For each stage that was skipped, the latest earlier stage that did compute the same RDD. */
+  #shuffleWriters(): Map<number, number | undefined> {
+    const listed = this.#select<ListedStage>(
+      `SELECT stage_id AS id, rdd_id AS rdd,
+         EXISTS (SELECT 1 FROM sw_stages WHERE run = l.run AND stage_id = l.stage_id) AS ran
+       FROM sw_stage_jobs l WHERE run = @run AND rdd_id NOT NULL ORDER BY stage_id`,
+    );
+    const latestByRdd = new Map<number | undefined, number>();
+    const writers = new Map<number, number | undefined>();
+    for (const { id, rdd, ran } of listed) {
+      if (ran) latestByRdd.set(rdd, id);
+      else writers.set(id, latestByRdd.get(rdd));
+    }
+    return writers;
+  }
+
+  *#tasks(stage: Pick<StageAttempt, 'id' | 'attempt'>, engine: 'spark' | 'bundled'): Generator<TaskAttempt> {
+    for (const page of taskPages(this.storedRun, stage, engine)) {
+      this.onRead(page.length);
+      yield* page;
+    }
+  }
+
+  /** `@run` is the only parameter. A column that is null is left out of its row. */
+  #select<Row>(sql: string): Row[] {
+    const { store, run } = this.storedRun;
+    const rows = store.many<Record<string, unknown>>(sql, { run });
+    this.onRead(rows.length);
+    return rows.map(
+      (row) => Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as Row,
+    );
+  }
+}
