@@ -8,10 +8,11 @@ import { execFileSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadConfig } from '../src/app/config.js';
-import { openEngine, type Engine } from '../src/jobs/engine.js';
+import type { Engine } from '../src/jobs/engine.js';
+import { openEngine } from '../src/jobs/open-engine.js';
 import { verify } from '../src/jobs/verify/verify.js';
 import type { RunSummary } from '../src/views/schemas/run.js';
-import { ENGINES } from '../src/model/verification.js';
+import { ENGINES } from '../src/model/engine-name.js';
 
 const CORPUS = 'test/fixtures/corpus';
 /** As when the jobs were recorded. */

@@ -1,7 +1,7 @@
 /** What a job is, and what every engine does with one. */
 import { parse } from 'node:path';
 import type { JsonValue } from '../engine/index.js';
-import type { EngineName } from '../model/verification.js';
+import type { EngineName } from '../model/engine-name.js';
 import type { RunRef } from '../model/run.js';
 import type { Properties, Settings } from '../spark/settings/settings.js';
 import type { EventSink } from '../listener/envelope.js';
@@ -71,15 +71,4 @@ export const INTERRUPTED = 'The job was interrupted';
 
 export async function readJob(path: string): Promise<Job> {
   return { name: parse(path).name, sql: await readTextFile(path) };
-}
-
-/** `settings` hold for every job, and the signal interrupts them. */
-export async function openEngine(
-  name: EngineName,
-  settings: Properties,
-  signal?: AbortSignal,
-): Promise<Engine> {
-  return name === 'spark'
-    ? new (await import('./spark/spark-engine.js')).SparkEngine(settings, signal)
-    : (await import('./bundled-engine.js')).bundledEngine(settings, signal);
 }

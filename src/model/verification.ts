@@ -1,24 +1,7 @@
 /** What `verify` finds out about a remedy. */
 import type { Properties } from '../spark/settings/settings.js';
 import type { Finding } from './finding.js';
-
-export const ENGINES = ['bundled', 'spark'] as const;
-export type EngineName = (typeof ENGINES)[number];
-export const ENGINE_NAMES = { bundled: 'the bundled engine', spark: 'Spark' } as const;
-
-/** One try at curing one finding, as it is stored. */
-export interface Attempt {
-  readonly status: 'verified' | 'failed';
-  readonly engine: EngineName;
-  /** ISO 8601. */
-  readonly at: string;
-  /** The finding's own settings. Empty for a rewrite. */
-  readonly settings: Properties;
-  /** The name of the rewritten job's file. */
-  readonly rewrite: string | null;
-  /** What came of it, as a phrase that holds none of the job's data. */
-  readonly outcome: string;
-}
+import type { EngineName } from './engine-name.js';
 
 /** The JSON output of `verify`. */
 export interface Verification {

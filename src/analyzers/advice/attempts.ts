@@ -4,7 +4,8 @@ import type { QueryFacts } from '../../model/facts.js';
 import type { Finding, Remedy } from '../../model/finding.js';
 import { listOf } from '../../base/format.js';
 import { groupBy } from '../../base/statistics.js';
-import { ENGINE_NAMES, type Attempt, type EngineName } from '../../model/verification.js';
+import type { Attempt } from '../../model/attempt.js';
+import { ENGINE_NAMES, type EngineName } from '../../model/engine-name.js';
 
 /** `attempts` are newest first. */
 export function withAttempts(

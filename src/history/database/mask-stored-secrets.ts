@@ -4,7 +4,7 @@ import { compress, decompress } from 'zstd-napi';
 import type { PlanInfo } from '../../spark/plan/info.js';
 import { EXCERPT_HEAD, maskExcerpts } from '../../spark/secrets/error-excerpts.js';
 import { maskSecretLiterals, mayHoldSecretLiteral } from '../../spark/secrets/secret-literals.js';
-import { hashOf, summaryOf } from '../facts/plans.js';
+import { hashOf, summaryOf } from './plan-columns.js';
 
 /** What can quote a query, besides the query's own rows. */
 const QUOTING_COLUMNS = [

@@ -1,18 +1,11 @@
-import { createHash } from 'node:crypto';
 import { compress, decompress } from 'zstd-napi';
 import type { PlanVersion } from '../../model/facts.js';
 import type { PlanInfo } from '../../spark/plan/info.js';
 import type { EquiJoin } from '../../spark/plan/joins.js';
 import type { Operator } from '../../spark/plan/operator.js';
 import { readPlan } from '../../spark/plan/read-plan.js';
-import { summarizePlan, type PlanSummary } from '../../spark/plan/summary.js';
 import type { StoredRun } from '../scope.js';
-
-/** The readable copies in the `queries` view stop here. The rules use the whole tree. */
-const MAX_TEXT_LENGTH = 200_000;
-
-export const hashOf = (json: Buffer): string => createHash('sha1').update(json).digest('base64');
-export const summaryOf = (info: PlanInfo): PlanSummary => summarizePlan(info, MAX_TEXT_LENGTH);
+import { hashOf, summaryOf } from '../database/plan-columns.js';
 
 /** Adds a version to a query's plans, unless it is one that the query already has. */
 export function storePlan({ store, run }: StoredRun, query: number, info: PlanInfo): void {

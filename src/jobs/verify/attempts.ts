@@ -2,7 +2,8 @@
 import type { Finding } from '../../model/finding.js';
 import { formatRatio } from '../../base/format.js';
 import { median } from '../../base/statistics.js';
-import type { Attempt, EffectComparison, Verification } from '../../model/verification.js';
+import type { EffectComparison, Verification } from '../../model/verification.js';
+import type { Attempt } from '../../model/attempt.js';
 
 export function attemptsIn(verification: Verification, now: Date): { finding: Finding; attempt: Attempt }[] {
   const { engine, rewrite, findings, conclusive } = verification;

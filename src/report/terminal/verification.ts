@@ -1,15 +1,15 @@
 import { formatBytes, formatCount, formatMs, formatRatio, plural, shorten } from '../../base/format.js';
 import { median } from '../../base/statistics.js';
 import {
-  ENGINE_NAMES,
-  spreadOf,
-  titleOf,
   type Comparison,
   type EffectComparison,
   type Fate,
   type Measures,
+  spreadOf,
+  titleOf,
   type Verification,
 } from '../../model/verification.js';
+import { ENGINE_NAMES } from '../../model/engine-name.js';
 import { withoutIds } from '../../spark/plan/text.js';
 import { diffPlans, type PlanLine } from '../plan-diff.js';
 import { oneLine, styled } from './style.js';

@@ -1,5 +1,4 @@
 import { listAfter, splitArguments } from './text.js';
-import type { PlanNode } from './tree.js';
 
 export type Side = 'left' | 'right';
 export const SIDES: readonly Side[] = ['left', 'right'];
@@ -18,7 +17,7 @@ export interface EquiJoin {
 }
 
 /** Reads a line such as `BroadcastHashJoin [k#8L], [k#10L], Inner, BuildRight, false`. */
-export function joinOf(node: PlanNode): EquiJoin | undefined {
+export function joinOf(node: { readonly name: string; readonly text: string }): EquiJoin | undefined {
   const strategy = EQUI_JOIN_STRATEGIES.find((name) => node.name.startsWith(name));
   if (!strategy) return undefined;
   const [left = '', right = '', type = '', build] = splitArguments(node.text.slice(node.text.indexOf('[')));
@@ -33,7 +32,7 @@ export function joinOf(node: PlanNode): EquiJoin | undefined {
 }
 
 /** Whether rows must also meet a condition other than the equality of their keys. */
-export function hasCondition({ text }: PlanNode): boolean {
+export function hasCondition({ text }: { readonly text: string }): boolean {
   return splitArguments(text.slice(text.indexOf('[')))
     .slice(3)
     .some((argument) => !/^(BuildLeft|BuildRight|true|false)$/.test(argument));

@@ -1,5 +1,5 @@
 /** Follows a job's statements, and says what each would leave behind if it were not sent to scratch. */
-import type { EngineName } from '../../../model/verification.js';
+import type { EngineName } from '../../../model/engine-name.js';
 import { PARTITION_OVERWRITE_MODE } from '../../../spark/settings/conf.js';
 import type { Properties, Settings } from '../../../spark/settings/settings.js';
 import type { Job } from '../../engine.js';

@@ -1,5 +1,5 @@
 /** Which options and settings make a difference to what a write stores. */
-import type { EngineName } from '../../../model/verification.js';
+import type { EngineName } from '../../../model/engine-name.js';
 import { TIME_ZONE } from '../../../spark/settings/conf.js';
 import { Settings, type Properties } from '../../../spark/settings/settings.js';
 import type { Write } from './effect.js';

@@ -1,7 +1,7 @@
 /** What a job's earlier statements have set, and so what the names and paths in a later one mean. */
 import { realPath } from '../../../base/real-paths.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
-import type { EngineName } from '../../../model/verification.js';
+import type { EngineName } from '../../../model/engine-name.js';
 import { TIME_ZONE } from '../../../spark/settings/conf.js';
 import { Settings, type Properties } from '../../../spark/settings/settings.js';
 import { isAtLeast } from '../../../spark/settings/version.js';
