@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
@@ -43,6 +44,42 @@ const layering = Object.entries(LAYERS).map(([layer, allowed]) => {
   };
 });
 
+const imports = [
+  {
+    files: ['**/*.ts'],
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      // An import names the compiled `.js` file, and the rules must follow it to the source.
+      'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.js'] } })],
+    },
+  },
+  {
+    files: ['src/**/*.ts'],
+    rules: { 'import-x/no-cycle': ['error', { includeTypes: true, ignoreExternal: true }] },
+  },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/engine/**'],
+    rules: {
+      'import-x/no-restricted-paths': [
+        'error',
+        {
+          basePath: import.meta.dirname,
+          zones: [
+            {
+              target: 'src',
+              from: 'src/engine',
+              except: ['index.ts'],
+              message: 'Import the engine only through src/engine/index.ts.',
+            },
+          ],
+        },
+      ],
+    },
+  },
+];
+
 export default defineConfig(
   { ignores: ['dist', '.cache'] },
   js.configs.recommended,
@@ -70,4 +107,5 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
   },
   layering,
+  imports,
 );
