@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { FORMAT, type Unit } from '../../base/format.js';
 import { SEVERITIES, type Finding } from '../../model/finding.js';
-import { ENGINES } from '../../model/verification.js';
+import { ENGINES } from '../../model/engine-name.js';
 import { BYTES, COUNT, MS, SETTINGS, TIME, WASTE, type TypeOf } from './common.js';
 
 const EVIDENCE = z
