@@ -3,7 +3,7 @@
  * read around both: the difference between two whole runs is smaller than their noise.
  */
 import { setImmediate } from 'node:timers/promises';
-import { TaskWitness } from '../src/engine/evidence/task-evidence.js';
+import { TaskEvidenceCollector } from '../src/engine/evidence/task-evidence.js';
 import { Session } from '../src/engine/index.js';
 import { WorkerPool } from '../src/engine/scheduler/worker-pool.js';
 import runTask from '../src/engine/worker.js';
@@ -29,8 +29,8 @@ function timed(account: keyof typeof spent, work: () => unknown): void {
 
 WorkerPool.prototype.run = async (task) => runTask(await setImmediate(task));
 // eslint-disable-next-line @typescript-eslint/unbound-method -- it is called with its own `this` below
-const { wrote } = TaskWitness.prototype;
-TaskWitness.prototype.wrote = function (...args) {
+const { wrote } = TaskEvidenceCollector.prototype;
+TaskEvidenceCollector.prototype.wrote = function (...args) {
   timed('evidence', () => {
     wrote.apply(this, args);
   });

@@ -126,7 +126,7 @@ export function asDecimal(type: DataType): TypeOf<'decimal'> {
   return type.kind === 'decimal' ? type : decimalOf(INTEGER_DIGITS[type.kind]!, 0);
 }
 
-/** The type in which values of all these types meet under Spark's ANSI rules, if there is one. */
+/** The type to which Spark's ANSI rules convert values of all these types, if there is one. */
 export function commonType(types: readonly DataType[]): DataType | undefined {
   return types.reduce<DataType | undefined>((common, type) => common && widen(common, type), VOID);
 }
@@ -169,7 +169,7 @@ function widenStructs(a: TypeOf<'struct'>, b: TypeOf<'struct'>): DataType | unde
   return members.length === a.members.length ? structOf(members) : undefined;
 }
 
-/** The bytes that Spark's planner assumes for one value. Of a type of fixed width, that is its width. */
+/** The bytes that Spark's planner assumes for one value. For a fixed-width type, that is the width. */
 export function estimatedWidth(type: DataType): number {
   switch (type.kind) {
     case 'void':

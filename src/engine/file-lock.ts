@@ -1,6 +1,6 @@
 /**
- * Locks between processes. The system releases one when its holder dies, so "the holder is gone" is never a
- * guess from a process id or a clock. Node has no call for such locks; SQLite takes them on its database file,
+ * Locks between processes. The operating system releases a lock when its holder dies, so the engine never has to
+ * guess that from a process id or a clock. Node has no call for such locks. SQLite takes them on its database file,
  * which here stays empty.
  */
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
@@ -14,7 +14,7 @@ export interface FileLock {
   release(): void;
 }
 
-/** Creates the file if need be. Its holder may delete it, and those who waited then start over. */
+/** Creates the file if necessary. The lock's holder may delete the file, and waiting processes then start again. */
 export function takeLock(path: string, waitMs = 0): FileLock | 'busy' | 'deleted' {
   try {
     writeFileSync(path, '', { flag: 'wx' });
@@ -37,7 +37,7 @@ function lock(path: string, timeout: number, readonly: boolean): FileLock | 'bus
   if (file === undefined) return 'deleted';
   let database: Database.Database | undefined;
   try {
-    // SQLite would open a file that it may not write for reading, and grant a lock that excludes nobody.
+    // SQLite would open a file without write permission as read-only, and grant a lock that excludes nobody.
     accessSync(path, readonly ? constants.R_OK : constants.W_OK);
     database = new (sqlite())(path, { timeout, readonly, fileMustExist: true });
     database.exec(readonly ? 'PRAGMA schema_version' : 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');

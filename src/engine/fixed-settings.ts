@@ -1,9 +1,9 @@
 /**
- * Settings whose other values would change a result in a way that the engine does not implement. One that only
- * lets Spark go on where the engine fails is not here, as ignoring it gives no wrong answer.
+ * Settings whose other values would change a result in a way that the engine does not implement. A setting that only
+ * lets Spark continue where the engine fails is not listed, because ignoring it gives no wrong answer.
  */
 
-/** Keys under `spark.sql.`, by the one value that the engine follows. */
+/** Keys under `spark.sql.`, grouped by the only value that the engine supports. */
 const KEYS_BY_VALUE = {
   true: [
     'ansi.enabled',

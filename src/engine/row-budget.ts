@@ -2,12 +2,15 @@ import { getHeapStatistics } from 'node:v8';
 import type { JsonValue } from './query-result.js';
 import type { ResultLimit } from './scheduler/result-limit.js';
 
-/** What V8 takes for a reference and a hash table's entry, and for an array, a string and a fraction beside their contents. */
+/**
+ * The bytes that V8 uses for a reference and a hash table entry, and the overhead of an array, a string and a
+ * non-integer number.
+ */
 const BYTES = { slot: 8, entry: 64, array: 48, string: 24, fraction: 16 };
-/** An object with more is a hash table. */
+/** V8 stores an object with more fields as a hash table. */
 const MOST_PLAIN_FIELDS = 1020;
 const TWO_BYTE = /[\u0100-\uffff]/;
-/** The heap's limit counts this, but nothing that is held stays there. */
+/** The heap's limit includes the young generation, but long-lived rows do not stay there. */
 const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
 
 /** A share of the heap for rows as JavaScript values. Node cannot recover from running out, so rows are refused first. */
@@ -29,7 +32,7 @@ export class RowBudget {
     return { most: { rows: this.bytes / BYTES.array, bytes: this.bytes }, refusal: () => this.refuse() };
   }
 
-  /** Refuses at once so many rows as could not fit. */
+  /** Throws at once if this many rows cannot fit. */
   expect(rows: number): void {
     if (this.spent + rows * BYTES.array > this.bytes) throw this.refuse();
   }

@@ -51,7 +51,7 @@ export interface SaveOptions {
 export interface ResultOptions {
   /** Leaves the rows in files, to be read a piece at a time. They outlast the session, until the result's `release`. */
   readonly onDisk?: boolean;
-  /** A query fails as soon as it is known to pass this. */
+  /** A query fails as soon as its result is known to exceed this limit. */
   readonly limit?: ResultLimit;
 }
 
@@ -96,13 +96,13 @@ export class Session {
   /** Runs a job file and yields each query's result. Nothing runs unless all of it parses. */
   async *script(text: string, options?: ResultOptions): AsyncGenerator<QueryResult> {
     for (const statement of parseScript(text)) {
-      if (statement.kind === 'drop') await hearSignals();
+      if (statement.kind === 'drop') await handlePendingSignals();
       const result = await this.run(statement, options);
       if (result) yield result;
     }
   }
 
-  /** Makes a view of some files. Without a format, their extension tells. */
+  /** Creates a view over files. Without a format, the format is inferred from their extension. */
   attach(name: string, location: string, format?: string, options: Properties = {}): void {
     const files = { location, format, options: inLowerCase(options), partitionBy: [] };
     this.within(name, ({ catalog }) => {
@@ -166,7 +166,7 @@ export class Session {
       this.set(statement);
       return undefined;
     } catch (error) {
-      // What went wrong while tasks ran, or with a file, belongs to the statement as a whole.
+      // An error from a task or a file is reported at the position of the whole statement.
       throw error instanceof SqlError && !error.position
         ? new SqlError(error.message, statement.position)
         : error;
@@ -239,7 +239,7 @@ export class Session {
     }
   }
 
-  /** `take` has the query's outputs before its scratch files go. */
+  /** `take` receives the query's outputs before its scratch files are deleted. */
   private execute<T>(
     description: string,
     plan: QueryPlan,
@@ -278,10 +278,10 @@ export class Session {
 }
 
 /**
- * A Ctrl-C during blocking work, such as inferring a CSV file's types, waits for the event loop, and must be
- * heard before a table is dropped. Only the second of two turns is sure to have polled for it.
+ * A Ctrl-C during blocking work, such as inferring a CSV file's types, waits for the event loop, and must be handled
+ * before a table is dropped. Two turns of the loop are needed to be sure that it has polled for signals.
  */
-async function hearSignals(): Promise<void> {
+async function handlePendingSignals(): Promise<void> {
   await setImmediate();
   await setImmediate();
 }

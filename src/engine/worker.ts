@@ -1,6 +1,6 @@
 /** The entry point of a worker thread. It runs one task at a time. */
 import type { Labels } from './evidence/labels.js';
-import { type TaskEvidence, TaskWitness } from './evidence/task-evidence.js';
+import { type TaskEvidence, TaskEvidenceCollector } from './evidence/task-evidence.js';
 import { inPartition } from './expressions/partition-index.js';
 import type { Operator } from './operators/operator.js';
 import { Meter } from './operators/memory/meter.js';
@@ -14,7 +14,7 @@ import type { Partitioner } from './shuffle/partitioner.js';
 import { SqlError } from '../spark/sql/sql-error.js';
 import { inTimeZone } from './values/datetime/session-zone.js';
 
-/** Every task writes a map output. That of a result or a broadcast has a single block. */
+/** Every task writes a map output. The map output of a result or a broadcast has a single block. */
 export interface Task {
   readonly index: number;
   readonly root: Operator;
@@ -24,9 +24,9 @@ export interface Task {
   readonly timeZone: string;
   /** The shuffle that the output belongs to, if any. */
   readonly exchangeId?: number;
-  /** Outside a shuffle, the task stops past any of these sizes, at which its job fails. */
+  /** For output that is not a shuffle: the task stops, and its job fails, once it exceeds any of these sizes. */
   readonly ceilings: readonly ResultLimit['most'][];
-  /** Without them, no evidence is gathered. */
+  /** Without labels, no evidence is gathered. */
   readonly labels?: Labels;
   readonly line?: DriverLine;
 }
@@ -72,13 +72,13 @@ export default async function runTask(task: Task): Promise<TaskOutcome> {
 async function attempt(task: Task): Promise<TaskReport> {
   const { index, root, partitioner, path, exchangeId, ceilings, memoryLimit, labels } = task;
   const started = performance.now();
-  const witness =
-    labels && new TaskWitness(root, labels, exchangeId === undefined ? 'output' : 'shuffleWrite');
-  const meter = new Meter(memoryLimit, path, witness);
+  const observer =
+    labels && new TaskEvidenceCollector(root, labels, exchangeId === undefined ? 'output' : 'shuffleWrite');
+  const meter = new Meter(memoryLimit, path, observer);
   const batches = run(root, meter);
   const output =
     exchangeId === undefined
-      ? await writeResultOutput(path, batches, ceilings, witness)
+      ? await writeResultOutput(path, batches, ceilings, observer)
       : writeMapOutput(path, batches, partitioner, index, meter);
   if (exchangeId !== undefined) {
     meter.add(exchangeId, {
@@ -92,7 +92,7 @@ async function attempt(task: Task): Promise<TaskReport> {
     kind: 'done',
     output,
     ...countsOf(meter),
-    evidence: witness?.evidence(),
+    evidence: observer?.evidence(),
     runMillis: Math.round(performance.now() - started),
   };
 }

@@ -10,7 +10,7 @@ import { SqlError } from '../../spark/sql/sql-error.js';
 import { prepare } from './prepare.js';
 import { runStages } from './run-stages.js';
 
-/** `commit` runs after the last task, may still fail the query, and gives the metrics of the plan's root. */
+/** `commit` runs after the last task, may still fail the query, and returns the metrics of the plan's root. */
 export async function execute(
   root: QueryPlan,
   execution: Execution,
@@ -45,7 +45,7 @@ export async function execute(
     try {
       table.partitions = await run(table.plan, { folder: table.folder });
     } catch (error) {
-      // Its stages went with this query's scratch folder, so the next query starts again.
+      // The table's stages are deleted with this query's scratch folder, so the next query must start again.
       Object.assign(table, { filling: undefined, plan: prepare(logical, settings, 'cache') });
       throw error;
     }

@@ -19,7 +19,7 @@ export function prepare(analyzed: LogicalPlan, settings: Settings, sink: Sink = 
     plan: prepare(subquery.plan, settings),
   }));
 
-  // Without an exchange nothing is measured on the way, so there is nothing to adapt to.
+  // Without an exchange, no stage is measured during the run, so AQE has nothing to adapt to.
   const measures =
     subqueries.length > 0 ||
     nodes.some((node) => isExchange(node) || (node.kind === 'cacheScan' && node.table.plan.isAdaptive));

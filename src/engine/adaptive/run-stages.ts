@@ -33,7 +33,7 @@ export async function runStages(query: QueryPlan, execution: Execution, announce
         .filter(canStart)
         .sort((a, b) => a.exchange.kind.localeCompare(b.exchange.kind)))
         running.start(stage);
-      // A stage that reuses a finished one is news too, without any wait.
+      // A stage that reuses a finished one has its result at once, so the query is replanned without waiting.
       if (!stages.slice(known).some(({ result }) => result)) {
         if (running.isEmpty) break;
         await running.next();

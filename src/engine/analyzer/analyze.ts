@@ -13,7 +13,7 @@ import { resolveSetOperation, resolveValues } from './clauses/resolve-rows.js';
 import { resolveNamedQuery } from './relations/resolve-source.js';
 import type { Relation } from './names/scope.js';
 
-/** Views that each use the one before twice double the plan at every step. */
+/** A chain of views that each use the previous view twice doubles the plan at every step. */
 const MAX_EXPANDED_QUERIES = 5000;
 /** Every rule recurses over the plan, and one level of nesting can add many steps to it. */
 const MAX_PLAN_HEIGHT = 1000;
@@ -23,7 +23,7 @@ export function analyze(query: Query, catalog: Catalog, settings: Settings): Rel
   return environment.resolveQuery(query, environment);
 }
 
-/** Fails as a query of the view would. */
+/** Throws whatever error a query on the view would throw. */
 export function checkView(view: NamedQuery, catalog: Catalog, settings: Settings): void {
   resolveNamedQuery(view, {
     ...newEnvironment(catalog, settings),

@@ -8,9 +8,9 @@ import { decimalWords } from './decimal-words.js';
 let loaded: typeof Arrow | undefined;
 
 /**
- * Loading Arrow takes longer than a small query, so only those who need it pay for it. Callers get the
- * ES module, as a table made by the CommonJS copy is foreign to the classes that they import. Workers may not
- * require() one, and hand no table out.
+ * Loading Arrow takes longer than a small query, so it loads on first use. The main thread gets the ES module,
+ * because a table made by the CommonJS copy is not an instance of the classes that callers import. Workers must not
+ * require() an ES module, and they never return a table to a caller.
  */
 export function loadArrow(): typeof Arrow {
   if (loaded) return loaded;

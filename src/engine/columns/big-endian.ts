@@ -29,7 +29,7 @@ export function fromBigEndian(bytes: Uint8Array, start: number, end: number): bi
   return BigInt.asIntN(8 * (end - start), value);
 }
 
-/** As `toBigEndian`, for the little-endian long at `from`. Gives the number of bytes. */
+/** As `toBigEndian`, for the little-endian long at `from`. Returns the number of bytes. */
 export function longToBigEndian(longs: Int8Array, from: number, output: Uint8Array, at: number): number {
   let size = 8;
   while (size > 1 && longs[from + size - 1] === longs[from + size - 2]! >> 7) size--;

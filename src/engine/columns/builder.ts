@@ -63,7 +63,7 @@ export class ColumnBuilder implements Column {
         member.push((value as readonly Value[])[i]!);
       });
     else if (this.isWide) this.setWide(row, value as bigint);
-    // A typed array stores a boolean as 0 or 1, and the column's type has settled the rest.
+    // A typed array stores a boolean as 0 or 1, and any other value already suits the column's type.
     else if (!this.offsets) this.values[row] = value as never;
     else if (typeof value === 'string') {
       const encoding = encodingOf(this.type);
@@ -115,7 +115,7 @@ export class ColumnBuilder implements Column {
     };
   }
 
-  /** Gives the new row's number. The caller fills it, or has filled the builders below. */
+  /** Returns the new row's number. The caller fills the row, or has already filled the nested builders. */
   addRow(): number {
     if (this.length === this.capacity) {
       this.capacity = 2 * this.capacity + 16;
@@ -141,7 +141,7 @@ export class ColumnBuilder implements Column {
     if (this.highs) this.highs[row] = value >> 64n;
   }
 
-  /** Makes room for the bytes of `row`, and gives the buffer to write them to. */
+  /** Makes room for the bytes of `row`, and returns the buffer to write them to. */
   private reserve(row: number, bytes: number): Buffer {
     const end = this.offsets![row]! + bytes;
     checkColumnBytes(end);

@@ -6,7 +6,7 @@ export type Values = Uint8Array | Int32Array | BigInt64Array | Float64Array;
 export interface Column {
   readonly type: DataType;
   readonly length: number;
-  /** One bit for each row, set unless it is NULL. Absent when no row is. */
+  /** One bit for each row, set unless the row is NULL. Absent when no row is NULL. */
   readonly validity?: Uint8Array;
   /** One entry for each row, or for strings all their UTF-8 bytes, as a Buffer. Empty if nested. */
   readonly values: Values;
@@ -15,7 +15,7 @@ export interface Column {
   /** For strings, arrays and maps: row `i` spans from `offsets[i]` to `offsets[i + 1]`. */
   readonly offsets?: Int32Array;
   readonly elements?: Column;
-  /** For structs: each as long as the column, and NULL where it is. */
+  /** For structs: one column for each member, as long as the struct's column, and NULL wherever the struct is NULL. */
   readonly members?: readonly Column[];
 }
 
@@ -87,7 +87,7 @@ export function setNull(validity: Uint8Array, row: number): void {
   validity[row >> 3]! &= ~(1 << (row & 7));
 }
 
-/** The 32-bit words of a numeric column, through which BIGINTs move without becoming objects. */
+/** The 32-bit words of a numeric column. BIGINTs are copied as words, so that no bigint object is allocated. */
 export function wordsOf({ buffer, byteOffset, byteLength }: Values): Int32Array {
   return new Int32Array(buffer, byteOffset, byteLength >> 2);
 }

@@ -29,13 +29,13 @@ import { type Column, isValid, rowRange, wordsOf } from './column.js';
 import { decimalColumn } from './decimal-words.js';
 import { concatenate, take } from './gather.js';
 
-/** By the logarithm of the width in bytes. An unsigned integer takes the next. */
+/** Indexed by log2 of the width in bytes. An unsigned integer takes the next wider type. */
 const INTEGERS = [TINYINT, SMALLINT, INT, BIGINT, decimalOf(20, 0)];
-/** By Arrow's time unit. */
+/** Indexed by Arrow's time unit. */
 const NANOS = [1_000_000_000n, 1_000_000n, 1000n, 1n];
 const MILLIS_PER_DAY = 86_400_000;
 
-/** Gives nothing if the engine has no such type. */
+/** Returns undefined if the engine has no such type. */
 export function fromArrowType(type: Arrow.DataType): DataType | undefined {
   const { DataType: is, IntervalUnit, Precision } = loadArrow();
   if (is.isDictionary(type)) return fromArrowType(type.dictionary as Arrow.DataType);

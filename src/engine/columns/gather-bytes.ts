@@ -8,8 +8,8 @@ const viewOf = ({ buffer, byteOffset, length }: Uint8Array): DataView =>
   new DataView(buffer, byteOffset, length);
 
 /**
- * Packs the strings that begin at `starts` in `bytes` so that they have these offsets. A short one is
- * copied in whole strides, and what runs past its end is overwritten by the next.
+ * Copies the strings that begin at `starts` in `bytes` to the given offsets. A short string is copied in fixed-size
+ * steps, and the bytes written past its end are overwritten by the next string.
  */
 export function gatherBytes(bytes: Uint8Array, starts: Int32Array, offsets: Int32Array): Buffer {
   const size = offsets[starts.length]!;

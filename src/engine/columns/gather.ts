@@ -17,7 +17,10 @@ import {
 import { gatherBytes } from './gather-bytes.js';
 import { slice } from './slice.js';
 
-/** The given rows, in the given order. Row -1 is NULL, which is how outer joins pad, unless it is known not to occur. */
+/**
+ * The given rows, in the given order. Row -1 becomes NULL, which is how outer joins pad. Pass `isPadded` as false if
+ * no row is -1.
+ */
 export function take(column: Column, rows: Int32Array, isPadded = true): Column {
   const { type, highs, members } = column;
   const { length } = rows;
@@ -106,7 +109,7 @@ export function* takeInBatches(batch: Batch, rows: Int32Array, size = BATCH_ROWS
     yield takeRows(batch, rows.subarray(start, start + size));
 }
 
-/** Cuts up a batch that is too long to pass on. */
+/** Splits a batch that is too long to pass to the next operator. */
 export function inBatches(batch: Batch): Iterable<Batch> {
   if (batch.length > 2 * BATCH_ROWS) return takeInBatches(batch, rowRange(0, batch.length));
   return batch.length > 0 ? [batch] : [];

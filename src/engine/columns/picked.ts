@@ -1,6 +1,6 @@
 /**
- * Late materialization. A dictionary page, a filter and a join each only pick rows from another column. Picks of
- * picks are composed, so a value is copied once, when an operator reads it, and never if its row is dropped first.
+ * Late materialization. A dictionary page, a filter and a join each only select rows from another column. Selections
+ * are composed, so a value is copied once, when an operator reads it, and never if its row is dropped first.
  */
 import type { DataType } from '../data-type.js';
 import type { Batch, Column } from './column.js';
@@ -25,19 +25,19 @@ export class Picked {
     this.mayBeNull = isPadded || mayBeNull(from);
   }
 
-  /** Lets go of what it was picked from. */
+  /** Copies the selected values on first use, and then releases the source column. */
   get column(): Column {
     if (this.rows)
       [this.from, this.rows] = [take(this.origin, this.rowsOfOrigin(), this.mayBeNull), undefined];
     return this.from as Column;
   }
 
-  /** The column that its values are in now. */
+  /** The column that currently holds the values. */
   get origin(): Column {
     return this.from instanceof Picked ? this.from.origin : this.from;
   }
 
-  /** Only until its own column has been made. */
+  /** Valid only until `column` has been read. */
   rowsOfOrigin(): Int32Array {
     let rows = this.rows!;
     for (let { from } = this; from instanceof Picked && from.rows; from = from.from)
@@ -53,7 +53,10 @@ export function compose(inner: Int32Array, outer: Int32Array): Int32Array {
   return rows;
 }
 
-/** To whoever does not know of parts, this is a batch like any other. */
+/**
+ * A batch whose columns may still be selections. Code that does not know about `parts` can use it like any other
+ * batch.
+ */
 class BatchOfParts implements Batch {
   #columns?: readonly Column[];
 

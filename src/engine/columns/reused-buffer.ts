@@ -1,6 +1,6 @@
 /**
- * Memory for bytes that are needed only until the next lot comes. A new buffer each time would miss the processor's
- * cache, and V8 collects all garbage after every 64 MB of them.
+ * Memory for bytes that are needed only until the next call. A new buffer each time would miss the processor's cache,
+ * and V8 runs a full garbage collection after every 64 MB of new buffers.
  */
 export class ReusedBuffer {
   private bytes = Buffer.alloc(0);

@@ -1,6 +1,6 @@
 /**
- * Sorts by radix, on unsigned words that order as the keys do. Where words can only tell how a key
- * starts, as with long strings, a comparator settles the rows that they leave tied.
+ * A radix sort, on unsigned words that sort in the same order as the keys. Where the words cover only the start of a
+ * key, as with long strings, a comparator orders the rows that are still tied.
  */
 import type { Direction } from '../sql/ast.js';
 import { type Batch, type Column, isValid, rowRange, storageOf, wordsOf } from './column.js';
@@ -10,7 +10,7 @@ import { rowComparator } from './compare.js';
 const MAX_DIGIT_BITS = 12;
 const SIGN = 0x80000000;
 const MAX_STRING_WORDS = 4;
-/** Fewer rows than this do not repay the clearing of a radix pass's counters. */
+/** With fewer rows, clearing the counters of a radix pass costs more than the pass saves. */
 const MIN_RADIX_ROWS = 48;
 
 /** Each array has one word for each row, and the first is the most significant. */
@@ -19,7 +19,7 @@ interface Words {
   readonly isWhole: boolean;
 }
 
-/** The row numbers in sorted order. Equal rows keep theirs. */
+/** The row numbers in sorted order. The sort is stable. */
 export function sortRows({ length, columns }: Batch, directions: readonly Direction[]): Int32Array {
   const { words, isWhole } =
     length < MIN_RADIX_ROWS ? { words: [], isWhole: false } : keyWords(columns, directions);
@@ -39,7 +39,7 @@ function isTied(words: readonly Uint32Array[], a: number, b: number): boolean {
   return true;
 }
 
-/** Uses up `rows`. */
+/** Overwrites `rows`. */
 function sortByWord(rows: Int32Array, word: Uint32Array): Int32Array {
   const { length } = rows;
   const byRow = new Int32Array(word.buffer, word.byteOffset, length);

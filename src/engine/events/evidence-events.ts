@@ -1,4 +1,4 @@
-/** A stage's evidence goes out when its tasks are done, in a few events rather than one for each task. */
+/** A stage's evidence is emitted when its tasks are done, in a few events rather than one for each task. */
 import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
 import { mergeHotKeys } from '../evidence/hot-keys.js';
 import { total } from '../shuffle/map-output.js';

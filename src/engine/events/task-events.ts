@@ -15,8 +15,8 @@ export interface TaskRun {
   readonly launched: number;
 }
 
-function taskInfo({ id, stage, index, attempt, launched }: TaskRun, fate?: TaskFate): object {
-  const updates = fate?.kind === 'done' ? [...fate.accumulators] : [];
+function taskInfo({ id, stage, index, attempt, launched }: TaskRun, outcome?: TaskFate): object {
+  const updates = outcome?.kind === 'done' ? [...outcome.accumulators] : [];
   return {
     'Task ID': id,
     Index: index,
@@ -27,9 +27,9 @@ function taskInfo({ id, stage, index, attempt, launched }: TaskRun, fate?: TaskF
     Locality: 'PROCESS_LOCAL',
     Speculative: false,
     'Getting Result Time': 0,
-    'Finish Time': fate ? Date.now() : 0,
-    Failed: fate !== undefined && fate.kind !== 'done' && fate.kind !== 'killed',
-    Killed: fate?.kind === 'killed',
+    'Finish Time': outcome ? Date.now() : 0,
+    Failed: outcome !== undefined && outcome.kind !== 'done' && outcome.kind !== 'killed',
+    Killed: outcome?.kind === 'killed',
     Accumulables: updates.map(([accumulator, update]) =>
       accumulable(accumulator, stage.totals.get(accumulator)!, update),
     ),
@@ -45,31 +45,31 @@ export function taskStart(task: TaskRun): ListenerEvent {
   };
 }
 
-export function taskEnd(task: TaskRun, fate: TaskFate): ListenerEvent {
+export function taskEnd(task: TaskRun, outcome: TaskFate): ListenerEvent {
   return {
     Event: EVENT.taskEnd,
     'Stage ID': task.stage.id,
     'Stage Attempt ID': 0,
     'Task Type': task.writesShuffle ? 'ShuffleMapTask' : 'ResultTask',
-    'Task End Reason': endReason(fate),
-    'Task Info': taskInfo(task, fate),
-    ...(fate.kind === 'done' && { 'Task Metrics': taskMetrics(task, fate) }),
+    'Task End Reason': endReason(outcome),
+    'Task Info': taskInfo(task, outcome),
+    ...(outcome.kind === 'done' && { 'Task Metrics': taskMetrics(task, outcome) }),
   };
 }
 
-function endReason(fate: TaskFate): object {
-  if (fate.kind === 'done') return { Reason: 'Success' };
-  if (fate.kind === 'killed')
+function endReason(outcome: TaskFate): object {
+  if (outcome.kind === 'done') return { Reason: 'Success' };
+  if (outcome.kind === 'killed')
     return { Reason: 'TaskKilled', 'Kill Reason': 'Stage cancelled', 'Accumulator Updates': [] };
-  if (fate.kind === 'lost')
+  if (outcome.kind === 'lost')
     return {
       Reason: 'ExecutorLostFailure',
       'Executor ID': EXECUTOR['Executor ID'],
       'Exit Caused By App': true,
-      'Loss Reason': fate.reason,
+      'Loss Reason': outcome.reason,
     };
   const { name, message } =
-    fate.kind === 'crashed' ? fate.error : { name: 'SqlError', message: fate.message };
+    outcome.kind === 'crashed' ? outcome.error : { name: 'SqlError', message: outcome.message };
   return {
     Reason: 'ExceptionFailure',
     'Class Name': name,

@@ -4,7 +4,7 @@ import { type Column, valueAt } from '../columns/column.js';
 import { toText } from '../expressions/functions/cast.js';
 import type { KeyLabel } from './labels.js';
 
-/** Enough to recognize a key or a name by. */
+/** Long enough for a reader to recognize a key or a name. */
 const MAX_LENGTH = 100;
 
 export function cutShort(text: string): string {

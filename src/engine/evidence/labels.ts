@@ -1,4 +1,4 @@
-/** Operators know columns by position. These are the names by which a task's evidence calls them. */
+/** Operators know columns only by position. Labels give the columns their names in a task's evidence. */
 import { display } from '../expressions/display.js';
 import { references } from '../expressions/expression.js';
 import { type PhysicalPlan, stagesIn, writerOf } from '../physical/plan.js';

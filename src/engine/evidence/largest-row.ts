@@ -1,4 +1,4 @@
-/** Finds the largest row of a stream of batches, and the column that makes it so. */
+/** Finds the largest row in a stream of batches, and that row's largest column. */
 import { KIB } from '../../base/byte-size.js';
 import type { LargestRow, RowFlow } from '../../spark/events/engine-evidence.js';
 import type { Batch, Column } from '../columns/column.js';
@@ -9,11 +9,14 @@ import { rowSizes } from '../shuffle/unsafe-row.js';
 import { cutShort, keyPart } from './key-text.js';
 import type { RowLabels } from './labels.js';
 
-/** A smaller row troubles nobody, so its key, which is users' data, is not worth recording. */
+/** A smaller row causes no trouble, so its key, which is the user's data, is not recorded. */
 const KEYED_FROM = KIB;
-/** What a task reads has not been sized for a shuffle. Most batches are too small to hold such a row, and are skipped. */
+/**
+ * Rows that a task reads have no computed size yet. Most batches are too small to hold a row of this size, and are
+ * skipped.
+ */
 const READ_FROM = 256 * KIB;
-/** The most that Spark's row format adds to a value: its slot, padding, and the head of an array or struct. */
+/** The most that Spark's row format adds to a value: its slot, padding, and the header of an array or struct. */
 const CELL_OVERHEAD = 32;
 
 export class LargestRowFinder {
@@ -49,7 +52,7 @@ function mostBytesOfCell(part: Part): number {
   return CELL_OVERHEAD + longestEntries.get(origin)!;
 }
 
-/** An upper bound on what `cells` of a column's cells take, found without a look at any of them. */
+/** An upper bound on the bytes of `cells` cells of the column, computed without reading any cell. */
 function mostBytes({ offsets, elements, members = [], length }: Column, cells: number): number {
   const span = offsets ? offsets[length]! - offsets[0]! : 0;
   const inside = members.reduce((sum, member) => sum + mostBytes(member, cells), 0);

@@ -1,13 +1,13 @@
 /**
- * Follows secrets through a query. A shuffle's key can hold one under any name: as an alias, as the other side of a
- * join, or as a part of it that a function cut out.
+ * Traces secret columns through a query. A shuffle's key can hold a secret under any name: as an alias, as the other
+ * side of a join, or as a part that a function extracted.
  */
 import { isSecretColumn } from '../../spark/secrets/names.js';
 import { display } from '../expressions/display.js';
 import { argumentsOf, type Expression, references } from '../expressions/expression.js';
 import { nodesOf, type PhysicalPlan } from '../physical/plan.js';
 
-/** The first gives the second its values. */
+/** The second expression takes its values from the first. */
 type Flow = readonly [Expression, Expression];
 
 export class SecretColumns {
@@ -34,7 +34,7 @@ export class SecretColumns {
     }
   }
 
-  /** Whether the expression's value can show a secret. A test of one, or a count of them, cannot. */
+  /** Whether the expression's value can reveal a secret. A comparison with a secret, or a count of secrets, cannot. */
   reveals(value: Expression): boolean {
     if (value.kind === 'attribute') return this.ids.has(value.id) || isSecretColumn(value.name);
     if (value.type.kind === 'boolean') return false;

@@ -2,7 +2,7 @@
 import { type LargestRow, ROW_FLOWS, type RowFlow } from '../../spark/events/engine-evidence.js';
 import type { Batch } from '../columns/column.js';
 import type { Member } from '../data-type.js';
-import type { Witness } from '../operators/memory/meter.js';
+import type { RowObserver } from '../operators/memory/meter.js';
 import type { Operator, OperatorOf } from '../operators/operator.js';
 import type { HashedKeys } from '../shuffle/partitioner.js';
 import { type HashedCount, HotKeyCounter } from './hot-keys.js';
@@ -15,7 +15,7 @@ export interface TaskEvidence {
   readonly hotKeys: readonly HashedCount[];
 }
 
-export class TaskWitness implements Witness {
+export class TaskEvidenceCollector implements RowObserver {
   private readonly finders = Object.fromEntries(
     ROW_FLOWS.map((flow) => [flow, new LargestRowFinder(flow)]),
   ) as Record<RowFlow, LargestRowFinder>;
@@ -44,7 +44,7 @@ export class TaskWitness implements Witness {
 
   wrote(batch: Batch, sizes: Int32Array, hashed: HashedKeys | undefined): void {
     const { output } = this.labels;
-    // Such rows are the quickest to shuffle, and the first of them speaks for all.
+    // Rows of equal size are the quickest to shuffle, and checking the first one is enough.
     const isUniform = batch.columns.every(
       ({ offsets, members, validity }) => !(offsets ?? members ?? validity),
     );

@@ -6,7 +6,7 @@ import { evaluateConstant } from './kernel/kernel.js';
 const isClosed = (node: Expression): boolean =>
   node.kind === 'literal' || (node.kind === 'call' && node.args.every(isClosed));
 
-/** Whether the value is known before any row is. */
+/** Whether the value can be computed without reading a row. */
 export const isConstant = (node: Expression): boolean => isClosed(node) && isPure(node);
 
 export const constantValue = (node: Expression): Value | undefined =>

@@ -1,4 +1,4 @@
-/** Expressions as Spark prints them: in plans with ids, and as the names of unnamed columns without. */
+/** Expressions as Spark prints them: with attribute ids in plans, and without ids as the names of unnamed columns. */
 import { type DataType, isDatetime, typeName, type Value } from '../data-type.js';
 import { displayAggregate } from './aggregates/display.js';
 import type { Expression, Named, SortKey } from './expression.js';
@@ -12,7 +12,7 @@ const PLAN_NAMES = new Map(
 );
 const titles = new WeakMap<Expression, () => string>();
 
-/** Gives a node the name that it has as a column. Few are asked for, so `title` is called only then. */
+/** Sets the name that a node has as a column. Few names are ever needed, so `title` is called lazily. */
 export function titled<T extends Expression>(node: T, title: () => string): T {
   const copy = { ...node };
   titles.set(copy, title);
@@ -41,7 +41,7 @@ export function display(node: Expression, style: Style = 'plan'): string {
       const args = node.args.map((arg) => display(arg, style));
       if (node.name === 'field') return `${args[0]!}.${memberName(node.args)}`;
       if (node.name !== 'cast' && node.name !== 'try_cast') return displayCall(node.name, args);
-      // A cast that was written has a title, and a column's name does not show the others.
+      // An explicit cast has a title. Implicit casts do not appear in a column's name.
       return style === 'name' ? args.join() : `${node.name}(${args.join()} as ${typeName(node.type)})`;
     }
   }
@@ -68,7 +68,7 @@ function memberName([struct, index]: readonly Expression[]): string {
     : '';
 }
 
-/** `parts` are each condition and its value, and then perhaps the value otherwise. */
+/** `parts` are each condition and its value, and then the ELSE value if there is one. */
 export function caseText(parts: readonly string[]): string {
   const keyword = (i: number): string => (i % 2 === 1 ? 'THEN' : i === parts.length - 1 ? 'ELSE' : 'WHEN');
   return `CASE ${parts.map((part, i) => `${keyword(i)} ${part}`).join(' ')} END`;

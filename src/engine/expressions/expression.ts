@@ -47,7 +47,7 @@ export type Expression =
   /** Its one argument is its body. */
   | (Applied<'lambda'> & { readonly parameters: readonly Attribute[] });
 
-/** An expression with the attribute by which the plan above knows its value. */
+/** An expression, with the attribute through which the plan above reads its value. */
 export interface Named {
   readonly value: Expression;
   readonly attribute: Attribute;
@@ -88,7 +88,10 @@ export function argumentsOf(expression: Expression): readonly Expression[] {
   return 'args' in expression ? expression.args : [];
 }
 
-/** Rewrites from the top down. What `replace` returns is not visited again, and what it leaves is not copied. */
+/**
+ * Rewrites from the top down. A node that `replace` returns is not visited again, and unchanged subtrees are not
+ * copied.
+ */
 export function rewrite(
   expression: Expression,
   replace: (node: Expression) => Expression | undefined,

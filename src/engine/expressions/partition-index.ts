@@ -1,4 +1,4 @@
-/** The number of the partition that a task computes, for `rand` and its kind. */
+/** The number of the partition that a task is computing, for `rand` and similar functions. */
 import { AsyncLocalStorage } from 'node:async_hooks';
 
 const current = new AsyncLocalStorage<number>();
@@ -6,7 +6,7 @@ const current = new AsyncLocalStorage<number>();
 export const inPartition = <T>(index: number, work: () => T): T => current.run(index, work);
 export const partitionIndex = (): number => current.getStore() ?? 0;
 
-/** Items are made when they are asked for, so each request enters the partition anew. */
+/** Items are computed on demand, so the partition's number is set again for each item. */
 export function* pulledInPartition<T>(index: number, items: Iterable<T>): Generator<T> {
   const iterator = items[Symbol.iterator]();
   try {

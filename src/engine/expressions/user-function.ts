@@ -1,6 +1,7 @@
 /**
- * JavaScript UDFs. They run on the driver's thread, so that they keep their closures and imports. A task
- * sends the arguments a batch at a time, as Spark does to Python, so a CASE does not keep a row from one.
+ * JavaScript UDFs. They run on the driver's thread, so that they keep their closures and imports. A task sends the
+ * arguments a batch at a time, as Spark does to Python. So a UDF inside a CASE is called for every row, even for rows
+ * that take another branch.
  */
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { batchOf } from '../columns/builder.js';
@@ -106,6 +107,6 @@ function fromJavaScript(value: unknown, type: DataType): Value {
     typeof scalar === 'bigint' ||
     typeof scalar === 'boolean';
   if (!isScalar || 'element' in type || type.kind === 'struct')
-    throw new Error(`it returned a value that is no ${typeName(type)}`);
+    throw new Error(`it returned a value that is not of type ${typeName(type)}`);
   return caster(STRING, type)(String(scalar));
 }

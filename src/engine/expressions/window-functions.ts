@@ -7,11 +7,11 @@ import type { AnalyticCall, Frame } from './window.js';
 
 export interface Analytic {
   readonly call: AnalyticCall;
-  /** The only frame that the function works in. Absent if it takes any. */
+  /** The only frame that the function supports. Absent if it supports any frame. */
   readonly frame?: Frame;
 }
 
-/** Gives nothing if the function does not take such arguments. */
+/** Returns undefined if the function does not take such arguments. */
 type Resolver = (
   args: readonly Expression[],
 ) => (Pick<AnalyticCall, 'args' | 'type'> & { frame?: Frame }) | undefined;

@@ -1,7 +1,7 @@
 import type { DataType } from '../data-type.js';
 import type { AggregateCall, Attribute, Expression } from './expression.js';
 
-/** A function that exists only over a window: `rank`, `lag` and their kind. */
+/** A function that exists only over a window, such as `rank` or `lag`. */
 export interface AnalyticCall {
   readonly kind: 'analytic';
   readonly name: string;

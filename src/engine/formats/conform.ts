@@ -1,4 +1,7 @@
-/** The files of one table need not agree on their columns. This finds the table's, and brings each file to them. */
+/**
+ * The files of one table may differ in their columns. This finds the table's columns, and converts each file's to
+ * them.
+ */
 import { ColumnBuilder } from '../columns/builder.js';
 import { allocate, type Column, isValid, valueAt } from '../columns/column.js';
 import {
@@ -57,7 +60,7 @@ function widerType(a: DataType, b: DataType): DataType | undefined {
   return precision <= MAX_PRECISION ? decimalOf(precision, scale) : undefined;
 }
 
-/** Types whose stored values Spark reads as each other's. */
+/** Groups of types whose stored values Spark reads as any type of the group. */
 const ALIKE = [
   ['string', 'binary'],
   ['timestamp', 'timestamp_ntz'],

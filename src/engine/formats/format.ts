@@ -6,7 +6,7 @@ import type { Layout, Options } from './table.js';
 
 export type Description = Pick<Layout, 'options' | 'dataColumns'>;
 
-/** What a task wants from the rows that start within a range of a file's bytes. */
+/** A task's request for the rows that start within a range of a file's bytes. */
 export interface ReadRequest extends Description {
   readonly start: number;
   readonly end: number;
@@ -36,15 +36,15 @@ export interface FileFormat {
   readonly extensions: readonly string[];
   /** Any other option is refused, because ignoring it could change the result. */
   readonly options: readonly string[];
-  /** Those of them that may also be given for one column, as in `dateFormat.day`. */
+  /** The options that may also be given for one column, as in `dateFormat.day`. */
   readonly columnOptions?: readonly string[];
-  /** What is assumed of a file that is known only by its extension. */
-  readonly everydayOptions?: Options;
+  /** The default options when the format is inferred from the file's extension. */
+  readonly defaultsByExtension?: Options;
   /** Finds the files' columns, unless they are declared, and adds the options that it detected. */
   describe(paths: readonly string[], options: Options, declared?: readonly Member[]): Description;
   isSplittable(path: string, options: Options): boolean;
   /** A column may come in the type that the file gives it, which need not be the table's. */
   read(file: OpenFile, request: ReadRequest): Iterable<Batch>;
-  /** Refuses, before any task runs, what it cannot write. */
+  /** Throws, before any task runs, if the format cannot write these columns or options. */
   writer(columns: readonly Member[], options: Options): FileWriter;
 }

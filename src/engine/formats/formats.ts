@@ -33,6 +33,6 @@ export function checkOptions(
   const unknown = Object.keys(options).find((key) => !keys.includes(key) && !isForColumn(key));
   if (unknown !== undefined)
     throw new SqlError(
-      `The bundled engine does not support the ${title} option '${unknown}'; it knows ${known.join(', ') || 'none'}`,
+      `The bundled engine does not support the ${title} option '${unknown}'; the supported options are: ${known.join(', ') || 'none'}`,
     );
 }

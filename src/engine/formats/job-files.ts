@@ -1,4 +1,4 @@
-/** Which files a job wrote, ours or Spark's. Nothing else is ever deleted. */
+/** Recognizes the files that a job wrote, on this engine or on Spark. No other file is ever deleted. */
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
@@ -19,7 +19,7 @@ const TASK_FILE = new RegExp(
 /** An RDD's files have no id. A person could choose such a name, so Hadoop's checksum must be beside it. */
 const RDD_FILE = new RegExp(`^part-([mr]-)?\\d{5,}${EXTENSION}$`);
 
-/** What committers, and a look at the folder on a Mac, leave among data files. None holds rows. */
+/** Files that committers and the macOS Finder leave among data files. None of them holds rows. */
 const MARKER = /^(_SUCCESS|_metadata|_common_metadata|_(started|committed)_(vacuum)?\d+|\.DS_Store)$/;
 
 function isJobFile(path: string): boolean {

@@ -6,7 +6,7 @@ import { SqlError } from '../../spark/sql/sql-error.js';
 export class OpenFile {
   private readonly descriptor: number;
   readonly size: number;
-  /** Changes when the file does. */
+  /** Changes whenever the file changes. */
   readonly version: string;
 
   constructor(
@@ -36,7 +36,7 @@ export class OpenFile {
   }
 }
 
-/** Whatever goes wrong while a file is read is told with its path. */
+/** Adds the file's path to any error that occurs while the file is read. */
 export function* readFrom<T>(
   path: string,
   read: (file: OpenFile) => Iterable<T>,

@@ -67,7 +67,7 @@ export class Context {
   /** Registers files as a view, and returns the view's name. */
   attachFiles(path: string, format?: FormatName, options: FileOptions = {}): string {
     const name = `_source_${this.sourceCount++}`;
-    const defaults = format && formatOf(requireFormat(format)).everydayOptions;
+    const defaults = format && formatOf(requireFormat(format)).defaultsByExtension;
     this.engine.attach(name, path, format, { ...defaults, ...engineOptions(options) });
     return name;
   }

@@ -33,7 +33,10 @@ export interface Grouping<Row, Key extends Name<Row>> {
   ): DataFrame<With<Pick<Row, Key>, RowOf<Selected>>>;
 }
 
-/** A query that has been checked and not run. Each step gives a new one, whose SQL wraps that of the last. */
+/**
+ * A query that has been checked but not run. Each method returns a new DataFrame, whose SQL wraps the SQL of this
+ * one.
+ */
 export class DataFrame<Row = AnyRow> {
   private finalPlan?: string;
 
@@ -133,7 +136,7 @@ export class DataFrame<Row = AnyRow> {
     return this.context.createView(name, this.query);
   }
 
-  /** The physical plan in Spark's text: as planned, or once its rows have been read as it finally ran. */
+  /** The physical plan in Spark's text format: the initial plan, or the final plan once the rows have been read. */
   explain(): string {
     return this.finalPlan ?? this.context.engine.explain(this.query);
   }

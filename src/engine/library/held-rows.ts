@@ -15,7 +15,7 @@ export function collectBudget(): RowBudget {
   );
 }
 
-/** Arrow's offsets have 32 bits, and its buffers lie outside the heap. */
+/** Arrow's offsets have 32 bits, and its buffers are outside the heap. */
 export const ARROW_LIMIT: ResultLimit = {
   most: { bytes: 2 ** 31 - 1 },
   refusal: () =>

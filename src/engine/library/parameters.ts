@@ -27,7 +27,9 @@ const isSymbol = (token: Token, text: string): boolean => token.kind === 'symbol
 function positional(tokens: readonly Token[], values: readonly Literal[]): Marker[] {
   const marks = tokens.filter((token) => isSymbol(token, '?'));
   if (marks.length !== values.length)
-    throw new SqlError(`The number of ? markers is ${marks.length}, and of parameters ${values.length}`);
+    throw new SqlError(
+      `The number of ? markers (${marks.length}) differs from the number of parameters (${values.length})`,
+    );
   return marks.map(({ start, end }, i) => ({ start, end, value: values[i] as Literal }));
 }
 
@@ -43,7 +45,7 @@ function named(tokens: readonly Token[], values: Readonly<Record<string, Literal
   });
 }
 
-/** A query without what may follow its last word, so that it can stand in brackets. */
+/** A query without its trailing semicolons and comments, so that it can be put in parentheses. */
 export function bareQuery(text: string): string {
   const last = tokenize(text).findLast((token) => token.kind !== 'end' && !isSymbol(token, ';'));
   return text.slice(0, last?.end);

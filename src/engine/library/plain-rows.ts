@@ -22,10 +22,10 @@ import { kindOf } from '../../spark/sql/quoting.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 
-/** It also stops an object that contains itself. */
+/** This limit also stops an object that contains itself. */
 const MAX_DEPTH = 32;
 
-/** Every row has its say in the types. `names` are columns to have even if no row does. */
+/** The types are inferred from all rows. `names` are columns to include even if no row has them. */
 export function batchOfObjects(
   rows: readonly object[],
   names: readonly string[],
@@ -33,7 +33,8 @@ export function batchOfObjects(
   const stray = rows.findIndex((row) => !isFields(row));
   if (stray >= 0) throw new SqlError(`Row ${stray} must be an object, not ${kindOf(rows[stray])}`);
   const members = membersOf(rows as readonly Fields[], [], names);
-  if (members.length === 0) throw new SqlError('The rows have no columns; name them in the types');
+  if (members.length === 0)
+    throw new SqlError('The rows have no columns; name the columns in the types argument');
   const values = (rows as readonly Fields[]).map((row) => valuesOf(row, members));
   return {
     members,

@@ -1,4 +1,4 @@
-/** The SQL of those steps of a DataFrame that take more than a line to spell. */
+/** The SQL for the DataFrame methods that need more than one line of it. */
 import type { Member } from '../data-type.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { type Column, type Columns, columnsOf, sqlOf } from '../../spark/sql/column.js';

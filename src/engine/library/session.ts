@@ -18,7 +18,7 @@ import { batchOfObjects } from './plain-rows.js';
 import type { AnyRow, Flat, Name, Stored } from '../../spark/sql/row-types.js';
 import { plainWord, quoteName, wholeNumber } from '../../spark/sql/quoting.js';
 
-/** Where a session's events go beside its listeners. */
+/** Receives a session's events, in addition to its listeners. */
 export interface EventTap {
   write(event: ListenerEvent): void;
   close(): void;
@@ -114,7 +114,8 @@ export class Session {
   }
 
   /**
-   * Registers a function for SQL, and gives its form for DataFrames. It runs on this thread, so it may be a closure.
+   * Registers a function for SQL, and returns its form for DataFrames. It runs on this thread, so it may be a
+   * closure.
    * @param returns A SQL type.
    */
   udf<Args extends JsonValue[], Returns extends string>(
@@ -131,7 +132,7 @@ export class Session {
     return (...args) => call(name, ...(args as Column[]));
   }
 
-  /** Gives the function that ends the subscription. */
+  /** Returns the function that ends the subscription. */
   on<Kind extends keyof SessionEvents>(
     kind: Kind,
     listener: (event: SessionEvents[Kind]) => unknown,

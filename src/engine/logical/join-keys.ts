@@ -40,7 +40,9 @@ export function joinKeys(join: Logical<'join'>): JoinKeys {
   return { keys, condition: conjunction(rest) };
 }
 
-/** A NULL key matches nothing, so `<=>` compares a stand-in for it, and whether it was NULL. */
+/**
+ * A NULL key matches nothing, so `<=>` joins on two keys: the value with a default for NULL, and whether it was NULL.
+ */
 function nullSafe(key: Expression): Expression[] {
   const isNull = call('isnull', BOOLEAN, key);
   if (key.type.kind === 'void') return [isNull];

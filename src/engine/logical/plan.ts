@@ -44,7 +44,7 @@ export type LogicalPlan = Readonly<
       position?: Attribute;
       element: Attribute;
     }
-  /** Gives each row once for each projection. */
+  /** Outputs each row once for each projection. */
   | {
       kind: 'expand';
       child: LogicalPlan;

@@ -6,13 +6,13 @@ import { evaluate, inputsOf } from '../expressions/kernel/kernel.js';
 import { hasUserCall } from '../expressions/user-function.js';
 import type { OperatorOf } from './operator.js';
 
-/** The rows for which a condition is true, which NULL is not. */
+/** The rows for which a condition is true, and not false or NULL. */
 export function passingRows(condition: Expression, batch: Batch): Int32Array {
   const { values, validity } = evaluate(condition, batch);
   const verdicts = values as Uint8Array;
   const rows = new Int32Array(batch.length);
   let count = 0;
-  // Without a branch, since no processor predicts a filter.
+  // This loop has no branch, because a processor cannot predict which rows pass a filter.
   for (let row = 0; row < rows.length; row++) {
     rows[count] = row;
     if (isSet(validity, row)) count += verdicts[row]!;
@@ -30,8 +30,8 @@ export function* filter(condition: Expression, input: Iterable<Batch>): Generato
 }
 
 /**
- * A condition that needs another column starts a step, so that the column is read only for the rows still left.
- * A UDF gets a whole batch, so as on Spark the other conditions first drop the rows that it must not see.
+ * A condition that needs another column starts a new step, so that the column is read only for the remaining rows. A
+ * UDF gets a whole batch, so, as on Spark, the other conditions first drop the rows that the UDF must not see.
  */
 function stepsOf(conditions: readonly Expression[]): Expression[] {
   const steps: Expression[][] = [];

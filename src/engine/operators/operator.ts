@@ -19,14 +19,14 @@ export type Operator = Readonly<
   /** Reading a shuffle is charged to its exchange. Reading a broadcast is not. */
   | { kind: 'read'; types: readonly DataType[]; segments: readonly Segment[]; exchangeId?: number }
   | ({ kind: 'scan' } & ScanRequest)
-  /** Gives no rows. */
+  /** Outputs no rows. */
   | { kind: 'write'; input: Operator; target: WriteTarget; taskIndex: number }
   /** One of the partitions that a union or a coalesce takes in. It keeps its own number, as on Spark. */
   | { kind: 'partition'; input: Operator; index: number }
   /** One input after the other. */
   | { kind: 'concatenate'; inputs: readonly Operator[] }
   | { kind: 'expand'; input: Operator; projections: readonly (readonly Expression[])[] }
-  /** The input is sorted by `partitionBy`, then by `order`. Gives its columns, then one for each function. */
+  /** The input is sorted by `partitionBy`, then by `order`. Outputs the input's columns, then one for each function. */
   | {
       kind: 'window';
       input: Operator;

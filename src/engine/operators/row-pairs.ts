@@ -20,7 +20,7 @@ export function* pairsIn(spans: Spans, padEmpty: boolean): Generator<Pairs> {
   }
 }
 
-/** Apart from the generator, whose own loops V8 compiles poorly. */
+/** This is outside the generator, because V8 compiles loops in generators poorly. */
 function nextPairs(
   { starts, ends }: Spans,
   padEmpty: boolean,

@@ -21,7 +21,7 @@ import { inWorkspace } from './memory/workspace.js';
 /** Batches are pulled: nothing runs until the consumer asks, and a limit stops all that is below it. */
 export function run(operator: Operator, meter: Meter): Iterable<Batch> {
   const batches = batchesOf(operator, meter);
-  return meter.witness?.watch(operator, batches) ?? batches;
+  return meter.observer?.watch(operator, batches) ?? batches;
 }
 
 function batchesOf(operator: Operator, meter: Meter): Iterable<Batch> {

@@ -6,8 +6,8 @@ import type { Expression } from '../expressions/expression.js';
 import { evaluateAll } from '../expressions/kernel/kernel.js';
 
 /**
- * Cuts sorted batches anew, so that the rows of one key are never parted. A piece has the rows of one
- * key and at most a batch more, so small groups still travel by the thousand.
+ * Regroups sorted batches, so that the rows of one key are never in two batches. Each result holds one key's rows and
+ * at most one more batch, so small groups are still processed thousands at a time.
  */
 export function* wholeGroups(
   types: readonly DataType[],

@@ -27,7 +27,10 @@ const UNKNOWN: Partitioning = { kind: 'unknown', count: 0 };
 /** Known only for a shuffle and for what keeps its partitioning. */
 export const partitionCount = (plan: PhysicalPlan): number => partitioningsOf(plan)[0]!.count;
 
-/** At least one description, and all are true: after an inner join, both sides' keys are. */
+/**
+ * Returns one or more partitionings, all of which hold. For example, an inner join is partitioned by the keys of both
+ * sides.
+ */
 export function partitioningsOf(plan: PhysicalPlan): Partitioning[] {
   switch (plan.kind) {
     case 'range':
@@ -83,7 +86,9 @@ function renamedPartitionings(plan: PhysicalPlan, columns: readonly Named[]): Pa
   });
 }
 
-/** Merged partitions are cut at places that no other shuffle knows, so they cannot be paired with any. */
+/**
+ * Coalesced partitions have boundaries that no other shuffle shares, so they cannot be paired with another shuffle's.
+ */
 function cachedPartitionings({ table, output }: Physical<'cacheScan'>): Partitioning[] {
   const { current, phase } = table.plan;
   if (phase !== 'final' || nodesOf(current).some(({ kind }) => kind === 'shuffleRead')) return [UNKNOWN];
@@ -122,7 +127,7 @@ export function orderingOf(plan: PhysicalPlan): readonly SortKey[] {
   }
 }
 
-/** The build side's unmatched rows come last, and a join that spills comes back to rows that it passed. */
+/** The build side's unmatched rows come last, and a join that spills outputs its rows out of order. */
 function keepsOrder({ type, strategy, buildSide }: Physical<'join'>): boolean {
   return (
     (strategy === 'SortMergeJoin' || strategy === 'BroadcastHashJoin') && !keepsUnmatched(type, buildSide)

@@ -49,13 +49,13 @@ export interface PartitionSpec {
 }
 
 export interface StageResult {
-  /** The id of the scheduler's stage, which is what events know. */
+  /** The id of the scheduler's stage, which is the id in listener events. */
   readonly stageId: number;
   readonly outputs: readonly MapOutput[];
   /** The bytes of its rows before compression, which decide on broadcasts. */
   readonly dataSize: number;
   readonly rows: number;
-  /** It is the broadcast of a NOT IN, and has a NULL key. */
+  /** True for the broadcast of a NOT IN that has a NULL key. */
   readonly rejectsAll?: boolean;
   /** Each map task's compressed blocks as its map status rounds them, which decide where to split. */
   readonly blockSizes: readonly (readonly number[])[];
@@ -70,7 +70,7 @@ export interface QueryStage {
   /** An earlier stage that computes the same, and runs in this one's place. */
   readonly reuses?: QueryStage;
   result?: StageResult;
-  /** It was still running when a re-plan dropped all that read it. */
+  /** The stage was still running when a re-plan removed every node that read it. */
   isCancelled?: boolean;
 }
 

@@ -2,7 +2,7 @@ import { type Expression, valuesOf } from '../expressions/expression.js';
 import { subqueriesIn, type ScalarSubquery } from '../logical/scalar-subquery.js';
 import type { PhysicalPlan } from './plan.js';
 
-/** Those in the node's own expressions, each once. */
+/** The subqueries in the node's own expressions, without duplicates. */
 export function subqueriesOf(node: PhysicalPlan): ScalarSubquery[] {
   return [...new Set(expressionsOf(node).flatMap(subqueriesIn))];
 }

@@ -1,11 +1,11 @@
-/** Lets a task, whose operators never yield, ask the driver's thread a question and wait for the answer. */
+/** Lets a task, whose operators are synchronous, send a request to the driver's thread and wait for the answer. */
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { SqlError } from '../../spark/sql/sql-error.js';
 
 /** Requests and answers cross threads, so they must be plain data. */
 export type CallHandler = (request: unknown) => unknown;
 
-/** A task's end of its line to the driver. */
+/** A task's end of its channel to the driver. */
 export interface DriverLine {
   readonly port: MessagePort;
   /** In shared memory: 0 while the task waits, and 1 once the answer is on the port. */

@@ -33,7 +33,7 @@ export interface ExecutionOptions {
 export interface Destination {
   /** An existing folder for outputs that must outlast the query. */
   readonly folder?: string;
-  /** What the caller can take, beside `spark.driver.maxResultSize`. */
+  /** The most that the caller can accept, in addition to `spark.driver.maxResultSize`. */
   readonly limit?: ResultLimit;
 }
 
@@ -44,7 +44,10 @@ export interface JobRequest extends Destination {
   readonly parentStageIds: readonly number[];
   /** Without this, the rows go to the driver. */
   readonly shuffle?: { readonly exchangeId: number; readonly partitioner: Partitioner };
-  /** What `roots` were lowered from, with the exchange on top if there is one. It names the evidence. */
+  /**
+   * The plan that `roots` were lowered from, with its exchange on top if there is one. It supplies the column names
+   * for the evidence.
+   */
   readonly plan?: PhysicalPlan;
   /** From `newCancellation`. Without it, the job's failure stops the whole query. */
   readonly cancellation?: AbortController;
@@ -98,7 +101,7 @@ export class Execution {
     });
   }
 
-  /** Each re-plan meets the same guards, so a repeat is not reported. */
+  /** A rule declines for the same reason at each re-plan, so a repeat is not reported. */
   reportDecline(decline: Decline): void {
     const identity = JSON.stringify(decline);
     if (this.declines.has(identity)) return;

@@ -2,25 +2,26 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { type Batch, sumOf } from '../columns/column.js';
 import { ReusedBuffer } from '../columns/reused-buffer.js';
-import type { Witness } from '../operators/memory/meter.js';
+import type { RowObserver } from '../operators/memory/meter.js';
 import { Block } from '../shuffle/block-codec.js';
 import type { MapOutput } from '../shuffle/map-output.js';
 import { scatter } from '../shuffle/scatter.js';
 import { rowSizes } from '../shuffle/unsafe-row.js';
 import { exceeds, type ResultLimit } from './result-limit.js';
 
-/** Of rows before compression. */
+/** In bytes of rows before compression. */
 const FLUSH_BYTES = 2 * 1024 * 1024;
 
 /**
- * Writes rows that no shuffle divides, as a map output of one block. They go to the file as they come, so a large
- * result takes no memory and causes no spill. Past one of the `ceilings` it stops, and the caller must refuse it.
+ * Writes unshuffled rows as a map output of one block. Rows go to the file as they arrive, so a large result takes no
+ * memory and causes no spill. Writing stops once one of the `ceilings` is exceeded, and the caller must then refuse
+ * the result.
  */
 export async function writeResultOutput(
   path: string,
   batches: Iterable<Batch>,
   ceilings: readonly ResultLimit['most'][],
-  witness?: Witness,
+  observer?: RowObserver,
 ): Promise<MapOutput> {
   const [block, space] = [new Block(), new ReusedBuffer()];
   const size = { rows: 0, bytes: 0, compressedBytes: 0 };
@@ -36,7 +37,7 @@ export async function writeResultOutput(
   writeFileSync(path, '');
   for (const batch of batches) {
     const sizes = rowSizes(batch);
-    witness?.wrote(batch, sizes, undefined);
+    observer?.wrote(batch, sizes, undefined);
     const [records] = scatter([{ batch, sizes, reducers: new Int32Array(batch.length) }], 1, space);
     block.append(records, 0, records.length);
     size.rows += batch.length;

@@ -35,7 +35,7 @@ import { diskFault } from './scratch.js';
 
 type Tasks = Pick<JobRequest, 'roots' | 'parentStageIds' | 'cancellation'>;
 
-/** Node fires a longer one at once. */
+/** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function runStage(
@@ -55,14 +55,14 @@ export function runStage(
 function broadcastTimer(settings: Settings, cancellation: AbortController): NodeJS.Timeout | undefined {
   const seconds = settings.get(BROADCAST_TIMEOUT);
   if (settings.get(AQE_ENABLED) || seconds < 0) return undefined;
-  const reason = `Could not execute broadcast in ${seconds} secs; raise ${BROADCAST_TIMEOUT.key}, or broadcast less`;
+  const reason = `Could not execute broadcast in ${seconds} secs; raise ${BROADCAST_TIMEOUT.key}, or broadcast a smaller table`;
   const expire = (): void => {
     cancellation.abort(new SqlError(reason));
   };
   return setTimeout(expire, Math.min(seconds * 1000, LONGEST_TIMER_MS));
 }
 
-/** Gives the outputs that hold the query's rows, in order. */
+/** Returns the outputs that hold the query's rows, in order. */
 export async function runResultStage(
   { current: plan, sink }: QueryPlan,
   execution: Execution,

@@ -18,7 +18,7 @@ export interface Job {
   readonly tasks: readonly Task[];
   readonly parentStageIds: readonly number[];
   readonly properties: Properties;
-  /** On what its tasks together hand to the driver. */
+  /** Limits on the total that the job's tasks return to the driver. */
   readonly limits: readonly ResultLimit[];
   /** How often one task may lose its thread before the job fails. */
   readonly maxFailures: number;
@@ -88,17 +88,17 @@ export class Scheduler {
     return this.pool.close();
   }
 
-  /** Only a dead thread earns another attempt: the same rows would meet any other failure again. */
+  /** A task is retried only if its thread died. Any other failure would happen again on the same rows. */
   private async runTask(task: Task, stage: StageRun, job: Job): Promise<MapOutput> {
     for (let attempt = 0; ; attempt++) {
-      const fate = await this.attempt(task, attempt, stage, job);
-      if (fate.kind === 'done') return fate.output;
+      const outcome = await this.attempt(task, attempt, stage, job);
+      if (outcome.kind === 'done') return outcome.output;
       job.cancellation.signal.throwIfAborted();
-      if (fate.kind === 'crashed') throw fate.error;
-      if (fate.kind === 'failed') throw new SqlError(fate.message);
-      if (fate.kind === 'lost' && attempt + 1 >= job.maxFailures)
+      if (outcome.kind === 'crashed') throw outcome.error;
+      if (outcome.kind === 'failed') throw new SqlError(outcome.message);
+      if (outcome.kind === 'lost' && attempt + 1 >= job.maxFailures)
         throw new SqlError(
-          `Task ${task.index} in stage ${stage.id} lost its worker thread ${attempt + 1} times (${MAX_TASK_FAILURES.key}), most recently: ${fate.reason}`,
+          `Task ${task.index} in stage ${stage.id} lost its worker thread ${attempt + 1} times (${MAX_TASK_FAILURES.key}), most recently: ${outcome.reason}`,
         );
     }
   }
@@ -113,12 +113,12 @@ export class Scheduler {
       launched: Date.now(),
     };
     this.emit(taskStart(run));
-    const fate = await this.pool.run(task, job.cancellation.signal, job.onCall);
-    if (fate.kind === 'done') {
-      accumulate(stage.totals, fate.accumulators);
-      stage.reports.set(run.id, fate);
+    const outcome = await this.pool.run(task, job.cancellation.signal, job.onCall);
+    if (outcome.kind === 'done') {
+      accumulate(stage.totals, outcome.accumulators);
+      stage.reports.set(run.id, outcome);
     }
-    this.emit(taskEnd(run, fate));
-    return fate;
+    this.emit(taskEnd(run, outcome));
+    return outcome;
   }
 }

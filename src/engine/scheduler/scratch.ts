@@ -20,7 +20,7 @@ export function makeScratch({ properties }: Settings): string {
   const parent = resolve(properties[LOCAL_DIR]?.split(',')[0]?.trim() || tmpdir());
   try {
     const folder = mkdtempSync(join(parent, PREFIX));
-    // The file gets its name only once it is locked, so that no other job takes the folder for abandoned.
+    // The file gets its name only once it is locked, so that no other job thinks that the folder is abandoned.
     const lock = takeLock(join(folder, `${OWNER}-to-be`));
     if (typeof lock === 'string') throw new Error(`another process is using ${folder}`);
     locks.set(folder, lock);

@@ -13,12 +13,15 @@ export type TaskFate =
   | { readonly kind: 'lost'; readonly reason: string };
 
 /**
- * With no core to spare, V8's helper threads only contend with the workers, at a fifth of all time. These flags hold
- * for the whole process. V8 reads them anew at each collection, which is not so for those that govern marking.
+ * With no idle core, V8's helper threads only compete with the workers, which costs a fifth of the total time. These
+ * flags apply to the whole process. V8 reads them again at each collection, unlike the flags that control marking.
  */
 const WITHOUT_IDLE_CORES = ['--no-concurrent-array-buffer-sweeping', '--no-parallel-scavenge'];
 
-/** Worker threads, and the queue of those who wait for one. Piscina loads, and threads start, with the first task. */
+/**
+ * Worker threads, and the queue of tasks that wait for one. Piscina is loaded, and the threads start, with the first
+ * task.
+ */
 export class WorkerPool {
   private threads?: Piscina<Task, TaskOutcome>;
   private readonly waiting: (() => void)[] = [];
@@ -26,7 +29,7 @@ export class WorkerPool {
 
   constructor(readonly size: number) {}
 
-  /** Calls `work` once a thread is free, in the order of asking, so that a task's launch time is true. */
+  /** Calls `work` once a thread is free, in order of arrival, so that a task's reported launch time is accurate. */
   async withSlot<T>(work: () => Promise<T>): Promise<T> {
     if (this.busy < this.size) this.busy++;
     else await new Promise<void>((resolve) => this.waiting.push(resolve));
@@ -39,7 +42,7 @@ export class WorkerPool {
     }
   }
 
-  /** Settles only once the task can write no more. A thread that dies or is stopped gives way to a new one. */
+  /** Resolves only once the task can write nothing more. A thread that dies or is stopped is replaced. */
   async run(task: Task, signal: AbortSignal, onCall?: CallHandler): Promise<TaskFate> {
     const pool = (this.threads ??= this.start());
     const { line, close } = onCall ? openLine(onCall) : {};
@@ -70,8 +73,9 @@ export class WorkerPool {
       maxThreads: this.size,
       // Otherwise a thread blocks between tasks, and its event loop never frees the buffers of native codecs.
       atomics: 'disabled',
-      // Piscina would require() our ES module, and Node aborts if a thread is stopped during that. Our own flags stay
-      // behind, as a loader such as tsx's halves a thread's speed: see formats/parquet/read/decompress.ts.
+      // Piscina would require() our ES module, and Node aborts if a thread is stopped during that. This process's own
+      // flags are not passed on, because a loader such as tsx's halves a thread's speed: see
+      // formats/parquet/read/decompress.ts.
       execArgv: ['--no-experimental-require-module'],
     });
     // The death of an idle thread harms no task, and must not end the process.

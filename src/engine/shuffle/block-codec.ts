@@ -33,7 +33,7 @@ export class Block {
     }
   }
 
-  /** Gives the block, which is empty if it has no record, and starts a new one. */
+  /** Returns the block, which is empty if it has no record, and starts a new one. */
   finish(): Buffer {
     if (this.used > 0) this.closeFrame();
     if (this.frames.length === 0) return NOTHING;
@@ -58,7 +58,7 @@ export class Block {
 /** Room for several frames, even of data that does not compress. */
 const READ_BYTES = 256 * 1024;
 
-/** Gives what consecutive blocks in a file hold, a frame at a time. */
+/** Returns what consecutive blocks in a file hold, a frame at a time. */
 export function* readFrames(path: string, offset: number, length: number): Generator<Buffer> {
   const space = Buffer.allocUnsafe(Math.min(length, READ_BYTES));
   for (const end = offset + length; offset < end;) {

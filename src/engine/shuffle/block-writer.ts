@@ -7,7 +7,10 @@ import { readBytes } from './read-bytes.js';
 import { type RoutedRows, scatter } from './scatter.js';
 import { LENGTH_PREFIX } from './unsafe-row.js';
 
-/** Batches wait to be encoded together until a reducer's share is about this large, and so worth a native copy. */
+/**
+ * Batches are collected and encoded together until each reducer's share is about this large, which makes a native
+ * copy worthwhile.
+ */
 const SHARE_BYTES = 4 * 1024;
 const MOST_WAITING_BYTES = 4 * 1024 * 1024;
 
@@ -34,7 +37,7 @@ export class BlockWriter {
     this.blocks = Array.from({ length: reducers }, () => new Block());
   }
 
-  /** Gives the size of the rows. */
+  /** Returns the size of the rows. */
   add(rows: RoutedRows): number {
     const size = sumOf(rows.sizes);
     this.waiting.push(rows);
@@ -61,7 +64,7 @@ export class BlockWriter {
     this.workspace.hold(this.held);
   }
 
-  /** Writes the blocks in order of their reducers, and gives their sizes. */
+  /** Writes the blocks in order of their reducers, and returns their sizes. */
   write(path: string): number[] {
     this.encodeWaiting();
     const file = openSync(path, 'w');

@@ -70,7 +70,7 @@ function readBatch(types: readonly DataType[], records: Records): Batch {
   return { length: records.bases.length, columns };
 }
 
-/** Notes where the whole records of one batch start, and gives their number and their end. */
+/** Notes where the whole records of one batch start, and returns their number and their end. */
 function findRecords(view: DataView, bases: Int32Array): { length: number; end: number } {
   const { byteLength } = view;
   let length = 0;
@@ -125,7 +125,7 @@ function readCells(type: DataType, { input, view, bases }: Records, field: numbe
   return builder.finish();
 }
 
-/** Gives up, with false, at a value that does not fit a long. */
+/** Returns false as soon as a value does not fit in a long. */
 function readShortDecimals({ view, bases }: Records, slot: number, words: Int32Array): boolean {
   for (let row = 0; row < bases.length; row++) {
     const size = view.getInt32(bases[row]! + slot, true);

@@ -40,7 +40,7 @@ export function writeMapOutput(
     for (const batch of batches) {
       const { reducers, hashed } = assign(batch);
       const sizes = rowSizes(batch);
-      meter.witness?.wrote(batch, sizes, hashed);
+      meter.observer?.wrote(batch, sizes, hashed);
       dataSize += writer.add({ batch, sizes, reducers });
       records += batch.length;
     }

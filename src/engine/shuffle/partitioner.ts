@@ -21,11 +21,11 @@ export interface HashedKeys {
 
 export interface Assignment {
   readonly reducers: Int32Array;
-  /** Under hash partitioning, what the reducers follow from. */
+  /** Under hash partitioning, the keys and hashes that chose the reducers. */
   readonly hashed?: HashedKeys;
 }
 
-/** Gives the function that names each row's reducer in one map task. */
+/** Returns the function that names each row's reducer in one map task. */
 export function reducerAssigner(partitioner: Partitioner, mapIndex: number): (batch: Batch) => Assignment {
   const { count } = partitioner;
   switch (partitioner.kind) {

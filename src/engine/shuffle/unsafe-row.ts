@@ -63,7 +63,7 @@ function payloadBytes(column: Column, row: number): number {
   return bytes;
 }
 
-/** Writes one cell to its slot, and its payload at `base + used`. Gives the bytes that the payload took. */
+/** Writes one cell to its slot, and its payload at `base + used`. Returns the bytes that the payload took. */
 type CellWriter = (row: number, slot: number, base: number, used: number) => number;
 
 /** Writes row `i` as a record at `starts[i]` of a zeroed buffer, a column at a time. */
@@ -135,7 +135,7 @@ function cellWriter(column: Column, output: Buffer, view: DataView): CellWriter 
   };
 }
 
-/** Writes one cell's payload at `at`, and gives its length. */
+/** Writes one cell's payload at `at`, and returns its length. */
 type PayloadWriter = (row: number, at: number) => number;
 
 function payloadWriter(column: Column, output: Buffer, view: DataView): PayloadWriter {
@@ -149,7 +149,10 @@ function payloadWriter(column: Column, output: Buffer, view: DataView): PayloadW
   };
 }
 
-/** Every partial sum of decimals is wide by its type, and nearly all fit a long, so these make no bigint. */
+/**
+ * Every partial sum of decimals has a wide type, but nearly all fit in a long. Those are written without allocating a
+ * bigint.
+ */
 function wideDecimalWriter(column: Column, output: Buffer): PayloadWriter {
   if (column.highs) return (row, at) => toBigEndian(valueAt(column, row) as bigint).copy(output, at);
   const { buffer, byteOffset, byteLength } = column.values;

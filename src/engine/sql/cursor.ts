@@ -3,7 +3,7 @@ import { unsupported } from '../unsupported.js';
 import { spelling, type Token, tokenize } from '../../spark/sql/lexer.js';
 import type { Query, Syntax } from './ast.js';
 
-/** Everything past the parser recurses over its trees, and this keeps that within the stack. */
+/** Every step after the parser recurses over the syntax tree, and this limit keeps that recursion within the stack. */
 export const MAX_NESTING = 200;
 
 /**

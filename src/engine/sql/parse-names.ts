@@ -18,7 +18,7 @@ export function parseTable(cursor: Cursor): SourceOf<'table'> {
   return { kind: 'table', name: parts.pop()!, database: parts, position };
 }
 
-/** The name of a table in the one database that there is. */
+/** Parses the name of a table. The engine has only the database `default`. */
 export function parseTableName(cursor: Cursor): string {
   const { name, database = [], position } = parseTable(cursor);
   if (isDefaultDatabase(database)) return name;
@@ -40,7 +40,7 @@ export function parseNames(cursor: Cursor): string[] {
   return cursor.parenthesized(() => cursor.list(() => cursor.name()));
 }
 
-/** Takes the AS, if there is one. */
+/** Whether an alias comes next. Consumes the AS, if there is one. */
 export function startsAlias(cursor: Cursor): boolean {
   return cursor.accept('AS') || (cursor.seesName() && !NOT_ALIASES.has(cursor.keyword));
 }

@@ -14,7 +14,7 @@ export function parseText(cursor: Cursor): string {
   return cursor.next().text;
 }
 
-/** CREATE has been taken. A view lasts as long as the session, with TEMP or without. */
+/** Starts after CREATE. A view lasts as long as the session, with or without TEMP. */
 export function parseCreate(cursor: Cursor): Command {
   const { position } = cursor;
   const replace = cursor.accept('OR REPLACE');
@@ -56,7 +56,7 @@ export function parseCreate(cursor: Cursor): Command {
   return { kind: 'createView', view: { alias: { ...alias, columns }, query: cursor.query() }, ifExists };
 }
 
-/** INSERT has been taken. */
+/** Starts after INSERT. */
 export function parseInsert(cursor: Cursor): Extract<Command, { kind: 'insert' | 'save' }> {
   if (cursor.accept('OVERWRITE DIRECTORY') || cursor.accept('OVERWRITE LOCAL DIRECTORY')) {
     const location = cursor.peek().kind === 'string' ? parseText(cursor) : undefined;

@@ -58,7 +58,10 @@ export function parseType(cursor: Cursor, isColumn = false): DataType {
       const [precision = 10, scale = 0, ...extra] = parseSizes(cursor);
       if (precision <= MAX_PRECISION && scale <= precision && extra.length === 0)
         return decimalOf(precision, scale);
-      throw new SqlError(`A DECIMAL has up to ${MAX_PRECISION} digits, with its scale among them`, position);
+      throw new SqlError(
+        `A DECIMAL has a precision of up to ${MAX_PRECISION} digits, and its scale cannot exceed its precision`,
+        position,
+      );
     }
     case 'VARCHAR':
     case 'CHAR':

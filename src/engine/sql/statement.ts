@@ -14,7 +14,7 @@ export interface FileClauses {
 
 export type IfExists = 'fail' | 'replace' | 'keep';
 
-/** A column of a PARTITION clause. Without a value, each row brings its own. */
+/** A column of a PARTITION clause. Without a value, the value comes from each row. */
 export interface PartitionValue {
   readonly name: string;
   readonly value?: Syntax;

@@ -13,7 +13,10 @@ import { columnsOf, requireColumn } from './write.js';
 const isNested = ({ type }: Member): boolean => ['array', 'map', 'struct'].includes(type.kind);
 const variesInSize = ({ type }: Member): boolean => type.kind === 'string' || type.kind === 'binary';
 
-/** Always four: the values that are not NULL, the distinct ones, then the average length or the two extremes. */
+/**
+ * Always four aggregates: the count of values that are not NULL, the distinct count, and then the average length or
+ * the minimum and maximum.
+ */
 function aggregatesOf(column: Member): string[] {
   const name = quoted(column.name);
   const extent = variesInSize(column) ? [`avg(length(${name}))`, 'NULL'] : [`min(${name})`, `max(${name})`];

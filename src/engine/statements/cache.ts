@@ -7,7 +7,10 @@ import { requireDistinctNames } from './write.js';
 import { estimateSize } from '../statistics/estimate-size.js';
 import type { CachedTable } from '../physical/plan.js';
 
-/** The rows are kept on disk, in the partitions of the plan's last stage, under the settings of this moment. */
+/**
+ * The rows are kept on disk, in the partitions of the plan's last stage. The plan uses the settings at the time of
+ * this statement.
+ */
 export async function cache(
   { name, isLazy, view }: StatementOf<'cache'>,
   context: StatementContext,

@@ -9,7 +9,7 @@ import type { SessionCatalog } from '../tables/session-catalog.js';
 export interface StatementContext {
   readonly settings: Settings;
   readonly catalog: SessionCatalog;
-  /** Runs a plan as one SQL execution. `commit` ends a write, and gives its metrics. */
+  /** Runs a plan as one SQL execution. `commit` ends a write, and returns its metrics. */
   readonly execute: (plan: QueryPlan, commit?: () => Measurements) => Promise<Batch>;
   /** Runs a plan whose rows are the statement's result, and keeps them as the session's caller asked. */
   readonly select: (plan: QueryPlan) => Promise<ResultRows>;

@@ -39,10 +39,10 @@ function mayCreateView(name: string, ifExists: IfExists, catalog: SessionCatalog
   return ifExists === 'replace';
 }
 
-/** The columns and the options that the files turn out to have are settled here, once. */
+/** The files' columns and options are detected here, once. */
 function existingFiles(files: FileClauses, { mayBeAbsent }: { mayBeAbsent: boolean }): FileSource {
   if (files.location === undefined)
-    throw new SqlError("Files need a location, as in OPTIONS (path 'sales.parquet')");
+    throw new SqlError("A table or view over files needs a location, as in OPTIONS (path 'sales.parquet')");
   const location = localPath(files.location);
   const format = files.format === undefined ? undefined : requireFormat(files.format);
   const declared = files.columns && declaredLayout(files, files.columns);
@@ -62,7 +62,7 @@ function existingFiles(files: FileClauses, { mayBeAbsent }: { mayBeAbsent: boole
   };
 }
 
-/** Gives the write that fills the table, if the statement has a query. The table exists once that is done. */
+/** Returns the write that fills the table, if the statement has a query. The table exists once that is done. */
 export function createTable(
   { name, files, query, ifExists }: StatementOf<'createTable'>,
   { catalog, settings }: StatementContext,
@@ -74,7 +74,7 @@ export function createTable(
       `The table ${name} already exists, in ${existing.location}; put DROP TABLE IF EXISTS before this statement`,
     );
   if (!isTableName(name))
-    throw new SqlError(`A table's name has only letters, digits and underscores, unlike ${name}`);
+    throw new SqlError(`The table name ${name} may have only letters, digits and underscores`);
   if (name.toLowerCase() === DEFINITIONS)
     throw new SqlError(`The name ${DEFINITIONS} is taken by the warehouse's own folder`);
   if (query && files.columns)

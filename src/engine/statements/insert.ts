@@ -56,7 +56,7 @@ export function insert(
     throw new SqlError('In PARTITION, the columns with values must be the first partition columns');
 
   const mode = overwrite ? overwriteMode(fixed.size < layout.partitionColumns.length, settings) : 'append';
-  // New rows in a new folder would pass for the whole table.
+  // Otherwise the new rows in a new folder would look like the whole table.
   const replacesAll = mode === 'overwrite' && fixed.size === 0;
   if (table.hasFolder && !replacesAll && isMissing(location))
     throw new SqlError(`[PATH_NOT_FOUND] ${location} does not exist`);
@@ -79,7 +79,7 @@ export function insert(
       stored(fields[given.indexOf(column)]?.attribute ?? literal(null, VOID), withoutLengths(column)),
   );
   const scope = leading.map((column) => fitValue(evaluateConstant(fixed.get(column)!), column));
-  // The statistics described the rows as they were.
+  // The statistics describe the old rows, so they are dropped.
   const update = catalog.tableUpdate(name, table, { ...table, statistics: undefined, hasFolder: true });
   return { source: plan, values, location, layout, mode, scope, ...update };
 }
@@ -90,7 +90,10 @@ function overwriteMode(hasOpenPartitions: boolean, settings: Settings): Write['m
     : 'overwrite';
 }
 
-/** Spark deletes the old files before it reads, so it refuses this. A job that ran here must run there. */
+/**
+ * Spark deletes the old files before it reads, so it refuses to overwrite a table from itself. A job that runs on
+ * this engine must also run on Spark.
+ */
 function analyzeSource(
   query: Query,
   catalog: Catalog,

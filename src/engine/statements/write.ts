@@ -16,7 +16,10 @@ import type { StatementContext } from './context.js';
 
 export interface Write extends TableUpdate {
   readonly source: LogicalPlan;
-  /** Over the source's columns: one for each of the layout's data columns, then for its partition columns. */
+  /**
+   * Expressions over the source's columns: one for each data column of the layout, then one for each partition
+   * column.
+   */
   readonly values: readonly Expression[];
   readonly location: string;
   readonly layout: Layout;

@@ -15,7 +15,7 @@ export interface Estimate {
   readonly columns: ReadonlyMap<number, ColumnStatistics>;
 }
 
-/** Gives nothing for a plan that reads a table which was never analyzed. */
+/** Returns undefined for a plan that reads a table which was never analyzed. */
 export type Estimator = (plan: LogicalPlan) => Estimate | undefined;
 
 export const ROW_OVERHEAD = 8;
@@ -141,7 +141,10 @@ function thinned(input: Estimate, rows: number): Estimate {
   return { rows, columns: new Map([...input.columns].map(([id, column]) => [id, scaled(column)])) };
 }
 
-/** Each key of the side with fewer is taken to have a match, and the most selective key decides. */
+/**
+ * Assumes that each key of the side with fewer distinct keys has a match. The most selective key decides the
+ * estimate.
+ */
 function ofJoin(join: Logical<'join'>, left: Estimate, right: Estimate): Estimate {
   if (isExistenceJoin(join.type)) return left;
   const { keys } = joinKeys(join);

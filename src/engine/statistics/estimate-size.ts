@@ -12,7 +12,7 @@ import { joinKeys } from '../logical/join-keys.js';
 import { type Logical, type LogicalPlan, outputOf, rangeLength } from '../logical/plan.js';
 import { isUniqueOn } from '../logical/optimizer/operators/remove-redundant-work.js';
 
-/** Of a node whose stage has run. */
+/** The measurements of a node whose stage has run. */
 export interface Measure {
   readonly size: number;
   readonly rows: number;
@@ -73,7 +73,7 @@ function fromSizes(plan: LogicalPlan, sizeOf: SizeOf, settings: Settings): numbe
       return hasUniqueSide ? sizeOf(plan.left) + sizeOf(plan.right) : sizeOf(plan.left) * sizeOf(plan.right);
     }
     default: {
-      // Nor is a grouping.
+      // A grouping is not assumed to remove any row either.
       const copies = plan.kind === 'expand' ? plan.projections.length : 1;
       return copies * Math.max(1, Math.floor((sizeOf(plan.child) * rowWidth(plan)) / rowWidth(plan.child)));
     }

@@ -43,7 +43,7 @@ interface Candidate {
   readonly tables: number;
   /** The conditions that it has not applied. */
   readonly pending: readonly Expression[];
-  /** Of the joins below its top one. */
+  /** The cost of the joins below the top one. */
   readonly cost: Cost;
 }
 
@@ -70,7 +70,7 @@ export function reorderJoinsByCost(root: LogicalPlan, settings: Settings): Logic
   return collapseProjects(visit(root));
 }
 
-/** A hint fixes its join, as the user chose it for the sides as they were written. */
+/** A join with a hint is not reordered, because the user chose the hint for the sides as they were written. */
 function joinGraph(plan: LogicalPlan): JoinGraph {
   const onlySelects =
     plan.kind === 'project' &&

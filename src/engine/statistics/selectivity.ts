@@ -6,7 +6,7 @@ export type StatisticsOf = (column: Attribute) => ColumnStatistics | undefined;
 
 const MIRRORED = new Map(Object.entries({ '<': '>', '<=': '>=', '>': '<', '>=': '<=' }));
 
-/** Gives nothing where the statistics do not tell. */
+/** Returns undefined where the statistics do not tell. */
 export function selectivity(
   condition: Expression,
   rows: number,

@@ -119,7 +119,7 @@ export class SessionCatalog implements Catalog {
     this.invalidate((source) => source === name.toLowerCase());
   }
 
-  /** So are those that were made from files at this location. */
+  /** The cached tables that were made from files at this location are filled again when they are next read. */
   written(location: string): void {
     this.invalidate((source) => typeof source !== 'string' && isAffectedBy(source, location));
   }
@@ -146,7 +146,7 @@ export class SessionCatalog implements Catalog {
     return { ...storedFiles(files), name: key, statistics: table.statistics };
   }
 
-  /** The catalog as a cached table's own plan sees it, noting what that looks up. */
+  /** The catalog as a cached table's own plan sees it. It records the names that the plan looks up. */
   private recording(own: string, sources: Cache['sources']): Catalog {
     const noted = <T extends NamedQuery | Stored | undefined>(found: T): T => {
       if (found && 'files' in found) sources.add(found.files);

@@ -10,7 +10,7 @@ export type Stored = { readonly columns: readonly Member[] } & (
   | {
       readonly kind: 'files';
       readonly files: FileTable;
-      /** Only a table has one. A view over files and a bare path do not. */
+      /** Only a table has a name. A view over files and a bare path do not. */
       readonly name?: string;
       readonly statistics?: TableStatistics;
     }

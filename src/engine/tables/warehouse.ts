@@ -11,7 +11,7 @@ import { WriteFolder } from '../formats/commit/write-folder.js';
 import { fileError } from '../formats/open-file.js';
 import { OutputState } from '../formats/write/output-state.js';
 import { isLink, isPresent, realPath } from '../../base/real-paths.js';
-import { Survey } from '../formats/listing/consistent-listing.js';
+import { ConsistentListing } from '../formats/listing/consistent-listing.js';
 import type { Layout } from '../formats/table.js';
 import { checkEmpty } from '../formats/write/write-checks.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
@@ -21,8 +21,8 @@ export interface TableRecord {
   readonly layout: Layout;
   readonly statistics?: TableStatistics;
   /**
-   * Whether the folder is known to have existed, so that its absence is a loss. A stored definition without this
-   * may be of a table that was to get its folder from its first INSERT.
+   * Whether the folder is known to have existed, so that a missing folder means lost data. A stored definition
+   * without this field may belong to a table whose first INSERT was to create the folder.
    */
   readonly hasFolder?: boolean;
 }
@@ -87,12 +87,12 @@ export class WarehouseEntry {
     });
   }
 
-  /** Changes all but the layout. */
+  /** Changes everything except the layout. */
   update(record: TableRecord): void {
     this.commit('write', this.change(record, record), () => NO_MOVES);
   }
 
-  /** Where the table's folder is a link, only the link goes. */
+  /** If the table's folder is a link, only the link is deleted. */
   drop(record: TableRecord): void {
     const plan = (): Moves => {
       if (!isPresent(this.folder)) return NO_MOVES;
@@ -105,7 +105,7 @@ export class WarehouseEntry {
   private commit(verb: 'write' | 'drop', change: DefinitionChange, plan: (output: string) => Moves): void {
     let staging: Staging | undefined;
     try {
-      const output = verb === 'drop' ? this.folder : new Survey().enter(this.folder);
+      const output = verb === 'drop' ? this.folder : new ConsistentListing().enter(this.folder);
       staging = new Staging(output);
       staging.commit(() => plan(output), change);
     } catch (error) {
@@ -118,7 +118,9 @@ export class WarehouseEntry {
     try {
       const { version, ...record } = JSON.parse(text()) as TableRecord & { version: unknown };
       if (version !== VERSION)
-        throw new Error(`its version is ${String(version)}, and this program knows ${VERSION}`);
+        throw new Error(
+          `its version is ${String(version)}, but this version of shufflewatch reads only version ${VERSION}`,
+        );
       return record;
     } catch (error) {
       throw new SqlError(`Cannot read the table definition ${this.definition}: ${(error as Error).message}`);

@@ -1,4 +1,4 @@
-/** Spark counts code points, and JavaScript counts the two halves of a large one. */
+/** Spark counts a string's code points, while JavaScript counts UTF-16 units, of which some code points take two. */
 import { constants } from 'node:buffer';
 import { SqlError } from '../../spark/sql/sql-error.js';
 

@@ -29,7 +29,7 @@ export const divideHalfEven: Division = (dividend, divisor) => {
   return isHalf && toZero % 2n === 0n ? toZero : divideHalfUp(dividend, divisor);
 };
 
-/** This and the next take a positive divisor. */
+/** divideFloor and the function after it need a positive divisor. */
 export const divideFloor: Division = (dividend, divisor) =>
   dividend / divisor - (dividend % divisor < 0n ? 1n : 0n);
 export const divideCeiling: Division = (dividend, divisor) => -divideFloor(-dividend, divisor);
@@ -78,7 +78,7 @@ export function typeOfScaled({ value, scale }: Scaled): TypeOf<'decimal'> {
   return decimalOf(Math.max(String(magnitude(value)).length, scale), scale);
 }
 
-/** Where a result would pass 38 digits, Spark gives up fractional ones, but keeps 6. */
+/** Where a result would exceed 38 digits, Spark drops fractional digits, but keeps at least 6. */
 export function adjustedDecimal(precision: number, scale: number): DataType {
   if (precision <= MAX_PRECISION) return decimalOf(precision, scale);
   return decimalOf(MAX_PRECISION, Math.max(MAX_PRECISION - (precision - scale), Math.min(scale, 6)));

@@ -5,7 +5,7 @@ import { fitsPrecision, parseScaled, rescale } from './decimal.js';
 import { parseInterval } from './datetime/interval.js';
 import { sessionZone } from './datetime/zone.js';
 
-/** Gives nothing for a text that is no value of the type. */
+/** Returns undefined for a text that is no value of the type. */
 type Reader = (text: string) => Value | undefined;
 
 const TRUTHS = new Map([

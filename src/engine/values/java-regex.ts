@@ -7,7 +7,7 @@ const WORD = String.raw`[\p{L}\p{Nd}_]`;
 const END = '(?![^])';
 const END_OR_LAST_BREAK = String.raw`(?=(?:\r\n|[${BREAKS}])?${END})(?!(?<=\r)\n)`;
 
-/** What stands between the brackets of a class. Java's are ASCII where JavaScript's are not. */
+/** The contents of each character class. Java's classes match only ASCII in cases where JavaScript's match more. */
 const SETS = new Map(
   Object.entries({
     '\\s': String.raw`\t-\r `,

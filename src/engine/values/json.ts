@@ -23,7 +23,7 @@ const ESCAPED: Readonly<Partial<Record<string, string>>> = {
   ...{ '"': '"', "'": "'", '/': '/', '\\': '\\' },
 };
 
-/** Gives nothing for a text that does not start with a whole value. */
+/** Returns undefined for a text that does not start with a whole value. */
 export function parseJson(text: string): Json | undefined {
   const reader = new JsonReader(text);
   const root = reader.value(0);
@@ -56,7 +56,7 @@ export function jsonText(json: Json): string {
   }
 }
 
-/** Each method gives nothing where the text is malformed. */
+/** Each method returns undefined where the text is malformed. */
 class JsonReader {
   private at = 0;
 

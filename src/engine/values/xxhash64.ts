@@ -1,4 +1,7 @@
-/** XXH64. Node has none, and the packages that do start asynchronously, which an expression cannot. */
+/**
+ * XXH64. Node has no implementation, and the packages that have one initialize asynchronously, which an expression
+ * cannot wait for.
+ */
 const [P1, P2, P3, P4, P5] = [
   0x9e3779b185ebca87n,
   0xc2b2ae3d27d4eb4fn,

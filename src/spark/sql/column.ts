@@ -30,7 +30,7 @@ export class SortOrder {
 
 /** An expression whose values `collect` gives as `T`. */
 export class Column<out T = unknown> {
-  /** Only the compiler sees this. */
+  /** This property exists only for the type checker. */
   declare readonly valueType?: T;
 
   constructor(private readonly sql: string) {}
@@ -150,7 +150,7 @@ export function sqlOf(operand: unknown): string {
   return operand instanceof Column ? Column.textOf(operand) : quoteValue(operand as Literal);
 }
 
-/** Any name gives a column, so that it is the engine that refuses a wrong one, and suggests others. */
+/** Any name returns a column, so that the engine can refuse a wrong name and suggest others. */
 export function columnsOf<Row>(table?: string): Columns<Row> {
   const prefix = table === undefined ? '' : `${table}.`;
   return new Proxy({}, { get: (_, name: string) => new Column(prefix + quoteName(name)) }) as Columns<Row>;

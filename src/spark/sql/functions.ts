@@ -9,7 +9,7 @@ export function lit<T extends Literal>(value: T): Column<Stored<T>> {
   return new Column(quoteValue(value));
 }
 
-/** @param sql Taken as it is, so it must not be built from users' text. */
+/** @param sql Inserted unescaped, so it must not be built from untrusted text. */
 export function expr<T = Cell>(sql: string): Column<T> {
   return new Column(`(${sql}\n)`);
 }
@@ -19,7 +19,7 @@ export function call<T = Cell>(name: string, ...args: readonly Given[]): Column<
   return new Column(`${plainWord(name)}(${args.map(sqlOf).join(', ')})`);
 }
 
-/** The rows, or those in which a column is not NULL. */
+/** Counts the rows, or the rows in which a column is not NULL. */
 export function count(column?: Column): Column<number> {
   return call('count', column ?? 1);
 }

@@ -1,4 +1,4 @@
-/** Names and values as SQL text. Whatever a caller passes stays one name or one value. */
+/** Quotes names and values as SQL text, so that whatever a caller passes stays one name or one value. */
 import { SqlError } from './sql-error.js';
 
 export type Literal = null | boolean | number | bigint | string | Date | Uint8Array | readonly Literal[];

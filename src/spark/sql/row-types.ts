@@ -9,10 +9,10 @@ export type AnyRow = Record<string, Cell>;
 export type Name<Row> = keyof Row & string;
 export type NullIn<T> = Extract<T, null>;
 
-/** Spells an intersection out, so that editors and errors show one plain object. */
+/** Flattens an intersection type, so that editors and errors show one plain object. */
 export type Flat<T> = { [K in keyof T]: T[K] } & {};
 
-/** What comes back for a JavaScript value that went in. */
+/** The type that `collect` returns for a JavaScript value that was passed in. */
 export type Stored<T> = T extends null | undefined
   ? null
   : T extends boolean

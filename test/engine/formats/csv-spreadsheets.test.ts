@@ -95,7 +95,7 @@ describe('a column that leaves a doubt', () => {
     [['5', '#DIV/0!'], /line 3: .* stands among numbers; .* nullValue\.v to '#DIV\/0!'/],
     [
       ['10', '9', 'pending'],
-      /line 4: 'pending' .* among numbers; if it is no value, .* nullValue\.v to 'pending'/,
+      /line 4: 'pending' .* among numbers; if it means a missing value, .* nullValue\.v to 'pending'/,
     ],
     [
       ['m2', '10', '9.5'],

@@ -140,7 +140,7 @@ describe('options', () => {
   });
 
   test('that are unknown or malformed are refused', () => {
-    expect(() => csv(CLEAN, { heder: 'true' })).toThrow(/option 'heder'; it knows header/);
+    expect(() => csv(CLEAN, { heder: 'true' })).toThrow(/option 'heder'; the supported options are: header/);
     expect(() => csv(CLEAN, { header: 'yes' })).toThrow(/header must be one of true, false/);
   });
 

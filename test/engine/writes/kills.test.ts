@@ -307,7 +307,7 @@ describe('during a dynamic overwrite', () => {
     const journal = JSON.parse(readFileSync(path, 'utf8'));
     for (const damage of [{ added: ['../other'] }, { definition: { path: '../notes.json' } }, { id: '..' }]) {
       writeFileSync(path, JSON.stringify({ ...journal, ...damage }));
-      expect(() => stateOf(warehouse)).toThrow(/is not the journal of a write/);
+      expect(() => stateOf(warehouse)).toThrow(/is not a write journal/);
     }
   });
 });

@@ -1,4 +1,7 @@
-/** Hints a join from how its sides' rows fell over the partitions. It never looks at their total size. */
+/**
+ * Chooses a join hint from how each side's rows are spread over the partitions. It never looks at a side's total
+ * size.
+ */
 import { ADVISORY_SIZE, NON_EMPTY_RATIO, SHUFFLED_HASH_THRESHOLD } from '../../../spark/settings/conf.js';
 import { canBroadcast, keepsUnmatched, otherSide, type Side } from '../../../spark/plan/joins.js';
 import type { Settings } from '../../../spark/settings/settings.js';
@@ -27,8 +30,8 @@ export function dynamicJoinHint(
 }
 
 /**
- * A shuffle join finishes a partition at once when a side is empty there, which beats a broadcast if
- * most are. A join that keeps unmatched rows can do so only when the side that it keeps is empty.
+ * A shuffle join skips a partition that is empty on one side, so it beats a broadcast if most partitions are empty.
+ * An outer join can skip a partition only if the side whose unmatched rows it keeps is empty.
  */
 function skipsMostPartitions(type: JoinType, side: Side, sizes: SideSizes, settings: Settings): boolean {
   const isSparse = (reducers: readonly number[] = []): boolean => {

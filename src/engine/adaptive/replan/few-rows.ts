@@ -1,4 +1,4 @@
-/** Drops the sorts, limits and DISTINCTs that finished stages show to have too few rows to act on. */
+/** Drops a sort, limit or DISTINCT when finished stages show that it has too few rows to change anything. */
 import { hasAggregate } from '../../expressions/expression.js';
 import { inputsOf, type LogicalPlan, mapInputs, project } from '../../logical/plan.js';
 import { total } from '../../shuffle/map-output.js';
@@ -20,9 +20,12 @@ export function simplifyFewRows(node: LogicalPlan, started: Started): LogicalPla
   return isDistinct && maxRows(plan.child, started) <= 1 ? project(plan.child, plan.columns) : plan;
 }
 
-/** An upper bound, which only a stage can give: what was known before the run has been used already. */
+/**
+ * An upper bound on the rows, from finished stages only. The optimizer has already used the bounds known before the
+ * run.
+ */
 function maxRows(node: LogicalPlan, started: Started): number {
-  // An aggregate without keys makes a row of none.
+  // An aggregate without keys outputs one row even for an empty input.
   if (started.has(node)) return Math.max(measure(started, node)?.rows ?? Infinity, 1);
   const inputs = (): number[] => inputsOf(node).map((input) => maxRows(input, started));
   switch (node.kind) {

@@ -1,4 +1,4 @@
-/** Unlike Spark, the engine takes back a broadcast whose rows turn out too large to hold in every worker. */
+/** Unlike Spark, the engine abandons a broadcast whose rows turn out too large to hold in every worker. */
 import { BROADCAST_MEMORY_LIMIT } from '../../../spark/settings/conf.js';
 import type { Settings } from '../../../spark/settings/settings.js';
 import type { LogicalPlan } from '../../logical/plan.js';
@@ -34,7 +34,7 @@ export function withoutOversizedBroadcasts(plan: PhysicalPlan, settings: Setting
   return mapChildren(plan, (child) => withoutOversizedBroadcasts(child, settings));
 }
 
-/** The operators run again, so they get new metrics, and their next stage decides anew how to read. */
+/** These operators run again, so they get new metrics, and their next stage decides again how to read its shuffles. */
 function reopened(plan: PhysicalPlan): PhysicalPlan {
   if (plan.kind === 'stage') return plan;
   return plan.kind === 'shuffleRead' ? childOf(plan) : { ...mapChildren(plan, reopened), id: newNodeId() };

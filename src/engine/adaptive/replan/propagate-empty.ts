@@ -10,12 +10,12 @@ import {
   project,
 } from '../../logical/plan.js';
 
-/** What is known of a node whose stage has started. Such a node stays as it is. */
+/** What is known about a node whose stage has started. Such a node is not replanned. */
 export interface StageFacts {
   readonly hasRows?: boolean;
-  /** No value is NOT IN these rows, as one of them is NULL. */
+  /** One of these rows is NULL, so NOT IN over them is never true. */
   readonly rejectsAll?: boolean;
-  /** The stage gives the node's rows as they are. */
+  /** The stage outputs the node's rows unchanged. */
   readonly isStage: boolean;
   /** A broadcast can be read only by a join. */
   readonly isBroadcast: boolean;
@@ -62,12 +62,12 @@ export function propagateEmpty(
         outputOf(children[0]!).map((value, i) => ({ value, attribute: node.columns[i]! })),
       );
     }
-    // An aggregate without keys has a row regardless.
+    // An aggregate without keys outputs one row even for an empty input.
     return node.kind === 'aggregate' && node.keys.length === 0 ? node : emptied(node);
   };
 
   const visit = (node: LogicalPlan): LogicalPlan => {
-    // An aggregate over an empty stage is the one started part that has any work left to spare.
+    // An aggregate over an empty stage is the only started node that still has work which can be skipped.
     if (stageOf?.(node)) return isEmpty(node) && !stageOf(node)!.isStage ? emptied(node) : node;
     const visited = new Map(inputsOf(node).map((input) => [input, visit(input)]));
     const isUnchanged = [...visited].every(([before, after]) => before === after);

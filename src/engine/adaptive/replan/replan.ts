@@ -1,4 +1,7 @@
-/** Planning with what the stages so far have measured. Before the first stage, that is nothing. */
+/**
+ * Plans a query from what its finished stages have measured. The first plan is made in the same way, with no
+ * measurements.
+ */
 import { EXCLUDED_ADAPTIVE_RULES, FORCE_SKEW_JOIN } from '../../../spark/settings/conf.js';
 import type { Decline } from '../../../spark/events/engine-evidence.js';
 import type { Settings } from '../../../spark/settings/settings.js';
@@ -45,7 +48,10 @@ export function replan(query: QueryPlan, execution: Execution): void {
   if (verdict.adopted) for (const decline of declines) execution.reportDecline(decline);
 }
 
-/** Spark's cost is the number of shuffles still to run. Only the memory limit and a forced split are worth one more. */
+/**
+ * Spark's cost is the number of shuffles still to run. Only the memory limit or a forced skew split justifies an
+ * extra shuffle.
+ */
 function judge(
   candidate: PhysicalPlan,
   current: PhysicalPlan,

@@ -7,7 +7,10 @@ import type { StageFacts } from './propagate-empty.js';
 
 export type Started = PlanningContext['started'];
 
-/** A stage stands for its logical node, together with what is above it of that node: a final aggregate, say. */
+/**
+ * A stage stands for its logical node, together with the node's operators above the exchange, such as a final
+ * aggregate.
+ */
 export function startedParts(plan: PhysicalPlan): Started {
   const leadsToStage = (node: PhysicalPlan): boolean =>
     node.kind === 'stage' ||
@@ -17,7 +20,7 @@ export function startedParts(plan: PhysicalPlan): Started {
   return new Map(parts.flatMap((node) => (node.logical ? [[node.logical, node]] : [])));
 }
 
-/** The stage that gives exactly the node's rows. */
+/** The stage that outputs exactly the node's rows. */
 export function stageOf(started: Started, node: LogicalPlan): QueryStage | undefined {
   const part = started.get(node);
   return part?.kind === 'stage' ? part.stage : undefined;
@@ -32,7 +35,7 @@ export function measure(started: Started, node: LogicalPlan): Measure | undefine
 export function stageFacts(started: Started, node: LogicalPlan): StageFacts | undefined {
   const part = started.get(node);
   if (!part) return undefined;
-  // There are groups exactly if there are rows.
+  // An aggregate with keys outputs rows if and only if its input has rows.
   const source = part.kind === 'finalAggregate' && part.keys.length > 0 ? childOf(part) : part;
   const result = source.kind === 'stage' ? source.stage.result : undefined;
   return {

@@ -23,7 +23,7 @@ import { wholeReducer } from './split-reducer.js';
 /** A shuffle stage, or the read of one whose skewed partitions were split. */
 type Input = Physical<'stage' | 'shuffleRead'>;
 
-/** Shuffles whose partitions meet in the same tasks, and so must be cut at the same places. */
+/** Shuffles whose partitions are read by the same tasks, and so must be coalesced at the same boundaries. */
 interface Group {
   readonly inputs: readonly Input[];
   /** Under a join without keys, a task's work grows faster than its input. */
@@ -36,7 +36,7 @@ export const coalescePartitions: StageRule = (plan, settings) => {
   const groups = groupsIn(plan, false).filter(({ inputs }) => inputs.length > 0 && inputs.every(isEligible));
   if (groups.length === 0) return decline('the stage reads no shuffle whose number of partitions may change');
 
-  // The groups' tasks run side by side, so each gets its share of the wanted parallelism.
+  // The groups' tasks run at the same time, so each group gets its share of the wanted parallelism.
   const wanted = wantedPartitions(settings, defaultParallelism(settings));
   const allBytes = total(groups.map(bytesOf));
   const share = (group: Group): number => (allBytes > 0 ? bytesOf(group) / allBytes : 1 / groups.length);
@@ -63,7 +63,7 @@ function groupsIn(plan: PhysicalPlan, explodes: boolean): Group[] {
     const isKeyless = plan.kind === 'join' && plan.keys.left.length === 0;
     return plan.children.flatMap((child) => groupsIn(child, explodes || isKeyless));
   }
-  // A source's partitions cannot be merged, so neither can those that are paired with them.
+  // A source's partitions cannot be merged, so neither can the shuffle partitions that are paired with them.
   const readsSource = nodesOf(plan).some(({ kind, children }) => children.length === 0 && kind !== 'stage');
   return readsSource ? [] : [{ inputs: inputsIn(plan), explodes }];
 }
@@ -116,8 +116,8 @@ function coalesce(
 }
 
 /**
- * `tasks` holds each task's reducer, so one that was split comes several times. Its tasks are kept, and
- * given by their numbers. The stretches between them are coalesced apart.
+ * `tasks` holds each task's reducer, so a reducer that was split appears several times. The tasks of such a reducer
+ * are kept, and returned by their numbers. Each range of reducers between them is coalesced separately.
  */
 function mergeAroundSplits(
   tasks: readonly number[],

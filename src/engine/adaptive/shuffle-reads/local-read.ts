@@ -23,7 +23,7 @@ export const localRead: StageRule = (plan, settings) => {
       ? sideOf(node, otherSide(node.buildSide))
       : [],
   );
-  // A stage that only passes a shuffle on is the build side of such a join.
+  // A stage that does nothing but read a shuffle is the build side of such a join.
   const reads = new Map([plan, ...probeSides].map((node) => [node, asLocalRead(node)]));
   if (![...reads.values()].some(Boolean)) return undefined;
   if (!settings.get(LOCAL_READER_ENABLED)) return decline(`${LOCAL_READER_ENABLED.key} is false`);

@@ -13,7 +13,7 @@ const STAGE_RULES: readonly (readonly [Decline['rule'], StageRule])[] = [
   ['localRead', localRead],
 ];
 
-/** A rule is undone if something above relied on the partitioning that it gave up. */
+/** A rule's change is undone if an operator above relied on a partitioning that the change lost. */
 export function optimizeStage(stagePlan: PhysicalPlan, settings: Settings, log: DeclineLog): PhysicalPlan {
   const stageIds = shuffleStageIds(stagePlan);
   if (stageIds.length === 0) return stagePlan;

@@ -1,4 +1,4 @@
-/** Under a REBALANCE hint, equal keys need not stay together, so every oversized partition is cut up. */
+/** Under a REBALANCE hint, equal keys need not stay together, so every oversized partition is split. */
 import {
   ADVISORY_SIZE,
   REBALANCE_SKEW_ENABLED,

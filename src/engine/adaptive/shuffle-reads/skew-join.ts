@@ -1,8 +1,9 @@
 /**
- * Splits the skewed partitions of a shuffled join, and gives each piece the whole of its partner.
+ * Splits the skewed partitions of a shuffled join, and joins each piece to the whole matching partition of the other
+ * side.
  *
- * If partition 1 is skewed on the left and is cut into L1a and L1b, the tasks become
- * (L0, R0), (L1a, R1), (L1b, R1), (L2, R2). If it is cut on both sides, every piece meets every other.
+ * If partition 1 is skewed on the left and is split into L1a and L1b, the tasks become (L0, R0), (L1a, R1), (L1b,
+ * R1), (L2, R2). If it is split on both sides, every left piece is joined to every right piece.
  */
 import { formatBytes } from '../../../base/byte-size.js';
 import { FORCE_SKEW_JOIN, SKEW_JOIN_ENABLED } from '../../../spark/settings/conf.js';

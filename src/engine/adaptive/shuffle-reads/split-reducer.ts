@@ -3,7 +3,7 @@ import type { PartitionSpec, StageResult } from '../../physical/plan.js';
 
 export const wholeReducer = (start: number): PartitionSpec => ({ reducers: { start, end: start + 1 } });
 
-/** Cuts a reducer between map tasks, into pieces of about `target` bytes. There may be only one. */
+/** Splits a reducer by ranges of map tasks, into pieces of about `target` bytes. The result may be a single piece. */
 export function splitReducer(
   { blockSizes }: StageResult,
   reducer: number,

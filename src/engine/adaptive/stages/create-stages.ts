@@ -22,8 +22,8 @@ export function inputStages(plan: PhysicalPlan): (QueryStage | undefined)[] {
 }
 
 /**
- * Turns each exchange whose inputs are all there into a stage, and adds it to the query's. Without AQE,
- * nothing is learnt by waiting, so it is enough that the inputs are stages.
+ * Turns each exchange whose inputs have finished into a stage, and adds that stage to the query. Without AQE, waiting
+ * for the inputs has no use, so it is enough that they are stages.
  */
 export function createStages(
   original: PhysicalPlan,
@@ -63,7 +63,10 @@ export function createStages(
   return { kind: 'stage', stage, id: newNodeId(), children: [], output: plan.output, logical };
 }
 
-/** Without AQE. A scan may need a broadcast from further right in the plan, which takes another pass. */
+/**
+ * Creates every stage at once, for a query without AQE. A scan may need a broadcast from further right in the plan,
+ * which takes another pass.
+ */
 export function createAllStages(query: QueryPlan): void {
   for (let known = -1; known < query.stages.length;) {
     known = query.stages.length;

@@ -3,10 +3,12 @@ import { type Expression, identityOf } from '../../expressions/expression.js';
 import type { PhysicalPlan, QueryStage } from '../../physical/plan.js';
 import type { Stored } from '../../tables/stored.js';
 
-/** These tell copies of a node apart, or only say where it came from. */
+/** These fields tell copies of a node apart, or only say where the node came from. */
 const IGNORED = new Set(['id', 'logical', 'exchangeId']);
 
-/** Plans are plain data. Attributes are numbered as they appear, as each use of a view has its own. */
+/**
+ * Plans are plain data. Attributes are renumbered in order of appearance, because each use of a view has its own ids.
+ */
 export function exchangeIdentity(exchange: PhysicalPlan): string {
   const numbers = new Map<number, number>();
   return JSON.stringify(exchange, (key, value: unknown) => {

@@ -7,10 +7,10 @@ interface Run {
   readonly done: Promise<void>;
 }
 
-/** Stopping a task costs its thread, so a needless stage gets this long to end by itself. */
+/** Stopping a task kills its thread, so a stage that is not needed gets this long to end by itself. */
 const GRACE_MS = 250;
 
-/** The stages of one query that have started and whose results it still waits for. */
+/** The stages of one query that have started and whose results the query is still waiting for. */
 export class RunningStages {
   private readonly runs = new Map<QueryStage, Run>();
   private readonly stopping: Promise<unknown>[] = [];
@@ -38,12 +38,12 @@ export class RunningStages {
     this.runs.set(stage, { cancellation, done: run() });
   }
 
-  /** Waits until one stage ends, and fails if it does. */
+  /** Waits until one stage ends, and throws if that stage failed. */
   next(): Promise<void> {
     return Promise.race([...this.runs.values()].map(({ done }) => done));
   }
 
-  /** Stops the stages that are not among those `needed`. How they end no longer matters. */
+  /** Cancels the stages that are not in `needed`, and ignores how they end. */
   keepOnly(needed: ReadonlySet<QueryStage>): void {
     for (const [stage, run] of this.runs) {
       if (needed.has(stage)) continue;

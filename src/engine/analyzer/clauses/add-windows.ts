@@ -10,7 +10,7 @@ import { specificationOf } from '../../logical/optimizer/operators/collapse-wind
 import { type LogicalPlan, named, outputOf, project } from '../../logical/plan.js';
 import { mapWindow, type Windowing } from '../../logical/plan-expressions.js';
 
-/** A window of one column. */
+/** A Window node that computes one column. */
 export type AliasedWindow = Windowing & { alias?: string };
 
 /** Adds one node for each PARTITION BY and ORDER BY among the windows. */

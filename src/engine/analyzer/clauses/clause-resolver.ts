@@ -23,7 +23,7 @@ import {
 
 export type Lookup = (name: Name) => Expression | undefined;
 
-/** Resolves the expressions of clauses that read one input, and keeps the steps that they call for. */
+/** Resolves the expressions of clauses that read one input, and collects the plan steps that those expressions need. */
 export class ClauseResolver {
   readonly deferred = new Deferred();
   private readonly windows = new Map<string, Expression>();

@@ -1,6 +1,6 @@
 /**
- * Some parts of an expression need a step of the plan to themselves. The resolver leaves an attribute in
- * the place of each, and the clause adds the steps that compute those attributes below its own.
+ * Some parts of an expression, such as subqueries and windows, need a plan step of their own. The resolver replaces
+ * each part with an attribute, and the clause adds the steps that compute those attributes below its own step.
  */
 import { BOOLEAN } from '../../data-type.js';
 import {
@@ -37,7 +37,7 @@ export type Step = Placed<
 
 const unchanged: Translate = (expression) => expression;
 
-/** Each step puts the plan a level or two deeper. */
+/** Each step makes the plan one or two levels deeper. */
 const MAX_COLUMNS = 500;
 
 export class Deferred {
@@ -62,7 +62,7 @@ export class Deferred {
     return node.kind === 'attribute' ? this.steps.get(node.id) : undefined;
   }
 
-  /** The steps that the expressions need, directly or not. Each comes after those that it needs. */
+  /** The steps that the expressions need, directly or indirectly, with each step after the steps that it depends on. */
   neededBy(expressions: readonly Expression[], translate = unchanged): Step[] {
     const needed = new Set<Step>();
     const visit = (expression: Expression): void => {
@@ -86,7 +86,10 @@ export class Deferred {
     if (step) throw new SqlError(`A ${step.kind} is not allowed in ${clause}`, step.position);
   }
 
-  /** Gives a plan over which the expressions can be computed. `translate` is for what the steps read. */
+  /**
+   * Returns a plan over which the expressions can be computed. `translate` rewrites the expressions that the steps
+   * read.
+   */
   compute(input: LogicalPlan, expressions: readonly Expression[], translate = unchanged): LogicalPlan {
     const given = outputOf(input);
     let pending = this.neededBy(expressions, translate)
@@ -109,7 +112,10 @@ export class Deferred {
     return plan;
   }
 
-  /** The rows that meet a condition. IN and EXISTS are semi or anti joins where they decide alone. */
+  /**
+   * Filters the rows by a condition. An IN or EXISTS that is a whole term of the condition becomes a semi or anti
+   * join.
+   */
   filter(input: LogicalPlan, condition: Expression, translate = unchanged): LogicalPlan {
     const parts = conjuncts(translate(condition));
     const plain = parts.filter((part) => this.neededBy([part]).length === 0);
@@ -135,7 +141,9 @@ export class Deferred {
     return project(filter(plan, remaining), outputOf(input).map(passThrough));
   }
 
-  /** Moves each NOT down to any IN subquery below it, which then looks for unknown matches too. */
+  /**
+   * Moves each NOT down to any IN subquery below it. That subquery must then also find the comparisons that are NULL.
+   */
   settleNegations(expression: Expression): Expression {
     const negatableOf = (node: Expression): Attribute | undefined => {
       const step = this.stepOf(node);

@@ -1,6 +1,7 @@
 /**
- * As a value, an IN subquery is false on Spark where the standard has NULL. The exception is in the ON of an
- * outer join, if Spark's optimizer finds the left operand constant. Where that could show, we refuse to guess.
+ * Used as a value, an IN subquery is false on Spark where the SQL standard gives NULL. The exception is in the ON of
+ * an outer join, if Spark's optimizer finds that the left operand is constant. Where that could change the result,
+ * the engine refuses the query.
  */
 import { argumentsOf, type Expression, type Named, references } from '../../expressions/expression.js';
 import { inputsOf, type LogicalPlan } from '../../logical/plan.js';
@@ -8,7 +9,7 @@ import { unsupported } from '../../unsupported.js';
 import type { Deferred } from './deferred.js';
 
 export function refuseConstantIn(condition: Expression, join: LogicalPlan, deferred: Deferred): void {
-  // To these, a NULL is as good as false.
+  // These operators treat NULL like false here.
   if (condition.kind === 'call' && ['and', 'or', 'not'].includes(condition.name))
     for (const part of argumentsOf(condition)) refuseConstantIn(part, join, deferred);
   else if (condition.kind === 'call')
@@ -31,7 +32,7 @@ function areConstant(values: readonly Expression[], plan: LogicalPlan): boolean 
   return values.every(isConstant);
 }
 
-/** Each comes after those that it reads. */
+/** Each definition comes after the definitions that it reads. */
 function definitionsIn(plan: LogicalPlan): Named[] {
   return [...inputsOf(plan).flatMap(definitionsIn), ...(plan.kind === 'project' ? plan.columns : [])];
 }

@@ -1,4 +1,4 @@
-/** explode, posexplode, inline and their kin: the functions that make rows. */
+/** Generators: the functions that output rows, such as explode, posexplode and inline. */
 import { INT, typeName } from '../../data-type.js';
 import {
   type Attribute,
@@ -22,7 +22,7 @@ export interface Generator {
   readonly outer: boolean;
   readonly position?: Attribute;
   readonly element: Attribute;
-  /** What it gives, computed from the position and the element. */
+  /** The generator's output columns, computed from the position and the element. */
   readonly columns: readonly Named[];
 }
 
@@ -63,7 +63,7 @@ export function resolveGenerator(
       position,
     );
 
-  // Spark tracks whether elements can be NULL. Of our arrays, only a sequence's surely cannot.
+  // Spark tracks whether an array's elements can be NULL. The engine knows that they cannot only for `sequence`.
   const isSequence = input.kind === 'call' && input.name === 'sequence';
   const element = newAttribute(members ? '_element' : names.at(-1)!, type.element, outer || !isSequence);
   const index = counts ? newAttribute(names[0]!, INT, outer) : undefined;

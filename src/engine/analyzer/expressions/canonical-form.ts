@@ -2,8 +2,11 @@ import { type Expression, identityOf, inline } from '../../expressions/expressio
 
 const COMMUTATIVE = ['+', '*', '=', '<=>', 'and', 'or'];
 
-/** A text that `a + b` shares with `b + a`, and `x -> x` with `y -> y`, so that either can match a key. */
-export function meaningOf(expression: Expression): string {
+/**
+ * A canonical text for matching an expression to a grouping key: `a + b` and `b + a` share one, and so do `x -> x`
+ * and `y -> y`.
+ */
+export function canonicalFormOf(expression: Expression): string {
   return identityOf(canonical(expression, 0));
 }
 

@@ -9,7 +9,7 @@ import { unsupported } from '../../unsupported.js';
 
 export const isAggregateFunction = (name: string): boolean => AGGREGATES.has(name);
 
-/** `resolve` is for the arguments and the FILTER condition, and refuses what may not stand in them. */
+/** `resolve` resolves the arguments and the FILTER condition, and refuses what is not allowed in them. */
 export function resolveAggregate(
   syntax: SyntaxOf<'call'>,
   resolve: (syntax: Syntax) => Expression,

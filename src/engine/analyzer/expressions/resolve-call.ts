@@ -15,7 +15,7 @@ type CallSyntax = SyntaxOf<'call'>;
 
 interface Argument {
   readonly value: Expression;
-  /** What a struct would call it. */
+  /** The name that the argument would have as a member of a struct. */
   readonly name?: string;
 }
 
@@ -53,7 +53,7 @@ function memberName(syntax: Syntax): string | undefined {
   return key?.kind === 'literal' && key.type.kind === 'string' ? (key.value as string) : undefined;
 }
 
-/** The optimizer knows what to do with two comparisons, but a random subject must be drawn only once. */
+/** The optimizer handles BETWEEN best as two comparisons, but a random operand must be evaluated only once. */
 function applyWritten(name: string, args: Expression[]): Expression {
   const [subject, low, high] = args;
   if (name !== 'between' || args.length !== 3 || !isDeterministic(subject!))
@@ -67,7 +67,10 @@ function withNames(type: DataType, args: readonly Argument[]): DataType {
   return structOf(type.members.map((member, i) => ({ ...member, name: args[i]!.name ?? member.name })));
 }
 
-/** Where a lambda belongs, any other expression is one that ignores its parameters. */
+/**
+ * The parameter types of a lambda at this position, if the function takes one there. Any other expression at that
+ * position is treated as a lambda that ignores its parameters.
+ */
 function lambdaTypes(
   name: string,
   before: readonly Argument[],

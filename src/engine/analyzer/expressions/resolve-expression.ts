@@ -1,4 +1,4 @@
-/** Gives names their attributes and calls their types, with the casts that Spark would add. */
+/** Resolves names to attributes and infers the types of calls, adding the casts that Spark would add. */
 import { BIGINT, BOOLEAN, decimalOf, isDatetime, isIntegral, typeName } from '../../data-type.js';
 import { display, titled } from '../../expressions/display.js';
 import {
@@ -29,7 +29,7 @@ import {
   UnknownColumn,
 } from '../names/scope.js';
 
-/** BETWEEN and CASE repeat their operand, so a short text can stand for a vast expression. */
+/** BETWEEN and CASE repeat their operand, so a short text can expand to a huge expression. */
 const MAX_EXPRESSION_SIZE = 20_000;
 
 export function resolveExpression(root: Syntax, scope: Scope): Expression {
@@ -142,6 +142,7 @@ function resolveCast(syntax: SyntaxOf<'cast'>, operand: Expression): Expression 
   if (!canCast(operand.type, type))
     throw new SqlError(`Cannot cast ${typeName(operand.type)} to ${typeName(type)}`, position);
   if (syntax.isLenient) return call('try_cast', type, operand);
-  // Beside a decimal, a bare integer has only the digits that it needs, and a cast one all of its type's.
+  // In decimal arithmetic, an integer literal has only the digits that it needs, while a cast literal has all the
+  // digits of its type. So the cast is kept.
   return operand.kind === 'literal' && isIntegral(type) ? call('cast', type, operand) : castTo(type, operand);
 }

@@ -17,7 +17,7 @@ import type { Position } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
 import { type Name, type Scope, UnknownColumn } from './scope.js';
 
-/** What a subquery reads of the outer query's row. Each value stands in its plan as a parameter. */
+/** The values that a subquery reads from the outer query's row. Each appears in the subquery's plan as a parameter. */
 export class Correlation {
   private readonly parameters: Named[] = [];
 
@@ -27,13 +27,13 @@ export class Correlation {
     try {
       return this.parameterFor(this.scope.column({ ...name, isFromSubquery: true }));
     } catch (error) {
-      // The subquery's own columns make the better message.
+      // Let the subquery report the unknown name, since a list of its own columns is the more useful message.
       if (error instanceof UnknownColumn) return undefined;
       throw error;
     }
   }
 
-  /** An aggregate of nothing but outer columns is the outer query's to compute. */
+  /** An aggregate over outer columns only is computed by the outer query. */
   claimAggregates(expression: Expression): Expression {
     const outer = attributesOf(this.parameters);
     return rewrite(expression, (node) =>

@@ -14,7 +14,7 @@ export interface Catalog {
 
 export interface Cte {
   readonly definition: NamedQuery;
-  /** The one in which it was written. */
+  /** The environment in which the CTE was defined. */
   readonly environment: Environment;
   /** Every use of a CTE must draw the same random numbers. */
   readonly seed: bigint;
@@ -29,7 +29,7 @@ export interface Environment {
   /** The views being expanded around this place. */
   readonly expanding: readonly string[];
   readonly depth: number;
-  /** In a subquery, its way to the row of the query around it. */
+  /** In a subquery, gives access to the row of the outer query. */
   readonly outer?: Correlation;
   /** Passed in, so that sources and queries need not import each other. */
   readonly resolveQuery: (query: Query, environment: Environment) => Relation;

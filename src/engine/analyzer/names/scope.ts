@@ -20,7 +20,7 @@ export interface Field {
 export interface Relation {
   readonly plan: LogicalPlan;
   readonly fields: readonly Field[];
-  /** Waits here for the nearest join above. */
+  /** A join hint that the nearest join above will use. */
   readonly hint?: JoinHint;
 }
 
@@ -29,11 +29,14 @@ export interface Name {
   readonly position: Position;
   /** Whether it stands inside the argument of an aggregate function. */
   readonly isAggregated?: boolean;
-  /** Whether a subquery asks. As in Spark, it reaches only the query directly around it. */
+  /** Whether the name is looked up for a subquery. As in Spark, a subquery sees only the query directly around it. */
   readonly isFromSubquery?: boolean;
 }
 
-/** What the clause around an expression must compute for it: a subquery, a window or such a function. */
+/**
+ * A part of an expression that the surrounding clause must compute: a subquery, a window, or a generator, grouping or
+ * window function.
+ */
 export type Contextual = SyntaxOf<'subquery' | 'window' | 'call'>;
 
 export interface Scope {

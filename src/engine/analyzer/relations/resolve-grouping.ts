@@ -1,4 +1,7 @@
-/** GROUP BY. The aggregate gives its keys and its bare calls, and the clauses above are rewritten over those. */
+/**
+ * GROUP BY. The aggregate outputs its keys and its aggregate calls, and the clauses above it are rewritten to read
+ * those columns.
+ */
 import { BIGINT, BOOLEAN, INT, TINYINT } from '../../data-type.js';
 import { display } from '../../expressions/display.js';
 import {
@@ -22,7 +25,7 @@ import type { Translate } from '../../logical/plan-expressions.js';
 import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
 import type { ClauseResolver } from '../clauses/clause-resolver.js';
 import type { Step } from '../clauses/deferred.js';
-import { meaningOf } from '../expressions/canonical-form.js';
+import { canonicalFormOf } from '../expressions/canonical-form.js';
 import { refuseMaps } from '../expressions/refuse-maps.js';
 
 /** A grouping id has one bit for each key, and is a BIGINT. */
@@ -48,7 +51,7 @@ export function group(
   position: Position,
 ): Grouped {
   const { deferred } = resolver;
-  const values = [...new Map(grouping.keys.map((key) => [meaningOf(key), key])).values()];
+  const values = [...new Map(grouping.keys.map((key) => [canonicalFormOf(key), key])).values()];
   refuseMaps(values, 'GROUP BY', position);
   const calls = withoutDuplicates(deferred.withInputs(results).flatMap(aggregatesIn));
   resolver.checkForRow(values, 'GROUP BY', { position });
@@ -72,7 +75,7 @@ export function group(
     : { child: keyed, keys: attributesOf(keyColumns) };
 
   const callColumns = calls.map((value) => named(display(value, 'name'), value));
-  const keyOf = new Map(values.map((value, i) => [meaningOf(value), keys[i]!]));
+  const keyOf = new Map(values.map((value, i) => [canonicalFormOf(value), keys[i]!]));
   const callOf = new Map(callColumns.map(({ value, attribute }) => [identityOf(value), attribute]));
   // Comparing meanings is costly, and most keys are bare columns.
   const keySizes = new Set(values.map(sizeOf));
@@ -82,7 +85,7 @@ export function group(
     if (step?.kind === 'grouping function' && grouping.sets)
       return fromGroupingId(step, values, keys[values.length]!);
     if (node.kind === 'aggregate') return callOf.get(identityOf(node));
-    const output = keySizes.has(sizeOf(node)) ? keyOf.get(meaningOf(node)) : undefined;
+    const output = keySizes.has(sizeOf(node)) ? keyOf.get(canonicalFormOf(node)) : undefined;
     if (output || node.kind !== 'attribute' || !includes(ungrouped, node)) return output;
     throw new SqlError(
       `The column ${node.name} is neither in GROUP BY nor inside an aggregate function`,
@@ -95,7 +98,10 @@ export function group(
   };
 }
 
-/** Copies each row for each set, with NULL for the keys that it leaves out and an id that says which those are. */
+/**
+ * Copies each row once for each grouping set, with NULL for the keys that the set leaves out, and an id that
+ * identifies those keys.
+ */
 function expand(
   input: LogicalPlan,
   keyColumns: readonly Named[],
@@ -104,13 +110,13 @@ function expand(
 ): { child: LogicalPlan; keys: Attribute[] } {
   if (keyColumns.length > MAX_KEYS_IN_SETS)
     throw new SqlError(`Grouping sets can have at most ${MAX_KEYS_IN_SETS} keys`, position);
-  const meanings = keyColumns.map(({ value }) => meaningOf(value));
-  const stray = sets.flat().find((member) => !meanings.includes(meaningOf(member)));
+  const meanings = keyColumns.map(({ value }) => canonicalFormOf(value));
+  const stray = sets.flat().find((member) => !meanings.includes(canonicalFormOf(member)));
   if (stray)
     throw new SqlError(`${display(stray, 'name')} is in a grouping set but not in GROUP BY`, position);
 
   const absences = sets
-    .map((set) => set.map(meaningOf))
+    .map((set) => set.map(canonicalFormOf))
     .map((set) => meanings.map((key) => !set.includes(key)));
   const ids = absences.map((absent) => absent.reduce((id, bit) => id * 2n + BigInt(bit), 0n));
   // A set that is listed twice gives its groups twice.
@@ -135,10 +141,13 @@ function fromGroupingId(
   keys: readonly Expression[],
   id: Attribute,
 ): Expression {
-  const indexes = args.map((arg) => keys.map(meaningOf).indexOf(meaningOf(arg)));
+  const indexes = args.map((arg) => keys.map(canonicalFormOf).indexOf(canonicalFormOf(arg)));
   if (name === 'grouping_id') {
     if (args.length === 0 || indexes.join() === [...keys.keys()].join()) return id;
-    throw new SqlError('grouping_id takes all the keys of GROUP BY in their order, or none', position);
+    throw new SqlError(
+      'grouping_id takes either no arguments, or all the keys of GROUP BY in their order',
+      position,
+    );
   }
   if (indexes.length !== 1 || indexes[0] === -1)
     throw new SqlError('grouping takes one key of GROUP BY', position);

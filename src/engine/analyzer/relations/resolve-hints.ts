@@ -24,7 +24,7 @@ const PARTITION_HINTS = new Map<string, Logical<'repartition'>['method']>([
   ['COALESCE', 'coalesce'],
 ]);
 
-/** A hint without arguments is for the whole SELECT, which `relation` then leaves unnamed. */
+/** A hint without arguments applies to the whole SELECT. Pass an undefined `relation` to find such a hint. */
 export function joinHintFor(relation: string | undefined, hints: readonly Hint[]): JoinHint | undefined {
   const naming = hints.filter(({ args }) =>
     relation === undefined
@@ -56,7 +56,7 @@ export function applyPartitionHints(
     const keys = args.slice(count === undefined ? 0 : 1).map((key) => resolveScalar(key, fields, name));
     if (method === 'coalesce' && (count === undefined || keys.length > 0))
       throw new SqlError('COALESCE takes only a number of partitions', position);
-    // Without keys there are no ranges, and Spark deals the rows out evenly.
+    // Without keys there are no ranges, and Spark distributes the rows evenly.
     const usable = method === 'range' && keys.length === 0 ? 'hash' : method;
     return { kind: 'repartition', child, method: usable, keys: keys.map(ascending), count };
   }, plan);

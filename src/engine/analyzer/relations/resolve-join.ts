@@ -34,7 +34,7 @@ import {
 
 type JoinSyntax = SourceOf<'join'>;
 
-/** The right side is resolved here, as after LATERAL it sees the left. */
+/** The right side is resolved here, because after LATERAL it can read the columns of the left side. */
 export function resolveJoin(
   syntax: JoinSyntax,
   left: Relation,
@@ -65,7 +65,7 @@ export function resolveJoin(
     ? withCondition(join, on, new ClauseResolver([...left.fields, ...right.fields], environment))
     : join;
 
-  // The plan's own attributes know which columns the join has made nullable.
+  // The join's output attributes say which columns it has made nullable.
   const output = new Map(outputOf(plan).map((attribute) => [attribute.id, attribute]));
   const joined = (field: Field): Field => ({ ...field, attribute: output.get(field.attribute.id)! });
   const keysOf = (side: 0 | 1): Field[] => shared.map(({ sides }) => sides[side]);
@@ -111,7 +111,7 @@ function sharedNames({ using = [] }: JoinSyntax, left: Relation, right: Relation
   if (using !== 'natural') return using;
   const others = visibleFields(right.fields, undefined);
   const names = visibleFields(left.fields, undefined).map(({ name }) => name);
-  // Unlike everywhere else, Spark minds the case of these names.
+  // Unlike everywhere else, Spark compares these names case-sensitively.
   return names.filter((name) => others.some((other) => other.name === name));
 }
 

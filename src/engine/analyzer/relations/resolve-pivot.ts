@@ -1,4 +1,7 @@
-/** PIVOT as two aggregates: by the pivot columns too, and then without them, to gather each value's results. */
+/**
+ * PIVOT as two aggregates. The first also groups by the pivot columns. The second does not, and gathers the results
+ * for each pivot value.
+ */
 import { BOOLEAN, isNumeric } from '../../data-type.js';
 import { display } from '../../expressions/display.js';
 import {
@@ -43,7 +46,8 @@ export function resolvePivot(pivot: SourceOf<'pivot'>, input: Relation, environm
     pivot.position,
   );
 
-  // Spark gives NULL for a missing value if all results are numbers, and otherwise aggregates no rows.
+  // For a missing pivot value, Spark gives NULL if all results are numbers, and otherwise the aggregates of an empty
+  // input.
   const padsWithNull = aggregates.every(({ type }) => isNumeric(type) || type.kind === 'boolean');
   const columns = pivot.values.flatMap((item) => {
     const { label, matches } = resolveValue(item, pivots);

@@ -28,7 +28,7 @@ import { oneRow, resolveSource } from './resolve-source.js';
 import { fieldOf, type Relation } from '../names/scope.js';
 import { SelectList } from './select-list.js';
 
-/** An arrangement's keys, resolved. */
+/** The resolved keys of ORDER BY, SORT BY and DISTRIBUTE BY. */
 interface Keys {
   readonly order: readonly SortKey[];
   readonly distribution: readonly SortKey[];
@@ -110,7 +110,7 @@ function resolveArrangement(
   return { order, distribution: distributeBy.map((key) => ascending(resolver.resolve(key, list.inOrderBy))) };
 }
 
-/** Which of the two Spark computes first depends on the rest of the query. */
+/** Whether Spark computes the generator or the window first depends on the rest of the query. */
 function refuseGeneratedWindows(results: readonly Expression[], deferred: Deferred): void {
   const steps = deferred.neededBy(results);
   const generator = steps.find(({ kind }) => kind === 'generator');

@@ -98,7 +98,10 @@ function asLateralView({
 function rename(relation: Relation, { name, columns, position }: Alias): Relation {
   const fields = visibleFields(relation.fields, undefined);
   if (columns && columns.length !== fields.length)
-    throw new SqlError(`${name} has ${fields.length} columns but names ${columns.length}`, position);
+    throw new SqlError(
+      `${name} has ${fields.length} columns, but ${columns.length} column names are given`,
+      position,
+    );
   if (!columns) return { ...relation, fields: fields.map((field) => ({ ...field, qualifier: name })) };
   const renamed = fields.map(({ attribute }, i) => named(columns[i]!, attribute));
   return {

@@ -42,7 +42,7 @@ export class SelectList {
     return (name) => {
       const column = this.resolver.input(name);
       const isKey = (value: Expression): boolean => keys.some((key) => equivalent(key, value));
-      // The member of a struct is as good as a key if the struct is one.
+      // A member of a struct counts as a grouping key if the struct is one.
       return column && (isKey(column) || references(column).some(isKey) || name.isAggregated)
         ? column
         : (this.alias(name) ?? column);
@@ -76,7 +76,7 @@ export class SelectList {
     );
   }
 
-  /** ORDER BY takes a name from the select list, but from the input where the list does not settle it. */
+  /** ORDER BY looks a name up in the select list, but uses the input's column if the select list does not decide it. */
   private prefersInput(name: Name): boolean {
     const [first = '', member] = name.parts;
     const matches = this.columns.filter((column) => sameName(column.name, first));
@@ -120,7 +120,7 @@ export class SelectList {
     const name = aliases?.[0] ?? columnTitle(syntax, value);
     deferred.nameWindow(value, name);
     if (isDeterministic(value)) return [{ name, value }];
-    // Every use of its alias must see the same draw.
+    // Every use of the alias must see the same random value.
     const attributes = [newAttribute(name, value.type, isNullable(value))];
     return [{ name, value: deferred.add({ kind: 'value', value, attributes, position }) }];
   }

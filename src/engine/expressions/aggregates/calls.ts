@@ -10,7 +10,7 @@ const definitionOf = ({ name }: AggregateCall): AggregateFunction => AGGREGATES.
 
 export function foldsOf(aggregate: AggregateCall): Fold[] {
   const { args, filter } = operandsOf(aggregate);
-  // Every fold skips NULLs, so that is what a row that fails the filter becomes.
+  // Every fold skips NULLs, so a row that fails the filter becomes NULL.
   return definitionOf(aggregate)
     .folds(...args)
     .map(({ name, input }) => ({ name, input: filter ? call('case', input.type, filter, input) : input }));

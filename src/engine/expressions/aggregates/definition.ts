@@ -3,7 +3,10 @@ import { type AggregateCall, call, conjunction, type Expression, literal } from 
 import { type Fold, structOfTypes } from './folds.js';
 
 export interface AggregateFunction {
-  /** The arguments with their implicit casts, and the result's type. Gives nothing if it does not take them. */
+  /**
+   * The arguments with their implicit casts, and the result's type. Returns undefined if the function does not take
+   * these arguments.
+   */
   readonly resolve: (args: readonly Expression[]) => Pick<AggregateCall, 'args' | 'type'> | undefined;
   readonly folds: (...args: Expression[]) => Fold[];
   readonly finish: (folded: readonly Expression[], aggregate: AggregateCall) => Expression;
@@ -23,7 +26,7 @@ export function operandsOf({ args, filtered }: AggregateCall): {
   return filtered ? { args: args.slice(0, -1), filter: args.at(-1) } : { args };
 }
 
-/** Several values as a fold's one input, which is not NULL even if they are. */
+/** Packs several values into a struct, as a fold's single input. The struct is not NULL even if the values are. */
 export const pack = (...values: Expression[]): Expression =>
   call('struct', structOfTypes(values.map(({ type }) => type)), ...values);
 

@@ -3,7 +3,10 @@ import { operandsOf } from './definition.js';
 
 const PICKERS = ['first', 'first_value', 'last', 'last_value', 'any_value'];
 
-/** As Spark prints it, which shows percentile's frequency of 1, and not whether `first` skips NULLs. */
+/**
+ * An aggregate call as Spark prints it: with percentile's frequency of 1, and without saying whether `first` skips
+ * NULLs.
+ */
 export function displayAggregate(aggregate: AggregateCall, show: (node: Expression) => string): string {
   const { name, distinct } = aggregate;
   const { args, filter } = operandsOf(aggregate);

@@ -20,7 +20,7 @@ export type FoldName =
   | 'max'
   | 'first'
   | 'last'
-  /** Of structs, by their second member. */
+  /** These two compare structs by their second member. */
   | 'min_by'
   | 'max_by'
   | 'bit_and'
@@ -52,7 +52,7 @@ const MERGES: Partial<Record<FoldName, FoldName>> = {
 /** The fold that combines partial results of `name`. */
 export const mergeOf = (name: FoldName): FoldName => MERGES[name] ?? name;
 
-/** Whether the fold keeps what it is given, so that its state grows with its input. */
+/** Whether the fold keeps its input values, so that its state grows with its input. */
 export const collects = (name: FoldName): boolean => ['merge_lists', 'merge_sets'].includes(mergeOf(name));
 
 export function foldType({ name, input: { type } }: Fold): DataType {

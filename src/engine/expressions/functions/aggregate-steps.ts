@@ -32,7 +32,7 @@ function interpolate(sorted: Float64Array, fraction: number): number {
 }
 
 export const AGGREGATE_STEPS: FunctionTable = {
-  // A sum is NULL when the count is 0, so none of these divides by it.
+  // A sum is NULL when the count is 0, so none of these divides by zero.
   mean_of: step(({ args: [sum], type }): Implementation => {
     if (type.kind === 'decimal') return decimalMean((sum!.type as TypeOf<'decimal'>).scale, type);
     return type.kind === 'interval' ? divideHalfUp : (total: number, count: bigint) => total / Number(count);

@@ -28,7 +28,7 @@ export function applyFunction(spelling: string, ...given: Expression[]): Express
     throw new SqlError(`Cannot apply ${spelling} to (${typesOf(given).map(typeName).join(', ')})`);
   const cast = args.map((arg, i) => converted(arg, signature.parameters[i]!));
   const call: Call = { kind: 'call', name: canonicalName(spelling), type: signature.returns, args: cast };
-  // A bad constant pattern shows itself here, before any task runs.
+  // This throws for a bad constant pattern, before any task runs.
   implement?.(call);
   return call;
 }

@@ -28,7 +28,7 @@ export { toText };
 
 type Present = NonNullable<Value>;
 type Caster = (value: Present) => Value;
-/** Gives nothing for a value that the other type does not have. */
+/** Returns undefined for a value that the target type cannot hold. */
 type Conversion<From = Present> = (value: From) => Value | undefined;
 
 export function canCast(from: DataType, to: DataType): boolean {
@@ -138,7 +138,7 @@ function fromFloating(to: DataType): Conversion<number> {
   const unit = Number(unitOf(to));
   return (value) => {
     if (!Number.isFinite(value * unit)) return undefined;
-    // The largest BIGINT rounds up to 2^63 as a double, and Spark lets it come back.
+    // The largest BIGINT rounds up to 2^63 as a double, and Spark casts that double back to the largest BIGINT.
     return fitInteger(value === 2 ** 63 ? 2n ** 63n - 1n : BigInt(Math.trunc(value * unit)), to);
   };
 }

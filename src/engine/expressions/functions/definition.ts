@@ -17,20 +17,20 @@ export interface Signature {
   readonly returns: DataType;
 }
 
-/** Gives nothing if the function does not take such arguments. */
+/** Returns undefined if the function does not take such arguments. */
 export type Resolver = (types: readonly DataType[], args: readonly Expression[]) => Signature | undefined;
 
-/** The signature has settled the arguments' types, so each implementation declares its own. */
+/** The signature has already fixed the arguments' types, so each implementation declares its own parameter types. */
 export type Implementation = (...values: never[]) => Value;
 
 /** Calls a function by name, with the casts that its arguments need. */
 export type Apply = (name: string, ...args: Expression[]) => Expression;
 
 export interface ScalarFunction {
-  /** Writes the call in terms of other functions. If it gives nothing, `resolve` is asked. */
+  /** Rewrites the call in terms of other functions. If it returns undefined, `resolve` is used. */
   readonly expand?: (args: readonly Expression[], apply: Apply) => Expression | undefined;
   readonly resolve?: Resolver;
-  /** Absent from the forms that may skip an argument, which the kernel generator writes itself. */
+  /** Absent for the functions that may skip an argument, such as CASE. The kernel writer generates those itself. */
   readonly implement?: (call: Call) => Implementation;
   /** JavaScript to use in place of `implement`, over the names of the arguments. `share` names a value. */
   readonly inline?: (call: Call, args: string[], share: (value: unknown) => string) => string | undefined;
@@ -51,7 +51,10 @@ export interface ScalarFunction {
 
 export type FunctionTable = Readonly<Record<string, ScalarFunction>>;
 
-/** Spark casts an argument implicitly where it would on storing it in a column, and from any string. */
+/**
+ * Spark casts an argument implicitly if it would cast the value when storing it in a column, and always from a
+ * string.
+ */
 export function isAssignable(from: DataType, to: DataType): boolean {
   if (from.kind === 'void' || sameType(from, to)) return true;
   if (from.kind === 'array' && to.kind === 'array') return isAssignable(from.element, to.element);
@@ -73,7 +76,10 @@ export function takes(
       : undefined;
 }
 
-/** All arguments are cast to their common type, from which `returns` gives the result's or declines. */
+/**
+ * All arguments are cast to their common type. `returns` maps that type to the result's type, or to undefined to
+ * reject it.
+ */
 export function takesAlike(
   [fewest, most]: readonly [number, number],
   returns: (common: DataType) => DataType | undefined,
@@ -102,7 +108,7 @@ export function plain(
   return { resolve: takes(parameters, returns), implement: () => run };
 }
 
-/** The same, but it may give NULL for some arguments. */
+/** Like `plain`, but the function may return NULL for some arguments. */
 export function partial(
   parameters: readonly DataType[],
   returns: DataType,
@@ -124,7 +130,10 @@ export function refuseBinary([first]: readonly Expression[]): undefined {
   if (first?.type.kind === 'binary') throw unsupported('this function on BINARY');
 }
 
-/** The first form that takes the arguments applies. It must also be the first to take them once they are cast. */
+/**
+ * Uses the first overload that takes the arguments. That overload must also be the first to take them after they are
+ * cast.
+ */
 export function overloaded(...forms: ScalarFunction[]): ScalarFunction {
   const formFor = (args: readonly Expression[]): ScalarFunction | undefined =>
     forms.find(({ resolve }) => resolve!(typesOf(args), args));
@@ -151,7 +160,10 @@ export function attempted(strict: ScalarFunction): ScalarFunction {
   return { resolve: strict.resolve, implement, nulls: 'adds' };
 }
 
-/** Prepares a pattern once for a run of rows. A constant one is prepared now, so that a bad one is refused early. */
+/**
+ * Compiles a pattern once for consecutive rows that share it. A constant pattern is compiled at once, so that a bad
+ * one is refused early.
+ */
 export function prepared<T>(
   argument: Expression | undefined,
   prepare: (text: string) => T,

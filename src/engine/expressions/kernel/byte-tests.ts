@@ -7,7 +7,10 @@ type ByteTest = (bytes: Uint8Array, start: number, end: number) => boolean;
 /** Past this, decoding the string and looking it up in a Set is quicker. */
 const MAX_LISTED = 16;
 
-/** Gives a test of the call's first argument, if the others are constant strings and it has one. */
+/**
+ * Returns a test of the call's first argument, if the other arguments are constant strings and the function has a
+ * test on bytes.
+ */
 export function byteTest({ name, args: [subject, ...others] }: Call): ByteTest | undefined {
   const texts = others.flatMap((arg) =>
     arg.kind === 'literal' && typeof arg.value === 'string' ? [arg.value] : [],

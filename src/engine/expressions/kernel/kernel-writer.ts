@@ -183,7 +183,7 @@ class KernelWriter {
     return { text: `(${branches.join(' || ')} ? ${result} : ${otherwise})`, nullable: true };
   }
 
-  /** Names the result of a call that is made once, before the loop. */
+  /** Returns the variable that holds the result of a call that is made once, before the loop. */
   private perBatch(name: string, prepare: unknown, argument: string): string {
     this.preparations.set(name, `const ${name} = ${this.share(prepare)}(${argument});`);
     return name;

@@ -82,7 +82,7 @@ function isStringTest(node: Expression): boolean {
   return STRING_TESTS.includes(node.name) && hasFixedPattern && node.args.every(isStringTest);
 }
 
-/** Where the input is picked from a shorter column, such as a dictionary, the kernel runs on that one. */
+/** If the input selects rows from a shorter column, such as a dictionary, the kernel runs on the shorter column. */
 function perDistinctValue(kernel: Kernel, input: number): Kernel {
   return (batch) => {
     const part = partsOf(batch)[input]!;

@@ -1,4 +1,7 @@
-/** Strings in and out of columns. A call into Node costs more than a short string does, so these make few. */
+/**
+ * Reads strings from columns and writes them to columns. A call into Node's native code costs more than handling a
+ * short string, so these functions make few such calls.
+ */
 import { isAscii } from 'node:buffer';
 import type { ColumnBuilder } from '../../columns/builder.js';
 import type { Column } from '../../columns/column.js';

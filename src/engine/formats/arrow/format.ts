@@ -35,7 +35,7 @@ export const ARROW: FileFormat = {
 };
 
 function openReader(file: OpenFile): Arrow.RecordBatchReader {
-  // Arrow takes a stream that is cut between two batches for a whole one.
+  // Arrow reads a stream that is truncated between two batches as if it were complete.
   const tail = file.read(Math.max(0, file.size - 8), Math.min(8, file.size));
   const isStream = tail.equals(STREAM_END);
   if (!isStream && !tail.subarray(2).equals(FILE_END))

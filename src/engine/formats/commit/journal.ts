@@ -1,7 +1,8 @@
 /**
- * A commit is a series of renames, written down before the first is made. Where each path now is tells how far
- * it got, so whoever finds the journal can end the commit: it stands if every rename was made, and is undone
- * otherwise. Nothing is deleted while the journal exists, so ending a commit can itself be cut short and repeated.
+ * A commit is a series of renames, which are written to a journal before the first one is made. The current place of
+ * each path shows how far the commit got, so any process that finds the journal can end the commit: it is kept if
+ * every rename was made, and undone otherwise. Nothing is deleted while the journal exists, so ending a commit can
+ * itself be interrupted and repeated.
  */
 import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
@@ -11,20 +12,20 @@ import { draftOf, makeFolders, replaceFile, syncFolder } from '../../../base/dur
 
 /** Paths are relative to the output, which itself is `.`. */
 export interface Moves {
-  /** These go first, from the output to the staging folder's `old`. */
+  /** These are moved first, from the output to the staging folder's `old`. */
   readonly removed: readonly string[];
-  /** These follow, from the staging folder's `new` to the output. */
+  /** These are moved next, from the staging folder's `new` to the output. */
   readonly added: readonly string[];
 }
 
 /** A change to a table's definition that takes effect together with its files. */
 export interface DefinitionChange {
   readonly path: string;
-  /** From the file's text to its new text. Undefined stands for no file. It may refuse by throwing. */
+  /** Maps the file's text to its new text, where undefined means no file. It may throw to refuse the commit. */
   readonly update: (before: string | undefined) => string | undefined;
 }
 
-/** It holds no absolute path, so that it stays true when the folders around it are moved or copied. */
+/** The journal holds no absolute path, so that it stays valid when the folders around it are moved or copied. */
 interface Journal extends Moves {
   /** The name of the staging folder, which is also in the name of each new file. */
   readonly id: string;
@@ -37,7 +38,7 @@ export const DEFINITIONS = '_tables';
 export const NEW = 'new';
 const OLD = 'old';
 
-/** Its user holds the output's lock. */
+/** The caller must hold the output's lock. */
 export class Commit {
   private constructor(
     private readonly output: string,
@@ -64,7 +65,7 @@ export class Commit {
     const text = textOf(path);
     if (text === undefined) return;
     const journal = parseJournal(text);
-    if (!journal) throw new Error(`${path} is not the journal of a write that this version can end`);
+    if (!journal) throw new Error(`${path} is not a write journal that this version can recover from`);
     const commit = new Commit(output, writeFolder, journal);
     if (!commit.isComplete()) commit.undo();
     commit.close();
@@ -114,7 +115,7 @@ export class Commit {
       replaceFile(this.live(definition.path), definition.before);
   }
 
-  /** `_SUCCESS` leaves first and returns last. One that is there in between is from another program's write. */
+  /** `_SUCCESS` is removed first and added last. If it exists in between, another program wrote it. */
   private isVacant(path: string): boolean {
     const place = this.live(path);
     if (!existsSync(dirname(place)) || isPresent(this.live(SUCCESS))) return false;
@@ -127,7 +128,7 @@ export class Commit {
     );
   }
 
-  /** The renames reach the disk before the journal goes, and the journal goes before anything is deleted. */
+  /** The renames are synced before the journal is deleted, and the journal is deleted before any data file is. */
   private close(): void {
     const { removed, added, definition } = this.journal;
     const ends = [...removed, ...added].flatMap((path) => [
@@ -157,7 +158,7 @@ function textOf(path: string): string | undefined {
   return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
 }
 
-/** A mere read acts on a journal, so it may name only paths within its output, and a table's definition. */
+/** Even a read acts on a journal, so a journal may name only paths within its output, and a table's definition. */
 function parseJournal(text: string): Journal | undefined {
   const isWithin = (path: string): boolean => !isAbsolute(path) && !path.split(sep).includes('..');
   try {

@@ -6,7 +6,7 @@ import { makeFolders } from '../../../base/durable-files.js';
 import { Commit, type DefinitionChange, type Moves, NEW } from './journal.js';
 import { OWNER, WriteFolder } from './write-folder.js';
 
-/** One write's claim on a staging folder, from which it changes its output wholly or not at all. */
+/** One write's staging folder, from which the write changes its output atomically. */
 export class Staging {
   readonly id = randomUUID();
   readonly folder: string;
@@ -29,17 +29,18 @@ export class Staging {
     });
   }
 
-  /** `plan` runs under the output's lock, so what it finds stays true. It may refuse by throwing. */
+  /** `plan` runs under the output's lock, so what it finds stays true. It may throw to refuse the commit. */
   commit(plan: () => Moves, definition?: DefinitionChange): void {
     this.writeFolder.exclusively(() => {
-      // Tasks make their folders again, so without this check some of their files could be missed.
+      // Tasks recreate their folders, so without this check a deleted staging folder could lose some of their files
+      // unnoticed.
       if (!existsSync(join(this.folder, OWNER))) throw this.lost();
       Commit.run(this.output, this.folder, plan(), definition);
       this.owner.release();
     });
   }
 
-  /** Gives up whatever was not committed. */
+  /** Discards whatever was not committed. */
   abort(): void {
     this.owner.release();
     this.writeFolder.tidy();

@@ -30,7 +30,7 @@ export class WriteFolder {
   readonly path: string;
   private readonly lockFile: string;
 
-  /** `output` has no link among the folders above it. */
+  /** No parent folder of `output` may be a link. */
   constructor(readonly output: string) {
     this.path = join(dirname(output), `.${basename(output)}.shufflewatch-write`);
     this.lockFile = join(this.path, 'lock');
@@ -40,7 +40,7 @@ export class WriteFolder {
     return existsSync(this.path) && isPresent(join(this.path, JOURNAL));
   }
 
-  /** Returns once the output is whole: it waits for a live commit, and ends a dead one. */
+  /** Returns once the output is consistent: it waits for a running commit, and ends the commit of a dead process. */
   settle(): void {
     if (!existsSync(this.path)) return;
     if (!this.hasJournal()) {
@@ -51,7 +51,8 @@ export class WriteFolder {
       this.exclusively(() => undefined);
     } catch (error) {
       if (!hasCode(error, 'EACCES', 'EPERM', 'EROFS')) throw error;
-      // One commit may follow another, so a journal is a dead process's only if it is the same before and after.
+      // One commit may follow another, so a journal belongs to a dead process only if it is the same file before and
+      // after the lock check.
       const journal = identityOf(join(this.path, JOURNAL));
       if (isLocked(this.lockFile, WAIT_SECONDS * 1000)) throw this.busy();
       if (journal !== undefined && identityOf(join(this.path, JOURNAL)) === journal)
@@ -62,7 +63,7 @@ export class WriteFolder {
     }
   }
 
-  /** Does some work on a whole output, while no other process commits to it. */
+  /** Runs `work` on a consistent output, while no other process can commit to it. */
   exclusively<T>(work: () => T, waitSeconds = WAIT_SECONDS): T {
     const lock = this.lock(waitSeconds);
     try {
@@ -73,12 +74,15 @@ export class WriteFolder {
     }
   }
 
-  /** Deletes what ended writes have left, if it can. What stays harms nobody, and the next visitor tries again. */
+  /**
+   * Deletes what finished writes have left, if it can. Leftovers do no harm, and the next reader or writer tries
+   * again.
+   */
   tidy(waitSeconds = WAIT_SECONDS): void {
     try {
       if (existsSync(this.path)) this.exclusively(() => undefined, waitSeconds);
     } catch {
-      // The folder is in use, or is somebody else's.
+      // The folder is in use, or belongs to another user.
     }
   }
 
@@ -102,7 +106,7 @@ export class WriteFolder {
     );
   }
 
-  /** Deletes the staging folders of ended writes, and with the last of them this folder. */
+  /** Deletes the staging folders of finished writes, and this folder too once it is empty. */
   private leave(lock: FileLock): void {
     try {
       if (this.hasJournal()) return;
@@ -116,7 +120,7 @@ export class WriteFolder {
       lock.release();
       rmdirSync(this.path);
     } catch {
-      // A failure to delete must not make a commit that stands look failed.
+      // A failure to delete must not make a successful commit look failed.
     } finally {
       lock.release();
     }

@@ -26,7 +26,7 @@ export function cellTyper(options: Options): (cell: string) => DataType {
   };
 }
 
-/** Gives NULL for a text that is no value of the type. */
+/** Returns NULL for a text that is no value of the type. */
 export function cellParser(type: DataType, options: Options): (cell: string) => Value {
   const parse = textParser(type, options);
   const mark = markOf(options);

@@ -1,18 +1,18 @@
-/** What makes a record a row of its table, for inference and for reading alike. */
+/** Decides which records are rows of the table. Inference and reading both use this. */
 import { excerpt, type TextLines } from '../text/lines.js';
 import { extentOf } from './detect.js';
 import type { Dialect } from './dialect.js';
 import { type CsvRecord, isQuoted, recordsOf } from './records.js';
 import { isLabelledTotal } from './total-rows.js';
 
-/** The records below the header that have the table's width, or that the mode lets pass. */
+/** The records below the header that have the table's number of columns, or that the mode accepts. */
 export function* rowsOf(lines: TextLines, dialect: Dialect, width: number): Generator<CsvRecord> {
   const isAtTop = lines.start === 0;
   let isHeader = isAtTop && dialect.hasHeader;
   const records = recordsOf(lines, dialect, isAtTop ? dialect.skipRows : 0);
   for (const record of dialect.skipLastRows > 0 ? withoutLast(dialect.skipLastRows, records) : records) {
     const { cells, line, text, problem } = record;
-    // After a bad quote, nobody can tell where the next row starts.
+    // After a bad quote, the start of the next row is unknown.
     if (problem) throw lines.fault(line, problem);
     const fits = cells.length === width || (cells.length > width && extentOf(cells) <= width);
     if (isHeader) isHeader = false;

@@ -1,4 +1,7 @@
-/** Settles the options that were not given from the first lines of a file, or says which one it needs. */
+/**
+ * Detects the options that were not given from the first lines of a file, or throws an error that names the option to
+ * set.
+ */
 import { basename } from 'node:path';
 import type { Options } from '../table.js';
 import type { Line, TextLines } from '../text/lines.js';
@@ -50,7 +53,7 @@ function detectSeparator(
     ...usualWidth([...recordsOf(sample, { ...dialect, separator })]),
   }));
   const comma = candidates[0]!;
-  // Spark's default stands wherever it works and no header says otherwise.
+  // Spark's default separator is kept if it fits the rows and no header suggests another.
   const fits = declared === undefined ? !dialect.hasHeader && comma.width > 1 : comma.width === declared;
   if (fits && comma.share === 1) return ',';
   const [best, next] = candidates
@@ -71,7 +74,7 @@ export const extentOf = (cells: readonly string[]): number =>
 
 export const isFigure = (cell: string): boolean => /^\W*\d[\d\W]*$/.test(cell);
 
-/** A title fills few cells, and is followed by a row of names with a gap above it or with figures below it. */
+/** A title fills few cells, and is followed by a header that has a blank line above it or numbers below it. */
 function linesAboveHeader(lines: TextLines, records: readonly CsvRecord[]): number {
   const { width } = usualWidth(records);
   const extent = Math.max(
@@ -94,7 +97,10 @@ function linesAboveHeader(lines: TextLines, records: readonly CsvRecord[]): numb
   );
 }
 
-/** A title as wide as the table is set off by a gap, or by the space after its comma, from names above figures. */
+/**
+ * Refuses a possible title that is as wide as the table. Its signs are a blank line after it or a space after its
+ * comma, and then a row of names above numbers.
+ */
 function refuseWideTitle(lines: TextLines, [top, next, ...rest]: readonly CsvRecord[]): void {
   if (!top || !next || !rest[0] || next.cells.some((cell) => isFigure(cell) || cell.trim() === '')) return;
   const isSpaced = ({ cells }: CsvRecord): boolean => cells.slice(1).some((cell) => cell.startsWith(' '));

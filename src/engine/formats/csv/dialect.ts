@@ -12,7 +12,10 @@ export const CSV_OPTIONS = [
 
 export const CSV_COLUMN_OPTIONS = ['nullValue', 'decimalMark', 'detectSpelling', ...PATTERN_OPTIONS];
 
-/** The value of `header`, `escape`, `ignoreLeadingWhiteSpace` or `skipTotalRows` that leaves it to the file. */
+/**
+ * The value of `header`, `escape`, `ignoreLeadingWhiteSpace` or `skipTotalRows` that asks for detection from the
+ * file.
+ */
 export const DETECTED = 'auto';
 
 export interface Dialect {
@@ -25,7 +28,7 @@ export interface Dialect {
   readonly hasHeader: boolean;
   /** The lines above the header. */
   readonly skipRows: number;
-  /** Whether a row of nothing but separators is passed over. */
+  /** Whether a row that holds only separators is skipped. */
   readonly skipsEmptyRows: boolean;
   /** The rows at the end of each file that are no part of the table. */
   readonly skipLastRows: number;

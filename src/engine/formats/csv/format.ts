@@ -14,7 +14,7 @@ export const CSV: FileFormat = {
   extensions: ['.csv', '.tsv'],
   options: CSV_OPTIONS,
   columnOptions: CSV_COLUMN_OPTIONS,
-  everydayOptions: {
+  defaultsByExtension: {
     header: DETECTED,
     inferschema: 'true',
     skipemptyrows: 'true',

@@ -48,7 +48,10 @@ export function* recordsOf(
   if (open) yield { ...open, cells: [], problem: UNCLOSED };
 }
 
-/** Whether a line within quotes has one that is not doubled. It spares parsing a long cell again for each line. */
+/**
+ * Whether a line inside a quoted cell has a quote that is not doubled. This avoids parsing a long cell again for each
+ * of its lines.
+ */
 function mayClose(text: string, { quote, escape }: Dialect): boolean {
   return (escape === quote ? text.replaceAll(quote + quote, '') : text).includes(quote);
 }

@@ -10,7 +10,7 @@ const LABEL = new RegExp(`^${WORD}\\s*:?$`, 'i');
 /** Such as `Berlin Total`, which Excel writes, or `Total 2024`. */
 const LONGER_LABEL = new RegExp(`^${WORD}\\s|\\s${WORD}:?$`, 'i');
 
-/** Fewer rows than this add up to the next by chance. */
+/** With fewer rows than this, a row may equal their sum by chance. */
 const FEWEST_UNLABELLED_ROWS = 3;
 
 function partsOf({ cells }: CsvRecord): { words: string[]; hasFigure: boolean; hasGap: boolean } {
@@ -19,14 +19,14 @@ function partsOf({ cells }: CsvRecord): { words: string[]; hasFigure: boolean; h
   return { words, hasFigure: words.length < filled.length, hasGap: filled.length < cells.length };
 }
 
-/** A company or a film may be called Total, but its row has more to say than figures. */
+/** A company or a film may be called Total, but its row then holds other text beside the numbers. */
 export function isLabelledTotal(record: CsvRecord): boolean {
   if (!MENTION.test(record.text)) return false;
   const { words, hasFigure, hasGap } = partsOf(record);
   const isAlone = words.length === 1;
   if (!hasFigure) return false;
   if (words.some((word) => LABEL.test(word))) return isAlone || hasGap;
-  // An id comes before the name of a film such as Total Recall, but nothing comes before such a label.
+  // A name such as Total Recall usually follows an id, but a label of totals is the first cell of its row.
   const opening = record.cells.find((cell) => cell.trim() !== '')!;
   return isAlone && hasGap && LONGER_LABEL.test(opening.trim());
 }
@@ -37,7 +37,7 @@ export class TotalsSearch {
   private last?: CsvRecord;
   private count = 0;
 
-  /** Whether the row is data, as far as its own cells tell. */
+  /** Whether the row is data, judging only by its own cells. */
   admits(record: CsvRecord): boolean {
     this.last = record;
     this.count++;
@@ -46,7 +46,10 @@ export class TotalsSearch {
     return false;
   }
 
-  /** True only for a last row that both says it is the total and is. Any other that may be one is refused. */
+  /**
+   * True only for a last row that is labelled as the total and also holds the sums. Any other possible row of totals
+   * is refused.
+   */
   conclude(lines: TextLines, rows: () => Iterable<CsvRecord>): boolean {
     const { labelled, last } = this;
     const refuse = ({ line, text }: CsvRecord, cause: string, advice: string): Error =>
@@ -72,8 +75,8 @@ export class TotalsSearch {
 }
 
 /**
- * For each figure of the row other than 0, whether it is the sum of its column, under either decimal mark.
- * A figure that only repeats the one other figure of its column, as a year or a flag may, tells nothing and is left out.
+ * For each number of the row other than 0, whether it is the sum of its column, under either decimal mark. A number
+ * that only repeats the one other number of its column, as a year or a flag may, is no evidence and is left out.
  */
 function sumsOf(total: CsvRecord, rows: Iterable<CsvRecord>): boolean[] {
   const columns = total.cells.flatMap((cell, index) =>

@@ -37,7 +37,7 @@ export function observe(seen: Seen, json: Json, depth = 0): void {
       if (!keys.has(key)) keys.set(key, nothingSeen());
       observe(keys.get(key)!, value, depth + 1);
     }
-    if (keys.size > MAX_KEYS) throw new Error(`an object has had over ${MAX_KEYS} keys; declare it as a MAP`);
+    if (keys.size > MAX_KEYS) throw new Error(`an object has over ${MAX_KEYS} keys; declare it as a MAP`);
   } else if (json !== null) seen.scalar = mergeInferred(seen.scalar, scalarType(json));
 }
 

@@ -25,7 +25,7 @@ function reader(type: DataType, options: Options, path: string): (json: Json) =>
   };
 }
 
-/** Gives NULL for what does not fit the type. */
+/** Returns NULL for what does not fit the type. */
 function presentReader(type: DataType, options: Options, path: string): (json: Json) => Value {
   switch (type.kind) {
     case 'string':

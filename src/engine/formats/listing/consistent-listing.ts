@@ -1,7 +1,7 @@
 /**
- * A look at folders that others may be writing. Any folder on the way could be an output, so each is settled
- * before it is used. A reader takes no lock, which it might not be allowed to: it asks afterwards whether a
- * commit came in between, and then looks again.
+ * Lists folders that other processes may be writing. Any folder on the path could be an output, so its pending commit
+ * is ended before the folder is used. A reader may lack the permission to lock, so it takes no lock: it checks
+ * afterwards whether a commit happened in between, and if so lists again.
  */
 import { type Dirent, existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
@@ -13,25 +13,28 @@ import { isLink, realPath } from '../../../base/real-paths.js';
 
 const MAX_ATTEMPTS = 100;
 
-export class Survey {
+export class ConsistentListing {
   private readonly realPaths = new Map<string, string>();
   private readonly versions = new Map<string, string | undefined>();
 
-  /** Gives what `look` finds between two commits. */
-  static steady<T>(look: (survey: Survey) => T): T {
+  /** Returns the result of a run of `look` during which no commit happened. */
+  static betweenCommits<T>(look: (listing: ConsistentListing) => T): T {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const survey = new Survey();
+      const listing = new ConsistentListing();
       try {
-        const found = look(survey);
-        if (survey.isCurrent()) return found;
+        const found = look(listing);
+        if (listing.isCurrent()) return found;
       } catch (error) {
-        if (survey.isCurrent()) throw error;
+        if (listing.isCurrent()) throw error;
       }
     }
-    throw new Error(`other writes changed it each of the ${MAX_ATTEMPTS} times that its files were listed`);
+    throw new Error(`other writes changed it during each of ${MAX_ATTEMPTS} attempts to list its files`);
   }
 
-  /** Settles a path and all above it, refuses it within a Delta, Iceberg or Hudi table, and gives its real path. */
+  /**
+   * Ends any pending commit to a path or its parents, and returns the real path. Refuses a path inside a Delta,
+   * Iceberg or Hudi table.
+   */
   enter(path: string): string {
     const parent = dirname(path);
     if (parent === path) return path;
@@ -40,7 +43,7 @@ export class Survey {
     return real;
   }
 
-  /** A folder's entries, by name. An output that a commit had moved aside is back among them. */
+  /** A folder's entries, sorted by name. An output that an interrupted commit had moved aside is restored first. */
   entriesOf(folder: string): Dirent[] {
     const real = this.enter(folder);
     const read = (): Dirent[] => readdirSync(real, { withFileTypes: true });

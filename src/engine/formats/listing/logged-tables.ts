@@ -1,4 +1,7 @@
-/** Tables whose folders keep deleted and uncommitted rows. Only their log tells which files count. */
+/**
+ * Delta, Iceberg and Hudi tables keep deleted and uncommitted rows in their folders. Only their log says which files
+ * are part of the table.
+ */
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../../../base/file-error.js';
@@ -17,7 +20,7 @@ function hasIcebergMetadata(folder: string): boolean {
   try {
     return existsSync(metadata) && readdirSync(metadata).some((name) => ICEBERG_METADATA.test(name));
   } catch (error) {
-    // Somebody's private folder of this common name must not bar all that is beside it.
+    // Another user's unreadable folder with this common name must not make the files beside it unreadable.
     if (hasCode(error, 'ENOTDIR') || !existsSync(join(folder, 'data'))) return false;
     throw error;
   }

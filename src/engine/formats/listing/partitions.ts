@@ -27,8 +27,8 @@ export function partitionFolder(columns: readonly Member[], values: readonly Val
 }
 
 /**
- * Gives the function from a `partitionFolder` to the folders under `root` that hold that partition. Other
- * writers spell values otherwise: `month=01` for `month=1`, and `city=San%20Jose` for `city=San Jose`.
+ * Returns a function that maps a `partitionFolder` to the folders under `root` that hold that partition. Other
+ * writers spell values differently: `month=01` for `month=1`, and `city=San%20Jose` for `city=San Jose`.
  */
 export function existingSpellings(root: string, columns: readonly Member[]): (folder: string) => string[] {
   const listed = new Map<string, Map<string, string[]>>();

@@ -1,4 +1,7 @@
-/** The folder that a Spark stream writes keeps the files of failed batches too. Its log lists those that count. */
+/**
+ * The output folder of a Spark stream also holds the files of failed batches. The stream's log lists the committed
+ * files.
+ */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 
@@ -11,7 +14,7 @@ export function committedNames(folder: string): Set<string> {
   const batches = readdirSync(join(folder, LOG))
     .filter((name) => /^\d+(\.compact)?$/.test(name))
     .sort((a, b) => parseInt(a) - parseInt(b));
-  // A compacted batch repeats all that still counts of those before it.
+  // A compacted batch lists all the valid files of the batches before it.
   const first = Math.max(
     0,
     batches.findLastIndex((name) => name.endsWith('.compact')),

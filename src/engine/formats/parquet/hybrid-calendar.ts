@@ -1,6 +1,7 @@
 /**
- * Spark 2 counted days in the Julian calendar up to October 1582, and later versions still can. The same
- * date is another number there: its 1001-01-01 is our 1001-01-07. Spark's keys in the footer say which it is.
+ * Spark 2 counted days in the Julian calendar up to October 1582, and later versions still can. The same date then
+ * has another number: Spark 2's 1001-01-01 is 1001-01-07 in the Gregorian calendar. Spark's keys in the footer say
+ * which calendar a file uses.
  */
 import type { KeyValue, SchemaElement } from 'hyparquet';
 import type { Column } from '../../columns/column.js';
@@ -8,7 +9,7 @@ import { dayOf, daysOf, startOf, timeOfDay } from '../../values/datetime/calenda
 import { timeZone } from '../../values/datetime/session-zone.js';
 
 export interface HybridCalendar {
-  /** That of the writer, which files name from Spark 3.2 on. */
+  /** The writer's time zone, which files record from Spark 3.2 on. */
   readonly zone?: string;
 }
 
@@ -54,7 +55,7 @@ export function rebased(column: Column, { zone = timeZone() }: HybridCalendar): 
 
 function rebasedDay(stored: number): number {
   if (isModern(stored)) return stored;
-  // Years counted from March have their leap day last. One that our calendar lacks runs over into 1 March.
+  // Years counted from March have their leap day last. A leap day that the Gregorian calendar lacks becomes 1 March.
   const days = stored - JULIAN_MARCH_OF_YEAR_0;
   const year = Math.floor((4 * days + 3) / DAYS_IN_FOUR_YEARS);
   return daysOf(year, 3, 1) + days - Math.floor((DAYS_IN_FOUR_YEARS * year) / 4);

@@ -30,7 +30,7 @@ export interface Levels {
 
 interface Typed extends Levels {
   readonly type: DataType;
-  /** What it holds that the engine has no type for. Only a query that reads it fails. */
+  /** Names what the column holds, if the engine has no type for it. Only a query that reads the column fails. */
   readonly unsupported?: string;
 }
 

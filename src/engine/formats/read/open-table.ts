@@ -10,13 +10,13 @@ import type { FileTable, FormatName, Options } from '../table.js';
 export interface TableSource {
   /** A file, a folder, or a pattern with `*`, `?` and `{a,b}`. */
   readonly location: string;
-  /** Without it, the files' extension decides. */
+  /** If absent, the format is inferred from the files' extension. */
   readonly format?: FormatName;
   readonly options: Options;
   /** Partition columns may be among them. */
   readonly columns?: readonly Member[];
   readonly partitionColumns?: readonly Member[];
-  /** With the columns declared, a location that does not exist is then taken for one without files. */
+  /** If the columns are declared, treats a missing location as an empty table. */
   readonly mayBeAbsent?: boolean;
 }
 
@@ -41,7 +41,7 @@ export function openTable(source: TableSource): FileTable {
   const isData = (column: Member): boolean => indexOfName(partitionColumns, column.name) < 0;
   const { options, dataColumns } = format.describe(
     files.map(({ path }) => path),
-    source.format ? source.options : { ...format.everydayOptions, ...source.options },
+    source.format ? source.options : { ...format.defaultsByExtension, ...source.options },
     columns?.filter(isData),
   );
   // CSV is read by position, so that a column cannot be left out of it.

@@ -51,7 +51,7 @@ export class TextLines implements Iterable<Line> {
       try {
         return decoder.decode(chunk, { stream: chunk !== undefined });
       } catch {
-        // The chunk may start within a character, so that a mark at its very start is not the fault.
+        // The chunk may start inside a character, so a replacement character at its very start is not the error.
         const lenient = new TextDecoder(encoding).decode(chunk);
         const before = lenient
           .slice(0, Math.max(0, lenient.search(/(?<=[^\uFFFD])\uFFFD/)))

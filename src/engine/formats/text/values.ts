@@ -15,7 +15,7 @@ export function patternOf({ kind }: DataType, options: Options): string | undefi
   return kind === 'timestamp_ntz' ? options.timestampntzformat : undefined;
 }
 
-/** Gives NULL for a text that is no value of the type. */
+/** Returns NULL for a text that is no value of the type. */
 export function textParser(type: DataType, options: Options): (text: string) => Value {
   const pattern = patternOf(type, options);
   if (pattern === undefined) return type.kind === 'int' ? parseInteger(type) : tryCaster(STRING, type);
@@ -26,7 +26,7 @@ export function textParser(type: DataType, options: Options): (text: string) => 
   };
 }
 
-/** The commonest cell of all is spared the way through BigInt. */
+/** Integers are the commonest cells, so this avoids parsing them as BigInt. */
 function parseInteger(type: DataType): (text: string) => Value {
   const cast = tryCaster(STRING, type);
   return (text) => (/^\d{1,9}$/.test(text) ? Number(text) : cast(text));
@@ -40,7 +40,7 @@ export function textFormatter(type: DataType, options: Options): (value: Value) 
     const format = compileFormat(pattern ?? 'yyyy-MM-dd', zone);
     return (days) => format(startOf(days as number));
   }
-  // Spark's default stops at milliseconds. This goes on where that would lose digits.
+  // Spark's default format stops at milliseconds. This writes more digits where they would otherwise be lost.
   const withFraction = (digits: string): ((micros: bigint) => string) =>
     compileFormat(
       pattern ?? `yyyy-MM-dd'T'HH:mm:ss.${digits}${type.kind === 'timestamp' ? 'XXX' : ''}`,

@@ -4,28 +4,30 @@ import { checkDeletable, checkEntryDeletable, SUCCESS } from '../job-files.js';
 import { isHidden } from '../listing/list-files.js';
 import { isPresent, overlaps, realPath } from '../../../base/real-paths.js';
 import { isStreamOutput } from '../listing/stream-log.js';
-import { Survey } from '../listing/consistent-listing.js';
+import { ConsistentListing } from '../listing/consistent-listing.js';
 import type { Moves } from '../commit/journal.js';
 import { outputNameOf } from '../commit/write-folder.js';
 
-/** An output as a write finds it once killed writes are ended: what may be removed, and where new files go. */
+/**
+ * An output as a write finds it after interrupted writes are recovered: what may be removed, and where new files go.
+ */
 export class OutputState {
   /** Folders within it that are the outputs of other live writes. */
   private readonly busy: string[] = [];
   private readonly exists: boolean;
 
   constructor(private readonly output: string) {
-    const survey = new Survey();
+    const listing = new ConsistentListing();
     const visit = (folder: string): void => {
       if (isStreamOutput(folder))
         throw new Error(`${folder} is a Spark stream's output, where only the files in its log are read`);
-      for (const entry of survey.entriesOf(folder)) {
+      for (const entry of listing.entriesOf(folder)) {
         const name = outputNameOf(entry.name);
         if (name !== undefined) this.busy.push(join(folder, name));
         else if (entry.isDirectory() && !isHidden(entry.name)) visit(join(folder, entry.name));
       }
     };
-    this.exists = existsSync(survey.enter(output));
+    this.exists = existsSync(listing.enter(output));
     if (this.exists) visit(output);
   }
 
@@ -40,7 +42,7 @@ export class OutputState {
     }
   }
 
-  /** `replaced` are existing folders that make way. All others stay, and take in the tree's files. */
+  /** `replaced` are the existing folders to remove. All other folders stay, and receive the files of `tree`. */
   movesFor(tree: string, replaced: readonly string[]): Moves {
     if (!this.exists) return { removed: [], added: ['.'] };
     const hasMarker = !replaced.includes('.') && isPresent(join(this.output, SUCCESS));
@@ -59,7 +61,7 @@ export class OutputState {
         return present.has(name) && !leaving.has(path) ? addedTo(path) : [path];
       });
     };
-    // Other programs take the marker to mean that the folder is whole.
+    // Other programs take the marker to mean that the folder is complete.
     return { removed, added: [...addedTo('.'), SUCCESS] };
   }
 

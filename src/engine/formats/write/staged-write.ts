@@ -1,4 +1,4 @@
-/** Tasks write beside the output, in a hidden folder. Their files come into sight only by the commit at the end. */
+/** Tasks write to a hidden folder beside the output. Their files become visible only at the final commit. */
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Value } from '../../data-type.js';
@@ -11,7 +11,7 @@ import { localPath } from '../read/open-table.js';
 import { OutputState } from './output-state.js';
 import { existingSpellings, partitionFolder } from '../listing/partitions.js';
 import { filesUnder } from '../../../base/real-paths.js';
-import { Survey } from '../listing/consistent-listing.js';
+import { ConsistentListing } from '../listing/consistent-listing.js';
 import type { Layout, WriteTarget } from '../table.js';
 import { checkEmpty, checkFolder, checkLayout } from './write-checks.js';
 
@@ -45,9 +45,9 @@ export class StagedWrite {
     const path = localPath(location);
     this.scope = partitionFolder(partitionColumns, scope);
     try {
-      this.output = new Survey().enter(path);
+      this.output = new ConsistentListing().enter(path);
       checkFolder(path);
-      // The commit checks again. This spares a write that is bound to be refused its tasks.
+      // The commit checks this again. Checking here avoids running the tasks of a write that will be refused.
       if (mode === 'overwrite') new OutputState(this.output).checkRemovable(this.existing([this.scope]));
       this.staging = new Staging(this.output);
     } catch (error) {
@@ -76,11 +76,11 @@ export class StagedWrite {
 
   private plan(folders: readonly string[]): Moves {
     const state = new OutputState(this.output);
-    // Another write may have got there while the tasks ran.
+    // Another write may have filled the output while the tasks ran.
     if (this.mode === 'create') checkEmpty(this.output);
     const replaced = { create: ['.'], append: [], overwrite: [this.scope], overwritePartitions: folders };
     const moves = state.movesFor(this.staging.tree, this.existing(replaced[this.mode]));
-    // A folder that was closed to other users stays so.
+    // A folder that other users could not access keeps those permissions.
     for (const path of moves.removed) {
       const successor = join(this.staging.tree, path);
       if (path !== SUCCESS && existsSync(successor))
@@ -95,7 +95,7 @@ export class StagedWrite {
     return partitions.flatMap(existingSpellings(this.output, this.layout.partitionColumns));
   }
 
-  /** Joins the tasks' folders into one tree on the disk, and gives the paths of the files within it. */
+  /** Joins the tasks' folders into one tree on the disk, and returns the paths of the files within it. */
   private gather(): string[] {
     const { tree } = this.staging;
     const tasks = existsSync(this.target.folder) ? readdirSync(this.target.folder) : [];

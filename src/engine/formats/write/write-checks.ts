@@ -6,7 +6,7 @@ import { checkOptions, formatByExtension, formatOf } from '../formats.js';
 import { listFiles } from '../listing/list-files.js';
 import { fileError } from '../open-file.js';
 import { discoverPartitions } from '../listing/partitions.js';
-import { Survey } from '../listing/consistent-listing.js';
+import { ConsistentListing } from '../listing/consistent-listing.js';
 import type { Layout } from '../table.js';
 
 export function checkLayout({ format, options, dataColumns, partitionColumns }: Layout): void {
@@ -26,16 +26,18 @@ export function checkLayout({ format, options, dataColumns, partitionColumns }: 
 
 export function checkFolder(path: string): void {
   if (existsSync(path) && !statSync(path).isDirectory())
-    throw new Error('it is a file, and output is a folder');
-  // A folder named like the pattern would hide the files that it matches.
-  if (!existsSync(path) && listFiles(path)) throw new Error('it is a pattern, and output is a folder');
+    throw new Error('it is a file, but the output must be a folder');
+  // A folder with the pattern as its name would hide the files that the pattern matches.
+  if (!existsSync(path) && listFiles(path))
+    throw new Error('it is a pattern, but the output must be a folder');
 }
 
 function isVacant(path: string): boolean {
   try {
-    const survey = new Survey();
+    const listing = new ConsistentListing();
     return (
-      !existsSync(survey.enter(path)) || (statSync(path).isDirectory() && survey.entriesOf(path).length === 0)
+      !existsSync(listing.enter(path)) ||
+      (statSync(path).isDirectory() && listing.entriesOf(path).length === 0)
     );
   } catch (error) {
     throw fileError('write', path, error);

@@ -12,7 +12,7 @@ import { slice } from '../../columns/slice.js';
 import type { WriteTarget } from '../table.js';
 import { fitColumn } from '../varchar.js';
 
-/** Writes into a folder of the task's own, so that a retry starts clean. Gives no rows. */
+/** Writes into a folder of the task's own, so that a retry starts clean. Returns no rows. */
 // eslint-disable-next-line require-yield -- a generator does its work when it is pulled, like any operator
 export function* writeFiles(
   { target, taskIndex }: OperatorOf<'write'>,

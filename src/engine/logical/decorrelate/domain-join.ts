@@ -1,6 +1,7 @@
 /**
- * Decorrelates a subquery whose conditions cannot be lifted. The distinct values that the outer query gives
- * its parameters, their domain, are joined in at the bottom, and every node above works apart for each value.
+ * Decorrelates a subquery whose conditions cannot be lifted. The domain is the set of distinct values that the outer
+ * query gives the subquery's parameters. It is joined in at the bottom of the subquery, and every node above is
+ * computed separately for each value.
  */
 import { SIDES, type Side } from '../../../spark/plan/joins.js';
 import { BOOLEAN } from '../../data-type.js';
@@ -51,7 +52,10 @@ interface Joined {
   readonly domain: readonly Attribute[];
 }
 
-/** With `isSummary`, the subquery is an aggregate without keys, and the caller stands in for its missing groups. */
+/**
+ * With `isSummary`, the subquery is an aggregate without keys, and the caller supplies the results of its missing
+ * groups.
+ */
 export function joinDomain(
   { plan: subquery, parameters, position }: Subquery,
   outer: LogicalPlan,
@@ -62,7 +66,10 @@ export function joinDomain(
   const { plan, domain } =
     isSummary && subquery.kind === 'aggregate' ? groupByDomain(subquery, context) : push(subquery, context);
   if (countNodes(plan) > MAX_NODES)
-    throw new SqlError(`As joins, the correlated subqueries take more than ${MAX_NODES} steps`, position);
+    throw new SqlError(
+      `Rewritten as joins, the correlated subqueries take more than ${MAX_NODES} steps`,
+      position,
+    );
   return { plan, conditions: areSame(values, domain) };
 }
 

@@ -32,7 +32,7 @@ type Parameters = readonly Attribute[];
 const readsAny = (expression: Expression, parameters: Parameters): boolean =>
   references(expression).some((attribute) => includes(parameters, attribute));
 
-/** Gives nothing if some use of a parameter cannot be moved. */
+/** Returns undefined if some use of a parameter cannot be moved. */
 export function liftCorrelation(plan: LogicalPlan, parameters: Parameters): Lifted | undefined {
   if (!isCorrelated(plan, parameters)) return { plan, conditions: [] };
   if (plan.kind === 'join') return liftFromJoin(plan, parameters);

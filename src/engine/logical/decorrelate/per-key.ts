@@ -1,4 +1,4 @@
-/** Makes a node that looks at many rows do so apart for each value of some keys. */
+/** Rewrites a node that works on many rows, so that it works separately for each value of some keys. */
 import { BIGINT, BOOLEAN, INT } from '../../data-type.js';
 import { finish, foldsOf, foldType } from '../../expressions/aggregates/calls.js';
 import {

@@ -24,7 +24,7 @@ import { pruneColumns } from '../optimizer/operators/prune-columns.js';
 import { pushLimits } from '../optimizer/operators/push-limits.js';
 import { isUniqueOn } from '../optimizer/operators/remove-redundant-work.js';
 
-/** Gives a plan without parameters, and the conditions that pair its rows with those of `outer`. */
+/** Returns a plan without parameters, and the conditions that pair its rows with those of `outer`. */
 export function decorrelate(subquery: Subquery, outer: LogicalPlan): Lifted {
   const plan = pushLimits(subquery.plan);
   const lifted = liftCorrelation(plan, attributesOf(subquery.parameters));
@@ -67,7 +67,10 @@ export function joinScalar(outer: LogicalPlan, subquery: Subquery, attribute: At
   });
 }
 
-/** Sees a subquery as one value, computed from the calls of an aggregate without keys. HAVING makes it NULL. */
+/**
+ * Treats a subquery as one value, computed from the calls of an aggregate without keys. A HAVING that fails makes the
+ * value NULL.
+ */
 function asSummary(subquery: LogicalPlan): { bare: Logical<'aggregate'>; value: Expression } | undefined {
   let value: Expression = outputOf(subquery)[0]!;
   let plan = subquery;
@@ -89,7 +92,10 @@ export interface Test extends Subquery {
   readonly matchesUnknown: boolean;
 }
 
-/** Keeps the rows of `outer` with or without a match, or adds the column that tells which they are. */
+/**
+ * Keeps the rows of `outer` that have a match, or those that have none, or adds a column that says whether each row
+ * has one.
+ */
 export function joinTest(
   outer: LogicalPlan,
   test: Test,

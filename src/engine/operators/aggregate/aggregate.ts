@@ -15,9 +15,9 @@ import type { Workspace } from '../memory/workspace.js';
 const STATE_BYTES = 18;
 
 /**
- * Gives each group's keys, then its folds. Without keys there is one group, even if there are no rows.
- * When the groups fill its memory, a partial aggregate passes them on. A final one spills them in order
- * of their keys, and in the end merges the groups that it has spilled more than once.
+ * Outputs each group's keys, then its folds. Without keys there is one group, even if there are no rows. When the
+ * groups fill its memory, a partial aggregate outputs them early. A final aggregate spills them in key order, and at
+ * the end merges the groups that it spilled more than once.
  */
 export function* aggregate(
   { keys, folds, partial }: OperatorOf<'aggregate'>,

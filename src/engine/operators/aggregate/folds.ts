@@ -106,7 +106,7 @@ class DoubleSum implements FoldState {
   }
 }
 
-/** Adds in doubles while they are exact, and moves a sum that outgrows them into a bigint carry. */
+/** Adds in doubles while the sum is exact, and moves a larger sum into a bigint carry. */
 class ExactSum implements FoldState {
   private sums = new Float64Array(1);
   private seen = new Uint8Array(1);

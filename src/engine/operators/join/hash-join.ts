@@ -1,4 +1,7 @@
-/** The shuffled hash join. A build side that does not fit is divided on disk, and the streamed side with it. */
+/**
+ * The shuffled hash join. A build side that does not fit in memory is partitioned on disk, and so is the streamed
+ * side.
+ */
 import { type Batch, batchBytes, rowsWhere } from '../../columns/column.js';
 import { takeRows } from '../../columns/gather.js';
 import { hashRows } from '../../columns/murmur3.js';
@@ -13,7 +16,7 @@ import type { Workspace } from '../memory/workspace.js';
 const PARTS = 16;
 /** A row's place in the index, and its key's slots and copy. */
 const INDEX_BYTES_PER_ROW = 40;
-/** Each level divides by a different hash, so what stays together this long is a single key. */
+/** Each level partitions by a different hash, so rows that are still together at this depth share one key. */
 const MAX_DEPTH = 4;
 
 export function* hashJoin(

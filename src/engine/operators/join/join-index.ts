@@ -13,7 +13,7 @@ export interface JoinIndex {
   readonly rows: Int32Array;
   /** Each streamed key's span of `rows`. */
   find(keys: Batch): Spans;
-  /** Where no key has several build rows: each streamed key's, or -1. */
+  /** Present if no key has several build rows. Returns the build row of each streamed key, or -1. */
   readonly partners?: (keys: Batch) => Int32Array;
 }
 

@@ -15,7 +15,7 @@ import { advance, narrow, pairsIn, type Spans } from '../row-pairs.js';
 
 const MOST_CANDIDATES = 2 ** 30;
 
-/** Whether the join gives rows of its build side by whether they found a match. */
+/** Whether the join outputs rows of its build side depending on whether they found a match. */
 export function givesBuildRows({ type, buildSide }: OperatorOf<'join'>): boolean {
   return keepsUnmatched(type, buildSide) || (isExistenceJoin(type) && buildSide === 'left');
 }
@@ -76,7 +76,7 @@ export class Probe {
       yield this.combine(takeRows(none, new Int32Array(unmatched.length).fill(-1)), unmatched);
   }
 
-  /** The commonest join, in which a streamed row has one partner at most, needs no list of pairs. */
+  /** The commonest join, in which a streamed row has at most one match, needs no list of pairs. */
   private alongKey(batch: Batch, partners: Int32Array, pads: boolean): Batch {
     if (pads) return this.combine(batch, pickRows(this.side.batch, partners, true));
     const rows = dropUnmatched(partners);
@@ -90,7 +90,7 @@ export class Probe {
       for (let row = 0; row < batch.length; row++) matched[row] = Number(starts[row]! < ends[row]!);
       return;
     }
-    // One match settles a streamed row, so its candidates are tried a few at first, and then ever more.
+    // One match decides a streamed row, so its candidates are tried in rounds of growing size.
     const stops = new Int32Array(batch.length);
     for (let width = marksBuildRows ? MOST_CANDIDATES : 2; ; width = Math.min(4 * width, MOST_CANDIDATES)) {
       narrow(spans, width, stops);
@@ -109,8 +109,8 @@ export class Probe {
   }
 
   /**
-   * The streamed and build rows of the candidates that match, which it also marks. Given `padded`, a row
-   * whose last candidate goes by without a match is paired with -1.
+   * Returns the streamed and build rows of the matching candidates, and marks them as matched. Given `padded`, a row
+   * that has no match after its last candidate is paired with -1.
    */
   private matches(
     batch: Batch,
@@ -142,7 +142,10 @@ export class Probe {
     return [rows.subarray(0, count), buildRows.subarray(0, count)];
   }
 
-  /** Flags the pairs that meet the condition. It might fail on a row without a partner, so it sees none. */
+  /**
+   * Flags the pairs that meet the condition. The condition could fail on a row without a match, so such rows are left
+   * out.
+   */
   private test(
     condition: Expression,
     batch: Batch,
@@ -186,7 +189,7 @@ function setFlags(flags: Uint8Array, rows: Int32Array): void {
   for (let i = 0; i < rows.length; i++) flags[rows[i]!] = 1;
 }
 
-/** Moves the partners that exist to the front, without a branch, and gives their rows. */
+/** Moves the partners that exist to the front, without a branch, and returns their rows. */
 function dropUnmatched(partners: Int32Array): Int32Array {
   const rows = new Int32Array(partners.length);
   let count = 0;
@@ -199,7 +202,7 @@ function dropUnmatched(partners: Int32Array): Int32Array {
   return rows.subarray(0, count);
 }
 
-/** True of a join along a foreign key, whose streamed columns then need no copy. */
+/** True for a join on a foreign key, whose streamed columns then need no copy. */
 function isEveryRow(rows: Int32Array, { length }: Batch): boolean {
   if (rows.length !== length) return false;
   for (let i = 0; i < length; i++) if (rows[i] !== i) return false;

@@ -49,7 +49,7 @@ export function* mergeJoin(
   }
 }
 
-/** They match nothing, and there may be more of them than of any key. */
+/** Rows with a NULL key match nothing, and may outnumber the rows of any other key. */
 function* withoutNullKeys(keys: readonly Expression[], input: Iterable<Batch>): Generator<Batch> {
   for (const batch of input) {
     const values = evaluateAll(keys, batch);

@@ -14,10 +14,10 @@ import type { KeyTable } from './key-table.js';
 const FIRST_SLOTS = 256;
 /** A table with more slots than this does not stay in the processor's cache. */
 const CACHED_SLOTS = 1 << 15;
-/** So many slots are fetched ahead at a time. */
+/** The number of slots that are prefetched at a time. */
 const STRIDE = 512;
 
-/** For one integer key, which it holds in its slot, so that a look-up touches one cache line. */
+/** A table for a single integer key. The key is stored in its slot, so that a look-up touches one cache line. */
 export class IntegerTable implements KeyTable {
   size = 0;
   /** Keeps the compiler from dropping the reads of `prefetch`. */
@@ -58,7 +58,7 @@ export class IntegerTable implements KeyTable {
     return [{ type, length, validity, values }];
   }
 
-  /** Reads that depend on nothing wait for memory together, where the probes would wait one by one. */
+  /** Independent reads wait for memory in parallel, while the probes would wait one after another. */
   private prefetch(words: Int32Array, start: number, end: number): void {
     const { slots, shift, isLong } = this;
     let touched = 0;

@@ -6,15 +6,15 @@ const FREE_SPAN = 1 << 20;
 const MAX_SPAN = 1 << 30;
 
 /**
- * Numbers a fixed set of integers that lie close together, as ids do, without hashing: a bitmap says which are
- * present, and a key's number is the count of those below it. Neighbouring keys share a cache line.
+ * Numbers a fixed set of integers that lie close together, such as ids, without hashing. A bitmap says which integers
+ * are present, and a key's number is the count of the keys below it. Neighbouring keys share a cache line.
  */
 export class RankTable {
   size = 0;
   /** Pairs of 32 bits of the map, and the count of the bits set ahead of them. */
   private readonly map: Int32Array;
 
-  /** Nothing, if the keys are no such set. */
+  /** Returns undefined unless the keys are integers that lie close together. */
   static of(keys: Column): RankTable | undefined {
     if (!holdsIntegers(keys.type)) return undefined;
     const [least, most] = boundsOf(keys);
@@ -59,7 +59,7 @@ export class RankTable {
   }
 }
 
-/** Infinite without a value. Beyond 2^53 they are rounded. */
+/** The bounds are infinite if the column has no value, and rounded beyond 2^53. */
 export function boundsOf({ length, values, validity }: Column): [least: number, most: number] {
   const words = wordsOf(values);
   const isLong = values instanceof BigInt64Array;

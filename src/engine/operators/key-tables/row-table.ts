@@ -9,8 +9,8 @@ const EMPTY = -1;
 const FIRST_SLOTS = 256;
 
 /**
- * For keys of any types. Rows first find a slot by their hash alone, and are then compared with its key a column
- * at a time. The few that differ go round again, from the next slot on.
+ * A table for keys of any types. Rows first find a slot by their hash alone, and are then compared with the slot's
+ * key a column at a time. The few rows that differ probe again from the next slot.
  */
 export class RowTable implements KeyTable {
   size = 0;
@@ -44,7 +44,10 @@ export class RowTable implements KeyTable {
     return this.keys.map((key) => key.finish());
   }
 
-  /** `probes` counts the slots that each row has passed. Given `newKeys`, a row that meets an empty one takes it. */
+  /**
+   * `probes` counts the slots that each row has passed. Given `newKeys`, a row that reaches an empty slot is inserted
+   * there.
+   */
   private probe(
     newKeys: readonly Column[] | undefined,
     rows: Int32Array,

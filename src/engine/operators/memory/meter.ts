@@ -3,8 +3,8 @@ import { accumulate, type Accumulators, accumulatorUpdates, type Measurements } 
 import type { HashedKeys } from '../../shuffle/partitioner.js';
 import type { Operator } from '../operator.js';
 
-/** Looks at a task's rows on their way, and changes none. */
-export interface Witness {
+/** Observes a task's rows as they pass, without changing them. */
+export interface RowObserver {
   watch(operator: Operator, batches: Iterable<Batch>): Iterable<Batch>;
   /** A batch of the map output, with what the shuffle has already worked out about it. */
   wrote(batch: Batch, sizes: Int32Array, hashed: HashedKeys | undefined): void;
@@ -17,7 +17,7 @@ export class Meter {
   inputBytes = 0;
   outputRecords = 0;
   outputBytes = 0;
-  /** What was spilled, as it stood in memory and as it was written. */
+  /** The size of the spilled data in memory, and its size on disk. */
   memorySpilled = 0;
   diskSpilled = 0;
   peakMemory = 0;
@@ -29,7 +29,7 @@ export class Meter {
   constructor(
     readonly memoryLimit: number,
     readonly spillPrefix: string,
-    readonly witness?: Witness,
+    readonly observer?: RowObserver,
   ) {}
 
   add(nodeId: number, measurements: Measurements): void {

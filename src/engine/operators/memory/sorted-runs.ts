@@ -62,8 +62,8 @@ export class SortedRuns {
   }
 
   /**
-   * Of the batches in hand, one ends first. No row still on disk can come before its last, so all the rows
-   * up to that one are sorted together and passed on.
+   * Among the batches in memory, one has the smallest last row. No row still on disk can sort before that row, so all
+   * the rows up to it are sorted together and output.
    */
   private *merge(runs: readonly SpillFile[]): Generator<Batch> {
     const { order } = this;
@@ -87,7 +87,7 @@ export class SortedRuns {
       cursors = cursors.flatMap((cursor, i) => {
         const { source, batch, start } = cursor;
         const compare = againstEnd(cursor, first);
-        // A later run's ties wait, as more of them may follow in the run that ends first.
+        // Equal rows of a later run must wait, because the run that ends first may hold more of them.
         const end = firstWhere(start, batch.length, (row) =>
           i > firstAt ? compare(row) >= 0 : compare(row) > 0,
         );

@@ -7,12 +7,18 @@ export class Workspace {
   held = 0;
   private readonly paths = new Set<string>();
 
-  /** All of a task's workspaces are made before its first row is read, so that none finds the memory gone. */
+  /**
+   * All of a task's workspaces are created before its first row is read, so that each is guaranteed a share of the
+   * memory.
+   */
   constructor(private readonly meter: Meter) {
     meter.workspaces.add(this);
   }
 
-  /** The most that it may hold now. Each of the others keeps what it holds, and half an equal share at least. */
+  /**
+   * The most bytes that this workspace may hold now. Every other workspace keeps what it holds, and at least half an
+   * equal share.
+   */
   get allowance(): number {
     const { memoryLimit, workspaces } = this.meter;
     if (memoryLimit === Infinity) return Infinity;
@@ -22,7 +28,7 @@ export class Workspace {
     return Math.max(free, guaranteed);
   }
 
-  /** Records how much it holds. */
+  /** Records how many bytes this workspace holds. */
   hold(bytes: number): void {
     this.held = bytes;
     let total = 0;
@@ -38,7 +44,7 @@ export class Workspace {
     return path;
   }
 
-  /** Appends to one of its files what took `memoryBytes` while it was held. */
+  /** Appends data to one of this workspace's files. `memoryBytes` is the size that the data had in memory. */
   spill(path: string, bytes: Uint8Array, memoryBytes: number): void {
     appendFileSync(path, bytes);
     this.meter.memorySpilled += memoryBytes;
@@ -56,7 +62,7 @@ export class Workspace {
   }
 }
 
-/** Gives an operator a workspace, which is closed when its output ends, fails or is abandoned. */
+/** Returns an operator a workspace, which is closed when its output ends, fails or is abandoned. */
 export function inWorkspace<T>(meter: Meter, operate: (workspace: Workspace) => Iterable<T>): Iterable<T> {
   const workspace = new Workspace(meter);
   return (function* () {

@@ -30,8 +30,8 @@ export function aggregateOver(call: AggregateCall, { starts, ends }: Spans, batc
 }
 
 /**
- * A frame is a head, from its start to `pivot`, and a tail that grows as rows enter. The head's result is
- * known for every start it may have, so a row is folded at most twice however wide the frames are.
+ * A frame is split into a head, from its start to `pivot`, and a tail that grows as rows enter. The head's result is
+ * computed for every possible start, so a row is folded at most twice, however wide the frames are.
  */
 function foldOver(fold: Fold, { starts, ends }: Spans, input: Column): Column {
   const type = foldType(fold);

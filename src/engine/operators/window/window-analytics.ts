@@ -62,7 +62,7 @@ function shifted({ name, args, type, ignoreNulls }: AnalyticCall, { batch, parti
   if (offset === 0) return values;
   const { rows, before } = countedRows(values, ignoreNulls);
 
-  // Where the partition has no such row, the source is a default, and those follow the values.
+  // If the partition has no such row, the default is used. The defaults are stored after the values.
   const lacking: number[] = [];
   const sources = new Int32Array(batch.length);
   for (let row = 0; row < batch.length; row++) {

@@ -21,7 +21,7 @@ function wrapper(name: string, details: string, ...children: PlanTree[]): PlanTr
 }
 
 export function planTree(query: QueryPlan, version: Version = 'current'): PlanTree {
-  // Without AQE, all stages are known from the start, and they stay out of sight.
+  // Without AQE, all stages are known from the start, and the plan does not show them.
   if (!query.isAdaptive) return nodeTree(query.current, query, version);
   const phase = version === 'initial' ? 'stages' : query.phase;
   const plan = nodeTree(query[version], query, version);
@@ -57,7 +57,10 @@ function nodeTree(node: PhysicalPlan, query: QueryPlan, version: Version): PlanT
   return { ...describe(node), id: node.id, children: node.children.map(below), inner };
 }
 
-/** Spark's events repeat all that is below a reused exchange, which doubles with each level. Its top is enough. */
+/**
+ * Spark's events repeat the whole subtree of a reused exchange, which doubles the plan with each level. The exchange
+ * alone is enough.
+ */
 function exchangeTree({ exchange, reuses }: QueryStage, below: (plan: PhysicalPlan) => PlanTree): PlanTree {
   if (!reuses) return below(exchange);
   const original = { ...describe(reuses.exchange), id: reuses.exchange.id, children: [], inner: [] };

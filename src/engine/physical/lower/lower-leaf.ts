@@ -1,4 +1,4 @@
-/** Where a stage's rows come from, which settles how many tasks it has. */
+/** The leaves of a stage: where its rows come from, which decides how many tasks it has. */
 import { dirname } from 'node:path';
 import type { Settings } from '../../../spark/settings/settings.js';
 import { bind } from '../../expressions/expression.js';
@@ -30,9 +30,9 @@ export type Leaf = Physical<(typeof LEAVES)[number]>;
 export const isLeaf = (plan: PhysicalPlan): plan is Leaf => LEAVES.some((kind) => kind === plan.kind);
 
 export interface LoweredLeaf {
-  /** Never none, so that every stage has a map output. */
+  /** Never empty, so that every stage has a map output. */
   readonly tasks: Operator[];
-  /** What the driver learns on the way. */
+  /** The metrics that the driver measures while it creates the tasks. */
   readonly measurements?: readonly Measurement[];
 }
 

@@ -104,7 +104,8 @@ function withKeysInGivenOrder(join: Physical<'join'>): Physical<'join'> {
 function coPartitioned(join: Physical<'join'>, defaultCount: number): PhysicalPlan {
   const bothSingle = join.children.every((child) => partitioningsOf(child)[0]!.kind === 'single');
   const counts = SIDES.map((side) => hashedCount(sideOf(join, side), join.keys[side]));
-  // A partitioning that is there for free wins. One that a shuffle has yet to make can be changed.
+  // An existing partitioning wins, because it costs nothing. One that a planned shuffle will produce can still be
+  // changed.
   const free = counts.filter((_, i) => join.children[i]!.kind !== 'shuffle');
   const asked = counts.every((given) => given === counts[0]) ? counts[0]! : 0;
   const count = Math.max(0, ...free) || asked || Math.max(defaultCount, ...counts);

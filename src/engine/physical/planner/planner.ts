@@ -65,7 +65,10 @@ function planRootLimit(root: LogicalPlan, context: PlanningContext): PhysicalPla
   );
 }
 
-/** Under a limit, a sort needs no range partitioning: the first rows are among each partition's first. */
+/**
+ * Under a limit, a sort needs no range partitioning: the first rows overall are among the first rows of each
+ * partition.
+ */
 function withoutSort(node: LogicalPlan): [input: LogicalPlan, order: readonly SortKey[]] {
   return node.kind === 'sort' && !node.withinPartitions ? [node.child, node.order] : [node, []];
 }
@@ -142,7 +145,10 @@ function planScan(node: Logical<'scan'>, conditions: readonly Expression[]): Phy
   return implementing(node, { kind: 'fileScan', table, partitionFilters, dataFilters, pruners: [] });
 }
 
-/** Choosing the folders settles a condition on partitions. Any other only lets the reader skip some rows. */
+/**
+ * A condition on partition columns is fully applied by choosing the folders. Any other condition only lets the reader
+ * skip some rows.
+ */
 function planFilteredScan(node: Logical<'filter'>, source: Logical<'scan'>): PhysicalPlan {
   const scan = planScan(source, conjuncts(node.condition));
   const condition = scan.kind === 'fileScan' ? conjunction(scan.dataFilters) : node.condition;

@@ -1,7 +1,7 @@
 /**
- * Dynamic partition pruning. When sales, partitioned by day, is joined to a filtered and broadcast table
- * of days, the scan waits for the broadcast and reads only the days in it. As by default in Spark, it
- * happens only where the broadcast is there anyway.
+ * Dynamic partition pruning. When sales, partitioned by day, is joined to a filtered and broadcast table of days, the
+ * scan waits for the broadcast and reads only the days in it. As with Spark's defaults, it applies only if the join
+ * broadcasts anyway.
  */
 import { otherSide, SIDES } from '../../../spark/plan/joins.js';
 import { conjuncts, type Expression, hasAggregate, inline, readsOnly } from '../../expressions/expression.js';

@@ -11,7 +11,7 @@ export interface SideFacts {
   readonly hint?: JoinHint | 'noBroadcast' | 'preferShuffleHash';
   /** Small enough to hash a partition at a time, where sorting is not preferred. */
   readonly fitsHashTables: boolean;
-  /** A broadcast that has started is used, whatever it turns out to weigh. */
+  /** A broadcast that has started is used, whatever its size turns out to be. */
   readonly isBroadcastStage: boolean;
 }
 

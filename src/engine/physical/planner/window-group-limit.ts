@@ -1,6 +1,6 @@
 /**
- * For "the first n rows of each key", each map task keeps only its own first n, so a hot key never
- * reaches the shuffle. A row that is beyond n there is beyond n among all rows too.
+ * For "the first n rows of each key", each map task keeps only its own first n, so a hot key never reaches the
+ * shuffle. A row that ranks below n within one task also ranks below n among all rows.
  */
 import { conjuncts, type Expression } from '../../expressions/expression.js';
 import type { WindowColumn } from '../../expressions/window.js';

@@ -101,7 +101,7 @@ function seesLambda(cursor: Cursor): boolean {
   return cursor.sees(') ->', ahead + 1);
 }
 
-/** Gives `case(condition, value, ..., otherwise?)`. */
+/** Returns `case(condition, value, ..., otherwise?)`. */
 function parseCase(cursor: Cursor, position: Position): Syntax {
   const subject = cursor.sees('WHEN') ? undefined : cursor.expression();
   const args: Syntax[] = [];

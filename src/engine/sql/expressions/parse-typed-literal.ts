@@ -29,7 +29,7 @@ const UNITS = new Map<string, readonly [IntervalField, bigint]>([
 const unitNamed = (word: string): readonly [IntervalField, bigint] | undefined =>
   UNITS.get(word.toLowerCase().replace(/s$/, ''));
 
-/** Gives nothing, and takes no token, unless such a literal comes next. */
+/** Returns undefined, and takes no token, unless such a literal comes next. */
 export function parseTypedLiteral(cursor: Cursor): Syntax | undefined {
   const { position, keyword } = cursor;
   if (keyword === 'INTERVAL' && (cursor.peek(1).kind === 'string' || seesAmount(cursor, 1))) {

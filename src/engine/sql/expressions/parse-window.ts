@@ -15,7 +15,7 @@ export function parseCallSuffixes(cursor: Cursor, bare: SyntaxOf<'call'>): Synta
   return { kind: 'window', call, over: parseWindow(cursor), position: call.position };
 }
 
-/** Gives a specification, or the name of one in the WINDOW clause. */
+/** Returns a specification, or the name of one in the WINDOW clause. */
 export function parseWindow(cursor: Cursor): WindowSpec | string {
   if (!cursor.sees('(')) return cursor.name();
   return cursor.parenthesized(() => {

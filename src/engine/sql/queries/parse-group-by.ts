@@ -2,7 +2,7 @@ import { SqlError } from '../../../spark/sql/sql-error.js';
 import type { GroupBy, Syntax } from '../ast.js';
 import type { Cursor } from '../cursor.js';
 
-/** Every column of a CUBE doubles them, and each is one more copy of the input. */
+/** Every column of a CUBE doubles the number of sets, and each set is one more copy of the input. */
 const MAX_GROUPING_SETS = 4096;
 
 type Sets = Required<GroupBy>;

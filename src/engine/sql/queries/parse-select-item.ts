@@ -11,7 +11,7 @@ export function parseSelectItem(cursor: Cursor): SelectItem {
     const leavesOut = !seesSubquery(cursor, 1) && cursor.sees('(', 1) && cursor.accept('EXCEPT');
     return { value, except: leavesOut ? parseArguments(cursor) : [] };
   }
-  // No clause ends after its first word, so there even OFFSET or WINDOW is an alias.
+  // No clause ends after its first word, so before a comma or FROM even OFFSET or WINDOW is an alias.
   const isLastWord = cursor.seesName() && (cursor.sees(',', 1) || cursor.sees('FROM', 1));
   if (!startsAlias(cursor) && !isLastWord) return { value };
   return { value, aliases: cursor.sees('(') ? parseNames(cursor) : [cursor.name()] };

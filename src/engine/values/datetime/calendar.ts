@@ -46,7 +46,7 @@ export function daysInMonth(year: number, month: number): number {
   return month === 12 ? 31 : daysOf(year, month + 1, 1) - daysOf(year, month, 1);
 }
 
-/** Gives nothing for a day that the calendar or the DATE type does not have. */
+/** Returns undefined for a day that the calendar or the DATE type does not have. */
 export function validDays(year: number, month: number, day: number): number | undefined {
   if (month < 1 || month > 12 || day < 1 || day > daysInMonth(year, month)) return undefined;
   const days = daysOf(year, month, day);

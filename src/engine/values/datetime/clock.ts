@@ -1,4 +1,4 @@
-/** The present, and the words such as 'today' that stand for a date or a time. */
+/** The current time, and the words such as 'today' that stand for a date or a time. */
 import type { DataType } from '../../data-type.js';
 import { dayOf, startOf } from './calendar.js';
 import { findZone, sessionZone, zoneOf } from './zone.js';
@@ -8,13 +8,13 @@ const DAYS_AHEAD: Readonly<Record<string, number>> = { yesterday: -1, today: 0, 
 
 let statementStart: bigint | undefined;
 
-/** A statement is resolved without a pause, so each call in it sees the same time. */
+/** A statement is resolved synchronously, so each call in it sees the same time. */
 export function currentInstant(): bigint {
   if (statementStart === undefined) queueMicrotask(() => (statementStart = undefined));
   return (statementStart ??= BigInt(Date.now()) * 1000n);
 }
 
-/** Gives nothing for any other text. As in Spark, a zone after the word must exist, and has no effect. */
+/** Returns undefined for any other text. As in Spark, a zone after the word must exist, and has no effect. */
 export function datetimeNamed(text: string, type: DataType): number | bigint | undefined {
   const match = WORD.exec(text.trim());
   if (!match || (match[1] && !findZone(match[1]))) return undefined;

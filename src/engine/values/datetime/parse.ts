@@ -41,7 +41,7 @@ function daysIn({ y = 1970, M, d, D }: Fields): number | undefined {
   return year === y && agrees(M, month) && agrees(d, day) ? days : undefined;
 }
 
-/** Gives -1 for an hour that one of the fields does not show. */
+/** Returns -1 if the hour fields disagree. */
 function hourIn({ H, k, h, K, a }: Fields): number {
   const hour = H ?? (k === undefined ? ((h ?? K ?? 0) % 12) + 12 * (a ?? 0) : k % 24);
   const isShown =

@@ -24,6 +24,6 @@ export function parsePattern(pattern: string): PatternPiece[] {
   });
 }
 
-/** Four letters ask for a whole name, and fewer for its first three. */
+/** Four pattern letters mean the whole name, and fewer mean its first three characters. */
 export const nameFor = (field: string, name: string): string =>
   field.length === 4 ? name : name.slice(0, 3);

@@ -1,4 +1,4 @@
-/** The session's time zone reaches every cast and date function below a statement or a task from here. */
+/** Makes the session's time zone available to every cast and date function within a statement or a task. */
 import { AsyncLocalStorage } from 'node:async_hooks';
 
 const current = new AsyncLocalStorage<string>();

@@ -1,4 +1,4 @@
-/** Time zones: between instants and what a clock on the wall shows, both in microseconds since 1970. */
+/** Time zones: converts between instants and local times, both in microseconds since 1970. */
 import type { DataType } from '../../data-type.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
 import { timeZone } from './session-zone.js';
@@ -30,7 +30,7 @@ export function zoneNamed(name: string): Zone {
 
 export const sessionZone = (): Zone => zoneNamed(timeZone());
 
-/** A TIMESTAMP_NTZ is a wall clock's reading already. */
+/** A TIMESTAMP_NTZ is already a local time. */
 export const zoneOf = ({ kind }: DataType): Zone => (kind === 'timestamp' ? sessionZone() : UTC);
 
 function parseOffset(name: string): bigint | undefined {

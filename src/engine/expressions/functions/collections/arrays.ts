@@ -46,7 +46,7 @@ export function takesArray(
   });
 }
 
-/** An array, then `between`, then a value that meets its elements in one type. */
+/** The signature of an array, then `between`, then a value that has a common type with the array's elements. */
 function withElement(
   returns: (element: DataType) => DataType,
   run: Implementation,
@@ -100,7 +100,7 @@ function slice(items: Items, start: number, length: number): Items {
   return first < 0 ? [] : items.slice(first, first + length);
 }
 
-/** A position past either end is reached with NULLs. */
+/** Inserting past either end pads the array with NULLs. */
 function insert(items: Items | null, position: number | null, item: Value): Value {
   if (items === null || position === null) return null;
   if (position === 0)

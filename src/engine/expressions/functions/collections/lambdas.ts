@@ -1,4 +1,4 @@
-/** The functions that take a lambda. To a signature, a lambda has the type of its body. */
+/** The functions that take a lambda. In a signature, a lambda has the type of its body. */
 import { compareValues } from '../../../columns/compare.js';
 import {
   arrayOf,
@@ -18,7 +18,7 @@ import { checkedMap, type Entry, entryTypesOf } from './maps.js';
 type Items = readonly Value[];
 type Lambda = (...values: Value[]) => Value;
 
-/** A collection and a lambda, from whose types `returns` gives the result's. */
+/** The signature of a collection and a lambda. `returns` derives the result's type from their types. */
 function takesLambda(
   returns: (collection: DataType, body: DataType) => DataType | undefined,
   body?: DataType,
@@ -41,7 +41,10 @@ function overElements(indexed: boolean): ScalarFunction['lambda'] {
   };
 }
 
-/** One decisive answer settles the matter. Short of one, a NULL leaves it unknown. */
+/**
+ * One element for which the lambda returns `decisive` decides the result. Without such an element, any NULL makes the
+ * result NULL.
+ */
 function quantifier(decisive: boolean): ScalarFunction {
   const run = (items: Items, test: Lambda): Value => {
     let result: Value = !decisive;

@@ -52,7 +52,9 @@ function half(index: 0 | 1): ScalarFunction {
 
 function fromArrays(keys: Value[], values: Value[]): Value {
   if (keys.length === values.length) return checkedMap(keys.map((key, i) => [key, values[i]!]));
-  throw new SqlError(`A map cannot be made of ${keys.length} keys and ${values.length} values`);
+  throw new SqlError(
+    `A map needs as many keys as values, but got ${keys.length} keys and ${values.length} values`,
+  );
 }
 
 const alternate = <T>(items: readonly T[], parity: 0 | 1): T[] => items.filter((_, i) => i % 2 === parity);

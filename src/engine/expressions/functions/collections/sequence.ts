@@ -38,7 +38,7 @@ function ofInts(start: number, stop: number, step = start <= stop ? 1 : -1): Val
   return Array.from({ length }, (_, i) => start + i * step);
 }
 
-/** Each element is a multiple of the step from the start, so that a short month does not shorten the later ones. */
+/** Each element is the start plus a multiple of the step, so that a short month does not shift the later elements. */
 function ofDatetimes(
   type: DataType,
   stepType: DataType = { kind: 'interval', from: 'day', to: 'day' },
@@ -48,7 +48,7 @@ function ofDatetimes(
   const stepSize = stepType.kind === 'interval' && countsMonths(stepType) ? SHORTEST_MONTH : 1n;
   return (start: Point, stop: Point, step = start <= stop ? DAY : -DAY): Value => {
     if ((step * stepSize) % unit !== 0n) throw new SqlError('A sequence of dates must step by whole days');
-    // This checks the boundaries and the size. A change of the clocks can make room for one more.
+    // This checks the boundaries and the size. A daylight saving change can make room for one more element.
     const most =
       lengthOf(BigInt(start) * unit, BigInt(stop) * unit, step * stepSize) + (start === stop ? 0 : 1);
     const points = Array.from({ length: most }, (_, i) => shift(start, BigInt(i) * step));

@@ -3,7 +3,10 @@ import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { call, type Expression, lambdaOf, literal, newAttribute } from '../../expression.js';
 import type { FunctionTable } from '../definition.js';
 
-/** A member of a struct, or of each struct in an array. Gives nothing if there is none. Case does not matter. */
+/**
+ * A member of a struct, or of each struct in an array. Returns undefined if there is no such member. Names are not
+ * case-sensitive.
+ */
 export function memberOf(struct: Expression, name: string): Expression | undefined {
   if (struct.type.kind === 'array' && struct.type.element.kind === 'struct') {
     const item = newAttribute('item', struct.type.element);

@@ -30,7 +30,7 @@ export function plusMonths(instant: bigint, months: number, zone: Zone): bigint 
   return checkedBigint(zone.toInstant(startOf(addMonths(dayOf(local), months)) + timeOfDay(local)));
 }
 
-/** Whole days move the calendar, so that they keep the time of day when the clocks change. */
+/** Whole days are added on the calendar, so that the time of day stays the same when the clocks change. */
 export function plusMicros(instant: bigint, micros: bigint, zone: Zone): bigint {
   const time = micros % DAY;
   return checkedBigint(
@@ -43,7 +43,7 @@ export function checkedInterval(value: bigint, type: DataType): bigint {
   throw new SqlError('[INTERVAL_ARITHMETIC_OVERFLOW] The result overflows INTERVAL');
 }
 
-/** The type in which a date or a timestamp takes a step, and the type of that step. */
+/** The types to which a date or timestamp, and the step that is added to it, are cast. */
 function shiftTypes(start: DataType, step: DataType): [DataType, DataType] | undefined {
   if (start.kind === 'date' && isIntegral(step) && step.kind !== 'bigint') return [DATE, INT];
   if (step.kind !== 'interval') return undefined;

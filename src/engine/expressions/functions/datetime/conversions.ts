@@ -74,7 +74,7 @@ function conversionTo(type: DataType, prefix: '' | 'try_' = ''): ScalarFunction 
         const operand = canCast(source.type, type) ? source : castTo(STRING, source);
         return call(`${prefix}cast`, type, operand);
       }
-      // Here a pattern that we refuse is still reported at its place.
+      // Compile a constant pattern here, so that an unsupported one is reported with its position.
       prepared(pattern, compileParser);
       const parsed = type.kind === 'date' ? TIMESTAMP : type;
       return castTo(

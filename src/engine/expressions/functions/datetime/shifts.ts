@@ -1,4 +1,4 @@
-/** Functions that move along the calendar, or measure along it. */
+/** Functions that add calendar units to a date or timestamp, or count the units between two. */
 import { BIGINT, BOOLEAN, DATE, DOUBLE, INT, isIntegral, STRING, TIMESTAMP } from '../../../data-type.js';
 import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { literal } from '../../expression.js';

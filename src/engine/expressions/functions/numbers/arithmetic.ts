@@ -28,7 +28,7 @@ export function divisor<T extends number | bigint>(value: T): T {
   return value;
 }
 
-/** Makes a result that was computed as a double a value of its type. */
+/** Converts a result that was computed as a double to a value of this type. */
 export function narrowing(type: DataType): (value: number) => number {
   if (!isIntegral(type)) return type.kind === 'float' ? Math.fround : (value) => value;
   const spare = 32 - 8 * estimatedWidth(type);

@@ -16,7 +16,7 @@ import type { Resolver, ScalarFunction } from '../definition.js';
 type Decimal = TypeOf<'decimal'>;
 type Operation = (a: bigint, b: bigint) => bigint;
 
-/** Beside a decimal, an integer literal counts for its own digits and not for its type's. */
+/** In decimal arithmetic, an integer literal has the precision of its own digits and not that of its type. */
 export function typeBesideDecimal(node: Expression): DataType {
   const { type } = node;
   if (node.kind !== 'literal' || node.value === null || !isIntegral(type) || type.kind === 'tinyint')
@@ -65,7 +65,7 @@ function additive(
       const [x, y, result] = decimalsOf(call);
       return roundedTo(result, scaleOf(x, y), aligned(call, operate));
     },
-    // A type that gave up no digits holds every result, so nothing is left to round or check.
+    // If the result type lost no digits, it holds every result, so nothing needs rounding or checking.
     inline: (call, args, share) => {
       const [x, y, result] = decimalsOf(call);
       if (!symbol || result.scale !== scaleOf(x, y) || result.precision < digitsOf(x, y)) return undefined;

@@ -15,7 +15,7 @@ function hashBigEndian(value: bigint, seed: number): number {
   return hashLong(Int32Array.of(bytes.readInt32LE(0), bytes.readInt32LE(4)), 0, seed);
 }
 
-/** Spark's xorshift generator, so that a seed gives the numbers that it gives there. */
+/** Spark's xorshift generator, so that a seed gives the same numbers as on Spark. */
 function uniform(seed: bigint): () => number {
   let low = hashBigEndian(seed, MURMUR_ARRAY_SEED);
   let high = hashBigEndian(seed, low);
@@ -62,7 +62,7 @@ export function withSeedsFrom<T>(origin: bigint, resolve: () => T): T {
 
 type Seed = bigint | number | null;
 
-/** Starts a sequence anew in each partition. Below a coalesce, one task has several. */
+/** Restarts a sequence in each partition. Below a coalesce, one task computes several partitions. */
 function perPartition<T>(start: (index: bigint, seed?: Seed) => () => T): (seed?: Seed) => T {
   let current: { index: number; next: () => T } | undefined;
   return (seed) => {

@@ -37,7 +37,7 @@ import {
   takes,
 } from '../definition.js';
 
-/** Rounding further from the point than this gives the value itself, or zero. */
+/** Rounding to more places than this, on either side of the point, gives the value itself or zero. */
 const MAX_PLACES = 400;
 const POWERS_OF_TEN = Array.from({ length: 16 }, (_, exponent) => Number(`1e${exponent}`));
 

@@ -1,4 +1,4 @@
-/** Between strings and bytes, and digests of bytes. */
+/** Conversions between strings and bytes, and hashes of bytes. */
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { BIGINT, BINARY, INT, STRING } from '../../../data-type.js';

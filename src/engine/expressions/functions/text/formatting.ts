@@ -119,7 +119,7 @@ export const FORMATTING: FunctionTable = {
       // Spark would print how it stores these, such as a date's number of days.
       const opaque = types.find((type) => isNested(type) || /^(date|time|interval|binary)/.test(type.kind));
       if (opaque) throw unsupported(`a value of type ${typeName(opaque)} in format_string`);
-      // A constant format is tried on NULLs, so that a fault in it shows before any task runs.
+      // A constant format is tried on NULLs, so that a bad format fails before any task runs.
       prepared(args[0], (format) =>
         formatString(
           format,

@@ -37,7 +37,7 @@ function valuesOf(json: Json | undefined, wanted: string): Json[] {
   return entries.filter(([key, value]) => key === wanted && !isJsonNull(value)).map(([, value]) => value);
 }
 
-/** Of a repeated key, the first that leads somewhere counts. */
+/** If a key is repeated, the first occurrence that matches the rest of the path is used. */
 function follow(json: Json, steps: readonly Step[], at = 0): Json[] {
   const step = steps[at];
   if (step === undefined) return [json];
@@ -126,7 +126,7 @@ export const JSON_FUNCTIONS: FunctionTable = {
     },
     nulls: 'adds',
   },
-  /** One column of json_tuple. Of a repeated key, the last counts. */
+  /** One column of json_tuple. If a key is repeated, its last value is used. */
   json_member: partial([STRING, STRING], STRING, (text: string, key: string) => {
     const value = valuesOf(parseJson(text), key).at(-1);
     return value ? unquoted(value) : null;

@@ -72,7 +72,7 @@ function expandReplacement(replacement: string, match: RegExpExecArray): string 
 }
 
 function replace(text: string, pattern: RegExp, replacement: string, position: number): string {
-  if (position < 1) throw new SqlError('The position in regexp_replace counts from 1');
+  if (position < 1) throw new SqlError('The position in regexp_replace must be 1 or more');
   if (position > 1 && position > lengthOf(text)) return text;
   let result = substring(text, 1, position - 1);
   const rest = text.slice(result.length);

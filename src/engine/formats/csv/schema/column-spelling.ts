@@ -1,6 +1,6 @@
 /**
- * Finds how one column spells its numbers or dates. Each cell rules out the spellings that cannot read it:
- * `01/02/2025` leaves day first and month first, and a later `25/02/2025` leaves one.
+ * Finds the format of one column's numbers or dates. Each cell rules out the spellings that cannot read it:
+ * `01/02/2025` allows day first and month first, and a later `25/02/2025` allows only day first.
  */
 import { type DataType, VOID } from '../../../data-type.js';
 import { fileError } from '../../open-file.js';
@@ -15,13 +15,13 @@ export interface Cell {
   readonly text: string;
   readonly path: string;
   readonly line: number;
-  /** A job wrote the cell, or it labels totals that are kept as data. So a word in it is no slip. */
+  /** A job wrote the cell, or the cell labels totals that are kept as data. So a word in it is not a typing mistake. */
   readonly isDeliberate: boolean;
 }
 
 export interface Settled {
   readonly type: DataType;
-  /** The column's own. */
+  /** The options of this column. */
   readonly options: Options;
 }
 
@@ -35,13 +35,13 @@ const NO_VALUE = /^(?:#?N\/A|NA|NULL|None|\\N)$/i;
 const PLACEHOLDER = /^(?:(?:\p{Sc}\s*)?[-\u2013\u2014]|#[A-Z/0]+[!?])$/u;
 /** Such as `pending`, `kg`, `m2` or `about 20`. With other digits, as in `12A`, a cell is a code. */
 const WORD = /^(?:\D+[23]?|\p{L}+\.? \d[\d.,]*)$/u;
-/** A word that comes more often is one of the column's values, as `K` is among school grades. */
+/** A word that occurs more often than this is one of the column's values, as `K` is among school grades. */
 const FIGURES_PER_STRAY_WORD = 20;
-/** A column that has had one word so often, and in most cells, is not worth reading to its end. */
+/** Once one word has occurred this often, and in most cells, the rest of the column is not read. */
 const MOST_STRAY_WORDS = 1000;
 
 export class ColumnSpelling {
-  /** Whether the cells so far show a column of text, after which no other matters. */
+  /** Whether the cells so far show that the column is text, so that later cells do not matter. */
   isText = false;
   private family?: Family;
   private candidates: Candidate[] = [];
@@ -54,9 +54,9 @@ export class ColumnSpelling {
   private ambiguous?: Cell;
   private first?: Cell;
   private figureCount = 0;
-  /** The only word so far, where it first stood. */
+  /** The only word seen so far, with its first cell. */
   private stray?: { readonly cell: Cell; count: number };
-  /** The first cell that may be a code or a list. It matters unless another is surely a spreadsheet's number. */
+  /** The first cell that may be a code or a list. It is ignored if another cell is certainly a formatted number. */
   private lookAlike?: Cell;
   private hasShownNumber = false;
 
@@ -116,13 +116,16 @@ export class ColumnSpelling {
     this.isText = cell.isDeliberate || cell.text !== this.stray.cell.text || isCommon;
   }
 
-  /** Whether the column's word is too common to be a slip among its figures. */
+  /** Whether the column's word is too common to be a mistake among its numbers. */
   private get isWordAValue(): boolean {
     if (!this.stray) return false;
     return this.figureCount < 2 || this.stray.count > Math.max(1, this.figureCount / FIGURES_PER_STRAY_WORD);
   }
 
-  /** Gives nothing for a column of text. `1.234` is read as Spark reads it, unless commas may be the mark. */
+  /**
+   * Returns undefined for a column of text. `1.234` is read as Spark reads it, unless the decimal mark may be a
+   * comma.
+   */
   settle(suspectsCommas: boolean): Settled | undefined {
     if (this.isText || !this.family || this.hasOnlyIdentifiers || this.isWordAValue) return undefined;
     if (this.misfit)
@@ -131,7 +134,7 @@ export class ColumnSpelling {
     const best = this.candidates[0]!;
     const { option, isGiven } = best.spelling;
     if (option && isGiven) return this.settled(best.type, option);
-    // A date is also a timestamp without its time, and that is no doubt.
+    // A date can also be read as a timestamp without a time, and that is not an ambiguity.
     const rivals = this.candidates.flatMap(({ spelling }) =>
       spelling.option && spelling.option.name === (option?.name ?? 'decimalMark') ? [spelling.option] : [],
     );
@@ -160,7 +163,7 @@ export class ColumnSpelling {
     if (only && !NO_VALUE.test(only.text.trim())) {
       const isAtTop =
         only === this.stray?.cell && only.path === this.first!.path && only.line < this.first!.line;
-      const asNull = `if it is no value, set the option nullValue.${this.name} to '${excerpt(only.text)}'`;
+      const asNull = `if it means a missing value, set the option nullValue.${this.name} to '${excerpt(only.text)}'`;
       this.refuse(only, among, isAtTop ? `if the row holds units, delete it; ${asNull}` : asNull);
     }
     return only ? { nullvalue: only.text } : {};

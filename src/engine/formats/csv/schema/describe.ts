@@ -66,7 +66,7 @@ export function describeCsv(
   if (declared) return { options, dataColumns: declared };
   if (!first)
     return inspect(paths[0]!, () => {
-      throw new Error('it has no rows to take columns from');
+      throw new Error('it has no rows from which to infer the columns');
     });
 
   // Every row that a job wrote is data, a ROLLUP's totals too.

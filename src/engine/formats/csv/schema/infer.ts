@@ -72,8 +72,8 @@ function inferTypes(
 }
 
 /**
- * Retypes the columns that hold numbers or dates in a spelling that Spark does not read, and gives the options
- * that read them. Reading stops once no column is in doubt, which for most files is within a few rows.
+ * Retypes the columns that hold numbers or dates in a spelling that Spark does not read, and returns the options that
+ * read them. Reading stops once no column is ambiguous, which for most files is within a few rows.
  */
 function settleSpellings(paths: readonly string[], columns: readonly Column[], options: Options): Options {
   const isDoubtful = ({ type, options: own }: Column): boolean =>

@@ -11,7 +11,7 @@ export const isIdentifier = (text: string): boolean => IP_ADDRESS.test(text) || 
 
 export const mayBeCode = (text: string): boolean => isIdentifier(text) || SPACED_DIGITS.test(text);
 
-/** The items of `3,4` and `101,102,103` rise and are of one size. Those of `20,5` and `1,234,567` do not. */
+/** The items of `3,4` and `101,102,103` increase and have equal length. The items of `20,5` and `1,234,567` do not. */
 export function mayBeList(text: string): boolean {
   if (!ITEMS.test(text)) return false;
   const items = text.split(',');

@@ -11,7 +11,10 @@ export function isSpacedOut(lines: TextLines, dialect: Dialect): boolean {
   );
 }
 
-/** The first record that has a backslash before a quote tells: it is malformed if quotes are doubled. */
+/**
+ * Decided by the first record that has a backslash before a quote: that record is malformed if the file escapes
+ * quotes by doubling them.
+ */
 export function usesBackslash(lines: TextLines, dialect: Dialect): boolean {
   for (const { text, problem } of recordsOf(lines, dialect))
     if (text.includes(`\\${dialect.quote}`)) return problem !== undefined;

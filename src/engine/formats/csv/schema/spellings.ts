@@ -15,11 +15,11 @@ import { DECIMAL_MARKS } from '../shown-numbers.js';
 export interface Spelling {
   /** Absent from the spelling that Spark reads. */
   readonly option?: { readonly name: string; readonly value: string };
-  /** The user set the option, so no doubt is left where it reads every cell. */
+  /** The user set the option, so the column is not ambiguous if this spelling reads every cell. */
   readonly isGiven?: boolean;
-  /** Gives nothing for a cell that is not spelled this way. */
+  /** Returns undefined for a cell that is not spelled this way. */
   readonly typeOf: (cell: string) => DataType | undefined;
-  /** As a DOUBLE or a TIMESTAMP, so that the readings of one family compare. */
+  /** Returns a DOUBLE or a TIMESTAMP, so that the values from different spellings can be compared. */
   readonly read: (cell: string) => Value;
 }
 

@@ -7,7 +7,7 @@ import { spread } from './page-values.js';
 import type { Page } from './pages.js';
 import type { Leaf, Levels, Shape } from '../schema.js';
 
-/** Gives one column of a row group in order. */
+/** Returns one column of a row group in order. */
 export interface ColumnCursor {
   /** How many rows `next` can give at once. */
   available(): number;
@@ -16,7 +16,7 @@ export interface ColumnCursor {
 
 export function cursorOver(shape: Shape, pagesOf: (leaf: Leaf) => Generator<Page>): ColumnCursor {
   if (shape.kind === 'leaf') return flatCursor(shape, pagesOf(shape));
-  // A row may span pages, and those of its leaves do not line up, so the whole chunk is put together.
+  // A row may span pages, and the pages of its leaves do not line up, so the whole chunk is assembled at once.
   const { column } = assemble(shape, { definition: 0, repetition: 0 }, (leaf) =>
     wholeChunk(leaf, [...pagesOf(leaf)]),
   );
@@ -68,8 +68,8 @@ function wholeChunk(leaf: Leaf, pages: readonly Page[]): Chunk {
 }
 
 /**
- * The column has a row for each entry of the list around it, which `within` gives, or else for each row
- * of the table. Any leaf's levels describe all that is above it, so one is handed up.
+ * The column has a row for each entry of the enclosing list, which `within` gives, or else for each row of the table.
+ * The levels of any leaf describe all of its ancestors, so one leaf is returned to the caller.
  */
 function assemble(
   shape: Shape,

@@ -6,7 +6,7 @@ import { HybridReader } from './rle-hybrid.js';
 
 /** The values of a page that are not NULL, from front to back. */
 export interface PageValues {
-  /** The most that the next batch should take. */
+  /** The most values that the next batch should take. */
   fitting(): number;
   next(count: number): Part;
 }

@@ -48,7 +48,7 @@ export function startOf({
   return Number(dictionary && (dictionary < data || !data) ? dictionary : data);
 }
 
-/** No page refers to `space`, so it is free again when the last has been taken. */
+/** No page refers to `space`, so it can be reused once the last page has been read. */
 export function* readPages(
   file: OpenFile,
   chunk: ColumnMetaData,

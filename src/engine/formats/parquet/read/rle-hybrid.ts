@@ -67,7 +67,7 @@ export class HybridReader {
     const { view, bytes, width, limit } = this;
     const at = this.bit >> 3;
     const isQuick = width > 0 && width <= MAX_WORD_WIDTH && (this.bit & 7) === 0;
-    // The last bytes make no whole word.
+    // The last bytes do not fill a whole word.
     const groups = isQuick
       ? Math.max(0, Math.min((end - start) >> 3, ((bytes.length - 3 - at) / width) | 0))
       : 0;

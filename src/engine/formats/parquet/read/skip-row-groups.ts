@@ -36,7 +36,7 @@ export function mayMatch(
     // NaN is above all numbers in Spark, yet is left out of the maximum.
     const isFloating = leaf.type.kind === 'double' || leaf.type.kind === 'float';
     const fromMax = isFloating ? NaN : compare(statistics.max_value, other.value, other.type);
-    // The bounds of a decimal come rounded, so that a tie says nothing.
+    // The bounds of a decimal are rounded, so a bound that equals the value proves nothing.
     const losesTies = leaf.type.kind !== 'decimal' && !operator.endsWith('=');
     const isAllAbove = fromMin > 0 || (fromMin === 0 && losesTies);
     const isAllBelow = fromMax < 0 || (fromMax === 0 && losesTies);

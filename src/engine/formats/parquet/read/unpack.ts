@@ -3,7 +3,7 @@
 /** One word holds a value of up to this many bits, wherever it starts. */
 export const MAX_WORD_WIDTH = 25;
 
-/** Reads up to three bytes past the last group. Gives a negative number if a value is above `highest`. */
+/** Reads up to three bytes past the last group. Returns a negative number if a value is above `highest`. */
 type Unpacker = (
   view: DataView,
   at: number,

@@ -1,6 +1,6 @@
 /**
- * Joins Parquet files of one schema into one as they come. parquet-wasm writes synchronously only a whole
- * file at a time, so this is what keeps a task from holding all of its output.
+ * Concatenates Parquet files of one schema into one file, as they are written. parquet-wasm can write only a whole
+ * file synchronously, so without this a task would hold all of its output in memory.
  */
 import type { Emit } from '../../format.js';
 import { decodeStruct, encodeStruct, type List, type Struct } from './thrift.js';

@@ -16,7 +16,7 @@ import { type Logical, type LogicalPlan, transformUp } from '../../plan.js';
 
 export function evaluateLocally(root: LogicalPlan): LogicalPlan {
   return transformUp(root, (plan) => {
-    // The one row of a SELECT without FROM is no such relation, in Spark either.
+    // The one row of a SELECT without FROM is not a local relation, here or in Spark.
     if (!('child' in plan) || plan.child.kind !== 'values' || plan.child.columns.length === 0) return plan;
     const input = plan.child;
     switch (plan.kind) {
@@ -42,7 +42,10 @@ function isKnownBeforeRunning(expression: Expression): boolean {
   return isPure(expression) && !hasSubquery(expression);
 }
 
-/** Gives nothing if the expressions must wait for a task. So must one that fails, as no row may reach it. */
+/**
+ * Returns undefined if the expressions must be left to a task. That includes an expression that fails, since no row
+ * may reach it at run time.
+ */
 export function evaluateRows(
   expressions: readonly Expression[],
   { columns, rows }: Pick<Logical<'values'>, 'columns' | 'rows'>,

@@ -23,7 +23,7 @@ export function fold(expression: Expression): Expression {
     const value = evaluateConstant(node);
     return typeof value === 'string' && value.length > MAX_FOLDED_LENGTH ? node : literal(value, node.type);
   } catch (error) {
-    // It may stand in a branch that no row takes. If one does, it fails then.
+    // The expression may be in a branch that no row takes. If a row does take it, the error is thrown then.
     if (error instanceof SqlError) return node;
     throw error;
   }

@@ -46,7 +46,7 @@ export function unwrapCast(node: Call): Call {
     : node;
 }
 
-/** Gives nothing unless `constant` is a number within the range of `type`. */
+/** Returns undefined unless `constant` is a number within the range of `type`. */
 function nearest(constant: Expression, type: DataType, divide: Division): Value | undefined {
   const scaled = constant.kind === 'literal' ? parseScaled(toText(constant.value, constant.type)) : undefined;
   if (!scaled) return undefined;

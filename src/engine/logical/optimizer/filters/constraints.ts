@@ -20,7 +20,9 @@ import { nullRejected } from './narrow-outer-join.js';
 import { type LogicalPlan, outputOf } from '../../plan.js';
 import type { Translate } from '../../plan-expressions.js';
 
-/** Knowing less only makes a plan slower, while a long chain of joins could make the list vast. */
+/**
+ * Dropping constraints only makes a plan slower, and without a limit a long chain of joins could make the list huge.
+ */
 const MAX_CONSTRAINTS = 200;
 
 const known = new WeakMap<LogicalPlan, readonly Expression[]>();
@@ -64,7 +66,7 @@ function underNewNames(constraints: readonly Expression[], columns: readonly Nam
   return constraints.flatMap((constraint) => [constraint, byColumn(constraint), byValue(constraint)]);
 }
 
-/** All that follows for a row that meets both: from `a = b AND a > 5`, that `b > 5` and that neither is NULL. */
+/** The conditions that follow from both: `a = b AND a > 5` implies that `b > 5`, and that neither is NULL. */
 export function implications(
   constraints: readonly Expression[],
   condition: Expression | undefined,

@@ -39,13 +39,16 @@ function factor(condition: Expression): Expression[] {
   return [...common.map(([, part]) => part), ...anyOf(branches.map((branch) => [...branch.values()]))];
 }
 
-/** Gives no condition if some branch has none, and so always holds. */
+/** Returns no condition if some branch has none, and so always holds. */
 function anyOf(branches: readonly Expression[][]): Expression[] {
   if (branches.some(({ length }) => length === 0)) return [];
   return [call('or', BOOLEAN, ...branches.map((branch) => conjunction(branch)!))];
 }
 
-/** What a condition demands of some columns alone: of `a`, `(a = 1 AND b = 2) OR a = 3` demands `a = 1 OR a = 3`. */
+/**
+ * The part of a condition that reads only the given columns: for `a`, `(a = 1 AND b = 2) OR a = 3` implies `a = 1 OR
+ * a = 3`.
+ */
 export function demandsOn(condition: Expression, columns: readonly Attribute[]): Expression[] {
   return conjuncts(condition).flatMap((part) => {
     if (readsOnly(part, columns)) return references(part).length > 0 ? [part] : [];

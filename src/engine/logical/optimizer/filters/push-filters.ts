@@ -22,7 +22,7 @@ import { narrowOuterJoin } from './narrow-outer-join.js';
 import { filter, type Logical, type LogicalPlan, mapInputs, outputOf } from '../../plan.js';
 import { expressionsOf } from '../../plan-expressions.js';
 
-/** Gives a plan for the rows of `plan` that meet `conditions`, which are deterministic. */
+/** Returns a plan for the rows of `plan` that meet `conditions`, which are deterministic. */
 export function pushFilters(plan: LogicalPlan, conditions: readonly Expression[] = []): LogicalPlan {
   // The values that a random function gives depend on the rows that it has seen.
   if (!expressionsOf(plan).every(isDeterministic)) return stopAt(pushBelowRandom(plan), conditions);
@@ -37,7 +37,7 @@ export function pushFilters(plan: LogicalPlan, conditions: readonly Expression[]
     case 'project':
       return pushThrough(plan, conditions, (condition) => inlined(condition, plan.columns));
     case 'aggregate':
-      // Without keys there is a row even when none comes in, so no condition may go below.
+      // An aggregate without keys outputs a row even for an empty input, so no condition may move below it.
       return pushThrough(plan, conditions, (condition) =>
         plan.keys.length > 0 ? inlined(condition, plan.columns) : undefined,
       );
@@ -68,7 +68,9 @@ function stopAt(plan: LogicalPlan, conditions: readonly Expression[]): LogicalPl
   return filter(plan, withoutDuplicates(conditions));
 }
 
-/** A filter's other conditions still move if they came first, or if a join needs them. */
+/**
+ * Below a random condition, a filter's other conditions still move down if they came first, or if a join needs them.
+ */
 function pushBelowRandom(plan: LogicalPlan): LogicalPlan {
   if (plan.kind !== 'filter') return mapInputs(plan, pushFilters);
   const parts = conjuncts(plan.condition);
@@ -80,7 +82,7 @@ function pushBelowRandom(plan: LogicalPlan): LogicalPlan {
   );
 }
 
-/** The columns by which rows can be dropped below a node without changing what it gives for the others. */
+/** The columns on which a filter can move below this node without changing the node's output for the remaining rows. */
 function untouchedBy(plan: Logical<'explode' | 'expand' | 'window'>): readonly Expression[] {
   if (plan.kind === 'explode') return plan.kept;
   if (plan.kind === 'window') return plan.partitionBy;

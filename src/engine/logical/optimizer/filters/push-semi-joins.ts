@@ -43,7 +43,7 @@ export function pushSemiJoins(root: LogicalPlan): LogicalPlan {
   });
 }
 
-/** Gives nothing if the join can go no lower than it is, on top of `left`. */
+/** Returns undefined if the join can go no lower than it is, on top of `left`. */
 function push(join: Join, left: LogicalPlan): LogicalPlan | undefined {
   if (!expressionsOf(left).every(isDeterministic)) return undefined;
   const given = outputOf(join.right);
@@ -56,7 +56,8 @@ function push(join: Join, left: LogicalPlan): LogicalPlan | undefined {
   switch (left.kind) {
     case 'project':
     case 'aggregate': {
-      // Spark moves a written join only past renamed columns. A subquery moves earlier, as the filter it then is.
+      // Spark moves an explicit join only past renamed columns. It moves a subquery earlier, while that is still a
+      // filter.
       if (
         !join.fromSubquery &&
         (left.kind === 'aggregate' || left.columns.some(({ value }) => 'args' in value))
@@ -104,7 +105,7 @@ function push(join: Join, left: LogicalPlan): LogicalPlan | undefined {
   }
 }
 
-/** After `a JOIN b ON a.k = b.k`, what `a.k IN (...)` says of one side holds of the other too. */
+/** After `a JOIN b ON a.k = b.k`, the condition `a.k IN (...)` also holds for `b.k`. */
 function carriedAcross(test: Join, join: Logical<'join'>, from: Side): Expression | undefined {
   const to = otherSide(from);
   if (

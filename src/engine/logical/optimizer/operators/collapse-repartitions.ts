@@ -1,4 +1,4 @@
-/** Spark's CollapseRepartition: of two ways to place the same rows, only the last matters. */
+/** Spark's CollapseRepartition: when two repartitions follow each other, only the last one matters. */
 import { type Logical, type LogicalPlan, transformUp } from '../../plan.js';
 
 export function collapseRepartitions(root: LogicalPlan): LogicalPlan {

@@ -10,7 +10,7 @@ import {
 import { type LogicalPlan, outputOf, project } from '../../plan.js';
 import { expressionsOf } from '../../plan-expressions.js';
 
-/** Gives a plan that outputs just the `needed` among its columns, in their order. */
+/** Returns a plan that outputs just the `needed` among its columns, in their order. */
 export function pruneColumns(plan: LogicalPlan, needed: readonly Attribute[]): LogicalPlan {
   const pruned = pruneInputs(plan, needed);
   const output = outputOf(pruned);

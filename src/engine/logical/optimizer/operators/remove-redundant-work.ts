@@ -27,7 +27,7 @@ export function removeRedundantWork(root: LogicalPlan): LogicalPlan {
   });
 }
 
-/** For a reader to which it does not matter how often a row comes. */
+/** Removes DISTINCTs below an operator whose result does not depend on duplicate rows. */
 function withDuplicates(plan: LogicalPlan): LogicalPlan {
   if (plan.kind !== 'project' && plan.kind !== 'aggregate') return plan;
   const values = valuesOf(plan.columns);

@@ -28,7 +28,10 @@ export function removeSorts(root: LogicalPlan): LogicalPlan {
   });
 }
 
-/** The same rows in any order. `keepsPartitions` spares a full sort, which also decides where rows go. */
+/**
+ * The same rows in any order. With `keepsPartitions`, a global sort is kept, because it also decides each row's
+ * partition.
+ */
 export function withoutOrder(plan: LogicalPlan, keepsPartitions = false): LogicalPlan {
   switch (plan.kind) {
     case 'sort':

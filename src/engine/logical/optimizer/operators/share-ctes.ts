@@ -1,7 +1,8 @@
 /**
- * A CTE is computed for each use, but one with a random function must give every use the same draws. Those depend
- * on how its rows are partitioned, which depends on the columns and rows that are asked of it. So, as on Spark,
- * each use reads it through a shuffle. No rule reaches past that shuffle, so that all are equal and one runs.
+ * A CTE is computed once for each use, but a CTE with a random function must give every use the same values. Those
+ * values depend on how its rows are partitioned, which depends on the columns and rows that each use reads. So, as on
+ * Spark, each use reads the CTE through a shuffle. No optimizer rule crosses that shuffle, so all its copies stay
+ * equal and only one runs.
  */
 import { isDeterministic } from '../../../expressions/functions/catalog.js';
 import { type CteUses, inputsOf, type LogicalPlan, transformUp } from '../../plan.js';
@@ -15,7 +16,7 @@ export function useOfCte(child: LogicalPlan, cte: CteUses): LogicalPlan {
   return hasRandom(child) ? { kind: 'repartition', child, method: 'hash', keys: [], cte } : child;
 }
 
-/** Only once the whole statement is resolved is it known which CTEs have one use, and need no shuffle. */
+/** A CTE with one use needs no shuffle, but the uses are known only once the whole statement is resolved. */
 export function inlineLoneCtes(root: LogicalPlan): LogicalPlan {
   return transformUp(root, (plan) =>
     plan.kind === 'repartition' && plan.cte?.count === 1 ? plan.child : plan,

@@ -62,7 +62,7 @@ function mapCalls(plan: Aggregate, change: (aggregate: AggregateCall) => Express
   };
 }
 
-/** The arguments whose duplicates must go. A constant counts only if it comes first. */
+/** The arguments whose duplicates must be removed. A constant is included only if it is the first argument. */
 function distinctArguments(aggregate: AggregateCall): Expression[] {
   return withoutDuplicates(operandsOf(aggregate).args.filter((arg, i) => i === 0 || !isConstant(arg)));
 }
@@ -87,7 +87,7 @@ function overDistinct(
   };
 }
 
-/** Adds a fold to the first aggregate's columns, and gives its attribute. */
+/** Adds a fold to the first aggregate's columns, and returns its attribute. */
 function foldInto(partials: Named[], fold: Fold): Attribute {
   const partial = named(fold.name, foldCall(fold));
   partials.push(partial);
@@ -131,7 +131,7 @@ function splitExpanded(plan: Aggregate, distinct: readonly AggregateCall[]): Log
     aggregate.distinct ? sets.indexOf(setOf(aggregate)) + 1 : 0;
   const gid = newAttribute('gid', INT, false);
 
-  /** A column of the expansion, which is NULL but in the copies `gids`. */
+  /** A column of the Expand node that is NULL except in the copies `gids`. */
   const sparse = (value: Expression, gids: readonly number[]): Named & { gids: readonly number[] } => ({
     value,
     gids,
