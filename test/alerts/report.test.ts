@@ -13,7 +13,12 @@ async function twoProblems(sections = {}) {
   await pipeline.alerts.drain();
   const rows = { store, run: 1 };
   const later = { rule: 'replan-overhead', severity: 'critical', fingerprint: 'another', query: 100 };
-  storeVerdict(rows, 100, { findings: [{ ...openFindings(rows)[0], ...later }], unchecked: [] });
+  storeVerdict(rows, 100, {
+    findings: [{ ...openFindings(rows)[0], ...later }],
+    explained: [],
+    explained: [],
+    unchecked: [],
+  });
   pipeline.alerts.decide(rows, { judged: true, backfill: false });
   await pipeline.alerts.drain();
   return slack.messages;
@@ -57,7 +62,7 @@ test('a problem that a backfill finds in a run already decided on gets its reaso
   await play(SKEWED, { settings: ON_CLUSTER });
   const stored = { store, run: 1 };
   const findings = [{ ...openFindings(stored)[0], fingerprint: 'another', query: 100 }];
-  storeVerdict(stored, 100, { findings, unchecked: [] });
+  storeVerdict(stored, 100, { findings, explained: [], unchecked: [] });
   pipeline.alerts.decide(stored, { judged: true, backfill: true });
   await pipeline.alerts.drain();
   expect(store.all("SELECT reason FROM alert_decisions ORDER BY fingerprint = 'another'")).toEqual([

@@ -21,7 +21,7 @@ async function stream(sections = {}) {
   const decide = () => pipeline.alerts.decide(rows, { judged: true, backfill: false });
   function judge(query: number, changes = [{}]) {
     const findings = changes.map((change) => ({ ...finding, query, ...change }));
-    storeVerdict(rows, query, { findings, unchecked: [] });
+    storeVerdict(rows, query, { findings, explained: [], unchecked: [] });
     decide();
   }
 

@@ -141,7 +141,7 @@ test('a finding that is withdrawn while it is being published is published again
   ingest(EVENTS);
   const inFlight = waiting();
   const { run, scope, revision } = inFlight[0];
-  storeVerdict({ store, run }, scope, { findings: [], unchecked: [] });
+  storeVerdict({ store, run }, scope, { findings: [], explained: [], unchecked: [] });
   notePublished(store, inFlight);
   expect(waiting()).toContainEqual(expect.objectContaining({ status: 'withdrawn', revision: revision + 1 }));
 

@@ -165,7 +165,7 @@ describe('the overview and a job', async () => {
   test('leave out a finding that was withdrawn', () => {
     const { overview, store } = historyOf([rerun(skewed, { job: 'orders', at: '2026-03-01' })]);
     for (const scope of allScopes({ store, run: 1 }))
-      storeVerdict({ store, run: 1 }, scope, { findings: [], unchecked: [] });
+      storeVerdict({ store, run: 1 }, scope, { findings: [], explained: [], unchecked: [] });
     updateWaste({ store, run: 1 });
     expect(overview().jobs.shown).toMatchObject([{ wastedCoreMs: 0, runsWithFindings: 0, costliest: null }]);
     expect(readJobPage(store, 'orders', 1).problems.count).toBe(0);

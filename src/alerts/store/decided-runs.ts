@@ -3,11 +3,15 @@ import type { StoredRun } from '../../history/scope.js';
 
 /** Returns false if the run was last decided on at the same revision and with the same config. */
 export function markDecided({ store, run }: StoredRun, revision: string, config: string): boolean {
-  const state = "json_insert(?, '$[#]', ?)";
-  const sql = `UPDATE sw_runs SET decided_from = ${state} WHERE run = ? AND decided_from IS NOT ${state}`;
-  return store.run(sql, revision, config, run, revision, config) > 0;
+  const changed = store.run(
+    `INSERT INTO sw_decided_runs (run, revision, config) VALUES (?, ?, ?)
+     ON CONFLICT DO UPDATE SET revision = excluded.revision, config = excluded.config
+     WHERE revision != excluded.revision OR config != excluded.config`,
+    ...[run, revision, config],
+  );
+  return changed > 0;
 }
 
 export function markUndecided({ store, run }: StoredRun): void {
-  store.run('UPDATE sw_runs SET decided_from = NULL WHERE run = ?', run);
+  store.run('DELETE FROM sw_decided_runs WHERE run = ?', run);
 }

@@ -8,7 +8,11 @@ export const IS_OPEN = "+status = 'open'";
 const parseFinding = (json: string): Finding => JSON.parse(json) as Finding;
 
 /** Replaces what the rules said of a scope before. A finding's revision rises only when it changes. */
-export function storeVerdict(stored: StoredRun, scope: number, { findings, unchecked }: Verdict): void {
+export function storeVerdict(
+  stored: StoredRun,
+  scope: number,
+  { findings, explained, unchecked }: Verdict,
+): void {
   const { store, run } = stored;
   const open = store.all<{ fingerprint: string; finding: string }>(
     `SELECT fingerprint, finding FROM sw_findings WHERE run = ? AND scope = ? AND ${IS_OPEN}`,
@@ -40,12 +44,24 @@ export function storeVerdict(stored: StoredRun, scope: number, { findings, unche
     );
     updateTotals(stored, fingerprint, parseFinding(withdrawn), undefined);
   }
+  storeExplained(stored, scope, explained);
   store.run(
     'UPDATE sw_scopes SET stale = 0, unchecked = ? WHERE run = ? AND scope = ?',
     JSON.stringify(unchecked),
     run,
     scope,
   );
+}
+
+/** An explained finding is only for the `explained_findings` view. It is never counted, published or alerted on. */
+function storeExplained({ store, run }: StoredRun, scope: number, explained: readonly Finding[]): void {
+  store.run('DELETE FROM sw_explained_findings WHERE run = ? AND scope = ?', run, scope);
+  for (const finding of explained) {
+    store.run(
+      'INSERT INTO sw_explained_findings (run, scope, fingerprint, finding) VALUES (?, ?, ?, ?)',
+      ...[run, scope, finding.fingerprint, JSON.stringify(finding)],
+    );
+  }
 }
 
 export function openFindingsOfScope({ store, run }: StoredRun, scope: number): Finding[] {
