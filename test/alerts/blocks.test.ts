@@ -37,7 +37,7 @@ const reportOf = (text: string, problems: number) => ({
   })),
 });
 
-test('no text and no number of problems breaks a limit of Slack', () => {
+test('no text and no number of problems makes a message exceed a limit of Slack', () => {
   const piece = fc.oneof(
     fc.string({ unit: 'grapheme', minLength: 1 }),
     fc.constantFrom('"', '\\', '\u0001', '😀', '<&>'),

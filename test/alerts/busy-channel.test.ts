@@ -4,7 +4,7 @@ import { CHANNEL } from '../support/slack-stand-in.js';
 import { fakeClock } from './fake-clock.js';
 import { CURED, scenario, SKEWED } from './scenario.js';
 
-/** The post takes effect, its answer is lost, and the command gives up before it can look. */
+/** The post takes effect, its answer is lost, and the command gives up before it can search the channel. */
 const LOST_ANSWER = [
   { status: 500, accept: true },
   { status: 429, retryAfter: 600 },
@@ -21,7 +21,7 @@ describe.each([
     return { ...world, ours };
   }
 
-  test('a post that landed is found among thousands of messages on either side of it', async () => {
+  test('a post that arrived is found among thousands of messages on either side of it', async () => {
     const { slack, pipeline, play, ours } = await setUp();
     slack.chatter(5000);
     slack.faults.push(...LOST_ANSWER);
@@ -31,7 +31,7 @@ describe.each([
     expect(ours()).toHaveLength(1);
   });
 
-  test('a reply that landed in a thread is found too', async () => {
+  test('a reply that arrived in a thread is found too', async () => {
     const { slack, pipeline, play, ours } = await setUp();
     await play(SKEWED);
     slack.chatter(5000);
@@ -56,7 +56,7 @@ describe.each([
     expect(ours()).toHaveLength(1);
   });
 
-  test('the copy that a post was to replace is not taken for that post', async () => {
+  test('the search does not mistake an old copy of a report for the post that replaces it', async () => {
     const { slack, pipeline, runOf, ingest, ours } = await setUp({ pageSize: 1 });
     ingest(await runOf(SKEWED));
     await pipeline.alerts.drain();

@@ -57,7 +57,7 @@ describe("a cluster's run of a thousand times a recording's length reaches Slack
   });
 });
 
-describe('a finding that claims no cost', () => {
+describe('a finding without an estimated cost', () => {
   const DEMOTED = 'broadcast-demoted-size';
 
   test('is weighed by the stage of its join and the two that shuffled for it', async () => {
@@ -83,7 +83,7 @@ describe('a finding that claims no cost', () => {
     expect(reasons()).toEqual(['below-cost-floor', 'below-cost-floor', null]);
   });
 
-  test('takes a route for costly problems when its stages are long, and still claims no cost', async () => {
+  test('takes a route for costly problems when its stages are long, and still has no cost', async () => {
     const { play, slack, store } = await scenario({
       routes: [{ match: { minCoreMinutes: 10 }, channel: OTHER_CHANNEL }],
     });

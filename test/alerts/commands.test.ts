@@ -63,7 +63,7 @@ describe('analyze --notify', () => {
     expect(slack.calls).toEqual([]);
   });
 
-  test('says that nothing went to Slack without a token, and what is kept for it', async () => {
+  test('says that nothing went to Slack without a token, and what is still pending', async () => {
     const slack = await startSlack();
     const cli = newCli();
     const analyze = (env) => cli.run(['analyze', '--notify', logPath('lab-aqe-off')], env);
@@ -111,7 +111,7 @@ describe('test-alert', () => {
     ]);
   });
 
-  test('says what to set where nothing is', async () => {
+  test('says what to set if Slack is not set up', async () => {
     expect(await newCli().run(['test-alert'])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('Set SLACK_BOT_TOKEN'),

@@ -51,7 +51,7 @@ describe('what is posted', () => {
     expect([methods(), alerts()]).toEqual([[], [{ status: 'held', reason: 'below-severity' }]]);
   });
 
-  test('a backfill is held until the same run is read as news', async () => {
+  test('a backfill is held until the same run is read live', async () => {
     const { slack, pipeline, drain, alerts } = await setUp();
     pipeline.ingest(batchesOf(envelopesOf(skewed), true));
     await drain();
@@ -75,7 +75,7 @@ describe('what is posted', () => {
     expect(slack.messages[0].text).toContain('weigh on stage 4');
   });
 
-  test('a posted finding that turns out harmless is taken back in its message', async () => {
+  test('a posted finding that turns out harmless is removed from its message', async () => {
     const { slack, pipeline, drain } = await setUp();
     const events = withLongerQueries(3_600_000)(await eventsOf('lab-aqe-off'));
     analyzeEvents(
@@ -101,7 +101,7 @@ describe('what is posted', () => {
 });
 
 describe('when Slack fails', () => {
-  test('a rate limit is waited out for as long as Slack asks', async () => {
+  test('a rate limit delays the next try for as long as Slack asks', async () => {
     const { slack, pipeline, drain } = await setUp();
     slack.faults.push({ status: 429, retryAfter: 7 });
     analyzeEvents(skewed, pipeline);
@@ -112,9 +112,9 @@ describe('when Slack fails', () => {
 
   test.each([
     ['HTTP 500 before the post took effect', { status: 500 }],
-    ['HTTP 500 after it did', { status: 500, accept: true }],
-    ['fatal_error after it did', { error: 'fatal_error', accept: true }],
-    ['no answer after it did', { hang: true, accept: true }],
+    ['HTTP 500 after the post took effect', { status: 500, accept: true }],
+    ['fatal_error after the post took effect', { error: 'fatal_error', accept: true }],
+    ['no answer after the post took effect', { hang: true, accept: true }],
     ['a 429 without Retry-After', { status: 429 }],
   ])('%s ends in one message', async (_, fault) => {
     const { slack, pipeline, drain, alerts } = await setUp();
@@ -133,7 +133,7 @@ describe('when Slack fails', () => {
     expect(slack.messages).toHaveLength(1);
   });
 
-  test('a bad token is named, and the report is kept for a good one', async () => {
+  test('the error names a bad token, and the report is posted once the token is right', async () => {
     const { slack, pipeline, drain, alerts } = await setUp();
     analyzeEvents(skewed, pipeline);
     const message = 'Slack refused the report: invalid_auth. Check SLACK_BOT_TOKEN.';
@@ -143,13 +143,13 @@ describe('when Slack fails', () => {
     expect(slack.messages).toHaveLength(1);
   });
 
-  test('an unknown channel is named', async () => {
+  test('the error names an unknown channel', async () => {
     const { pipeline, drain } = await setUp({ channel: 'C0NOWHERE' });
     analyzeEvents(skewed, pipeline);
     expect((await drain()).message).toContain('channel_not_found. Check SLACK_CHANNEL');
   });
 
-  test('a message that Slack will never take does not hold up the next', async () => {
+  test('a message that Slack rejects for good does not delay the next', async () => {
     const { slack, pipeline, drain, alerts } = await setUp();
     slack.faults.push({ error: 'invalid_blocks' });
     analyzeEvents(skewed, pipeline);
@@ -162,7 +162,7 @@ describe('when Slack fails', () => {
     ).toEqual(['failed', 'sent']);
   });
 
-  test('an alert whose claimant died after posting is taken over within seconds, and not posted again', async () => {
+  test('a message whose process died after posting is taken over within seconds, and not posted again', async () => {
     const { clock, slack, pipeline, drain, alerts, channelWith } = await setUp();
     analyzeEvents(skewed, pipeline);
     const diedAt = clock.now();
@@ -173,7 +173,7 @@ describe('when Slack fails', () => {
     expect(alerts()).toEqual([{ status: 'sent', reason: null }]);
   });
 
-  test('a claimant that stalled past its lease leaves the post to the one that took over', async () => {
+  test('a process that stalled past its lease leaves the post to the process that took over', async () => {
     const { clock, slack, pipeline, drain, channelWith } = await setUp();
     analyzeEvents(skewed, pipeline);
     new Outbox(pipeline.store, CHANNEL).claim(clock.now(), clock.now());
@@ -195,7 +195,7 @@ describe('when Slack fails', () => {
   });
 });
 
-test('a report that was deleted is posted anew once, even if that post ends in doubt', async () => {
+test('a report that was deleted is posted again once, even if that post gets no answer', async () => {
   const { slack, pipeline, drain, methods } = await setUp();
   analyzeEvents(skewed, pipeline);
   await drain();

@@ -11,14 +11,14 @@ import { ON_CLUSTER, scenario, SKEWED, textOf, TINY_TASKS } from './scenario.js'
 const onCluster = { settings: ON_CLUSTER };
 
 describe('the cost floor', () => {
-  test("holds a cluster's cheap finding, and not a local run's", async () => {
+  test('holds back a cheap finding on a cluster, but not in a local run', async () => {
     const { play, reasons } = await scenario();
     await play(SKEWED, onCluster);
     await play(SKEWED, { job: 'trial' });
     expect(reasons()).toEqual(['below-cost-floor', null]);
   });
 
-  test('is passed by runs that add up to it within a day, and not over several', async () => {
+  test('is reached by runs whose costs add up to it within one day, but not over several days', async () => {
     const probe = await scenario();
     await probe.play(SKEWED);
     const { minutes } = probe.store.get('SELECT core_ms / 60000.0 AS minutes FROM findings');
@@ -36,7 +36,7 @@ describe('the cost floor', () => {
     expect(reasons()).toEqual([null]);
   });
 
-  test('does not apply to a failure, which is critical and claims no cost', async () => {
+  test('does not apply to a failure, which is critical and has no estimated cost', async () => {
     const { play, store } = await scenario();
     await play('failure-out-of-memory', onCluster);
     expect(store.all("SELECT reason FROM alert_decisions WHERE rule = 'job-failure'")).toEqual([
@@ -45,7 +45,7 @@ describe('the cost floor', () => {
   });
 });
 
-test('what the floor held is ranked by cost in one digest on Monday morning, without what is silenced', async () => {
+test('problems below the floor are ranked by cost in one digest on Monday morning, except those that are silenced', async () => {
   const { clock, slack, store, pipeline, play, silence } = await scenario();
   await play(SKEWED, { ...onCluster, job: 'rare' });
   for (let run = 0; run < 3; run++) await play(SKEWED, { ...onCluster, job: 'frequent' });
@@ -66,7 +66,7 @@ test('what the floor held is ranked by cost in one digest on Monday morning, wit
   expect(store.all("SELECT status FROM alerts WHERE kind = 'digest'")).toEqual([{ status: 'sent' }]);
 });
 
-test('a flood folds into one digest, and reports flow again once it is over', async () => {
+test('a flood goes into one digest, and reports are posted again once it is over', async () => {
   const { clock, slack, pipeline, runOf, ingest, play, reasons } = await scenario({
     alerts: { maxReportsPerHour: 2 },
   });
@@ -84,7 +84,7 @@ test('a flood folds into one digest, and reports flow again once it is over', as
   ]);
 });
 
-test('a replay under another config makes no news of runs that a flood or a silence held back', async () => {
+test('a replay under another config does not post runs that a flood or a silence held back', async () => {
   const { clock, store, pipeline, runOf, ingest, reasons, silence } = await scenario({
     alerts: { maxReportsPerHour: 1 },
   });

@@ -7,7 +7,7 @@ import { describeWithKafka } from '../support/kafka.js';
 import { CHANNEL, OTHER_CHANNEL, startSlack } from '../support/slack-stand-in.js';
 
 describeWithKafka('watch --dry-run', (kafka) => {
-  test('shows what each channel would get, and leaves it all for the real thing', async () => {
+  test('shows what each channel would get, and a real watch afterwards still posts it all', async () => {
     const slack = await startSlack();
     const cli = newCli({ ...slack.env, KAFKA_BROKERS: kafka.brokers.join() });
     const routes = [{ match: { rule: 'row-skew' }, channel: OTHER_CHANNEL, mention: ['U0ADA'] }];

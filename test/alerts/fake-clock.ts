@@ -1,4 +1,4 @@
-/** A clock on which sleeping is what makes time pass. */
+/** A clock that moves only when something sleeps on it. */
 export function fakeClock(time = Date.parse('2027-01-12T08:00:00Z')) {
   const tickers = new Set<() => void>();
   return {

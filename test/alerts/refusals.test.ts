@@ -4,11 +4,11 @@ import { CURED, scenario, SKEWED, textOf, TINY_TASKS } from './scenario.js';
 
 const words = (text: string) => text.trim().split(/\s+/);
 
-/** What Slack documents for chat.postMessage, by what a user may expect of each. */
-const PASSING = words(`
+/** The errors that Slack documents for chat.postMessage, grouped by what should happen to the alert. */
+const TEMPORARY = words(`
   ratelimited rate_limited service_unavailable request_timeout team_added_to_org org_login_required
   fatal_error internal_error`);
-const TO_BE_MENDED = words(`
+const NEED_A_FIX = words(`
   not_authed invalid_auth token_expired token_revoked account_inactive not_allowed_token_type missing_scope
   two_factor_setup_required team_access_not_granted enterprise_is_restricted metadata_must_be_sent_from_app
   channel_not_found team_not_found not_in_channel no_permission access_denied is_archived accesslimited
@@ -35,8 +35,8 @@ async function setUp(sections = {}) {
 
 describe('a post that Slack refuses', () => {
   test.each([
-    ['is soon sent', PASSING, 'sent'],
-    ['waits, with advice', TO_BE_MENDED, 'pending'],
+    ['is soon sent', TEMPORARY, 'sent'],
+    ['waits, with advice', NEED_A_FIX, 'pending'],
     ['fails at once', FINAL, 'failed'],
   ])('%s, for each error of its kind', async (_, errors, status) => {
     const { slack, store, play } = await setUp();
@@ -50,7 +50,7 @@ describe('a post that Slack refuses', () => {
     }
   });
 
-  test('for a reason that nobody has documented is given up after ten tries, and holds up no other', async () => {
+  test('for a reason that nobody has documented fails after ten tries, and delays no other post', async () => {
     const { slack, runOf, ingest, play, alerts, keepTrying } = await setUp();
     slack.refusedTexts.set('orders', 'a_new_rule');
     ingest(await runOf(SKEWED));
@@ -61,7 +61,7 @@ describe('a post that Slack refuses', () => {
     expect(alerts()).toContainEqual({ status: 'failed', reason });
   });
 
-  test('once, oddly, at the end of an outage is still sent', async () => {
+  test('with one unknown error at the end of an outage is still sent', async () => {
     const { slack, play, alerts, keepTrying } = await setUp();
     slack.faults.push(...Array(15).fill({ error: 'service_unavailable' }), { error: 'a_new_rule' });
     await play(SKEWED);
@@ -70,7 +70,7 @@ describe('a post that Slack refuses', () => {
   });
 
   test.each(['is_archived', 'fatal_error'])(
-    'with %s for a week is given up, and the next run is reported afresh',
+    'with %s for a week fails, and the next run gets a new report',
     async (error) => {
       const { slack, clock, play, alerts, keepTrying } = await setUp();
       slack.refusedTexts.set('orders', error);
@@ -116,7 +116,7 @@ test.each([
     (error) => [error, 2],
   ),
   ...words('update_failed external_channel_migrating').map((error) => [error, 1]),
-])('a rewrite that is refused with %s reaches the channel, in message %i', async (error, messages) => {
+])('an update that is refused with %s reaches the channel, in message %i', async (error, messages) => {
   const { slack, play } = await setUp();
   await play(SKEWED);
   slack.faults.push({ error });
@@ -126,7 +126,7 @@ test.each([
 });
 
 test.each(words('no_permission channel_is_limited_access restricted_action invalid_cursor a_new_rule'))(
-  'a search that is refused with %s does not keep the report back',
+  'a search that is refused with %s does not stop the report',
   async (error) => {
     const { slack, play } = await setUp();
     slack.faults.push({ status: 500 }, { error });
@@ -139,7 +139,7 @@ test.each(words('no_permission channel_is_limited_access restricted_action inval
   },
 );
 
-test('a gateway that lets only posts through does not keep the report back', async () => {
+test('a gateway that lets only posts through does not stop the report', async () => {
   const { slack, play } = await setUp();
   slack.faults.push({ status: 500 }, { status: 403 });
   await play(SKEWED);
@@ -164,7 +164,7 @@ describe('a webhook', () => {
     expect(alerts()).toEqual([{ status: outcome, reason }]);
   });
 
-  test('that takes a post without saying "ok" is not sent it for ever', async () => {
+  test('that accepts a post without saying "ok" gets at most ten copies', async () => {
     const { slack, play, alerts, keepTrying } = await setUp({ routes });
     slack.faults.push(...Array(50).fill({ accept: true, status: 200, error: '{}' }));
     await play(SKEWED);

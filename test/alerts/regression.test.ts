@@ -22,7 +22,7 @@ test('a regression is resolved when the query is quick again', async () => {
   expect(reply.text).toBe('regression is resolved in orders');
 });
 
-test('a regression that has become the norm is closed, and not called resolved', async () => {
+test('a regression that has become normal for the job is closed, and not called resolved', async () => {
   const [report, ...replies] = await afterDays(Array(32).fill(SLOW));
   expect(textOf(report)).toContain('No longer reported');
   expect(replies).toEqual([]);

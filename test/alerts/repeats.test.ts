@@ -8,7 +8,7 @@ import { analyzeEvents } from '../support/corpus.js';
 import { CURED, scenario, SKEWED, textOf } from './scenario.js';
 
 describe('a problem that comes back every hour', () => {
-  test('is counted on its first message, and recalled in its thread once in the interval', async () => {
+  test('is counted in its first report, and gets one reminder in the thread in each interval', async () => {
     const { slack, play, reasons } = await scenario({
       alerts: { remindAfterHours: 3 },
       routes: [{ mention: ['U0ADA'] }],
@@ -25,7 +25,7 @@ describe('a problem that comes back every hour', () => {
     expect(reasons()).toEqual([null, ...Array(5).fill('repeat')]);
   });
 
-  test('in many jobs at once is recalled no faster than reports are posted', async () => {
+  test('in many jobs at once gets no more reminders an hour than the limit for reports', async () => {
     const { slack, clock, pipeline, play, runOf, ingest } = await scenario({
       alerts: { remindAfterHours: 3, maxReportsPerHour: 2 },
     });
@@ -42,7 +42,7 @@ describe('a problem that comes back every hour', () => {
     expect(await remindersAfterRound()).toEqual(jobs);
   });
 
-  test('is not taken for one job where unrelated applications are all "Databricks Shell"', async () => {
+  test('is not a repeat where unrelated applications are all "Databricks Shell"', async () => {
     const { slack, play } = await scenario();
     const shell = (id: string) => ({
       job: 'Databricks Shell',
@@ -67,14 +67,14 @@ describe('a problem that comes back every hour', () => {
     expect(textOf(slack.messages[0])).toContain('1 later run,');
   });
 
-  test('is news in another job', async () => {
+  test('gets its own report in another job', async () => {
     const { slack, play } = await scenario();
     await play(SKEWED);
     await play(SKEWED, { job: 'refunds' });
     expect(slack.messages).toHaveLength(2);
   });
 
-  test('is news once it has become critical', async () => {
+  test('gets a new report once it has become critical', async () => {
     const { slack, play } = await scenario();
     // The same run, on a clock ten thousand times as slow.
     const slower = (events) =>
@@ -143,13 +143,13 @@ describe('a later run without the problem', () => {
     await play(SKEWED);
     const { fallback } = await channelsFrom(slack.env, [], () => {});
     const config = { ...pipeline.config, rules: { 'row-skew': { enabled: false } } };
-    const blind = new Pipeline(store, fallback, config, [], clock);
-    analyzeEvents(await runOf(SKEWED), blind);
-    await blind.alerts.drain();
+    const withoutRule = new Pipeline(store, fallback, config, [], clock);
+    analyzeEvents(await runOf(SKEWED), withoutRule);
+    await withoutRule.alerts.drain();
     expect(slack.calls).toHaveLength(1);
   });
 
-  test('makes a relapse news, but not an old run that is read again', async () => {
+  test('lets the problem be reported again if it returns, but not for an old run that is read again', async () => {
     const { slack, pipeline, play, ingest } = await scenario();
     await play(SKEWED);
     const { events } = await play(SKEWED);
@@ -161,7 +161,7 @@ describe('a later run without the problem', () => {
     expect(slack.messages.map((message) => 'thread_ts' in message)).toEqual([false, true, false]);
   });
 
-  test('replies once, in the thread, even if the report is still waiting and the reply is in doubt', async () => {
+  test('replies once, in the thread, even if the report is still waiting and the reply gets a 5xx', async () => {
     const { slack, pipeline, runOf, ingest } = await scenario();
     ingest(await runOf(SKEWED));
     ingest(await runOf(CURED));

@@ -85,7 +85,7 @@ describe("a remedy's settings", () => {
     );
   });
 
-  test('are all flags of spark-submit where it cannot change one', async () => {
+  test('are all flags of spark-submit where a session cannot change one of them', async () => {
     expect(await pasted({ 'spark.sql.shuffle.partitions': '8', 'spark.executor.memory': '8g' })).toBe(
       'spark-submit \\\n  --conf spark.sql.shuffle.partitions=8 \\\n  --conf spark.executor.memory=8g',
     );

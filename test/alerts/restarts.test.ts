@@ -29,7 +29,7 @@ async function setUp(sections = {}) {
 
 describe('once a wrong channel is corrected', () => {
   test.each([false, true])(
-    'its alert goes to the right one, once (log read again: %s)',
+    'the alert goes to the right channel, once (log read again: %s)',
     async (isReadAgain) => {
       const { slack, store, pipeline, playIn, ingest } = await setUp();
       const { events, error } = await playIn(WRONG, SKEWED);
@@ -44,7 +44,7 @@ describe('once a wrong channel is corrected', () => {
     },
   );
 
-  test('the right one gets the repeats and the resolution too', async () => {
+  test('the right channel gets the repeats and the resolution too', async () => {
     const { slack, pipeline, playIn, pending } = await setUp();
     for (const recording of [SKEWED, SKEWED, CURED]) await playIn(WRONG, recording);
     await pipeline.alerts.drain();
@@ -54,14 +54,14 @@ describe('once a wrong channel is corrected', () => {
     expect(pending()).toEqual([]);
   });
 
-  test('the alert follows the routes as they now are', async () => {
+  test('the alert follows the routes of the new config', async () => {
     const { slack, pipeline, playIn } = await setUp({ routes: [{ channel: OTHER_CHANNEL }] });
     await playIn(WRONG, SKEWED);
     await pipeline.alerts.drain();
     expect(slack.messages.map((message) => message.channel)).toEqual([OTHER_CHANNEL]);
   });
 
-  test('a digest that it refused goes to the right one', async () => {
+  test('a digest that the wrong channel refused goes to the right channel', async () => {
     const { slack, clock, pipeline, start, playIn } = await setUp();
     await playIn(WRONG, SKEWED, { settings: ON_CLUSTER });
     await clock.sleep(WEEK_MS);
@@ -72,7 +72,7 @@ describe('once a wrong channel is corrected', () => {
 });
 
 describe('an alert for a channel that this process does not know', () => {
-  test('is not used up by a process without a token', async () => {
+  test('stays pending in a process without a token', async () => {
     const { start, playIn, pending } = await setUp();
     await playIn(WRONG, SKEWED);
     await (await start({ SLACK_BOT_TOKEN: '' })).alerts.drain();
@@ -91,7 +91,7 @@ describe('an alert for a channel that this process does not know', () => {
 });
 
 describe('a new process', () => {
-  test('tries at once an alert whose back-off has grown long', async () => {
+  test('ends a long back-off, and tries the alert at once', async () => {
     const { slack, store, clock, pipeline, runOf, ingest } = await setUp();
     ingest(await runOf(SKEWED));
     store.run('UPDATE sw_alerts SET failures = 9');
@@ -102,7 +102,7 @@ describe('a new process', () => {
     expect([slack.messages.length, clock.now() - startedAt]).toEqual([1, 1000]);
   });
 
-  test("keeps to an earlier one's Retry-After, for every alert, and says what is pending", async () => {
+  test('obeys the Retry-After that an earlier process got, for every alert, and says what is pending', async () => {
     const { slack, clock, pipeline, playIn } = await setUp();
     slack.faults.push({ status: 429, retryAfter: 120 });
     await playIn({}, SKEWED);
@@ -114,7 +114,7 @@ describe('a new process', () => {
     expect(slack.messages).toHaveLength(2);
   });
 
-  test('leaves a live claim alone, and says so', async () => {
+  test('does not post what another running process has claimed, and says so', async () => {
     const { slack, store, clock, pipeline, runOf, ingest } = await setUp();
     ingest(await runOf(SKEWED));
     const outbox = new Outbox(store, CHANNEL);

@@ -51,7 +51,7 @@ describe('routes', () => {
     expect(textOf(slack.messages[1])).toContain(`{"type":"text","text":"WHERE name = '<!channel> \`\`\`'"}`);
   });
 
-  test('a channel that refuses its report holds up no other', async () => {
+  test('a channel that refuses its report delays no other channel', async () => {
     const routes = [{ match: { job: 'lost' }, channel: 'C0NOWHERE' }];
     const { slack, pipeline, runOf, ingest } = await scenario({ routes }, SYSTEM_CLOCK);
     const stop = new AbortController();
@@ -75,7 +75,7 @@ describe('links', () => {
     expect(textOf(slack.messages[0])).not.toContain('"url"');
   });
 
-  test('with one it links to the page, the full report and the History Server', async () => {
+  test('with a config it links to the page, the full report and the History Server', async () => {
     const links = {
       rules: 'https://git.example/rules/',
       report: 'https://sw.example/',
@@ -101,7 +101,7 @@ describe('webhooks', () => {
     expect(slack.calls.map(({ at }) => at - slack.calls[0].at)).toEqual([0, 3000]);
   });
 
-  test('a revoked one is named by its variable, the report is kept, and the URL is stored nowhere', async () => {
+  test('the error for a revoked webhook names its variable, the report is kept, and the URL is stored nowhere', async () => {
     const { store, play } = await scenario({ routes: [{ webhook: 'STALE_HOOK' }] });
     const { error } = await play(TINY_TASKS);
     expect(error.message).toContain('HTTP 404, no_service. Check the URL in STALE_HOOK');
@@ -113,7 +113,7 @@ describe('webhooks', () => {
 });
 
 describe('the config', () => {
-  test('takes every example in the manual', () => {
+  test('accepts every example in the manual', () => {
     const manual = readFileSync(new URL('../../docs/alerts.md', import.meta.url), 'utf8');
     const examples = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => CONFIG.parse(parse(text)));
     expect(examples).not.toEqual([]);

@@ -1,4 +1,4 @@
-/** A pipeline with a config, a Slack and a clock, through which runs of jobs can be played. */
+/** A pipeline with a config, a Slack and a clock, for tests that play runs of jobs. */
 import { z } from 'zod';
 import { ALERT_CONFIG } from '../../src/alerts/config.js';
 import { channelsFrom } from '../../src/app/channels.js';
@@ -47,7 +47,7 @@ export async function scenario(
 
   const ingest = (events, backfill = false) => pipeline.ingest(batchesOf(envelopesOf(events), backfill));
 
-  /** Plays it, delivers its alerts, and lets an hour pass. */
+  /** Ingests a recording as a new run, delivers its alerts, and lets an hour pass. */
   async function play(recording: string, options = {}) {
     const events = await runOf(recording, options);
     ingest(events);

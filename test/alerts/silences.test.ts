@@ -8,7 +8,7 @@ describe('a silence', () => {
     [{ job: 'ord*' }, ['silenced', 'silenced', null]],
     [{ rule: 'row-skew' }, ['silenced', null, 'silenced']],
     [{ job: 'orders', rule: 'row-skew' }, ['silenced', null, null]],
-  ])('of %j mutes only what matches all of it', async (matcher, expected) => {
+  ])('of %j mutes only the problems that match every field', async (matcher, expected) => {
     const { play, reasons, silence } = await scenario();
     silence(matcher);
     await play(SKEWED);
@@ -57,7 +57,7 @@ describe('a reaction to a report', () => {
     expect(slack.messages).toHaveLength(messages);
   });
 
-  test('with :mute: becomes a silence while the service runs, and taking it back lifts that', async () => {
+  test('with :mute: becomes a silence while the service runs, and removing the reaction ends the silence', async () => {
     const { clock, slack, store, pipeline, play } = await scenario();
     await play(SKEWED);
     const reactions = [[{ name: 'mute', users: ['U0ADA'], count: 1 }], undefined];

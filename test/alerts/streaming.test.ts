@@ -11,7 +11,7 @@ import { problemOf, problemsOf } from '../../src/model/report.js';
 import { sum } from '../../src/base/statistics.js';
 import { scenario, SKEWED, textOf } from './scenario.js';
 
-/** A run whose every further query can be given the finding of its first. */
+/** A run to which a test can add queries, each with the same finding as the first. */
 async function stream(sections = {}) {
   const world = await scenario(sections);
   const { store, pipeline, clock, slack } = world;
@@ -48,7 +48,7 @@ async function stream(sections = {}) {
 }
 
 describe('a job with a finding in every micro-batch', () => {
-  test('costs no more reading after a thousand of them than after ten, and none when nothing changed', async () => {
+  test('parses no more JSON after a thousand micro-batches than after ten, and none when nothing changed', async () => {
     const { judge, decide } = await stream();
     function parsesOf(work: () => void) {
       const parse = vi.spyOn(JSON, 'parse');
@@ -62,14 +62,14 @@ describe('a job with a finding in every micro-batch', () => {
     expect([parsesOf(decide), parsesOf(() => judge(100))]).toEqual([0, 0]);
   });
 
-  test('has its counts amended ever more rarely, and they are right in the end', async () => {
+  test('has its report updated less and less often, and the last update has the right counts', async () => {
     const { slack, pipeline, judge, serve } = await stream();
     expect(await serve(1200, judge)).toEqual([0, 1, 3, 7, 15, 31, 63, 127, 255, 511, 811, 1111]);
     expect(await pipeline.alerts.drain()).toBeUndefined();
     expect(slack.messages.map(textOf)).toEqual([expect.stringContaining('and 1,200 more')]);
   });
 
-  test('is amended at once for a new problem or a higher severity', async () => {
+  test('has its report updated at once for a new problem or a higher severity', async () => {
     const { judge, serve } = await stream();
     const news = { 200: [{ fingerprint: 'another' }], 210: [{ severity: 'critical' }] };
     expect((await serve(120, (query) => judge(query, news[query]))).slice(-3)).toEqual([63, 101, 111]);
@@ -85,7 +85,7 @@ describe('a job with a finding in every micro-batch', () => {
   });
 });
 
-test('the sums in SQL say what the findings say, however they are revised and withdrawn', async () => {
+test('the stored totals equal the sums of the findings, however those are revised and withdrawn', async () => {
   const { rows, judge } = await stream();
   const change = fc.record({
     fingerprint: fc.constantFrom('a', 'b', 'c'),
@@ -115,7 +115,7 @@ test('the sums in SQL say what the findings say, however they are revised and wi
 });
 
 test.each([false, true])(
-  'evidence in words reaches Slack only where includeData is true: %s',
+  'evidence that is not a number reaches Slack only where includeData is true: %s',
   async (opted) => {
     const { slack, store, pipeline, finding, judge } = await stream({
       routes: [{ includeData: opted }],
