@@ -1,10 +1,11 @@
 /** Runs the rules on one subject of a stored run, and stores their verdict. */
 import { withAttempts } from '../analyzers/advice/attempts.js';
 import { analyzeApplication, analyzeQuery } from '../analyzers/analyze.js';
-import { seriesEntryOf } from '../analyzers/compare/series.js';
+import { identityOfQuery, seriesEntryOf } from '../analyzers/compare/series.js';
 import type { RuleConfig } from '../analyzers/rule-config.js';
 import type { AnyRule } from '../analyzers/rule.js';
 import { readApplicationFacts } from '../history/facts/application.js';
+import { storeIdentity } from '../history/facts/identities.js';
 import { readFacts } from '../history/facts/query.js';
 import { storeTiming } from '../history/facts/timings.js';
 import { openFindingsOfScope, storeVerdict } from '../history/runs/findings.js';
@@ -24,6 +25,7 @@ export function judgeQuery(storedRun: StoredRun, scope: number, { rules, config 
   const query = readFacts(storedRun, scope);
   const verdict = analyzeQuery(query, config, rules);
   storeVerdict(storedRun, scope, { ...verdict, findings: withVerifications(storedRun, verdict, query) });
+  storeIdentity(storedRun, scope, identityOfQuery(query));
   storeTiming(storedRun, scope, seriesEntryOf(query));
   return sizeOfQuery(query);
 }

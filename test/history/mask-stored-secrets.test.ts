@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { decompress } from 'zstd-napi';
-import { signatureOf } from '../../src/analyzers/compare/signature.js';
+import { identityOf } from '../../src/model/same-query.js';
 import { migrate } from '../../src/history/database/migrate.js';
 import { storePlan } from '../../src/history/facts/plans.js';
 import { Store } from '../../src/history/store.js';
@@ -47,7 +47,7 @@ test('a query is still the same query, unless its secret was taken for a column'
   const signatures = (plans) =>
     plans
       .filter((_, i) => !JSON.stringify(before[i]).includes('Canary#2024'))
-      .map(({ tree }) => signatureOf({ plan: readPlan(tree) } as never));
+      .map(({ tree }) => identityOf({ plan: readPlan(tree), stages: [] }));
   expect(signatures(after).length).toBeGreaterThan(10);
   expect(signatures(after)).toEqual(signatures(before));
 });

@@ -10,24 +10,7 @@ const application = (name: string, properties = {}, user = 'root', id = 'app-1')
   properties,
 });
 
-test.each([
-  ['daily_orders_2026-03-14', 'daily_orders'],
-  ['orders 20260314 load', 'orders-load'],
-  ['etl.scheduled__2026-03-14T02:00:00+00:00', 'etl.scheduled'],
-  ['etl_14-03-2026', 'etl'],
-  ['etl 03/14/2026', 'etl'],
-  ['etl-2026-3-4', 'etl'],
-  ['billing 2026-03 close', 'billing-close'],
-  ['export-1773446400123', 'export'],
-  ['sync 0f8fad5b-d9cb-469f-a165-70867728950e', 'sync'],
-  ['tpcds-q72', 'tpcds-q72'],
-  ['Step 2: dedupe', 'Step 2: dedupe'],
-  ['20260314', '20260314'],
-])('the application %s is a run of the job %s', (name, job) => {
-  expect(jobOf(application(name))).toBe(job);
-});
-
-test("a job's own word comes first, then the platform's job id, then the notebook", () => {
+test("the setting names a job first, then the platform's job id, then the notebook", () => {
   const notebook = { 'spark.databricks.notebook.path': '/Users/ada@example.com/billing' };
   const platform = { ...notebook, 'spark.databricks.job.id': '1041940726383495' };
   const own = { ...platform, 'spark.shufflewatch.job': 'billing' };

@@ -1,6 +1,7 @@
 /** An alert is resolved only on evidence: a later, complete run in which the same query succeeded and was checked. */
 import { groupBy, maxBy } from '../../base/statistics.js';
-import { queryOutlines, type QueryOutline } from '../../history/runs/query-outlines.js';
+import { queryOutlines, type QueryOutcome, type QueryOutline } from '../../history/runs/query-outlines.js';
+import { pairQueries } from '../../model/same-query.js';
 import type { Alert, SentAlert } from '../alert.js';
 import { reportKey, type FollowUp, type QueryFigures } from '../notification.js';
 import { addFollowUps, enqueue } from './enqueue.js';
@@ -9,11 +10,13 @@ import type { Context } from './stage.js';
 /** A smaller difference between two runs is noise. */
 const CLEARLY_FASTER = 1.2;
 
-/** A query that had a problem, and the same query in the later run. */
-interface QueryPair<After = QueryOutline> {
+/** A query that had a problem, and the same query in the later run if it has one. */
+interface QueryPair {
   readonly before: QueryOutline;
-  readonly after: After;
+  readonly after: QueryOutline | null;
 }
+
+type Outcomes = Readonly<Record<'before' | 'after', QueryOutcome>>;
 
 /** Closes the job's open alerts whose problems are gone in this run. `alerts` are all of this run's. */
 export function resolveAlerts(
@@ -47,7 +50,7 @@ export function resolveAlerts(
   addFollowUps(context, followUps, now);
 }
 
-function queueResolution({ runId, rule, fingerprint }: SentAlert, fixed: QueryPair, context: Context): void {
+function queueResolution({ runId, rule, fingerprint }: SentAlert, fixed: Outcomes, context: Context): void {
   const { run, now } = context;
   enqueue(
     context,
@@ -63,58 +66,30 @@ function queueResolution({ runId, rule, fingerprint }: SentAlert, fixed: QueryPa
   );
 }
 
-function figuresOf({ ms, coreMs, tasks, largestTaskBytes, inputRecords }: QueryOutline): QueryFigures {
+function figuresOf({ ms, coreMs, tasks, largestTaskBytes, inputRecords }: QueryOutcome): QueryFigures {
   return { ms, coreMs, tasks, largestTaskBytes, inputRecords };
 }
 
-function isFaster({ before, after }: QueryPair): boolean {
+function isFaster({ before, after }: Outcomes): boolean {
   return after.ms * CLEARLY_FASTER < before.ms || after.coreMs * CLEARLY_FASTER < before.coreMs;
 }
 
 function pairsByFingerprint(
   earlier: readonly QueryOutline[],
   later: readonly QueryOutline[],
-): Map<string, QueryPair<QueryOutline | undefined>[]> {
-  const counterparts = counterpartsOf(earlier, later);
-  const pairs = earlier.flatMap((before) =>
-    before.fingerprints.map((fingerprint) => ({ fingerprint, before, after: counterparts.get(before) })),
+): Map<string, QueryPair[]> {
+  const pairs = pairQueries(earlier, later).flatMap(({ before, after }) =>
+    before ? before.fingerprints.map((fingerprint) => ({ fingerprint, before, after })) : [],
   );
   return groupBy(pairs, ({ fingerprint }) => fingerprint);
 }
 
 /** The longest of the queries that had the problem. Undefined unless each ran again, succeeded and was checked. */
-function longestIfAllFixed(
-  rule: string,
-  pairs: readonly QueryPair<QueryOutline | undefined>[],
-): QueryPair | undefined {
+function longestIfAllFixed(rule: string, pairs: readonly QueryPair[]): Outcomes | undefined {
   const fixed = pairs.flatMap(({ before, after }) =>
-    after?.succeeded && !after.uncheckedRules.includes(rule) ? { before, after } : [],
+    after?.outcome().succeeded && !after.uncheckedRules.includes(rule)
+      ? { before: before.outcome(), after: after.outcome() }
+      : [],
   );
   return fixed.length === pairs.length ? maxBy(fixed, ({ before }) => before.ms) : undefined;
-}
-
-/**
- * Pairs each earlier query with the later query on the same tables that has the same label. A rewrite changes the
- * label, so the fallback is the query in the same position, if both runs have as many queries on those tables.
- */
-function counterpartsOf(
-  earlier: readonly QueryOutline[],
-  later: readonly QueryOutline[],
-): Map<QueryOutline, QueryOutline> {
-  const counterparts = new Map<QueryOutline, QueryOutline>();
-  const laterBySources = groupBy(later, ({ sources }) => sources);
-  for (const [sources, peers] of groupBy(earlier, (query) => query.sources)) {
-    const successors = laterBySources.get(sources) ?? [];
-    const waiting = groupBy(successors.toReversed(), ({ label }) => label);
-    const labels = new Set(peers.map(({ label }) => label));
-    for (const [position, query] of peers.entries()) {
-      const successor =
-        sources !== '' && peers.length === successors.length ? successors[position] : undefined;
-      // A query that the earlier run also had is not a rewrite of this one.
-      const rewrite = successor && !labels.has(successor.label) ? successor : undefined;
-      const counterpart = waiting.get(query.label)?.pop() ?? rewrite;
-      if (counterpart) counterparts.set(query, counterpart);
-    }
-  }
-  return counterparts;
 }

@@ -1,4 +1,4 @@
-/** Matches the queries of two runs, and the joins and stages of two queries. `diff` and `regression` both do so here. */
+/** Matches the joins and stages of two runs of a query. `diff` and `regression` both do so here. */
 import {
   matched,
   type JoinSide,
@@ -7,35 +7,12 @@ import {
   type StageSummary,
 } from '../../model/comparison.js';
 import type { QueryFacts } from '../../model/facts.js';
+import { lastingName } from '../../model/run-marks.js';
 import { nodesOf } from '../../spark/plan/tree.js';
 import { joinChange, planChanges } from './changes.js';
 import { joinsOf, stageSummaryOf, totalsOf, type PlacedJoin } from './summary.js';
-import { mapPair, pairUp } from './pair-up.js';
+import { mapPair, pairUp } from '../../model/pair-up.js';
 import { settingChanges } from './setting-changes.js';
-import { lastingName, signatureOf, withoutNumbers } from './signature.js';
-
-/** Enough to match a query by, without holding on to its plan. */
-export interface QueryMarks {
-  readonly signature: string;
-  readonly description: string;
-  readonly tables: readonly string[];
-}
-
-export function marksOf(query: QueryFacts): QueryMarks {
-  const { description, tables } = totalsOf(query);
-  return { signature: signatureOf(query), description, tables };
-}
-
-/** The looser keys find a query that has been edited. */
-export function pairQueries<T extends QueryMarks>(before: readonly T[], after: readonly T[]): Pair<T>[] {
-  return pairUp(before, after, [
-    (query) => `${query.signature} ${query.description}`,
-    (query) => `${query.signature} ${withoutNumbers(query.description)}`,
-    (query) => query.signature,
-    (query) => `${namesOf(query.tables)} ${withoutNumbers(query.description)}`,
-    (query) => namesOf(query.tables) || undefined,
-  ]);
-}
 
 export function compareQueries(queries: Pair<QueryFacts>): QueryComparison {
   const { before, after } = queries;

@@ -1,7 +1,7 @@
 /** Says where in the user's job a finding lies, by names alone. */
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
 import type { Place } from '../../model/finding.js';
-import { withoutRunMarks } from '../../model/job-identity.js';
+import { withoutRunMarks } from '../../model/run-marks.js';
 import { withoutIds, type Expression } from '../../spark/plan/expressions.js';
 import { isCacheScan, isScan, isSubquery } from '../../spark/plan/kinds.js';
 import type { Operator } from '../../spark/plan/operator.js';

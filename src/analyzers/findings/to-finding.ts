@@ -1,7 +1,6 @@
 /** Derives a finding's severity, cost and fingerprint from a rule's diagnosis. */
-import { createHash } from 'node:crypto';
 import type { Finding } from '../../model/finding.js';
-import { withoutRunMarks } from '../../model/job-identity.js';
+import { fingerprintOf, partsOfPlace } from '../../model/fingerprint.js';
 import { formsOf } from '../../spark/settings/setting-forms.js';
 import type { Diagnosis } from '../rule.js';
 import { severityOf, stakeEvidence } from './severity.js';
@@ -20,7 +19,7 @@ export function toFinding(rule: string, subject: Subject, diagnosis: Diagnosis):
     rule,
     cause,
     severity: severityOf(impact, subject.ms),
-    fingerprint: fingerprintOf(rule, subject.job, diagnosis),
+    fingerprint: fingerprintOf(subject.job, rule, diagnosis.identity ?? partsOfPlace(place)),
     query: subject.query,
     stage,
     summary,
@@ -36,14 +35,4 @@ export function toFinding(rule: string, subject: Subject, diagnosis: Diagnosis):
       prediction: remedy.prediction ?? null,
     },
   };
-}
-
-/** Leaves out what changes between runs of one job: sizes, ids, dates, line numbers, and the join strategy. */
-function fingerprintOf(rule: string, job: string, { identity, place }: Diagnosis): string {
-  const names = [...place.keys, ...place.tables.toSorted()];
-  const parts = identity ?? (names.length > 0 ? names : [place.callSite?.replace(/:\d+$/, '') ?? '']);
-  return createHash('sha256')
-    .update(JSON.stringify([job, rule, ...parts.map(withoutRunMarks)]))
-    .digest('hex')
-    .slice(0, 12);
 }

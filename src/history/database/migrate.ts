@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import type { Database } from 'better-sqlite3';
 import { maskStoredSecrets } from './mask-stored-secrets.js';
+import { renameJobs } from './rename-jobs/index.js';
 
 const FOLDER = new URL('../../../migrations/', import.meta.url);
 
@@ -12,6 +13,7 @@ const CODE_STEPS: Readonly<Record<number, (database: Database) => void>> = {
   11: (database) => {
     if (maskStoredSecrets(database)) database.exec('CREATE TABLE sw_rewrite_owed (unused)');
   },
+  15: renameJobs,
 };
 
 const numberOf = (file: string): number => parseInt(file, 10);

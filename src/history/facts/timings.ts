@@ -1,14 +1,18 @@
-/** Each query's series of runs. Reading or adding to one costs the same however long the history is. */
+/**
+ * A series holds the timings of one query through the runs of its job, and is the baseline of the rule `regression`.
+ * Reading or adding to a series takes the same time however long the history is.
+ */
 import type { Timing } from '../../model/comparison.js';
 import type { SeriesEntry } from '../../model/facts.js';
 import type { RunRef } from '../../model/run.js';
 import type { StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 
-/** How far a query looks back. */
+/** The number of earlier runs that a query is compared with. */
 const RECENT_RUNS = 30;
 
-interface Place {
+/** Where a run's timing belongs: in which series, and where in that series' order. */
+interface Position {
   readonly series: string;
   readonly startedAt: number;
 }
@@ -20,12 +24,12 @@ export interface StoredTiming extends Timing {
   readonly startedAt: number;
 }
 
-export function storeTiming(rows: StoredRun, scope: number, entry: SeriesEntry | undefined): void {
-  const { store, run } = rows;
-  const place = entry && placeOf(rows, entry.signature);
-  if (!entry || !place) return;
-  const { series, startedAt } = place;
-  store.run('UPDATE sw_scopes SET series = ? WHERE run = ? AND scope = ?', series, run, scope);
+/** If a run repeats a query, its slowest timing is kept. Later runs that a new timing affects are marked as outdated. */
+export function storeTiming(stored: StoredRun, scope: number, entry: SeriesEntry | undefined): void {
+  const { store, run } = stored;
+  const position = entry && positionOf(stored, entry.signature);
+  if (!entry || !position) return;
+  const { series, startedAt } = position;
   const timing = [entry.ms, entry.coreMs, entry.inputBytes, entry.inputRecords];
   const changed = store.run(
     `INSERT INTO sw_timings (run, series, scope, started_at, ms, core_ms, input_bytes, input_records)
@@ -45,22 +49,22 @@ export function storeTiming(rows: StoredRun, scope: number, entry: SeriesEntry |
   );
 }
 
-/** Of the runs that started before this one, newest first. */
-export function earlierTimings(rows: StoredRun, signature: string): StoredTiming[] {
-  const place = placeOf(rows, signature);
-  if (!place) return [];
-  return rows.store.all<StoredTiming>(
+/** The query's timings in the runs that started before this one, newest first. */
+export function earlierTimings(stored: StoredRun, signature: string): StoredTiming[] {
+  const position = positionOf(stored, signature);
+  if (!position) return [];
+  return stored.store.all<StoredTiming>(
     `SELECT run, run_id AS runId, scope, t.started_at AS startedAt, ms, core_ms AS coreMs,
        input_bytes AS inputBytes, input_records AS inputRecords
      FROM sw_timings t CROSS JOIN sw_runs USING (run)
      WHERE series = ? AND t.started_at < ? ORDER BY t.started_at DESC LIMIT ?`,
-    place.series,
-    place.startedAt,
+    position.series,
+    position.startedAt,
     RECENT_RUNS,
   );
 }
 
-/** A run whose past has changed since it was judged. The queries concerned are marked for the rules. */
+/** Finds a run whose baseline has changed since it was judged, and marks the affected queries to be judged again. */
 export function takeOutdatedRun(store: Store): RunRef | undefined {
   const outdated = store.get<RunRef & { run: number }>(
     `SELECT run, run_id AS runId, app_id AS appId
@@ -69,7 +73,7 @@ export function takeOutdatedRun(store: Store): RunRef | undefined {
   if (!outdated) return undefined;
   const { run, ...ref } = outdated;
   store.run(
-    'UPDATE sw_scopes SET stale = 1 WHERE run = ? AND series IN (SELECT series FROM sw_timings WHERE run = ? AND outdated)',
+    'UPDATE sw_scopes SET stale = 1 WHERE run = ? AND signature IN (SELECT series ->> 2 FROM sw_timings WHERE run = ? AND outdated)',
     run,
     run,
   );
@@ -77,9 +81,9 @@ export function takeOutdatedRun(store: Store): RunRef | undefined {
   return ref;
 }
 
-/** The account is part of a series, so that somebody's trial of a job is no baseline for the real one. */
-function placeOf({ store, run }: StoredRun, signature: string): Place | undefined {
-  return store.get<Place>(
+/** The account is part of a series' key, so that a developer's trial of a job is not a baseline for its real runs. */
+function positionOf({ store, run }: StoredRun, signature: string): Position | undefined {
+  return store.get<Position>(
     `SELECT json_array(job, user, ?) AS series, started_at AS startedAt
      FROM sw_runs WHERE run = ? AND started_at IS NOT NULL`,
     signature,

@@ -1,13 +1,15 @@
 /** Two runs side by side. It reads no task rows, so it stays whole after retention has removed them. */
-import { compareQueries, marksOf, pairQueries, type QueryMarks } from '../../analyzers/compare/compare.js';
-import { mapPair, pairUp } from '../../analyzers/compare/pair-up.js';
+import { compareQueries } from '../../analyzers/compare/compare.js';
+import { mapPair, pairUp } from '../../model/pair-up.js';
 import { settingChanges } from '../../analyzers/compare/setting-changes.js';
 import { groupBy } from '../../base/statistics.js';
+import { describeQuery } from '../../history/facts/identities.js';
 import { readFacts } from '../../history/facts/query.js';
 import { settingsOfRun } from '../../history/runs/settings.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { QueryComparison, SettingChange } from '../../model/comparison.js';
 import type { Finding } from '../../model/finding.js';
+import { pairQueries, type DescribedQuery } from '../../model/same-query.js';
 import type { RunComparison } from '../schemas/comparison.js';
 import type { RunSummary } from '../schemas/run.js';
 import { listQueries } from './queries.js';
@@ -15,11 +17,11 @@ import { readRunSummary } from './summary.js';
 
 export function readRunComparison(first: StoredRun, second: StoredRun): RunComparison {
   const [before, after] = [readRunSummary(first), readRunSummary(second)];
-  // Facts are read twice, so that a run of thousands of queries never has all its plans in memory.
-  const queriesOf = (stored: StoredRun): (QueryMarks & { stored: StoredRun; scope: number })[] =>
+  // Facts are read one pair at a time, so that a run of thousands of queries never has all its plans in memory.
+  const queriesOf = (stored: StoredRun): (DescribedQuery & { stored: StoredRun; scope: number })[] =>
     listQueries(stored)
       .filter(({ isTrivial }) => !isTrivial)
-      .map(({ scope }) => ({ stored, scope, ...marksOf(readFacts(stored, scope)) }));
+      .map(({ scope }) => ({ stored, scope, ...describeQuery(stored, scope) }));
   const queries = pairQueries(queriesOf(first), queriesOf(second)).map((pair) =>
     compareQueries(mapPair(pair, ({ stored, scope }) => readFacts(stored, scope))),
   );

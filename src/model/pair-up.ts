@@ -1,5 +1,5 @@
-import type { Pair } from '../../model/comparison.js';
-import { groupBy } from '../../base/statistics.js';
+import type { Pair } from './comparison.js';
+import { groupBy } from '../base/statistics.js';
 
 /**
  * Pairs the items that have the same key, in their order, trying each key on what the last left over.
