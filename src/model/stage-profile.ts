@@ -124,6 +124,14 @@ function spillOf(spillers: readonly Task[]): Spill {
   };
 }
 
+/**
+ * Some tasks counted records but no bytes, so the flow's sizes are too low. Databricks leaves out the bytes that
+ * come from its disk cache, and sources such as `range` and JDBC count none at all.
+ */
+export function hasTasksWithoutBytes({ histogram }: Flow): boolean {
+  return histogram[0]?.upToBytes === 1;
+}
+
 /** Equal for two stages that did the same work on the same data, and seldom otherwise. */
 export function workloadOf({ tasks, flows }: StageProfile): string {
   return [tasks, flows.input?.bytes, ...FLOWS.map((name) => flows[name]?.records)].join();

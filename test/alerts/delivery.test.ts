@@ -68,11 +68,11 @@ describe('what is posted', () => {
     );
     analyzeEvents(skewed.slice(0, giantStageEnd + 1), pipeline);
     await drain();
-    expect(slack.messages[0].text).not.toContain('weigh on stage 4');
+    expect(slack.messages[0].text).not.toContain('also skew stage 4');
     analyzeEvents(skewed, pipeline);
     await drain();
     expect(methods()).toEqual(['chat.postMessage', 'chat.update']);
-    expect(slack.messages[0].text).toContain('weigh on stage 4');
+    expect(slack.messages[0].text).toContain('also skew stage 4');
   });
 
   test('a posted finding that turns out harmless is removed from its message', async () => {

@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { coalesceIneffective } from '../../src/analyzers/rules/parallelism/coalesce-ineffective.js';
+import { judge, op, query, reading, tasks } from '../support/facts.js';
 import {
   editingTasks,
   replacingText,
@@ -32,7 +34,7 @@ describe('the remedy', () => {
     expect([remedy.settings, remedy.prediction]).toEqual([settings, prediction]);
   });
 
-  test('mends every setting in the way, not just the first', async () => {
+  test('changes every setting that blocks coalescing, not just the first', async () => {
     const [{ remedy }] = await tinyTasksIn('coalesce-aqe-disabled', {
       changes: [withSettings({ [`${COALESCE}.enabled`]: 'false' })],
     });
@@ -101,7 +103,7 @@ test('tiny tasks that multiply their rows are never told to merge', async () => 
   expect(await tinyTasksIn('coalesce-exploding-join')).toEqual([]);
 });
 
-test('before Spark 3.3, a union that AQE left whole is told to start with fewer partitions', async () => {
+test('before Spark 3.3, a union that AQE left whole is told to use fewer partitions', async () => {
   const changes = [
     withVersion('3.1.2'),
     withSettings({ [`${COALESCE}.enabled`]: 'true', [`${COALESCE}.initialPartitionNum`]: '200' }),
@@ -112,4 +114,27 @@ test('before Spark 3.3, a union that AQE left whole is told to start with fewer 
     expect.stringContaining('branches of a union'),
     '2',
   ]);
+});
+
+describe('200 tiny tasks after a repartition to a fixed count', () => {
+  function verdictOn(measured) {
+    const top = op.generate({ measured }, op.shuffle({ origin: 'repartition-by-count' }, op.fileScan()));
+    const stages = [{ runs: top, tasks: tasks(200, { ms: 20, ...reading(1000, 10) }) }];
+    return judge(coalesceIneffective, query({ plan: op.adaptive({}, top), stages }));
+  }
+
+  test('are told to merge if they output few rows', () => {
+    expect(verdictOn({ rows: 4000 })).toMatchObject({
+      findings: [{ cause: 'explicit-repartition' }],
+      unchecked: [],
+    });
+  });
+
+  test('are healthy if they explode into very many rows', () => {
+    expect(verdictOn({ rows: 1e9 })).toMatchObject({ findings: [], unchecked: [] });
+  });
+
+  test('could not be checked if the log does not say how many rows they explode into', () => {
+    expect(verdictOn({})).toMatchObject({ findings: [], unchecked: [{ rule: 'coalesce-ineffective' }] });
+  });
 });

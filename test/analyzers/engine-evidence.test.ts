@@ -54,7 +54,7 @@ test('row-skew gives the measured row, its column and its key', async () => {
   expect(findings[0].evidence.giantBytes).toBeUndefined();
 });
 
-test("partition-skew gives the hot key, its share and the engine's reason, and keeps the key out of its words", () => {
+test("partition-skew gives the hot key, its share and the engine's reason, and keeps the key out of its sentences", () => {
   const [{ evidence, ...finding }] = analyzeEvents(hotEvents).findings;
   expect(evidence).toMatchObject({
     hotKey: { value: 'customer = walk-in' },

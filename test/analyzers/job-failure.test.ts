@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { jobFailure } from '../../src/analyzers/rules/failure/job-failure.js';
+import { judge, op, query, tasks } from '../support/facts.js';
 import { editing, replacingText } from '../support/changes.js';
 import { analyzeEvents, eventsOf, findingsOf } from '../support/corpus.js';
 
@@ -58,13 +60,13 @@ test.each([
     'fetch-failed',
     'has failed the maximum allowable number of times: 4. org.apache.spark.shuffle.FetchFailedException',
   ],
-])('%s is told from its message, which is not quoted', async (cause, message) => {
+])('%s is recognized by its message, which is not quoted', async (cause, message) => {
   const findings = await findingsOfDeathBy(`${message} while reading alice@example.com`);
   expect(findings).toMatchObject([{ rule: 'job-failure', cause }]);
   expect(JSON.stringify(findings)).not.toContain('alice');
 });
 
-test("a fault in the job's own code is not ours to diagnose", async () => {
+test("a fault in the job's own code gives no finding", async () => {
   expect(await findingsOfDeathBy('[DIVIDE_BY_ZERO] Division by zero.')).toEqual([]);
 });
 
@@ -78,4 +80,16 @@ test('a result that is too large only by the number of its tasks is given fewer 
     expect.stringContaining('22,460 tasks'),
     expect.stringContaining('fewer partitions'),
   ]);
+});
+
+test.each([
+  ['nearly all the others succeeded', 99, {}, 'a hot key or a giant row'],
+  ['the size of its input is unknown', 1, {}, 'REPARTITION(400, k)'],
+  ['its input is far larger than the memory', 1, { rowBytes: 100 * 2 ** 30 }, 'REPARTITION(1000, k)'],
+])('a task of a hundred that ran out of memory, where %s', (_, succeeded, measured, advice) => {
+  const error = 'java.lang.OutOfMemoryError: Java heap space';
+  const shuffle = op.shuffle({ partitions: 100, origin: 'repartition-by-count', measured }, op.fileScan());
+  const sort = op.sort({}, shuffle);
+  const stages = [{ runs: sort, tasks: tasks(succeeded), plannedTasks: 100, error }];
+  expect(JSON.stringify(judge(jobFailure, query({ plan: sort, stages, error })).findings)).toContain(advice);
 });

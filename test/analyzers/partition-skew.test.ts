@@ -1,4 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { MIB } from '../../src/base/byte-size.js';
+import { partitionSkew } from '../../src/analyzers/rules/skew/partition-skew.js';
+import { judge, op, query, reading, tasks } from '../support/facts.js';
 import {
   editingTasks,
   replacingText,
@@ -18,7 +21,7 @@ test('a finding names the join, its key and the hot side, and bounds the cost', 
   const [finding] = await hotKeysIn('skew-below-threshold');
   expect(finding).toMatchObject({
     stage: 4,
-    summary: expect.stringContaining('A hot value of k on the left side of the join'),
+    summary: expect.stringContaining('A hot key (one very frequent value of k) on the left side of the join'),
     place: { node: 'SortMergeJoin', keys: ['k'] },
     cost: { wallMs: finding.evidence.heaviestMs.value - finding.evidence.medianMs.value, upperBound: true },
   });
@@ -59,17 +62,17 @@ test('a hot key in a union is measured against its own branch', async () => {
 });
 
 describe('a partition that AQE split between too few map tasks', () => {
-  test('is not said to be whole, nor told to salt or to rebalance again', async () => {
+  test('is reported as split, and is told neither to salt nor to rebalance again', async () => {
     const findings = await hotKeysIn('skew-few-mappers');
     expect(findings.map(({ cause }) => cause)).toEqual(['few-mappers', 'few-mappers']);
     for (const { summary, remedy } of findings) {
-      expect(summary).toContain('AQE did split it');
+      expect(summary).toContain('AQE did split the partition');
       expect(remedy.text).toContain('more map tasks');
       expect(remedy.code ?? '').not.toMatch(/salt|REBALANCE/);
     }
   });
 
-  test('is known by its single block where the piece is under the threshold', async () => {
+  test('is recognized by its single block when the piece is under the threshold', async () => {
     const findings = await hotKeysIn('skew-few-mappers', { changes: [withSettings({ [THRESHOLD]: '16m' })] });
     expect(findings.map(({ cause }) => cause)).toEqual(['few-mappers', 'few-mappers']);
   });
@@ -86,7 +89,7 @@ describe('the remedy', () => {
     const [{ remedy }] = await hotKeysIn(name);
     expect([remedy.settings, remedy.prediction]).toEqual([
       settings,
-      expect.stringContaining('becomes about 16 of'),
+      expect.stringContaining('becomes about 16 tasks of'),
     ]);
   });
 
@@ -102,7 +105,7 @@ describe('the remedy', () => {
     expect([remedy.settings, remedy.code]).toEqual([{}, expect.stringContaining(code)]);
   });
 
-  test('lifts every obstacle, not just the first', async () => {
+  test('removes every obstacle, not just the first', async () => {
     const defaults = withSettings({
       [THRESHOLD]: '256m',
       [ADVISORY]: '64m',
@@ -135,7 +138,7 @@ describe('the remedy', () => {
     ]);
   });
 
-  test('sends NULL keys around an outer join only', async () => {
+  test('keeps NULL keys out of an outer join only', async () => {
     const [[outer], [inner]] = [await hotKeysIn('skew-null-key'), await hotKeysIn('skew-below-threshold')];
     expect(outer.remedy.code).toContain('WHERE h.k IS NOT NULL');
     expect(inner.remedy.code).not.toContain('NULL');
@@ -187,7 +190,7 @@ describe('a rewrite keeps the result', () => {
     ).toContain('<rest_of_condition>');
   });
 
-  test('by not spelling an existence join as a semi join', async () => {
+  test('by not writing an existence join as a semi join', async () => {
     expect(
       await codeOf('skew-semi-condition', replacingText('LeftSemi', 'ExistenceJoin(exists#1)')),
     ).not.toContain('JOIN');
@@ -196,5 +199,64 @@ describe('a rewrite keeps the result', () => {
   test('by not aggregating a window that depends on order', async () => {
     const lag = replacingText('unboundedpreceding$(), unboundedfollowing$()', '-1, -1');
     expect(await codeOf('skew-window', lag)).not.toContain('JOIN');
+  });
+});
+
+describe('one task that reads a hundred times the rows of the others', () => {
+  const skewed = [...tasks(1, reading(100 * MIB, 1e6)), ...tasks(7, reading(MIB, 1e4))];
+  const verdictOn = (top, fields = {}) =>
+    judge(
+      partitionSkew,
+      query({ plan: op.adaptive({}, top), stages: [{ runs: top, tasks: skewed, ...fields }] }),
+    );
+  const shuffle = (fields = {}) => op.shuffle({ partitions: 8, ...fields }, op.fileScan());
+  const sized = (bytes: number) => shuffle({ measured: { bytes, rows: bytes / 100 } });
+
+  test.each([
+    ['a window', () => op.window({}, shuffle()), ['not-a-join']],
+    ['a round-robin repartition', () => op.project({}, shuffle({ partitioning: 'round-robin' })), []],
+    ['a local read', () => op.shuffleRead({ local: true }, shuffle()), []],
+  ])('for %s', (_, plan, causes) => {
+    expect(verdictOn(plan()).findings.map(({ cause }) => cause)).toEqual(causes);
+  });
+
+  test('for a grouped pandas function is not told to rebalance, which would not help', () => {
+    const udf = op.udf({ input: 'group', label: 'AggregateInPandas' }, shuffle());
+    expect(verdictOn(udf).findings).toMatchObject([
+      {
+        place: { node: 'AggregateInPandas' },
+        remedy: { text: expect.stringContaining('Filter the hot key out') },
+      },
+    ]);
+  });
+
+  test("for a join names the side that the task's own metrics show, even if it is the smaller one", () => {
+    const [left, right] = [sized(500 * MIB), sized(100 * MIB)];
+    const heaviestReads = new Map([
+      [left, { bytes: MIB }],
+      [right, { bytes: 99 * MIB }],
+    ]);
+    const [{ summary, evidence }] = verdictOn(op.join({}, left, right), { heaviestReads }).findings;
+    expect(summary).toContain(') on the right side');
+    expect(evidence.hotSideBytes.value).toBe(99 * MIB);
+  });
+
+  test('for a join without those metrics says that the larger side is a guess', () => {
+    const [{ summary, evidence }] = verdictOn(op.join({}, sized(MIB), sized(106 * MIB))).findings;
+    expect(summary).toContain('probably on the right side');
+    expect(evidence.hotSideBytes).toBeUndefined();
+  });
+
+  test('for a join without any sizes names no side, and is not taken for an RDD job', () => {
+    const { findings } = verdictOn(op.join({}, shuffle(), shuffle()));
+    expect(findings).toMatchObject([{ cause: 'unknown' }]);
+    expect(JSON.stringify(findings)).not.toMatch(/side|RDD|reduceByKey/);
+  });
+
+  test('under a union whose branches have no sizes could not be checked', () => {
+    expect(verdictOn(op.other({ role: 'union' }, shuffle(), shuffle()))).toMatchObject({
+      findings: [],
+      unchecked: [{ reason: 'the log does not give the size of each branch of a union' }],
+    });
   });
 });

@@ -1,4 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { MIB } from '../../src/base/byte-size.js';
+import { rowSkew } from '../../src/analyzers/rules/skew/row-skew.js';
+import { judge, op, query, tasks } from '../support/facts.js';
 import {
   editingTasks,
   replacingText,
@@ -11,13 +14,13 @@ import { findingsOf } from '../support/corpus.js';
 const rowSkewIn = (name: string, options?) => findingsOf('row-skew', name, options);
 
 describe('fires', () => {
-  test('once for a giant row that weighs on two stages, at the first', async () => {
+  test('once for a giant row that skews two stages, at the first', async () => {
     const findings = await rowSkewIn('row-giant-string');
     expect(findings).toMatchObject([
       {
         severity: 'warning',
         stage: 0,
-        summary: expect.stringContaining('weigh on stage 4'),
+        summary: expect.stringContaining('also skew stage 4'),
         place: { node: 'Exchange', keys: ['k'], callSite: 'collect at record.py:101' },
         cost: { upperBound: true },
         evidence: {
@@ -36,14 +39,14 @@ describe('fires', () => {
   test('at the aggregate that collects a row which is then written, and counts its records', async () => {
     const [{ place, summary }] = await rowSkewIn('row-collect-write');
     expect(place).toMatchObject({ node: 'ObjectHashAggregate', keys: ['k'] });
-    expect(summary).toMatch(/in [\d,]+ records? against a median of [\d,]+\./);
+    expect(summary).toMatch(/had [\d,]+ records?, and the median task had [\d,]+\./);
   });
 
   test('at a thousand times the size', async () => {
     expect(await rowSkewIn('row-giant-array', { changes: [scaledBy(1000)] })).toHaveLength(1);
   });
 
-  test('only as info where the stage is a sliver of a long query', async () => {
+  test('only as info where the stage is a tiny part of a long query', async () => {
     expect(await rowSkewIn('row-giant-string', { changes: [withLongerQueries(3_600_000)] })).toMatchObject([
       { severity: 'info' },
     ]);
@@ -95,13 +98,64 @@ describe('the remedy', () => {
     expect(remedy.code).toContain('substring(<wide_column>');
   });
 
-  test('keeps a set a set', async () => {
+  test('keeps collect_set, and does not turn it into collect_list', async () => {
     const [{ remedy }] = await rowSkewIn('row-collect-write');
     expect(remedy.code).toContain('collect_set(url) AS items\nFROM default.clicks GROUP BY k, chunk');
   });
 
-  test('bounds the list where collect_list builds the row', async () => {
+  test('collects in chunks where collect_list builds the row', async () => {
     const [{ remedy }] = await rowSkewIn('row-collect-list');
     expect(remedy.code).toContain('GROUP BY k, chunk');
+  });
+});
+
+describe('a scan in which one task reads far more bytes', () => {
+  const scanning = (count: number, bytes: number, records: number, more = {}) =>
+    tasks(count, { inputBytes: bytes, inputRecords: records, ...more });
+  function verdictOn(...groups) {
+    const scan = op.fileScan();
+    return judge(
+      rowSkew,
+      query({ plan: op.shuffle({}, scan), stages: [{ runs: scan, tasks: groups.flat() }] }),
+    );
+  }
+  const UNCHECKED = {
+    findings: [],
+    unchecked: [{ reason: expect.stringContaining('records but no bytes') }],
+  };
+
+  test('has giant rows if its records are as few as those of the others', () => {
+    expect(verdictOn(scanning(1, 100 * MIB, 1000), scanning(7, MIB, 1000))).toMatchObject({
+      findings: [
+        { summary: expect.stringContaining('100× as much'), evidence: { widthRatio: { value: 100 } } },
+      ],
+      unchecked: [],
+    });
+  });
+
+  test('has none if its records grow with its bytes', () => {
+    expect(verdictOn(scanning(1, 100 * MIB, 100_000), scanning(7, MIB, 1000)).findings).toEqual([]);
+  });
+
+  test('has none if its rows merely compress less well, to a byte each', () => {
+    expect(verdictOn(scanning(1, 100 * MIB, 1e8), scanning(7, MIB, 1e8)).findings).toEqual([]);
+  });
+
+  test('gets no ratio against a median of zero bytes, which a disk cache reports', () => {
+    expect(verdictOn(scanning(1, 1_483_867_990, 2e7), scanning(7, 0, 2e7))).toMatchObject(UNCHECKED);
+  });
+
+  test('gets no ratio against a median that a disk cache lowered', () => {
+    const partlyCached = [scanning(3, 0, 2e7), scanning(4, MIB, 2e7)];
+    expect(verdictOn(scanning(1, 100 * MIB, 2e7), ...partlyCached)).toMatchObject(UNCHECKED);
+  });
+
+  test('beside cached tasks still has its giant rows found in the shuffle that it writes', () => {
+    const writing = (bytes: number) => ({ shuffleWriteBytes: bytes, shuffleWriteRecords: 1000 });
+    const { findings } = verdictOn(
+      scanning(1, 50 * MIB, 1000, writing(50 * MIB)),
+      scanning(7, 0, 1000, writing(MIB)),
+    );
+    expect(findings).toMatchObject([{ summary: expect.stringContaining('shuffled 50 MiB, 50× as much') }]);
   });
 });

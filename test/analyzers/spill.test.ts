@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { MIB } from '../../src/base/byte-size.js';
+import { spill } from '../../src/analyzers/rules/memory/spill.js';
+import { judge, op, query, tasks } from '../support/facts.js';
 import { editingTasks, replacingText } from '../support/changes.js';
 import { findingsOf } from '../support/corpus.js';
 
@@ -44,4 +47,34 @@ test('a scan that spills is given smaller splits', async () => {
 
 test('the spill of a skewed stage is left to the skew rule', async () => {
   expect(await findingsOf('spill', 'skew-below-threshold', { changes: [spilling(4)] })).toEqual([]);
+});
+
+describe('a sort of eight tasks', () => {
+  const SPILLED = { spillDiskBytes: 100 * MIB, spillMemoryBytes: 300 * MIB, peakMemoryBytes: 100 * MIB };
+  function spillsOf(its, shuffle = {}) {
+    const sort = op.sort({}, op.shuffle({ partitions: 8, ...shuffle }, op.fileScan()));
+    return judge(spill, query({ plan: op.adaptive({}, sort), stages: [{ runs: sort, tasks: its }] }))
+      .findings;
+  }
+
+  test('that each need four times their memory is cut eight times finer', () => {
+    const [{ remedy }] = spillsOf(tasks(8, SPILLED), { measured: { bytes: 2048 * MIB, rows: 1e7 } });
+    expect(remedy.settings).toEqual({
+      'spark.sql.shuffle.partitions': '64',
+      'spark.sql.adaptive.advisoryPartitionSizeInBytes': '32m',
+    });
+  });
+
+  test('of which only one spills is left to the skew rules', () => {
+    expect(spillsOf([...tasks(1, SPILLED), ...tasks(7)])).toEqual([]);
+  });
+
+  test('whose shuffle has no known size is not given an advisory size computed from zero bytes', () => {
+    expect(spillsOf(tasks(8, SPILLED))[0].remedy.settings).toEqual({ 'spark.sql.shuffle.partitions': '64' });
+  });
+
+  test('whose peak memory was not measured shows no figure for it', () => {
+    const [{ evidence }] = spillsOf(tasks(8, { ...SPILLED, peakMemoryBytes: 0 }));
+    expect(Object.keys(evidence)).toEqual(['diskBytes', 'memoryBytes', 'spillingTasks']);
+  });
 });

@@ -149,6 +149,12 @@ export function tasks(count: number, { ms = 1000, ...fields }: Partial<Task> = {
   }));
 }
 
+/** What a task read from shuffles, as fields for `tasks`. */
+export const reading = (bytes: number, records: number) => ({
+  shuffleReadBytes: bytes,
+  shuffleReadRecords: records,
+});
+
 /** `runs` is the stage's last operator. The stage also runs all below that, down to the next exchanges. */
 function stage({ runs = undefined, tasks: its = tasks(4), ...fields }, index: number) {
   const made = {

@@ -1,3 +1,4 @@
+/** Turns the changes that a remedy wants into Spark properties. */
 import { toByteSizeSetting } from '../../base/byte-size.js';
 import { isSessionSetting } from '../../spark/settings/conf.js';
 import {
@@ -10,7 +11,7 @@ import {
 
 export type Change = readonly [Setting<unknown>, boolean | number];
 
-/** The changes as properties, without those already in effect and those that this Spark does not know. */
+/** The changes as properties, without those already in effect and those that this Spark version lacks. */
 export function changesTo(settings: Settings, changes: readonly (Change | false)[]): Properties {
   return Object.fromEntries(
     changes
@@ -23,7 +24,7 @@ export function changesTo(settings: Settings, changes: readonly (Change | false)
   );
 }
 
-/** For settings that help only together with a rewrite, and so belong in its text. */
+/** For settings that help only together with a rewrite, and so belong in the rewrite's code. */
 export function setStatements(changes: Properties): string[] {
   return Object.entries(changes).map(([key, value]) =>
     isSessionSetting(key) ? `SET ${key}=${value};` : `-- At start-up: --conf ${key}=${value}`,

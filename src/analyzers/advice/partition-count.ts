@@ -1,4 +1,4 @@
-/** How many partitions would suit? */
+/** Works out a suitable number of partitions. */
 import type { QueryFacts } from '../../model/facts.js';
 import { MIB } from '../../base/byte-size.js';
 import { coalesceReducers, coalesceTarget, wantedPartitions } from '../../spark/aqe/coalesce.js';
@@ -19,7 +19,7 @@ export function defaultParallelism(query: QueryFacts): number {
   return query.settings.get(DEFAULT_PARALLELISM) ?? query.cores;
 }
 
-/** The tasks that AQE would make, under `settings`, of a shuffle spread evenly over its partitions. */
+/** How many tasks AQE would make under `settings`, if the bytes are spread evenly over the partitions. */
 export function tasksAfterCoalescing(
   query: QueryFacts,
   settings: Settings,
@@ -31,7 +31,7 @@ export function tasksAfterCoalescing(
   return coalesceReducers(sizes, target, settings.get(MIN_PARTITION_SIZE)).length;
 }
 
-/** A fixed count for these bytes: tasks of the advisory size, but a task for every core while each gets a megabyte. */
+/** A count that gives tasks of the advisory size, but at least one task for each core if every task still gets 1 MiB. */
 export function fixedPartitionCount(query: QueryFacts, bytes: number): number {
   const advisory = Math.max(query.settings.get(ADVISORY_SIZE), MIB);
   return Math.max(Math.ceil(bytes / advisory), Math.min(query.cores, Math.ceil(bytes / MIB)), 1);
@@ -39,14 +39,11 @@ export function fixedPartitionCount(query: QueryFacts, bytes: number): number {
 
 /** One setting sizes every shuffle of a query, so it has to suit the largest. */
 export const countForWholeQuery = perQuery((query) => {
-  const largest = query.stages.reduce(
-    (most, stage) => Math.max(most, stage.profile.flows.shuffleRead?.bytes ?? 0),
-    0,
-  );
-  return Math.max(fixedPartitionCount(query, largest), query.cores);
+  const reads = query.stages.flatMap(({ profile }) => profile.flows.shuffleRead ?? []);
+  return reads.reduce((count, { bytes }) => Math.max(count, fixedPartitionCount(query, bytes)), query.cores);
 });
 
-/** Where `initialPartitionNum` is set it overrides the other, so the two move together. */
+/** If `initialPartitionNum` is set, it overrides `spark.sql.shuffle.partitions`, so both must change. */
 export function partitionCountChanges(settings: Settings, count: number): (Change | false)[] {
   return [
     [SHUFFLE_PARTITIONS, count],

@@ -1,73 +1,56 @@
-/** What a rewrite may call a node's rows and keys. A name stands only where it gives the same result. */
-import {
-  aggregationOf,
-  isAggregate,
-  isBroadcast,
-  isCacheScan,
-  isFileScan,
-  isShuffle,
-  isShuffleReader,
-  sourceOf,
-} from '../../spark/plan/nodes.js';
-import { isColumn, listAfter, withoutIds } from '../../spark/plan/text.js';
-import type { PlanNode } from '../../spark/plan/tree.js';
+/** The table and column names for suggested code. A real name is used only where it gives the same rows. */
+import { isColumn, withoutIds, type Expression } from '../../spark/plan/expressions.js';
+import type { Condition, Operator } from '../../spark/plan/operator.js';
 import { keyNames, soleTable } from '../findings/place.js';
 
 /**
- * The table whose rows the node gives unchanged, or else `placeholder`. The planner's own filters look
- * like the user's, so only one that drops the NULLs of `neverNull` counts as no change.
+ * The table whose rows the operator outputs unchanged, or else `placeholder`. The planner's own filters
+ * look like the user's, so the only filter that counts as no change is one that drops NULLs of `neverNull`.
  */
 export function tableName(
-  node: PlanNode | undefined,
+  operator: Operator | undefined,
   placeholder: string,
-  neverNull: readonly string[] = [],
+  neverNull: readonly Expression[] = [],
 ): string {
-  return (node && isWholeTable(node, neverNull) ? soleTable(node) : undefined) ?? placeholder;
+  return (isWholeTable(operator, neverNull) ? soleTable(operator) : undefined) ?? placeholder;
 }
 
-/** One term for each key: its name, or a placeholder where it is computed. */
-export function keyTerms(node: PlanNode, keys: readonly string[]): string[] {
+/** One term for each key: its column's name, or a placeholder if the key is computed. */
+export function keyTerms(operator: Operator, keys: readonly Expression[]): string[] {
   return keys.map((key) => {
-    const names = keyNames(node, [key]);
+    const names = keyNames(operator, [key]);
     if (isColumn(key) && names.join() === withoutIds(key)) return withoutIds(key);
     return names.length > 0 ? `<expression_of_${names.join('_')}>` : '<expression>';
   });
 }
 
-function isWholeTable(node: PlanNode, neverNull: readonly string[]): boolean {
-  if (isCacheScan(node)) return sourceOf(node) !== undefined;
-  if (isFileScan(node)) return readsEveryFile(node, neverNull);
-  const [child] = node.children;
-  return child !== undefined && keepsRows(node, neverNull) && isWholeTable(child, neverNull);
+function isWholeTable(operator: Operator | undefined, neverNull: readonly Expression[]): boolean {
+  if (!operator) return false;
+  if (operator.kind !== 'scan')
+    return keepsRows(operator, neverNull) && isWholeTable(operator.children[0], neverNull);
+  if (operator.source !== 'files') return operator.source === 'cache' && operator.table !== undefined;
+  // A filter on a partition column and a choice of folders show only in the scan, not as a filter above it.
+  return (
+    operator.readsRootFolder && operator.partitionFilters.every((filter) => dropsOnlyNulls(filter, neverNull))
+  );
 }
 
-function keepsRows(node: PlanNode, neverNull: readonly string[]): boolean {
-  if (node.name === 'Project') return listAfter(node.text, '[').every(isColumn);
-  if (node.name === 'Filter') return dropsOnlyNulls(node.text.slice('Filter'.length), neverNull);
-  if (isAggregate(node)) {
-    // A partial aggregate is the first half of the one that is being rewritten.
-    const { functions } = aggregationOf(node);
-    return functions.length > 0 && functions.every((call) => call.startsWith('partial_'));
+function keepsRows(operator: Operator, neverNull: readonly Expression[]): boolean {
+  switch (operator.kind) {
+    case 'project':
+      return operator.onlyPicks;
+    case 'filter':
+      return dropsOnlyNulls(operator.condition, neverNull);
+    case 'aggregate':
+      // A partial aggregate is the first half of the aggregate that is being rewritten.
+      return operator.functions.length > 0 && operator.functions.every(({ step }) => step === 'partial');
+    case 'other':
+      return operator.role === 'columnar-to-row';
+    default:
+      return ['exchange', 'shuffle-read', 'sort'].includes(operator.kind);
   }
-  return (
-    isShuffle(node) ||
-    isShuffleReader(node) ||
-    isBroadcast(node) ||
-    ['Sort', 'ColumnarToRow'].includes(node.name)
-  );
 }
 
-/** A filter on a partition column leaves no node of its own, and neither does a choice of folders. */
-function readsEveryFile({ metadata }: PlanNode, neverNull: readonly string[]): boolean {
-  const [path = '', another] = listAfter(metadata.Location ?? '', '[');
-  return (
-    another === undefined &&
-    !path.includes('=') &&
-    listAfter(metadata.PartitionFilters ?? '', '[').every((filter) => dropsOnlyNulls(filter, neverNull))
-  );
-}
-
-function dropsOnlyNulls(condition: string, columns: readonly string[]): boolean {
-  const rest = columns.reduce((text, column) => text.replaceAll(`isnotnull(${column})`, ''), condition);
-  return /^([\s()]|AND)*$/.test(rest);
+function dropsOnlyNulls({ notNull, beyondNulls }: Condition, columns: readonly Expression[]): boolean {
+  return beyondNulls === undefined && notNull.every((column) => columns.includes(column));
 }

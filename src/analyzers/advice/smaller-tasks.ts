@@ -1,7 +1,7 @@
-/** What sized a stage's tasks, and how to make them smaller. */
+/** What set the size of a stage's tasks, and how to make them smaller. */
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
+import { hasTasksWithoutBytes } from '../../model/stage-profile.js';
 import { formatCount, plural } from '../../base/format.js';
-import { sum } from '../../base/statistics.js';
 import { KIB, MIB } from '../../base/byte-size.js';
 import {
   ADVISORY_SIZE,
@@ -9,45 +9,49 @@ import {
   MAX_PARTITION_BYTES,
   MIN_PARTITION_SIZE,
 } from '../../spark/settings/conf.js';
-import { isFileScan, shuffleOf } from '../../spark/plan/nodes.js';
-import type { PlanNode } from '../../spark/plan/tree.js';
+import { isFileScan } from '../../spark/plan/kinds.js';
 import { ranAdaptively } from '../query/aqe-state.js';
 import { partitionCountChanges, tasksAfterCoalescing } from './partition-count.js';
 import type { Advice } from '../rule.js';
+import { fixedCountInputOf, volumeOf } from '../query/shuffles.js';
 import { inputsOf, operatorsOf, readerOf } from '../query/stage-graph.js';
 import { changesTo, powerOfTwoBelow, type Change } from './changes.js';
 import { keyTerms, tableName } from './rewrite-terms.js';
 import { identifiers } from './sql-text.js';
 
-export type Sizing =
-  | 'too-few-partitions'
-  | 'advisory-too-large'
-  | 'explicit-repartition'
-  | 'single-partition'
-  | 'large-splits'
-  | 'unknown';
+export const SIZINGS = [
+  'too-few-partitions',
+  'advisory-too-large',
+  'explicit-repartition',
+  'single-partition',
+  'large-splits',
+  'unknown',
+] as const;
+export type Sizing = (typeof SIZINGS)[number];
 
 const SMALL_TASK_BYTES = 16 * MIB;
 
-const fixedCountOf = (stage: StageFacts): PlanNode | undefined =>
-  inputsOf(stage).find((input) => shuffleOf(input).origin === 'REPARTITION_BY_NUM');
-
 export function sizingOf(query: QueryFacts, stage: StageFacts): Sizing {
   const inputs = inputsOf(stage);
-  if (query.id === null || operatorsOf(stage).some((node) => node.name === 'Coalesce')) return 'unknown';
+  const hasCoalesce = operatorsOf(stage).some(
+    (operator) => operator.kind === 'other' && operator.role === 'coalesce',
+  );
+  if (query.id === null || hasCoalesce) return 'unknown';
   if (inputs.length === 0) return operatorsOf(stage).some(isFileScan) ? 'large-splits' : 'unknown';
-  if (inputs.some((input) => input.text.includes('SinglePartition'))) return 'single-partition';
-  if (fixedCountOf(stage)) return 'explicit-repartition';
-  const merged = inputs.some((input) => /coalesced|local/.test(readerOf(input)?.text ?? ''));
+  if (inputs.some(({ partitioning }) => partitioning === 'single')) return 'single-partition';
+  if (fixedCountInputOf(stage)) return 'explicit-repartition';
+  const merged = inputs
+    .flatMap((input) => readerOf(input) ?? [])
+    .some(({ coalesced, local }) => coalesced || local);
   return merged && stage.plannedTasks * 2 <= partitionsOf(stage)
     ? 'advisory-too-large'
     : 'too-few-partitions';
 }
 
 const partitionsOf = (stage: StageFacts): number =>
-  Math.max(...inputsOf(stage).map((input) => shuffleOf(input).partitions));
+  Math.max(...inputsOf(stage).map(({ partitions }) => partitions));
 
-/** Advice that cuts each task to a `factor`th of its size. */
+/** Advice that makes each task `factor` times smaller. */
 export function smallerTasks(query: QueryFacts, stage: StageFacts, sizing: Sizing, factor: number): Advice {
   const { settings } = query;
   const count = stage.plannedTasks * Math.ceil(factor);
@@ -56,25 +60,25 @@ export function smallerTasks(query: QueryFacts, stage: StageFacts, sizing: Sizin
     case 'advisory-too-large':
       return morePartitions(query, stage, count);
     case 'explicit-repartition': {
-      const shuffle = fixedCountOf(stage);
-      const keys = shuffle ? keyTerms(shuffle, shuffleOf(shuffle).keys) : [];
+      const shuffle = fixedCountInputOf(stage);
+      const keys = shuffle ? keyTerms(shuffle, shuffle.keys) : [];
       const args = [String(count), identifiers(keys)].filter(Boolean).join(', ');
       return {
-        text: `No setting overrides a fixed count. Raise it to ${formatCount(count)}.`,
+        text: `Raise the count in the repartition to ${formatCount(count)}. No setting overrides a count in the code.`,
         code: `SELECT /*+ REPARTITION(${args}) */ * FROM ${tableName(shuffle, '<source>')};`,
       };
     }
     case 'single-partition':
       return {
-        text: 'No setting helps. Give the window a PARTITION BY, or drop the repartition(1) or the large LIMIT that gathers the rows.',
+        text: 'No setting helps. Give the window a PARTITION BY, or drop the repartition(1) or the large LIMIT that sends all the rows to one task.',
       };
     case 'large-splits': {
-      const splitBytes = Math.min(
-        settings.get(MAX_PARTITION_BYTES),
-        stage.profile.flows.input?.typical.bytes ?? Infinity,
-      );
+      const { input } = stage.profile.flows;
+      const maxBytes = settings.get(MAX_PARTITION_BYTES);
+      const splitBytes =
+        input && !hasTasksWithoutBytes(input) ? Math.min(maxBytes, input.typical.bytes) : maxBytes;
       return {
-        text: 'Read smaller pieces of the files. A gzip file or a Parquet row group cannot be cut: repartition right after reading those.',
+        text: 'Read the files in smaller splits. A gzip file or a Parquet row group cannot be split, so repartition right after reading those.',
         settings: changesTo(settings, [
           [MAX_PARTITION_BYTES, powerOfTwoBelow(Math.max(splitBytes / factor, MIB))],
         ]),
@@ -82,20 +86,30 @@ export function smallerTasks(query: QueryFacts, stage: StageFacts, sizing: Sizin
     }
     case 'unknown':
       return {
-        text: `Give this step about ${formatCount(count)} partitions. If a coalesce(n) sets their number, repartition instead.`,
+        text: `Give this step about ${formatCount(count)} partitions. If a coalesce(n) sets their number, replace it with a repartition.`,
       };
   }
 }
 
 function morePartitions(query: QueryFacts, stage: StageFacts, count: number): Advice {
   const { settings } = query;
-  const bytes = sum(inputsOf(stage).map((input) => query.metric(input, 'shuffle bytes written') ?? 0));
   const partitions = Math.max(count, partitionsOf(stage));
+  const countChanges = partitions > partitionsOf(stage) ? partitionCountChanges(settings, partitions) : [];
   const merges = ranAdaptively(query) && settings.get(COALESCE_ENABLED);
+  const bytes = volumeOf(query, inputsOf(stage))?.bytes;
+  if (bytes === undefined) {
+    return {
+      text:
+        `Give this stage about ${plural(count, 'task')}.` +
+        (merges ? ' Lower the advisory partition size too, or AQE will merge the partitions again.' : ''),
+      settings: changesTo(settings, countChanges),
+    };
+  }
+
   const unit = bytes / count < MIB ? KIB : MIB;
   const taskBytes = Math.max(Math.ceil(bytes / count / unit), 1) * unit;
   const changes = changesTo(settings, [
-    ...(partitions > partitionsOf(stage) ? partitionCountChanges(settings, partitions) : []),
+    ...countChanges,
     // Otherwise AQE would merge the new partitions right back.
     ...[ADVISORY_SIZE, MIN_PARTITION_SIZE].map(
       (setting): Change | false => merges && settings.get(setting) > taskBytes && [setting, taskBytes],
@@ -111,7 +125,7 @@ function morePartitions(query: QueryFacts, stage: StageFacts, count: number): Ad
     text:
       'Make the tasks smaller, by applying all of these settings.' +
       (taskBytes < SMALL_TASK_BYTES
-        ? ' Tasks this small fail to fit only if their rows multiply or a core has little memory. Mend that if you can, as the settings hold for every stage.'
+        ? ' Tasks this small overflow only if their rows multiply or each core has little memory. Fix that instead if you can, because these settings apply to every stage.'
         : ''),
     settings: changes,
     prediction: `${plural(stage.plannedTasks, 'task becomes', 'tasks become')} about ${formatCount(tasks)}.`,

@@ -3,10 +3,10 @@ import { failureKindOf, type FailureKind } from '../../spark/events/failures.js'
 
 export interface Failure {
   readonly kind: FailureKind;
-  /** It can quote the job's data, so it stays out of findings. */
+  /** The message can quote the job's data, so it stays out of findings. */
   readonly message: string;
   readonly stage: StageFacts | undefined;
-  /** It struck while a broadcast was collected or built. */
+  /** The query failed while it collected or built a broadcast. */
   readonly inBroadcast: boolean;
 }
 

@@ -1,4 +1,4 @@
-/** How much memory the job's settings give. */
+/** How much memory the driver, the executors and each task have, going by the job's settings. */
 import type { QueryFacts } from '../../model/facts.js';
 import { MIB } from '../../base/byte-size.js';
 import {

@@ -1,50 +1,60 @@
 import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { formatBytes, plural } from '../../../base/format.js';
-import { sum } from '../../../base/statistics.js';
+import { ratio, sum } from '../../../base/statistics.js';
 import { EXECUTOR_OVERHEAD, MAX_RESULT_SIZE } from '../../../spark/settings/conf.js';
-import { shuffleOf } from '../../../spark/plan/nodes.js';
-import { failureOf, type Failure } from '../../query/failure.js';
+import { failureOf } from '../../query/failure.js';
 import { measured } from '../../findings/figures.js';
 import { memoryPerTask } from '../../query/memory.js';
 import { countForWholeQuery, partitionCountChanges } from '../../advice/partition-count.js';
 import { placeOf } from '../../findings/place.js';
 import { changesTo, powerOfTwoAbove } from '../../advice/changes.js';
 import { sizingOf, smallerTasks } from '../../advice/smaller-tasks.js';
-import { defineRule, type Diagnosis } from '../../rule.js';
+import { queryRule, type Diagnosis } from '../../rule.js';
 import { FAILURE } from '../../findings/severity.js';
 import { inputsOf, operatorsOf } from '../../query/stage-graph.js';
 
+/** Giant rows and broadcasts also make queries fail, but they have their own rules. */
+const CAUSES = [
+  'out-of-memory',
+  'result-too-large',
+  'container-killed',
+  'disk-full',
+  'fetch-failed',
+] as const;
+type Cause = (typeof CAUSES)[number];
+
 type Explanation = Pick<Diagnosis, 'summary' | 'remedy'>;
 
-/** With this many tasks, the metrics that each sends back can alone pass the driver's limit. */
-const CROWD_OF_TASKS = 10_000;
-/** A task that died does not say how much it lacked. */
-const LEAST_SHRINKING = 4;
+/** With this many tasks, the metrics that they send back can by themselves exceed the driver's limit. */
+const VERY_MANY_TASKS = 10_000;
+/** A failed task does not report how much memory it lacked, so tasks are made at least this many times smaller. */
+const MIN_SHRINK_FACTOR = 4;
 /** Pointers, half-filled pages and unequal partitions make a task need this many times its rows' size. */
 const MEMORY_PER_BYTE = 4;
 
-/** A query died of something that tuning can mend. Giant rows and broadcasts have rules of their own. */
-export const jobFailure = defineRule({
+export const jobFailure = queryRule({
   name: 'job-failure',
-  needsSparkPlan: false,
+  description: 'A query that failed for lack of memory or disk, or from lost shuffle data',
+  causes: CAUSES,
+  needs: [],
   thresholds: {},
   check(query) {
     const failure = failureOf(query);
-    const explanation = failure && !failure.inBroadcast && explain(query, failure);
-    if (!explanation) return [];
-    const { stage, kind } = failure;
+    const cause = CAUSES.find((each) => each === failure?.kind);
+    if (!failure || !cause || failure.inBroadcast) return [];
+    const { stage } = failure;
     const [shuffle] = stage ? inputsOf(stage) : [];
     return [
       {
-        ...explanation,
-        cause: kind,
+        ...explain(query, cause, stage),
+        cause,
         stage: stage?.id ?? null,
-        place: placeOf(query, stage, stage && operatorsOf(stage)[0], shuffle ? shuffleOf(shuffle).keys : []),
+        place: placeOf(query, stage, stage && operatorsOf(stage)[0], shuffle?.keys),
         impact: FAILURE,
         evidence: {
           ...(stage && {
-            plannedTasks: measured('Tasks of the stage', stage.plannedTasks, 'count'),
-            doneTasks: measured('Of them succeeded', stage.profile.tasks, 'count'),
+            plannedTasks: measured('Tasks in the stage', stage.plannedTasks, 'count'),
+            doneTasks: measured('Tasks that succeeded', stage.profile.tasks, 'count'),
           }),
         },
       },
@@ -52,9 +62,9 @@ export const jobFailure = defineRule({
   },
 });
 
-function explain(query: QueryFacts, { kind, stage }: Failure): Explanation | undefined {
+function explain(query: QueryFacts, cause: Cause, stage: StageFacts | undefined): Explanation {
   const { settings } = query;
-  switch (kind) {
+  switch (cause) {
     case 'result-too-large':
       return resultTooLarge(query, stage);
     case 'out-of-memory':
@@ -64,7 +74,7 @@ function explain(query: QueryFacts, { kind, stage }: Failure): Explanation | und
         summary:
           'The query failed because the cluster killed executors that used more memory than their containers allow.',
         remedy: {
-          text: 'Python workers and native buffers live outside the heap, so raise the overhead and not the heap.',
+          text: 'Python workers and native buffers use memory outside the JVM heap, so raise the memory overhead and not spark.executor.memory.',
           settings: changesTo(settings, [
             [EXECUTOR_OVERHEAD, powerOfTwoAbove(2 * settings.get(EXECUTOR_OVERHEAD))],
           ]),
@@ -80,32 +90,28 @@ function explain(query: QueryFacts, { kind, stage }: Failure): Explanation | und
     case 'fetch-failed':
       return {
         summary:
-          'The query failed because shuffle data was lost, again and again, with the executors that held it.',
+          'The query failed because tasks repeatedly could not fetch shuffle data from the executors that held it.',
         remedy: {
-          text: 'Find why the executors died: most often their memory, or reclaimed spot instances. Their own logs tell.',
+          text: "Look in the executors' logs for why they died. Most often they ran out of memory, or ran on spot instances that were reclaimed.",
         },
       };
-    case 'giant-row':
-    case 'broadcast-timeout':
-    case 'broadcast-too-large':
-      return undefined;
   }
 }
 
 function resultTooLarge(query: QueryFacts, stage: StageFacts | undefined): Explanation {
-  const limit = `spark.driver.maxResultSize, ${formatBytes(query.settings.get(MAX_RESULT_SIZE))}`;
-  if (!stage || stage.plannedTasks < CROWD_OF_TASKS || inputsOf(stage).length === 0) {
+  const limit = `spark.driver.maxResultSize (${formatBytes(query.settings.get(MAX_RESULT_SIZE))})`;
+  if (!stage || stage.plannedTasks < VERY_MANY_TASKS || inputsOf(stage).length === 0) {
     return {
-      summary: `The query failed because what its tasks sent to the driver passed ${limit}.`,
+      summary: `The query failed because the results that its tasks sent to the driver exceeded ${limit}.`,
       remedy: {
-        text: 'Write the result to a table instead of collecting it, or aggregate it first. A higher limit risks the driver.',
+        text: 'Write the result to a table instead of collecting it, or aggregate it first. With a higher limit, the driver may run out of memory.',
       },
     };
   }
   return {
-    summary: `The query failed because the results of ${plural(stage.plannedTasks, 'task')} together passed ${limit}.`,
+    summary: `The query failed because the results of ${plural(stage.plannedTasks, 'task')} together exceeded ${limit}.`,
     remedy: {
-      text: 'Every task sends its metrics to the driver, and every branch of a union has its own tasks. Start from fewer partitions.',
+      text: 'Every task sends its metrics to the driver, and every branch of a union has its own tasks. Use fewer partitions.',
       settings: changesTo(query.settings, partitionCountChanges(query.settings, countForWholeQuery(query))),
     },
   };
@@ -116,29 +122,31 @@ function outOfMemory(query: QueryFacts, stage: StageFacts | undefined): Explanat
     return {
       summary: 'The query failed because the driver ran out of memory.',
       remedy: {
-        text: 'Collect less to the driver, or cut a very large plan with a checkpoint, before you raise spark.driver.memory.',
+        text: 'Collect less data to the driver or, if the plan is very large, shorten it with a checkpoint. Raise spark.driver.memory only after that.',
       },
     };
   }
   const sizing = sizingOf(query, stage);
   const summary = `The query failed because a task of stage ${stage.id} ran out of memory.`;
-  // When its peers succeeded, the task had more than they did, and more partitions would not divide one key.
+  // If nearly all other tasks succeeded, this one had more data than they did.
   if (stage.profile.tasks >= 0.9 * stage.plannedTasks) {
     return {
       summary: `${summary} The other tasks succeeded, so a hot key or a giant row is the likely cause.`,
       remedy: {
-        text: 'Count the rows for each key of this stage, and filter or salt the largest. More partitions do not divide a key.',
+        text: 'Count the rows for each key of this stage, and filter out or salt the most frequent key. More partitions do not help, since all the rows of a key go to one task.',
       },
     };
   }
   return {
-    summary: summary + (sizing === 'advisory-too-large' ? ' AQE had merged partitions to make it.' : ''),
-    remedy: smallerTasks(query, stage, sizing, shrinkingFor(query, stage)),
+    summary:
+      summary + (sizing === 'advisory-too-large' ? ' AQE had merged several partitions into that task.' : ''),
+    remedy: smallerTasks(query, stage, sizing, shrinkFactorFor(query, stage)),
   };
 }
 
-function shrinkingFor(query: QueryFacts, stage: StageFacts): number {
-  const rowBytes = sum(inputsOf(stage).map((input) => query.metric(input, 'data size') ?? 0));
-  const needed = (MEMORY_PER_BYTE * rowBytes) / Math.max(stage.plannedTasks, 1);
-  return Math.max(LEAST_SHRINKING, needed / memoryPerTask(query));
+function shrinkFactorFor(query: QueryFacts, stage: StageFacts): number {
+  // The inputs whose size is known give a lower bound.
+  const knownBytes = sum(inputsOf(stage).flatMap((input) => input.measured.rowBytes ?? []));
+  const overflow = ratio(MEMORY_PER_BYTE * knownBytes, stage.plannedTasks * memoryPerTask(query));
+  return Math.max(MIN_SHRINK_FACTOR, overflow ?? MIN_SHRINK_FACTOR);
 }

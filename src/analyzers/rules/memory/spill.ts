@@ -1,35 +1,45 @@
 import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { formatBytes, formatCount, plural } from '../../../base/format.js';
-import { maxBy } from '../../../base/statistics.js';
+import { maxBy, ratio } from '../../../base/statistics.js';
 import { MIB } from '../../../base/byte-size.js';
-import { shuffleOf } from '../../../spark/plan/nodes.js';
+import type { Operator } from '../../../spark/plan/operator.js';
 import { measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
-import { smallerTasks, sizingOf, type Sizing } from '../../advice/smaller-tasks.js';
-import { defineRule, sizeThreshold, threshold, type Diagnosis } from '../../rule.js';
+import { smallerTasks, sizingOf, SIZINGS, type Sizing } from '../../advice/smaller-tasks.js';
+import { KNOWN_PLAN } from '../../needs.js';
+import { queryRule, sizeThreshold, threshold, type Diagnosis } from '../../rule.js';
 import { wasteIn } from '../../findings/severity.js';
 import { inputsOf, operatorsOf } from '../../query/stage-graph.js';
 
-/** Spark does not time a spill. It is serialized, compressed, written and read back at about this rate. */
+/** Spark does not time a spill. Spilled data is serialized, compressed, written and read back at about this rate. */
 const SPILLED_BYTES_PER_MS = 50_000;
 
+/** Where the log lacks the tasks' peak memory, a task is assumed to need twice what it had. */
+const ASSUMED_OVERFLOW = 2;
+/** The next run's data may be larger, and its partitions are not equal. */
+const SAFETY_FACTOR = 2;
+
 const WHY: Record<Sizing, string> = {
-  'too-few-partitions': 'The shuffle has too few partitions, and AQE only merges them.',
+  'too-few-partitions': 'The shuffle has too few partitions, and AQE never adds any.',
   'advisory-too-large': 'AQE merged partitions into tasks that do not fit in memory.',
   'explicit-repartition': 'The job repartitions to a fixed count that is too low.',
   'single-partition': 'All the rows go through one task.',
   'large-splits': 'Each task reads more of the input files than fits in memory.',
-  unknown: 'The log does not show what sized these tasks.',
+  unknown: 'The log does not show what set the size of these tasks.',
 };
 
-/** A stage's tasks do not fit in memory, and go through the disk. */
-export const spill = defineRule({
+export const spill = queryRule({
   name: 'spill',
-  needsSparkPlan: true,
+  description: 'Tasks that do not fit in memory, and spill to disk',
+  causes: SIZINGS,
+  needs: [KNOWN_PLAN],
   yieldsTo: ['row-skew', 'partition-skew', 'job-failure'],
   thresholds: {
-    minBytes: sizeThreshold(64 * MIB, 'Less is written and read back in about a second.'),
-    minTaskShare: threshold(0.25, 'Where fewer tasks spill, their data is at fault and not their number.'),
+    minBytes: sizeThreshold(64 * MIB, 'A smaller spill is written and read back in about a second.'),
+    minTaskShare: threshold(
+      0.25,
+      'If a smaller share of the tasks spills, the cause is uneven data, and not too few tasks.',
+    ),
   },
   check(query, { minBytes, minTaskShare }) {
     return query.stages
@@ -41,29 +51,39 @@ export const spill = defineRule({
   },
 });
 
-function diagnose(query: QueryFacts, stage: StageFacts): Diagnosis {
+function diagnose(query: QueryFacts, stage: StageFacts): Diagnosis<Sizing> {
   const { tasks, diskBytes, memoryBytes, heldBytes } = stage.profile.spill;
   const cause = sizingOf(query, stage);
   const [shuffle] = inputsOf(stage);
-  const spiller = maxBy(operatorsOf(stage), (node) => query.metric(node, 'spill size') ?? 0);
-  // A task needs what it spilled and, at most, what it held besides.
-  const overflow = heldBytes > 0 ? 1 + memoryBytes / tasks / heldBytes : 2;
+  // At most, a task needs the memory that it had plus what it spilled.
+  const spilledPerHeld = ratio(ratio(memoryBytes, tasks), heldBytes);
+  const overflow = spilledPerHeld === undefined ? ASSUMED_OVERFLOW : 1 + spilledPerHeld;
   return {
     cause,
     stage: stage.id,
     summary:
       `Stage ${stage.id} spilled ${formatBytes(diskBytes)} to disk in ${formatCount(tasks)} of its ` +
       `${plural(stage.profile.tasks, 'task')}. ${WHY[cause]}`,
-    place: placeOf(query, stage, spiller, shuffle ? shuffleOf(shuffle).keys : []),
+    place: placeOf(query, stage, spillingOperatorOf(stage), shuffle?.keys),
     impact: wasteIn(query, stage, diskBytes / SPILLED_BYTES_PER_MS, { upperBound: false }),
     evidence: {
-      diskBytes: measured('Spilled, on disk', diskBytes, 'bytes'),
-      memoryBytes: measured('Spilled, in memory', memoryBytes, 'bytes'),
+      diskBytes: measured('Spilled data, size on disk', diskBytes, 'bytes'),
+      memoryBytes: measured('Spilled data, size in memory', memoryBytes, 'bytes'),
       spillingTasks: measured('Tasks that spilled', tasks, 'count'),
-      heldBytes: measured('Peak memory of one', heldBytes, 'bytes'),
+      ...(spilledPerHeld !== undefined && {
+        heldBytes: measured('Median peak memory of those tasks', heldBytes, 'bytes'),
+      }),
     },
     histogram: stage.profile.flows.shuffleRead?.histogram ?? [],
-    // Twice, as the next run's data may be larger and the partitions are not equal.
-    remedy: smallerTasks(query, stage, cause, 2 * overflow),
+    remedy: smallerTasks(query, stage, cause, SAFETY_FACTOR * overflow),
   };
+}
+
+/** The operator that spilled most or, if none reports a spill, the stage's last operator. */
+function spillingOperatorOf(stage: StageFacts): Operator | undefined {
+  const spills = operatorsOf(stage).flatMap((operator) => {
+    const bytes = operator.measured.spillBytes;
+    return bytes ? { operator, bytes } : [];
+  });
+  return maxBy(spills, ({ bytes }) => bytes)?.operator ?? operatorsOf(stage)[0];
 }

@@ -10,15 +10,18 @@ import {
   PARALLELISM_FIRST,
 } from '../../../spark/settings/conf.js';
 import { wantedPartitions } from '../../../spark/aqe/coalesce.js';
-import { isCacheScan, isUnion, shuffleOf } from '../../../spark/plan/nodes.js';
-import { ancestorsOf, type PlanNode } from '../../../spark/plan/tree.js';
+import { isCacheScan, isUnion } from '../../../spark/plan/kinds.js';
+import type { Expand, Generate, Join, Operator, Shuffle } from '../../../spark/plan/operator.js';
+import { ancestorsOf } from '../../../spark/plan/tree.js';
 import { aqeIsDisabled, isMicroBatch } from '../../query/aqe-state.js';
-import { declineOver, reasonSentence } from '../skew/engine-evidence.js';
+import { lastDeclineOf, quoteReason } from '../../query/declines.js';
+import { fixedCountInputOf } from '../../query/shuffles.js';
+import { KNOWN_PLAN, metricOf } from '../../needs.js';
 import { configured, measured } from '../../findings/figures.js';
 import { defaultParallelism, tasksAfterCoalescing } from '../../advice/partition-count.js';
 import { placeOf } from '../../findings/place.js';
-import { coalesceFix, type CoalesceCause, type CoalesceFix } from './coalesce-remedy.js';
-import { defineRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
+import { COALESCE_CAUSES, coalesceFix, type CoalesceCause, type CoalesceFix } from './coalesce-remedy.js';
+import { queryRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
 import { inputsOf, operatorsOf, readerOf } from '../../query/stage-graph.js';
 
 const thresholds = {
@@ -27,16 +30,19 @@ const thresholds = {
     256 * KIB,
     'A task that reads less is tiny, however low the advisory size is set.',
   ),
-  advisoryShare: threshold(1 / 32, 'So is one that reads less than this share of the advisory size.'),
+  advisoryShare: threshold(
+    1 / 32,
+    'A task that reads less than this share of the advisory size is tiny too.',
+  ),
   maxTaskMs: threshold(
     2000,
-    'A slower task does real work on its few bytes, and merging would only serialize it.',
+    'A slower task does real work on its few bytes, and merging such tasks would only cost parallelism.',
   ),
   maxFanOut: threshold(
     10,
-    'A stage that multiplies its rows more than this could run out of memory if merged.',
+    'If a stage multiplies its rows by more than this, merged tasks could run out of memory.',
   ),
-  mergeFactor: threshold(4, 'The fix must cut the number of tasks at least this many times.'),
+  mergeFactor: threshold(4, 'The fix must divide the number of tasks by at least this.'),
 };
 type Limits = Thresholds<typeof thresholds>;
 
@@ -49,21 +55,32 @@ interface TinyStage {
 }
 
 const WHY: Record<CoalesceCause, string> = {
-  'aqe-disabled': 'AQE is off, so nothing merges them',
-  'coalesce-disabled': 'AQE is on, but its coalescing is off',
-  'advisory-too-small': 'the advisory partition size tells AQE that this is what the job wants',
-  'min-partition-num': 'minPartitionNum forbids AQE to merge them further',
-  'parallelism-first': 'AQE aims at the default parallelism, not at the advisory size',
-  'explicit-repartition': 'the job repartitions to a fixed count, which AQE must keep',
-  'cached-plan': 'the result is cached, and Spark keeps the partitioning of what it caches',
+  'aqe-disabled': 'Adaptive query execution (AQE), which would merge them, is off',
+  'coalesce-disabled': 'AQE is on, but its merging of small partitions (coalescing) is off',
+  'advisory-too-small': 'The advisory partition size is set so low that AQE aims at tasks this small',
+  'min-partition-num': 'The setting minPartitionNum keeps AQE from merging them further',
+  'parallelism-first':
+    'AQE aims at as many tasks as the default parallelism, and not at the advisory partition size',
+  'explicit-repartition': 'The job repartitions to a fixed count, which AQE must keep',
+  'cached-plan': 'The result is cached, and Spark keeps the partitioning of what it caches',
   streaming: 'AQE does not run on this streaming query',
-  unknown: 'the log does not show why AQE left them',
+  unknown: 'The log does not show why AQE did not merge them',
 };
 
-/** Many tiny tasks follow a shuffle, which AQE exists to prevent. */
-export const coalesceIneffective = defineRule({
+/** A task can turn a few rows into this many without any risk to its memory. */
+const HARMLESS_ROWS_PER_TASK = 1000;
+
+const canMultiplyRows = (operator: Operator): operator is Join | Generate | Expand =>
+  ['join', 'generate', 'expand'].includes(operator.kind);
+
+export const coalesceIneffective = queryRule({
   name: 'coalesce-ineffective',
-  needsSparkPlan: true,
+  description: 'Many tiny tasks after a shuffle, which AQE did not merge',
+  causes: COALESCE_CAUSES,
+  needs: [
+    KNOWN_PLAN,
+    metricOf(canMultiplyRows, 'rows', 'the number of rows that a join, explode or expand outputs'),
+  ],
   thresholds,
   check(query, limits) {
     if (!query.plan) return [];
@@ -77,42 +94,43 @@ function tinyStage(query: QueryFacts, stage: StageFacts, limits: Limits): TinySt
   const read = flows.shuffleRead;
   if (!read) return undefined;
 
-  // A task of an empty partition is the tiniest of all, but under a union it may belong to another branch.
-  const mixed = operatorsOf(stage).some(isUnion);
-  const tasks = mixed ? read.tasks : stage.profile.tasks;
+  // A task that read nothing counts as tiny, except under a union, where it may belong to another branch.
+  const hasUnion = operatorsOf(stage).some(isUnion);
+  const tasks = hasUnion ? read.tasks : stage.profile.tasks;
   const tinyBytes = Math.max(limits.tinyBytes, query.settings.get(ADVISORY_SIZE) * limits.advisoryShare);
   if (tasks < limits.minTasks || read.typical.bytes > tinyBytes) return undefined;
-  if ((mixed ? read.typical.ms : medianMs) > limits.maxTaskMs) return undefined;
-  // The tasks also scan a bucketed or cached table, or the rows multiply: the shuffle is not what sizes them.
-  if (!mixed && (flows.input?.typical.bytes ?? 0) > tinyBytes) return undefined;
-  if (mostRowsOut(query, stage) > Math.max(read.records, tasks * 1000) * limits.maxFanOut && !mixed)
-    return undefined;
+  if ((hasUnion ? read.typical.ms : medianMs) > limits.maxTaskMs) return undefined;
+  // Tasks that also scan a bucketed or cached table, or that multiply their rows, are larger than their shuffle read.
+  const scansMuch = flows.input !== undefined && flows.input.typical.bytes > tinyBytes;
+  const maxRows = Math.max(read.records, tasks * HARMLESS_ROWS_PER_TASK) * limits.maxFanOut;
+  if (!hasUnion && (scansMuch || mayOutputMoreThan(maxRows, stage))) return undefined;
 
   const cause = causeOf(query, stage, read);
-  // One task for each core is what Spark intends. It harms only by queueing, or by leaving small files.
+  // Spark means to run one task for each core. That does harm only if tasks queue up or write small files.
   const harmless = tasks <= 2 * query.cores && !flows.output && read.typical.bytes > limits.tinyBytes;
   if (cause === 'parallelism-first' && harmless) return undefined;
 
-  const fix = coalesceFix(query, cause, { stage, bytes: read.bytes, filled: read.tasks });
+  const fix = coalesceFix(query, cause, { stage, bytes: read.bytes, filledPartitions: read.tasks });
   return fix.tasks * limits.mergeFactor <= tasks ? { stage, read, tasks, cause, fix } : undefined;
 }
 
-function mostRowsOut(query: QueryFacts, stage: StageFacts): number {
-  const rows = operatorsOf(stage).map((node) => query.metric(node, 'number of output rows') ?? 0);
-  return Math.max(0, ...rows);
+function mayOutputMoreThan(maxRows: number, stage: StageFacts): boolean {
+  return operatorsOf(stage).some((operator) => {
+    const { rows } = operator.measured;
+    return rows === undefined ? canMultiplyRows(operator) : rows > maxRows;
+  });
 }
 
-/** What the plan fixes comes before what a setting does, as no setting would get past it. */
+/** Causes in the job's code come before causes in its settings, since no setting would overcome them. */
 function causeOf(query: QueryFacts, stage: StageFacts, { bytes, tasks }: Flow): CoalesceCause {
   const { settings } = query;
-  const inputs = inputsOf(stage);
-  if (inputs.some((input) => shuffleOf(input).origin === 'REPARTITION_BY_NUM')) return 'explicit-repartition';
+  if (fixedCountInputOf(stage)) return 'explicit-repartition';
   if (isMicroBatch(query)) return 'streaming';
   if (aqeIsDisabled(query)) return 'aqe-disabled';
   if (!settings.get(COALESCE_ENABLED)) return 'coalesce-disabled';
-  if (inputs.some(fillsCache)) return 'cached-plan';
+  if (inputsOf(stage).some(fillsCache)) return 'cached-plan';
 
-  // Spark's own arithmetic has to account for the tasks, or something else held them apart.
+  // If AQE's own arithmetic gives far fewer tasks under these settings, the settings are not the cause.
   if (tasksAfterCoalescing(query, settings, bytes, tasks) * 3 < stage.profile.tasks) return 'unknown';
   const evenShare = bytes / wantedPartitions(settings, defaultParallelism(query));
   if (settings.get(ADVISORY_SIZE) <= evenShare) return 'advisory-too-small';
@@ -120,34 +138,33 @@ function causeOf(query: QueryFacts, stage: StageFacts, { bytes, tasks }: Flow): 
   return settings.get(PARALLELISM_FIRST) ? 'parallelism-first' : 'unknown';
 }
 
-function fillsCache(shuffle: PlanNode): boolean {
+function fillsCache(shuffle: Shuffle): boolean {
   return !readerOf(shuffle) && ancestorsOf(shuffle).some(isCacheScan);
 }
 
-function diagnose(query: QueryFacts, stages: readonly [TinyStage, ...TinyStage[]]): Diagnosis {
+function diagnose(query: QueryFacts, stages: readonly [TinyStage, ...TinyStage[]]): Diagnosis<CoalesceCause> {
   const worst = maxBy(stages, (entry) => entry.tasks - entry.fix.tasks) ?? stages[0];
   const { stage, read, tasks, cause, fix } = worst;
   const others = stages.filter((entry) => entry !== worst).map((entry) => entry.stage.id);
-  const shuffle =
-    inputsOf(stage).find((input) => shuffleOf(input).origin === 'REPARTITION_BY_NUM') ?? inputsOf(stage)[0];
-  const place = placeOf(query, stage, shuffle, shuffle ? shuffleOf(shuffle).keys : []);
+  const shuffle = fixedCountInputOf(stage) ?? inputsOf(stage)[0];
+  const place = placeOf(query, stage, shuffle, shuffle?.keys);
   const inCode = cause === 'explicit-repartition' || cause === 'cached-plan';
   const empty = tasks - read.tasks;
   const each = `read about ${formatBytes(read.typical.bytes)} each`;
   const whatTheyRead =
     empty > 0 ? `, of which ${formatCount(empty)} read nothing and the others ${each}` : ` that ${each}`;
-  const decline = declineOver(query, 'coalescePartitions', inputsOf(stage));
-  const why = decline && cause === 'unknown' ? 'AQE left them as they were' : WHY[cause];
+  const decline = lastDeclineOf(query, 'coalescePartitions', inputsOf(stage));
+  const why = decline && cause === 'unknown' ? 'AQE did not merge them' : WHY[cause];
   return {
     cause,
     stage: stage.id,
     alsoIn: others,
     summary:
-      `Stage ${stage.id} ran ${plural(tasks, 'task')}${whatTheyRead}: ${why}.` +
-      (decline ? ` ${reasonSentence(decline)}` : '') +
-      (others.length > 0 ? ` The same goes for stage ${listOf(others)}.` : ''),
+      `Stage ${stage.id} ran ${plural(tasks, 'task')}${whatTheyRead}. ${why}.` +
+      (decline ? ` ${quoteReason(decline)}` : '') +
+      (others.length > 0 ? ` The same happened in stage ${listOf(others)}.` : ''),
     place,
-    // A setting is one root cause for the whole job, whichever shuffles it strikes.
+    // A setting is one root cause for the whole job, whichever shuffles it affects.
     identity: inCode ? [cause, ...place.keys, ...place.tables] : [cause],
     impact: {
       kind: 'waste',
@@ -168,10 +185,10 @@ function diagnose(query: QueryFacts, stages: readonly [TinyStage, ...TinyStage[]
     evidence: {
       tasks: measured('Tasks', tasks, 'count'),
       emptyTasks: measured('Tasks without data', empty, 'count'),
-      totalBytes: measured('Read by all', read.bytes, 'bytes'),
-      medianBytes: measured('Median task with data', read.typical.bytes, 'bytes'),
-      medianMs: measured('Median duration', stage.profile.medianMs, 'ms'),
-      advisoryBytes: configured('Advisory size', query.settings.get(ADVISORY_SIZE), 'bytes'),
+      totalBytes: measured('Data read by all tasks', read.bytes, 'bytes'),
+      medianBytes: measured('Median read of a task with data', read.typical.bytes, 'bytes'),
+      medianMs: measured('Duration of the median task', stage.profile.medianMs, 'ms'),
+      advisoryBytes: configured('Advisory partition size', query.settings.get(ADVISORY_SIZE), 'bytes'),
       cores: measured('Cores', query.cores, 'count'),
     },
     histogram: empty > 0 ? [{ upToBytes: 0, tasks: empty }, ...read.histogram] : read.histogram,
@@ -179,7 +196,7 @@ function diagnose(query: QueryFacts, stages: readonly [TinyStage, ...TinyStage[]
   };
 }
 
-/** A tiny task's time is nearly all overhead, which goes with the task. */
+/** A tiny task's time is nearly all overhead, so each task that is merged away saves about its whole duration. */
 function surplusMs({ stage, tasks, fix }: TinyStage): number {
   return (tasks - fix.tasks) * stage.profile.medianMs;
 }

@@ -9,7 +9,7 @@ import {
   MIN_PARTITION_SIZE,
   PARALLELISM_FIRST,
 } from '../../../spark/settings/conf.js';
-import { isStateful, isUnion, shuffleOf } from '../../../spark/plan/nodes.js';
+import { isUnion } from '../../../spark/plan/kinds.js';
 import type { Properties } from '../../../spark/settings/settings.js';
 import { isAtLeast } from '../../../spark/settings/version.js';
 import { aqeIsDisabled } from '../../query/aqe-state.js';
@@ -22,89 +22,106 @@ import {
   tasksAfterCoalescing,
 } from '../../advice/partition-count.js';
 import type { Advice } from '../../rule.js';
-import { inputsOf, operatorsOf } from '../../query/stage-graph.js';
+import { fixedCountInputOf } from '../../query/shuffles.js';
+import { operatorsOf } from '../../query/stage-graph.js';
 import { changesTo } from '../../advice/changes.js';
 import { keyTerms, tableName } from '../../advice/rewrite-terms.js';
 import { identifiers } from '../../advice/sql-text.js';
 
-export type CoalesceCause =
-  | 'aqe-disabled'
-  | 'coalesce-disabled'
-  | 'advisory-too-small'
-  | 'min-partition-num'
-  | 'parallelism-first'
-  | 'explicit-repartition'
-  | 'cached-plan'
-  | 'streaming'
-  | 'unknown';
+export const COALESCE_CAUSES = [
+  'aqe-disabled',
+  'coalesce-disabled',
+  'advisory-too-small',
+  'min-partition-num',
+  'parallelism-first',
+  'explicit-repartition',
+  'cached-plan',
+  'streaming',
+  'unknown',
+] as const;
+export type CoalesceCause = (typeof COALESCE_CAUSES)[number];
 
 export interface CoalesceFix {
   readonly advice: Advice;
-  /** The stage's tasks once it is applied. */
+  /** How many tasks the stage has once the advice is applied. */
   readonly tasks: number;
 }
 
-interface Shuffled {
+interface StageInput {
   readonly stage: StageFacts;
   readonly bytes: number;
-  /** The partitions that hold any rows. */
-  readonly filled: number;
+  /** How many partitions hold any rows. */
+  readonly filledPartitions: number;
 }
 
-export function coalesceFix(query: QueryFacts, cause: CoalesceCause, shuffled: Shuffled): CoalesceFix {
+export function coalesceFix(query: QueryFacts, cause: CoalesceCause, input: StageInput): CoalesceFix {
   const letAqeMerge = (text: string, more: Properties = {}): CoalesceFix => {
-    const settings = { ...workingCoalescing(query, cause), ...more };
-    const tasks = tasksAfterCoalescing(query, query.settings.with(settings), shuffled.bytes, shuffled.filled);
+    const settings = { ...unblockCoalescing(query, cause), ...more };
+    const tasks = tasksAfterCoalescing(
+      query,
+      query.settings.with(settings),
+      input.bytes,
+      input.filledPartitions,
+    );
     return { advice: { text, settings }, tasks };
   };
 
   switch (cause) {
     case 'aqe-disabled':
       return query.settings.supports(AQE_ENABLED)
-        ? letAqeMerge('Turn AQE on, so that it merges small partitions from their measured sizes.')
-        : lowerTheCount(query, 'This Spark has no AQE. Lower the number of shuffle partitions, or upgrade.');
+        ? letAqeMerge('Turn AQE on, so that it merges small partitions once it knows their sizes.')
+        : lowerTheCount(
+            query,
+            'This version of Spark has no AQE. Lower the number of shuffle partitions, or upgrade.',
+          );
     case 'coalesce-disabled':
-      return letAqeMerge('Turn coalescing on.');
+      return letAqeMerge('Turn coalescing on, so that AQE merges small partitions.');
     case 'advisory-too-small':
-      return letAqeMerge("Raise the size that AQE aims at to Spark's default.");
+      return letAqeMerge(
+        "Raise the advisory partition size, which is the size that AQE aims at, to Spark's default.",
+      );
     case 'min-partition-num':
-      return letAqeMerge('Ask for no more partitions than there are cores.');
+      return letAqeMerge('Set minPartitionNum no higher than the number of cores.');
     case 'parallelism-first':
-      return letAqeMerge('Make AQE aim at the advisory size. Raising that size alone would change nothing.');
+      return letAqeMerge(
+        'Make AQE aim at the advisory partition size. Raising that size alone would change nothing.',
+      );
     case 'explicit-repartition':
-      return dropTheCount(query, shuffled, letAqeMerge(''));
+      return dropTheCount(query, input, letAqeMerge(''));
     case 'cached-plan':
       return cachedPlansCanCoalesce(query)
         ? letAqeMerge(
             'Let AQE coalesce what is cached. A query that relied on the cached partitioning may then shuffle once more.',
             changesTo(query.settings, [[CHANGE_CACHED_PARTITIONING, true]]),
           )
-        : repartitionBeforeCaching(query, shuffled, letAqeMerge(''));
+        : repartitionBeforeCaching(query, input, letAqeMerge(''));
     case 'streaming':
       return lowerTheCount(
         query,
-        operatorsOf(shuffled.stage).some(isStateful)
-          ? 'Lower the number of shuffle partitions, leaving room for peak load. The checkpoint fixes that number, ' +
+        operatorsOf(input.stage).some(({ stateful }) => stateful)
+          ? 'Lower the number of shuffle partitions, leaving room for peak load. The checkpoint stores that number, ' +
               'so the change needs a new checkpoint location, and the query starts with empty state.'
           : 'Lower the number of shuffle partitions, leaving room for peak load.',
       );
     case 'unknown':
       return lowerTheCount(
         query,
-        operatorsOf(shuffled.stage).some(isUnion) && !isAtLeast(query.settings.version, '3.3')
-          ? 'Spark before 3.3 cannot coalesce the branches of a union separately. Start with fewer partitions, or upgrade.'
-          : "Start with fewer partitions. This count suits the query's largest shuffle, so set it for this query alone.",
+        operatorsOf(input.stage).some(isUnion) && !isAtLeast(query.settings.version, '3.3')
+          ? 'Spark before 3.3 cannot coalesce the branches of a union separately. Lower the number of shuffle partitions, or upgrade.'
+          : "Lower the number of shuffle partitions. This count suits the query's largest shuffle, so set it for this query alone.",
       );
   }
 }
 
-/** Everything that stands in the way of coalescing, so that mending one setting does not merely expose the next. */
-function workingCoalescing(query: QueryFacts, cause: CoalesceCause): Properties {
+/** Changes every setting that blocks coalescing, so that fixing one does not just reveal the next. */
+function unblockCoalescing(query: QueryFacts, cause: CoalesceCause): Properties {
   const { settings, cores } = query;
-  const tooManyWanted = cause === 'parallelism-first' || defaultParallelism(query) > 2 * cores;
-  const asksForTooMany = settings.isSet(MIN_PARTITION_NUM)
-    ? (settings.get(MIN_PARTITION_NUM) ?? 0) > cores
-    : tooManyWanted && !settings.supports(PARALLELISM_FIRST);
+  const isParallelismTooHigh = cause === 'parallelism-first' || defaultParallelism(query) > 2 * cores;
+  const minPartitions = settings.isSet(MIN_PARTITION_NUM) ? settings.get(MIN_PARTITION_NUM) : undefined;
+  const needsLowerMinimum =
+    minPartitions === undefined
+      ? isParallelismTooHigh && !settings.supports(PARALLELISM_FIRST)
+      : minPartitions > cores;
   return changesTo(settings, [
     aqeIsDisabled(query) && [AQE_ENABLED, true],
     [COALESCE_ENABLED, true],
@@ -113,8 +130,8 @@ function workingCoalescing(query: QueryFacts, cause: CoalesceCause): Properties 
       DEFAULT_ADVISORY_SIZE,
     ],
     settings.get(MIN_PARTITION_SIZE) < MIB && [MIN_PARTITION_SIZE, MIB],
-    asksForTooMany && [MIN_PARTITION_NUM, cause === 'parallelism-first' ? 1 : cores],
-    tooManyWanted && !settings.isSet(MIN_PARTITION_NUM) && [PARALLELISM_FIRST, false],
+    needsLowerMinimum && [MIN_PARTITION_NUM, cause === 'parallelism-first' ? 1 : cores],
+    isParallelismTooHigh && !settings.isSet(MIN_PARTITION_NUM) && [PARALLELISM_FIRST, false],
   ]);
 }
 
@@ -132,11 +149,10 @@ function lowerTheCount(query: QueryFacts, text: string): CoalesceFix {
   };
 }
 
-function dropTheCount(query: QueryFacts, { stage, bytes }: Shuffled, merged: CoalesceFix): CoalesceFix {
-  const shuffle = inputsOf(stage).find((input) => shuffleOf(input).origin === 'REPARTITION_BY_NUM');
-  const { keys = [], partitions = 0 } = shuffle ? shuffleOf(shuffle) : {};
-  const columns = shuffle ? identifiers(keyTerms(shuffle, keys)) : '';
-  const before = `REPARTITION(${[partitions, columns].filter(Boolean).join(', ')})`;
+function dropTheCount(query: QueryFacts, { stage, bytes }: StageInput, merged: CoalesceFix): CoalesceFix {
+  const shuffle = fixedCountInputOf(stage);
+  const columns = shuffle ? identifiers(keyTerms(shuffle, shuffle.keys)) : '';
+  const before = `REPARTITION(${[shuffle?.partitions, columns].filter(Boolean).join(', ')})`;
   const rewrite = (hint: string): string =>
     `-- Instead of ${before}, in SQL or on a DataFrame:\nSELECT /*+ ${hint} */ * FROM ${tableName(shuffle, '<source>')};`;
 
@@ -151,14 +167,18 @@ function dropTheCount(query: QueryFacts, { stage, bytes }: Shuffled, merged: Coa
     };
   }
   const text =
-    'Drop the count from the repartition, so that AQE may choose it. No setting overrides a count in the code.';
+    'Drop the count from the repartition, so that AQE can choose it. No setting overrides a count in the code.';
   return {
     ...merged,
     advice: { ...merged.advice, text, code: rewrite(columns ? `REPARTITION(${columns})` : 'REBALANCE') },
   };
 }
 
-function repartitionBeforeCaching(query: QueryFacts, { bytes }: Shuffled, merged: CoalesceFix): CoalesceFix {
+function repartitionBeforeCaching(
+  query: QueryFacts,
+  { bytes }: StageInput,
+  merged: CoalesceFix,
+): CoalesceFix {
   const count = fixedPartitionCount(query, bytes);
   const text =
     'End the cached query with a repartition to a small count. On this Spark version no setting coalesces its last shuffle.';

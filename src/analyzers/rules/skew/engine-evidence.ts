@@ -1,40 +1,21 @@
-/** Picks, from what the bundled engine measured, the part that bears on a finding. Spark's logs have none of it. */
+/** The giant row or hot key behind a heavy task, as the bundled engine measured it. Spark measures neither. */
+import { ratio } from '../../../base/statistics.js';
 import type { QueryFacts } from '../../../model/facts.js';
 import type { Quotation } from '../../../model/finding.js';
-import type {
-  AdaptiveRule,
-  Decline,
-  KeyCount,
-  KeyPart,
-  LargestRow,
-} from '../../../spark/events/engine-evidence.js';
-import type { PlanNode } from '../../../spark/plan/tree.js';
+import type { KeyCount, KeyPart, LargestRow } from '../../../spark/events/engine-evidence.js';
+import type { Shuffle } from '../../../spark/plan/operator.js';
 import { quoted } from '../../findings/figures.js';
-import { heaviestReadFrom, type HeavyTask } from './heavy-task.js';
 import { stageWriting } from '../../query/stage-graph.js';
+import { readFromInput, type HeavyTask } from './heavy-task.js';
 
-/** A row that is not this many times the usual width does not explain a heavy task. */
+/** To explain a heavy task, a row must be this many times the median row size. */
 const GIANT_ROW_FACTOR = 10;
-/** Nor does a key with less than this share of the task's records. */
+/** To explain a heavy task, a key must have this share of the task's records. */
 const HOT_KEY_SHARE = 0.25;
 
-/** The rule's last word on these shuffles, or else on the query as a whole. */
-export function declineOver(
-  query: QueryFacts,
-  rule: AdaptiveRule,
-  shuffles: readonly PlanNode[],
-): Decline | undefined {
-  const writers = shuffles.flatMap((shuffle) => stageWriting(query, shuffle)?.id ?? []);
-  return query.engine.lastDecline(rule, writers);
-}
-
-export function reasonSentence({ reason }: Decline): string {
-  return `The engine's reason: "${reason.replace(/\.$/, '')}".`;
-}
-
-/** The largest row where the trail starts. A file has no key, so that may come from a shuffle further on. */
-export function giantRowOn(query: QueryFacts, trail: readonly HeavyTask[]): LargestRow | undefined {
-  const rows = trail.flatMap(({ stage, flowName, flow }) => {
+/** The first giant row measured in these tasks. A row in a file has no key, so a later shuffle may supply that. */
+export function giantRowIn(query: QueryFacts, tasks: readonly HeavyTask[]): LargestRow | undefined {
+  const rows = tasks.flatMap(({ stage, flowName, flow }) => {
     const row = query.engine.largestRow(stage, flowName);
     return row && row.bytes >= GIANT_ROW_FACTOR * flow.typical.bytesPerRecord ? row : [];
   });
@@ -44,23 +25,26 @@ export function giantRowOn(query: QueryFacts, trail: readonly HeavyTask[]): Larg
 }
 
 export interface CountedKey extends KeyCount {
-  /** Of the shuffle's rows. */
+  /** The key's share of the shuffle's rows. */
   readonly share: number;
 }
 
-/** The key that fills a heavy task. Where AQE split a heavier key's partition, that is not the shuffle's heaviest. */
+/**
+ * The key that fills a heavy task. It need not be the shuffle's most frequent key, whose partition AQE may have split.
+ * @param wasSplit The task read only one piece of its partition, so its key can have more rows than the task.
+ */
 export function keyBehind(
   query: QueryFacts,
   task: HeavyTask,
-  shuffle: PlanNode,
-  isPiece: boolean,
+  shuffle: Shuffle,
+  wasSplit: boolean,
 ): CountedKey | undefined {
   const writer = stageWriting(query, shuffle);
   const counts = writer && query.engine.hotKeys(writer);
-  const records = heaviestReadFrom(task.stage, shuffle).records || task.flow.heaviest.records;
-  const key = counts?.keys.find(({ rows }) => isPiece || rows <= records);
-  if (!counts || !key || key.rows < HOT_KEY_SHARE * records) return undefined;
-  return { ...key, share: key.rows / Math.max(counts.rows, 1) };
+  const records = readFromInput(task).rows ?? task.flow.heaviest.records;
+  const key = counts?.keys.find(({ rows }) => wasSplit || rows <= records);
+  const share = ratio(key?.rows, counts?.rows);
+  return key && share !== undefined && key.rows >= HOT_KEY_SHARE * records ? { ...key, share } : undefined;
 }
 
 export function quotedKey(label: string, key: readonly KeyPart[]): Quotation {

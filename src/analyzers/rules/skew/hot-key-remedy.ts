@@ -1,5 +1,7 @@
+/** Chooses the remedy for a hot key: settings where they let AQE split it, and otherwise a change to the code. */
 import type { QueryFacts } from '../../../model/facts.js';
-import { formatBytes, formatCount } from '../../../base/format.js';
+import { formatBytes, plural } from '../../../base/format.js';
+import { ratio } from '../../../base/statistics.js';
 import { MIB } from '../../../base/byte-size.js';
 import {
   ACCURATE_BLOCK_SKEW_FACTOR,
@@ -15,55 +17,68 @@ import {
 import type { Properties, Settings } from '../../../spark/settings/settings.js';
 import { skewTargetSize, splitByTarget } from '../../../spark/aqe/skew-split.js';
 import { isMicroBatch } from '../../query/aqe-state.js';
-import { isRebalance, type HotKey, type Obstacle } from './hot-key.js';
 import type { Advice } from '../../rule.js';
 import { changesTo, powerOfTwoAbove, powerOfTwoBelow, setStatements } from '../../advice/changes.js';
-import * as rewrite from './hot-key-rewrites.js';
+import type { HotKey } from './hot-key.js';
+import {
+  findHotJoinKey,
+  rebalanceStreamedSide,
+  rewriteUnsplittableJoin,
+  saltJoin,
+  SMALLER_SPLITS,
+  spreadOverMapTasks,
+} from './join-rewrites.js';
+import { rewriteWithoutJoin } from './key-rewrites.js';
+import type { Obstacle } from './split-obstacles.js';
 
 export function hotKeyRemedy(query: QueryFacts, hot: HotKey, obstacles: readonly Obstacle[]): Advice {
   const { settings } = query;
   const { join } = hot;
-  const lacksMappers = obstacles.includes('single-mapper') || obstacles.includes('few-mappers');
+  const hasTooFewMapTasks = obstacles.includes('single-mapper') || obstacles.includes('few-mappers');
   if (!join || join.strategy === 'BroadcastHashJoin') {
-    if (hot.shuffle && isRebalance(hot.shuffle) && (lacksMappers || !hot.consumer))
-      return letRebalanceSplit(query, lacksMappers);
-    return join ? rewrite.rebalanceStreamedSide(query, hot, join) : rewrite.withoutJoin(query, hot);
+    if (hot.shuffle?.origin === 'rebalance' && (hasTooFewMapTasks || !hot.consumer))
+      return letRebalanceSplit(query, hasTooFewMapTasks);
+    return join ? rebalanceStreamedSide(query, hot, join) : rewriteWithoutJoin(query, hot);
   }
-  if (obstacles.includes('few-mappers')) return rewrite.spreadOverMappers(hot, join, hot.mappers);
+  if (obstacles.includes('few-mappers')) return spreadOverMapTasks(hot, join, hot.mapTasks);
 
   const changes = splittingChanges(settings, hot, obstacles);
   const withChanges = (advice: Advice): Advice => ({
     ...advice,
     code: [...setStatements(changes), advice.code].join('\n'),
   });
-  if (obstacles.includes('join-type')) return withChanges(rewrite.splittableJoin(join));
+  if (obstacles.includes('join-type')) return withChanges(rewriteUnsplittableJoin(join));
 
-  const beyondAqe =
+  const noSettingHelps =
     obstacles.length === 0 ||
     obstacles.includes('plan-shape') ||
     isMicroBatch(query) ||
+    // Before Spark 3.3, the setting that reveals a hot partition is computed from the number of map tasks.
+    (obstacles.includes('hidden-by-map-status') &&
+      hot.mapTasks === undefined &&
+      !settings.supports(ACCURATE_BLOCK_SKEW_FACTOR)) ||
     !settings.supports(obstacles.includes('extra-shuffle') ? FORCE_SKEW_JOIN : SKEW_JOIN_ENABLED);
-  if (beyondAqe) return rewrite.salt(hot, join);
-  if (obstacles.includes('single-mapper')) return withChanges(rewrite.spreadOverMappers(hot, join));
+  if (noSettingHelps) return saltJoin(hot, join);
+  if (obstacles.includes('single-mapper')) return withChanges(spreadOverMapTasks(hot, join));
 
   return {
     text:
       'Let AQE split the hot partition, by applying all of these settings.' +
-      (obstacles.includes('extra-shuffle') ? ' The price is one more shuffle after the join.' : ''),
+      (obstacles.includes('extra-shuffle') ? ' This costs one more shuffle after the join.' : ''),
     settings: changes,
-    code: rewrite.findHotKey(join),
+    code: findHotJoinKey(join),
     prediction: predictSplit(settings.with(changes), hot),
   };
 }
 
-/** The optimizer drops a repartition right under a rebalance, so the map tasks must come from further up. */
-function letRebalanceSplit({ settings }: QueryFacts, lacksMappers: boolean): Advice {
-  if (lacksMappers)
+/** The optimizer drops a repartition right under a rebalance, so more map tasks must come from an earlier step. */
+function letRebalanceSplit({ settings }: QueryFacts, hasTooFewMapTasks: boolean): Advice {
+  if (hasTooFewMapTasks)
     return {
-      text: `Keep the rebalance, and give the stage before it more map tasks. ${rewrite.SMALLER_SPLITS}`,
+      text: `Keep the rebalance, and give the stage before it more map tasks. ${SMALLER_SPLITS}`,
     };
   return {
-    text: 'Keep the rebalance. AQE cuts its partitions where they are above the advisory size, unless a later step needs each key whole.',
+    text: 'Keep the rebalance. AQE splits a rebalanced partition that is above the advisory partition size, unless a later step needs all the rows of a key together.',
     settings: changesTo(settings, [
       [AQE_ENABLED, true],
       [REBALANCE_SKEW_ENABLED, true],
@@ -71,11 +86,13 @@ function letRebalanceSplit({ settings }: QueryFacts, lacksMappers: boolean): Adv
   };
 }
 
-/** Each bound gets a margin of two, so that the next run's data does not slip under it again. */
+/** Each threshold is set to half of what was measured, so that a somewhat smaller hot key is still split next time. */
 function splittingChanges(settings: Settings, hot: HotKey, obstacles: readonly Obstacle[]): Properties {
-  const { bytes, otherPartitionBytes, mappers, task } = hot;
-  const halfFactor = Math.max(2, Math.floor(bytes / Math.max(otherPartitionBytes, 1) / 2));
-  // The advisory size holds for the whole job, so it goes no lower than a fair number of pieces needs.
+  const { bytes, otherPartitionBytes, mapTasks, task } = hot;
+  // Where the other partitions are empty, the hot one passes any factor.
+  const factor = ratio(bytes, otherPartitionBytes);
+  const blockBytes = ratio(bytes, mapTasks);
+  // The advisory size applies to the whole job, so it is lowered only as far as 16 pieces need.
   const pieceBytes = Math.max(task.flow.typical.bytes, bytes / 16, MIB);
   const hidden = obstacles.includes('hidden-by-map-status');
   const tooSmall = obstacles.includes('below-threshold');
@@ -83,21 +100,25 @@ function splittingChanges(settings: Settings, hot: HotKey, obstacles: readonly O
     [AQE_ENABLED, true],
     [SKEW_JOIN_ENABLED, true],
     tooSmall && [SKEW_THRESHOLD, Math.min(settings.get(SKEW_THRESHOLD), powerOfTwoBelow(bytes / 2))],
-    tooSmall && [SKEW_FACTOR, Math.min(settings.get(SKEW_FACTOR), halfFactor)],
-    // The pieces are of the advisory size, so a large one would leave them heavy, or the partition whole.
+    tooSmall &&
+      factor !== undefined && [
+        SKEW_FACTOR,
+        Math.min(settings.get(SKEW_FACTOR), Math.max(2, Math.floor(factor / 2))),
+      ],
+    // AQE cuts pieces of the advisory size. If that is large, the pieces stay heavy, or the partition stays whole.
     settings.get(ADVISORY_SIZE) > 2 * pieceBytes && [ADVISORY_SIZE, powerOfTwoAbove(pieceBytes)],
     obstacles.includes('extra-shuffle') && [FORCE_SKEW_JOIN, true],
     hidden &&
       (settings.supports(ACCURATE_BLOCK_SKEW_FACTOR)
         ? [ACCURATE_BLOCK_SKEW_FACTOR, 5]
-        : [ACCURATE_BLOCK_THRESHOLD, powerOfTwoBelow(bytes / mappers / 2)]),
+        : blockBytes !== undefined && [ACCURATE_BLOCK_THRESHOLD, powerOfTwoBelow(blockBytes / 2)]),
   ]);
 }
 
-/** Supposes that every mapper wrote an equal part of the hot key. */
-function predictSplit(settings: Settings, { bytes, mappers, otherPartitionBytes }: HotKey): string | null {
-  if (!Number.isFinite(mappers)) return null;
-  const blocks = new Array<number>(mappers).fill(bytes / mappers);
+/** Assumes that every map task wrote an equal part of the hot key. */
+function predictSplit(settings: Settings, { bytes, mapTasks, otherPartitionBytes }: HotKey): string | null {
+  if (mapTasks === undefined) return null;
+  const blocks = new Array<number>(mapTasks).fill(bytes / mapTasks);
   const pieces = splitByTarget(blocks, skewTargetSize(settings, otherPartitionBytes)).length;
-  return `One task of ${formatBytes(bytes)} becomes about ${formatCount(pieces)} of ${formatBytes(bytes / pieces)}.`;
+  return `One task of ${formatBytes(bytes)} becomes about ${plural(pieces, 'task')} of ${formatBytes(bytes / pieces)}.`;
 }

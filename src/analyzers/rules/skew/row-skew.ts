@@ -1,23 +1,28 @@
-import type { QueryFacts, StageFacts } from '../../../model/facts.js';
-import { formatBytes, formatCount, formatRatio, listOf, plural } from '../../../base/format.js';
-import { FLOWS, type FlowName } from '../../../model/stage-profile.js';
-import { groupBy } from '../../../base/statistics.js';
 import { MIB } from '../../../base/byte-size.js';
+import { formatBytes, formatCount, formatRatio, listOf, plural } from '../../../base/format.js';
+import { groupBy } from '../../../base/statistics.js';
+import type { QueryFacts, StageFacts } from '../../../model/facts.js';
+import { FLOWS, type FlowName } from '../../../model/stage-profile.js';
 import type { LargestRow } from '../../../spark/events/engine-evidence.js';
+import type { Expression } from '../../../spark/plan/expressions.js';
 import {
-  aggregationOf,
   isAdaptive,
   isAggregate,
   isCacheScan,
   isFileScan,
   isShuffle,
   isUnion,
-  shuffleOf,
-} from '../../../spark/plan/nodes.js';
-import type { PlanNode } from '../../../spark/plan/tree.js';
-import { giantRowOn, quotedKey } from './engine-evidence.js';
-import { failureOf } from '../../query/failure.js';
+} from '../../../spark/plan/kinds.js';
+import type { Operator } from '../../../spark/plan/operator.js';
 import { estimated, measured, quoted } from '../../findings/figures.js';
+import { placeOf } from '../../findings/place.js';
+import { FAILURE } from '../../findings/severity.js';
+import { KNOWN_PLAN } from '../../needs.js';
+import { failureOf } from '../../query/failure.js';
+import { operatorsOf, stageWriting } from '../../query/stage-graph.js';
+import { queryRule, sizeThreshold, threshold, type Diagnosis } from '../../rule.js';
+import { giantRowIn, quotedKey } from './engine-evidence.js';
+import { giantRowRemedy } from './giant-row-remedy.js';
 import {
   collectingAggregateOf,
   heavyTaskEvidence,
@@ -26,11 +31,7 @@ import {
   type HeavyTask,
   type HeavyThresholds,
 } from './heavy-task.js';
-import { placeOf } from '../../findings/place.js';
-import { giantRowRemedy } from './giant-row-remedy.js';
-import { defineRule, sizeThreshold, threshold, type Diagnosis } from '../../rule.js';
-import { FAILURE } from '../../findings/severity.js';
-import { operatorsOf, stageWriting } from '../../query/stage-graph.js';
+import { comparableTasks } from './median-task.js';
 
 const VERBS: Record<FlowName, string> = {
   input: 'scanned',
@@ -39,93 +40,97 @@ const VERBS: Record<FlowName, string> = {
   output: 'wrote',
 };
 
-/** A few giant rows make a task heavy: its bytes rise and its records do not. */
-export const rowSkew = defineRule({
+export const rowSkew = queryRule({
   name: 'row-skew',
-  needsSparkPlan: true,
+  description: 'A few giant rows that overload one task',
+  causes: [null],
+  needs: [KNOWN_PLAN, comparableTasks(flowsWithLikeRows)],
   thresholds: {
-    bytesFactor: threshold(3, 'Healthy stages keep their heaviest task within twice the median.'),
-    minBytes: sizeThreshold(8 * MIB, 'A one-row file is mostly footer, and looks wide on a few kilobytes.'),
+    bytesFactor: threshold(3, 'In healthy stages, the heaviest task stays within twice the median.'),
+    minBytes: sizeThreshold(
+      8 * MIB,
+      'A file of one row is mostly footer, so on a few kilobytes its row looks giant.',
+    ),
   },
   check(query, thresholds) {
-    const sightings = query.stages.flatMap((stage) => giantRowsIn(query, stage, thresholds));
-    const byOrigin = groupBy(sightings, originFinder(query, sightings));
+    const tasks = query.stages.flatMap((stage) => giantRowsIn(query, stage, thresholds));
+    const origins = originsOf(query, tasks);
+    const byOrigin = groupBy(tasks, (task) => origins.get(task.stage) ?? task);
     const failure = failureOf(query);
     return [
-      ...(failure?.kind === 'giant-row' ? [diedOfGiantRow(query, failure.stage)] : []),
-      ...[...byOrigin].map(([origin, trail]) => diagnose(query, origin, trail)),
+      ...(failure?.kind === 'giant-row' ? [diagnoseFailure(query, failure.stage)] : []),
+      ...[...byOrigin].map(([origin, occurrences]) => diagnose(query, origin, occurrences)),
     ];
   },
 });
 
 function giantRowsIn(query: QueryFacts, stage: StageFacts, thresholds: HeavyThresholds): HeavyTask[] {
-  return FLOWS.filter((flow) => rowsAreComparable(query, stage, flow))
+  return flowsWithLikeRows(query, stage)
     .flatMap((flow) => heavyTaskOf(query, stage, flow, thresholds) ?? [])
     .filter((task) => task.kind === 'giant-rows' && !mayBeDictionaries(task, thresholds));
 }
 
+/** The flows in which all of the stage's tasks should have rows of about the same size. */
+function flowsWithLikeRows(query: QueryFacts, stage: StageFacts): FlowName[] {
+  const operators = operatorsOf(stage);
+  // Each branch of a union has its own row size. Only a shuffle read can be compared within its branch.
+  if (operators.some(isUnion)) return ['shuffleRead'];
+  // A cache counts a batch as one record, and outside SQL a record can be anything, such as a whole file.
+  const readsRows = query.id !== null && !operators.some(isCacheScan);
+  return FLOWS.filter((flow) => flow !== 'input' || readsRows);
+}
+
 /** To skip rows by value, a scan reads dictionaries of up to 1 MiB each, however small the job wants its tasks. */
 function mayBeDictionaries({ stage, flowName, flow }: HeavyTask, { minBytes }: HeavyThresholds): boolean {
-  const filtersByValue = (scan: PlanNode): boolean =>
-    /\b(?!IsNotNull)\w+\(/.test(scan.metadata.PushedFilters ?? '');
   return (
     flowName === 'input' &&
     flow.heaviest.bytes - flow.typical.bytes < minBytes &&
-    operatorsOf(stage).some(filtersByValue)
+    operatorsOf(stage).some((operator) => isFileScan(operator) && operator.skipsByValue)
   );
 }
 
-function rowsAreComparable(query: QueryFacts, stage: StageFacts, flow: FlowName): boolean {
-  const operators = operatorsOf(stage);
-  // Each branch of a union has rows of its own width. A shuffle read is compared within its own shuffle.
-  if (operators.some(isUnion)) return flow === 'shuffleRead';
-  // A cache counts a batch as one record, and outside SQL a record can be anything, such as a whole file.
-  return flow !== 'input' || (query.id !== null && !operators.some(isCacheScan));
-}
-
-/** Follows a giant row back through the stages that it passed, as they are all one problem. */
-function originFinder(
-  query: QueryFacts,
-  sightings: readonly HeavyTask[],
-): (sighting: HeavyTask) => HeavyTask {
+/** For each stage, the task in which its giant rows first showed. Rows that pass several stages are one problem. */
+function originsOf(query: QueryFacts, tasks: readonly HeavyTask[]): Map<StageFacts | undefined, HeavyTask> {
   const origins = new Map<StageFacts | undefined, HeavyTask>();
-  // Sightings come in the order of their stages, so a writer's origin is known before its reader's.
-  for (const sighting of sightings) {
-    const writer = sighting.input && stageWriting(query, sighting.input);
-    if (!origins.has(sighting.stage)) origins.set(sighting.stage, origins.get(writer) ?? sighting);
+  // The tasks come in the order of their stages, so a shuffle's writer comes before its reader.
+  for (const task of tasks) {
+    const writer = task.input && stageWriting(query, task.input);
+    if (!origins.has(task.stage)) origins.set(task.stage, origins.get(writer) ?? task);
   }
-  return (sighting) => origins.get(sighting.stage) ?? sighting;
+  return origins;
 }
 
-function diagnose(query: QueryFacts, origin: HeavyTask, trail: readonly HeavyTask[]): Diagnosis {
+function diagnose(query: QueryFacts, origin: HeavyTask, occurrences: readonly HeavyTask[]): Diagnosis<null> {
   const { stage, flow } = origin;
-  const node = carrierOf(origin);
-  const later = [...new Set(trail.map((sighting) => sighting.stage.id))].filter((id) => id !== stage.id);
-  const giantBytes = flow.heaviest.bytes - flow.heaviest.records * flow.typical.bytesPerRecord;
-  const row = giantRowOn(query, trail);
+  const { heaviest, typical } = flow;
+  const operator = operatorCarrying(origin);
+  const later = [...new Set(occurrences.map((task) => task.stage.id))].filter((id) => id !== stage.id);
+  const giantBytes = heaviest.bytes - heaviest.records * typical.bytesPerRecord;
+  const row = giantRowIn(query, occurrences);
   const column = plainName(row?.column);
   return {
     cause: null,
     stage: stage.id,
     alsoIn: later,
     summary:
-      `One task of stage ${stage.id} ${VERBS[origin.flowName]} ${formatBytes(flow.heaviest.bytes)}, ` +
-      `${formatRatio(origin.bytesRatio)} the median, in ${plural(flow.heaviest.records, 'record')} against a median of ${formatCount(flow.typical.records)}. ` +
+      `One task of stage ${stage.id} ${VERBS[origin.flowName]} ${formatBytes(heaviest.bytes)}, ` +
+      `${formatRatio(origin.bytesRatio)} as much as the median task. ` +
+      `It had ${plural(heaviest.records, 'record')}, and the median task had ${formatCount(typical.records)}. ` +
       (row
         ? `The largest row measures ${formatBytes(row.bytes)}${column ? `, with ${formatBytes(row.columnBytes)} in ${column}` : ''}`
         : 'A few giant rows are the likely cause') +
       ', and AQE cannot split a row.' +
-      (later.length > 0 ? ` The same rows weigh on stage ${listOf(later)}.` : ''),
-    place: placeOf(query, stage, node, keysOf(node)),
-    impact: skewImpact(trail),
+      (later.length > 0 ? ` The same rows also skew stage ${listOf(later)}.` : ''),
+    place: placeOf(query, stage, operator, keysOf(operator)),
+    impact: skewImpact(occurrences),
     evidence: {
       ...heavyTaskEvidence(origin),
-      widthRatio: measured('Its bytes a record, to the median', origin.widthRatio, 'ratio'),
+      widthRatio: measured('Row size against the median task', origin.widthRatio, 'ratio'),
       // Spark reports totals for each task, never the size of one row.
-      ...(row ? rowEvidence(row) : { giantBytes: estimated('In giant rows', giantBytes, 'bytes') }),
+      ...(row ? rowEvidence(row) : { giantBytes: estimated('Data in giant rows', giantBytes, 'bytes') }),
     },
     histogram: flow.histogram,
-    remedy: giantRowRemedy(stage, node, column),
+    remedy: giantRowRemedy(stage, operator, column),
   };
 }
 
@@ -138,29 +143,28 @@ function rowEvidence({ bytes, column, columnBytes, key }: LargestRow): Diagnosis
   return {
     largestRowBytes: measured('Largest row, uncompressed', bytes, 'bytes'),
     ...(column !== null && {
-      largestColumnBytes: measured('Its largest column', columnBytes, 'bytes'),
-      largestColumn: quoted('That column', column),
+      largestColumnBytes: measured('Largest value in that row', columnBytes, 'bytes'),
+      largestColumn: quoted('Column of that value', column),
     }),
-    ...(key.length > 0 && { largestRowKey: quotedKey("The row's key", key) }),
+    ...(key.length > 0 && { largestRowKey: quotedKey('Key of the largest row', key) }),
   };
 }
 
-function diedOfGiantRow(query: QueryFacts, stage: StageFacts | undefined): Diagnosis {
-  const node = stage && builderOf(stage);
+function diagnoseFailure(query: QueryFacts, stage: StageFacts | undefined): Diagnosis<null> {
+  const operator = stage && operatorBuilding(stage);
   return {
     cause: null,
     stage: stage?.id ?? null,
-    summary:
-      'The query failed because one row grew towards 2 GiB, which is the most that Spark can hold in a row.',
-    place: placeOf(query, stage, node, keysOf(node)),
+    summary: "The query failed because one row grew towards 2 GiB, which is Spark's limit for a row.",
+    place: placeOf(query, stage, operator, keysOf(operator)),
     impact: FAILURE,
     evidence: {},
-    remedy: giantRowRemedy(stage, node),
+    remedy: giantRowRemedy(stage, operator),
   };
 }
 
-/** The plan node through which the giant rows pass. */
-function carrierOf({ stage, flowName, input }: HeavyTask): PlanNode | undefined {
+/** The operator through which the giant rows pass. */
+function operatorCarrying({ stage, flowName, input }: HeavyTask): Operator | undefined {
   switch (flowName) {
     case 'input':
       return operatorsOf(stage).find(isFileScan);
@@ -169,16 +173,15 @@ function carrierOf({ stage, flowName, input }: HeavyTask): PlanNode | undefined 
     case 'shuffleWrite':
       return stage.fragment?.output;
     case 'output':
-      return builderOf(stage);
+      return operatorBuilding(stage);
   }
 }
 
-/** The aggregate that collects the row, or else the stage's last operator. */
-function builderOf(stage: StageFacts): PlanNode | undefined {
-  return collectingAggregateOf(stage) ?? operatorsOf(stage).find((node) => !isAdaptive(node));
+/** The aggregate that collects the giant row, or else the stage's last operator. */
+function operatorBuilding(stage: StageFacts): Operator | undefined {
+  return collectingAggregateOf(stage) ?? operatorsOf(stage).find((operator) => !isAdaptive(operator));
 }
 
-function keysOf(node: PlanNode | undefined): readonly string[] {
-  if (node && isShuffle(node)) return shuffleOf(node).keys;
-  return node && isAggregate(node) ? aggregationOf(node).keys : [];
+function keysOf(operator: Operator | undefined): readonly Expression[] {
+  return isShuffle(operator) || isAggregate(operator) ? operator.keys : [];
 }

@@ -1,37 +1,43 @@
 import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { formatCount, formatMs, formatRatio } from '../../../base/format.js';
+import { ratio, sum } from '../../../base/statistics.js';
 import { FLOWS, type Slowest } from '../../../model/stage-profile.js';
 import { SPECULATION } from '../../../spark/settings/conf.js';
-import { joinOf } from '../../../spark/plan/joins.js';
-import type { PlanNode } from '../../../spark/plan/tree.js';
+import { isKeyedJoin } from '../../../spark/plan/kinds.js';
+import type { KeyedJoin } from '../../../spark/plan/operator.js';
 import { measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
 import { changesTo } from '../../advice/changes.js';
-import { defineRule, threshold, type Advice, type Diagnosis, type Thresholds } from '../../rule.js';
+import { queryRule, threshold, type Advice, type Diagnosis, type Thresholds } from '../../rule.js';
 import { operatorsOf } from '../../query/stage-graph.js';
 
 const thresholds = {
-  factor: threshold(4, 'Equal tasks differ up to threefold on a busy machine.'),
-  minTailMs: threshold(5000, 'A new executor takes a few seconds over its first task.'),
-  minTasks: threshold(8, 'Fewer tasks have no typical duration.'),
-  dataFactor: threshold(2, 'A task with more data than this is heavy, which the skew rules explain.'),
+  factor: threshold(4, 'On a busy machine, equal tasks can differ threefold in duration.'),
+  minTailMs: threshold(5000, 'The first task on a new executor takes a few seconds longer.'),
+  minTasks: threshold(8, 'With fewer tasks, the median duration means little.'),
+  dataFactor: threshold(
+    2,
+    'A task with more than this multiple of the median data is left to the skew rules.',
+  ),
 };
 type Limits = Thresholds<typeof thresholds>;
 
-type Cause = 'gc' | 'fetch-wait' | 'host' | 'cpu' | 'unknown';
+const CAUSES = ['gc', 'fetch-wait', 'host', 'cpu', 'unknown'] as const;
+type Cause = (typeof CAUSES)[number];
 
-/** A stage waited for one slow task whose data was ordinary. */
-export const straggler = defineRule({
+export const straggler = queryRule({
   name: 'straggler',
-  needsSparkPlan: false,
+  description: 'One slow task that had an ordinary amount of data',
+  causes: CAUSES,
+  needs: [],
   yieldsTo: ['row-skew', 'partition-skew', 'spill'],
   thresholds,
   check(query, limits) {
     return query.stages.flatMap((stage) => {
       const { slowest, medianMs, tasks } = stage.profile;
       if (!slowest || tasks < limits.minTasks || stage.error !== null) return [];
-      const lags = slowest.ms >= medianMs * limits.factor && slowest.tailMs >= limits.minTailMs;
-      return lags && hasOrdinaryData(stage, slowest, limits) ? diagnose(query, stage, slowest) : [];
+      const isLate = slowest.ms >= medianMs * limits.factor && slowest.tailMs >= limits.minTailMs;
+      return isLate && hasOrdinaryData(stage, slowest, limits) ? diagnose(query, stage, slowest) : [];
     });
   },
 });
@@ -40,7 +46,7 @@ function hasOrdinaryData({ profile }: StageFacts, task: Slowest, { dataFactor }:
   return FLOWS.every((name) => {
     const flow = profile.flows[name];
     if (!flow || task[`${name}Records`] === 0) return true;
-    // Where most tasks had nothing to do, the median duration is that of doing nothing.
+    // If most tasks had no data, the median duration is that of an empty task, and any task with data looks slow.
     if (flow.tasks * 2 <= profile.tasks) return false;
     return (
       task[`${name}Records`] <= flow.typical.records * dataFactor &&
@@ -52,54 +58,59 @@ function hasOrdinaryData({ profile }: StageFacts, task: Slowest, { dataFactor }:
 function causeOf(task: Slowest, excessMs: number): Cause {
   if (task.gcMs >= excessMs / 2) return 'gc';
   if (task.fetchWaitMs >= excessMs / 2) return 'fetch-wait';
-  if (task.peers && task.peers.sameHostMs >= 2 * task.peers.elsewhereMs) return 'host';
+  const hostSlowdown = ratio(task.peers?.sameHostMs, task.peers?.elsewhereMs);
+  if (hostSlowdown !== undefined && hostSlowdown >= 2) return 'host';
   return task.cpuMs >= excessMs / 2 ? 'cpu' : 'unknown';
 }
 
-/** A join on a key that is unique on one side gives at most the rows that it reads. */
-const MULTIPLYING = 10;
+/** A join on a key that is unique on one side outputs at most as many rows as it reads. */
+const MULTIPLYING_FACTOR = 10;
 
-/** Spark counts a join's rows for the whole stage, so this is the likely reason for the slow task and no proof. */
-function multiplyingJoinOf(
-  query: QueryFacts,
-  stage: StageFacts,
-): { node: PlanNode; keys: readonly string[]; rows: number } | undefined {
+/** Spark counts a join's rows for the whole stage, so such a join is only the likely reason for the slow task. */
+function multiplyingJoinOf(stage: StageFacts): { join: KeyedJoin; rows: number } | undefined {
   const { input, shuffleRead } = stage.profile.flows;
-  const read = (input?.records ?? 0) + (shuffleRead?.records ?? 0);
-  const rowsOf = (node: PlanNode): number => query.metric(node, 'number of output rows') ?? 0;
-  // The lowest operator that has the rows made them. Those above only pass them on.
-  const node = operatorsOf(stage).findLast((each) => read > 0 && rowsOf(each) >= read * MULTIPLYING);
-  const join = node && joinOf(node);
-  return join && { node, keys: join.leftKeys, rows: rowsOf(node) };
+  const rowsRead = sum([input, shuffleRead].flatMap((flow) => flow?.records ?? []));
+  // The lowest operator with that many rows made them. The operators above it only pass them on.
+  const join = operatorsOf(stage).findLast((operator) => {
+    const factor = ratio(operator.measured.rows, rowsRead);
+    return factor !== undefined && factor >= MULTIPLYING_FACTOR;
+  });
+  const rows = join?.measured.rows;
+  return isKeyedJoin(join) && rows !== undefined ? { join, rows } : undefined;
 }
 
 const CHECK_THE_KEY: Advice = {
   text:
-    'Count the rows for each key on both sides, since each pair makes a row. If the top value is a default or a duplicate, ' +
-    'filter it out or deduplicate that side. AQE splits by bytes read, so it does not see this.',
+    'Count the rows for each key on both sides of the join, since every matching pair becomes a row. If the most frequent key is a ' +
+    'default value, filter it out. If its rows are duplicates, deduplicate that side. AQE looks only at the bytes read, so it does not see this.',
 };
 
-function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosis {
+function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosis<Cause> {
   const { medianMs } = stage.profile;
   const excessMs = task.ms - medianMs;
   const cause = causeOf(task, excessMs);
-  const join = cause === 'cpu' ? multiplyingJoinOf(query, stage) : undefined;
-  const place = placeOf(query, stage, join?.node ?? operatorsOf(stage)[0], join?.keys);
+  const multiplying = cause === 'cpu' ? multiplyingJoinOf(stage) : undefined;
+  const place = placeOf(query, stage, multiplying?.join ?? operatorsOf(stage)[0], multiplying?.join.leftKeys);
+  const slowdown = ratio(task.ms, medianMs);
+  const comparison =
+    slowdown === undefined
+      ? `${formatMs(task.ms)}, while the median task took less than a millisecond`
+      : `${formatRatio(slowdown)} as long as the median task`;
   const why = {
-    gc: `Garbage collection took ${formatMs(task.gcMs)} of it.`,
-    'fetch-wait': `It waited ${formatMs(task.fetchWaitMs)} for shuffle data from other executors.`,
+    gc: `The task spent ${formatMs(task.gcMs)} in garbage collection.`,
+    'fetch-wait': `The task waited ${formatMs(task.fetchWaitMs)} for shuffle data from other executors.`,
     host: `The other tasks on ${task.host ?? 'its host'} were slow too.`,
-    cpu: join
-      ? `The stage's join on ${place.keys.join(', ') || 'its key'} made ${formatCount(join.rows)} rows, so a value that repeats on both sides is the likely cause.`
-      : 'It was computing, so some of its rows cost far more than others.',
-    unknown: 'It was not computing, so it waited for something that Spark does not measure.',
+    cpu: multiplying
+      ? `The stage's join on ${place.keys.join(', ') || 'its key'} made ${formatCount(multiplying.rows)} rows, so a key that repeats on both sides is the likely cause.`
+      : 'The task was busy computing, so some of its rows take far more work than others.',
+    unknown: 'The task was not computing, so it waited for something that Spark does not measure.',
   }[cause];
   return {
     cause,
     stage: stage.id,
     summary:
-      `Stage ${stage.id} waited ${formatMs(task.tailMs)} for one task that took ` +
-      `${formatRatio(task.ms / Math.max(medianMs, 1))} the median on ordinary data. ${why}`,
+      `Stage ${stage.id} waited ${formatMs(task.tailMs)} for one task, which had an ordinary amount of data ` +
+      `but took ${comparison}. ${why}`,
     place,
     impact: {
       kind: 'waste',
@@ -108,13 +119,13 @@ function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosi
       shareOfWork: 0,
     },
     evidence: {
-      slowestMs: measured('Slowest task', task.ms, 'ms'),
-      medianMs: measured('Median task', medianMs, 'ms'),
-      cpuMs: measured('Computing', task.cpuMs, 'ms'),
-      gcMs: measured('Collecting garbage', task.gcMs, 'ms'),
-      fetchWaitMs: measured('Waiting for shuffle data', task.fetchWaitMs, 'ms'),
+      slowestMs: measured('Duration of the slow task', task.ms, 'ms'),
+      medianMs: measured('Duration of the median task', medianMs, 'ms'),
+      cpuMs: measured("Slow task's CPU time", task.cpuMs, 'ms'),
+      gcMs: measured("Slow task's garbage collection", task.gcMs, 'ms'),
+      fetchWaitMs: measured("Slow task's wait for shuffle data", task.fetchWaitMs, 'ms'),
     },
-    remedy: join ? CHECK_THE_KEY : remedyFor(query, cause),
+    remedy: multiplying ? CHECK_THE_KEY : remedyFor(query, cause),
   };
 }
 
@@ -122,7 +133,7 @@ function remedyFor({ settings }: QueryFacts, cause: Cause): Advice {
   switch (cause) {
     case 'gc':
       return {
-        text: "Free the executor's heap: release caches that are no longer read, or run fewer cores in each executor.",
+        text: "Free up the executor's heap: unpersist cached data that is not read again, or give each executor fewer cores.",
       };
     case 'fetch-wait':
       return {
@@ -130,16 +141,16 @@ function remedyFor({ settings }: QueryFacts, cause: Cause): Advice {
       };
     case 'host':
       return {
-        text: 'Check or replace that host. Speculation runs a slow task again elsewhere; use it only if tasks are safe to run twice.',
+        text: 'Check or replace that host. Speculation starts a second copy of a slow task on another host. Use it only if your tasks are safe to run twice.',
         settings: changesTo(settings, [[SPECULATION, true]]),
       };
     case 'cpu':
       return {
-        text: 'Look for a key that multiplies in a join, or for a regular expression or UDF that is slow on some values.',
+        text: 'Look for a key that repeats on both sides of a join, or for a regular expression or UDF that is slow on some values.',
       };
     case 'unknown':
       return {
-        text: "Look for slow storage, or a call to another service without a timeout. The executor's thread dump shows which.",
+        text: 'Look for slow storage, or a call to another service without a timeout. A thread dump of the executor shows what the task waits for.',
       };
   }
 }
