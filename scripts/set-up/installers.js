@@ -1,7 +1,8 @@
 /** Ways to install a program into one folder, without root. */
 import { execFile } from 'node:child_process';
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 /** @typedef {import('./program-cache.js').Program['install']} Installer */
 
@@ -34,10 +35,24 @@ export function fromCondaForge(...packages) {
     const channel = ['--override-channels', '--channel', 'conda-forge'];
     return run('micromamba', ['create', '--yes', '--prefix', folder, ...channel, ...packages], {
       ...env,
-      // These keep the downloads in the checkout, and the folder out of the user's list of conda environments.
+      // This keeps the downloaded packages in the checkout.
       MAMBA_ROOT_PREFIX: join(dirname(folder), 'micromamba'),
-      MAMBA_REGISTER_ENVS: 'false',
     });
+  };
+}
+
+/**
+ * conda-forge's JDK trusts only public certificate authorities. Behind a company's proxy or mirror, Maven could then
+ * fetch nothing, so the JDK is also given the authorities that this system trusts.
+ * @param {string} version
+ * @returns {Installer}
+ */
+export function jdkFromCondaForge(version) {
+  return async (folder, env) => {
+    await fromCondaForge(`openjdk=${version}`)(folder, env);
+    const authorities = env.SSL_CERT_FILE ?? '/etc/ssl/certs/ca-certificates.crt';
+    const program = fileURLToPath(new URL('TrustCertificates.java', import.meta.url));
+    if (existsSync(authorities)) await run(join(folder, 'bin', 'java'), [program, authorities], env);
   };
 }
 

@@ -1,6 +1,6 @@
 /** The programs that the tests run: which versions are suitable, and where each is installed from. */
 import { fileURLToPath } from 'node:url';
-import { fromCondaForge, fromPyPi, unpackDebianChromium } from './installers.js';
+import { fromCondaForge, fromPyPi, jdkFromCondaForge, unpackDebianChromium } from './installers.js';
 import { ProgramCache } from './program-cache.js';
 
 /**
@@ -17,7 +17,7 @@ export const PROGRAMS = {
     bin: 'lib/jvm/bin',
     // Spark and Maven prefer JAVA_HOME to the PATH.
     variables: (output) => ({ JAVA_HOME: /java\.home = (.+)/.exec(output)?.[1] }),
-    install: fromCondaForge('openjdk=17'),
+    install: jdkFromCondaForge('17'),
   },
   maven: {
     wanted: 'Maven 3.6.3 or later',
