@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { newCli } from '../support/cli.js';
 import { hasPrograms } from '../support/programs.js';
-import { jobsOf } from '../verify/order-cases.js';
+import { jobsOf } from '../jobs/verify/order-cases.js';
 
 const hasSpark = hasPrograms('spark');
 const SETTINGS = ['spark.ui.enabled=false', 'spark.driver.host=127.0.0.1', 'spark.sql.shuffle.partitions=2'];

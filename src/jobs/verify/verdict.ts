@@ -2,7 +2,7 @@
 import type { Finding } from '../../model/finding.js';
 import { groupBy, median } from '../../base/statistics.js';
 import { spreadOf, type Fate, type Speed } from '../../model/verification.js';
-import type { Trial } from './trial.js';
+import type { Trial } from './run/trial.js';
 
 /** Fewer runs than this say nothing of their spread. */
 const FEWEST_FOR_SPREAD = 3;

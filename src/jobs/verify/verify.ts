@@ -5,11 +5,11 @@ import { listOf } from '../../base/format.js';
 import { faultsOfEffect, type Fate, type Measures, type Verification } from '../../model/verification.js';
 import type { Properties } from '../../spark/settings/settings.js';
 import type { Engine, Job } from '../engine.js';
-import { compareRuns, differing, type RunComparison } from './compare-runs.js';
-import { tableFinder } from './lasting/existing-tables.js';
-import { lastingEffectsOf, refuseHiddenRows, type Surroundings } from './lasting/from-sql.js';
-import { Rehearsal, type Variant } from './rehearsal.js';
-import type { Trial } from './trial.js';
+import { compareRuns, differing, type RunComparison } from './compare/runs.js';
+import { tableFinder } from './effects/existing-tables.js';
+import { lastingEffectsOf, refuseHiddenRows, type Surroundings } from './effects/from-sql.js';
+import { Rehearsal, type Variant } from './run/sandbox-runner.js';
+import type { Trial } from './run/trial.js';
 import { fatesOf, speedOf } from './verdict.js';
 
 export interface Plan {

@@ -4,8 +4,8 @@
  */
 import type { Job } from '../../engine.js';
 import { statementsOf, type Statement } from '../../statements.js';
-import { effectOf, type Effect } from '../effects.js';
-import { contains, itemsOf, nameOf, phraseOf, placeOf, says, sqlOf, type Phrase } from '../phrase.js';
+import { effectOf, type Effect } from '../sql/actions.js';
+import { contains, itemsOf, nameOf, phraseOf, placeOf, says, sqlOf, type Phrase } from '../sql/token-tree.js';
 import {
   aggregates,
   partitionHintsOf,

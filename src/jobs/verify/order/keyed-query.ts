@@ -1,6 +1,6 @@
 /** Turns a sorted query into one that gives each row with the values of its sort keys, also those that it hides. */
 import { quoteName } from '../../../spark/sql/quoting.js';
-import { contains, nameOf, says, spellingOf, sqlOf, type Phrase } from '../phrase.js';
+import { contains, nameOf, says, spellingOf, sqlOf, type Phrase } from '../sql/token-tree.js';
 import type { Layer, Sort } from './find-sorts.js';
 import { aggregates, selectItemsOf, selectOf, type SelectItem, type SortKey } from './query-parts.js';
 

@@ -1,6 +1,6 @@
 /** The parts of a query that bear on the order of its rows. */
 import { AGGREGATES } from '../../../engine/index.js';
-import { contains, HINT, itemsOf, nameOf, placeOf, says, spellingOf, type Phrase } from '../phrase.js';
+import { contains, HINT, itemsOf, nameOf, placeOf, says, spellingOf, type Phrase } from '../sql/token-tree.js';
 
 export interface QueryParts {
   /** The WITH clause. */

@@ -1,10 +1,10 @@
 /** What a job writes can be far too much to collect, so the engine compares it. */
-import { quoteName, quoteValue } from '../../spark/sql/quoting.js';
-import { UserError } from '../../base/user-error.js';
-import type { Comparison } from '../../model/verification.js';
-import type { Engine, Rows } from '../engine.js';
-import { judge } from './compare-rows.js';
-import type { Output } from './sandbox.js';
+import { quoteName, quoteValue } from '../../../spark/sql/quoting.js';
+import { UserError } from '../../../base/user-error.js';
+import type { Comparison } from '../../../model/verification.js';
+import type { Engine, Rows } from '../../engine.js';
+import { judge } from './rows.js';
+import type { Output } from '../run/sandbox.js';
 
 /** With more unmatched rows than this, we do not look whether rounding explains them. */
 const MOST_UNMATCHED = 100_000;

@@ -6,7 +6,7 @@ import { UserError } from '../../../base/user-error.js';
 import { WAREHOUSE } from '../../../spark/settings/conf.js';
 import type { Settings } from '../../../spark/settings/settings.js';
 import type { Engine } from '../../engine.js';
-import { FILE_FORMATS } from '../effects.js';
+import { FILE_FORMATS } from '../sql/actions.js';
 
 /** Names are in lower case. Nothing is known of a table whose format has its own rules, such as Delta. */
 export interface KnownTable {

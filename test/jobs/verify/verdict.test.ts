@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fatesOf, speedOf } from '../../src/jobs/verify/verdict.js';
+import { fatesOf, speedOf } from '../../../src/jobs/verify/verdict.js';
 
 test.each([
   [[1000, 1010, 1020], [500, 510, 520], 'faster'],

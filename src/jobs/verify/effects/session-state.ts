@@ -7,8 +7,8 @@ import { Settings, type Properties } from '../../../spark/settings/settings.js';
 import { isAtLeast } from '../../../spark/settings/version.js';
 import { isRemote } from '../../locations.js';
 import { statementsOf, type Statement } from '../../statements.js';
-import { absolutePath, tidyPath } from '../paths.js';
-import { contains, nameOf, phraseOf, spellingOf, type Phrase } from '../phrase.js';
+import { absolutePath, tidyPath } from '../sql/paths.js';
+import { contains, nameOf, phraseOf, spellingOf, type Phrase } from '../sql/token-tree.js';
 
 const SESSION_CATALOG = 'spark_catalog';
 const VARIABLE_PREFIX = /^(spark|sparkconf|hivevar|hiveconf):/;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compareResults } from '../../src/jobs/verify/compare-rows.js';
+import { compareResults } from '../../../src/jobs/verify/compare/rows.js';
 
 const result = (types: string[], rows) => ({ columns: types.map((_, i) => `c${i}`), types, rows, plan: '' });
 const compare = (types: string[], before, after) =>

@@ -1,6 +1,6 @@
 /** Tells from a statement's tokens what it would change. Whatever is not recognised counts as a change. */
-import type { Token } from '../../spark/sql/lexer.js';
-import type { Statement } from '../statements.js';
+import type { Token } from '../../../spark/sql/lexer.js';
+import type { Statement } from '../../statements.js';
 
 /** The numbers are indexes of tokens. */
 export type Effect = Readonly<

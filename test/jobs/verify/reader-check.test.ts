@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { DEFAULT_CONFIG } from '../../src/app/config.js';
-import { runTrial } from '../../src/jobs/verify/trial.js';
-import { editingTasks } from '../support/changes.js';
-import { envelopesOf, eventsOf } from '../support/corpus.js';
+import { DEFAULT_CONFIG } from '../../../src/app/config.js';
+import { runTrial } from '../../../src/jobs/verify/run/trial.js';
+import { editingTasks } from '../../support/changes.js';
+import { envelopesOf, eventsOf } from '../../support/corpus.js';
 
 /** A trial of an engine that plays back a recording of Spark. */
 function replay(events) {

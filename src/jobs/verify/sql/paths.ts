@@ -1,6 +1,6 @@
 /** When two spellings are one place. */
 import { posix, resolve } from 'node:path';
-import { isRemote } from '../locations.js';
+import { isRemote } from '../../locations.js';
 
 /** Without `.`, `..`, doubled slashes or one at the end. */
 export function tidyPath(location: string): string {

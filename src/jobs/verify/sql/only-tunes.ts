@@ -1,8 +1,8 @@
 /** Tells a rewrite that cannot change a row, from its text alone. */
-import { KNOWN_SETTINGS, PARTITION_OVERWRITE_MODE, TIME_ZONE, WAREHOUSE } from '../../spark/settings/conf.js';
-import { statementsOf, type Statement } from '../statements.js';
-import { effectOf } from './effects.js';
-import { phraseOf, sqlOf, HINT, type Phrase } from './phrase.js';
+import { KNOWN_SETTINGS, PARTITION_OVERWRITE_MODE, TIME_ZONE, WAREHOUSE } from '../../../spark/settings/conf.js';
+import { statementsOf, type Statement } from '../../statements.js';
+import { effectOf } from './actions.js';
+import { phraseOf, sqlOf, HINT, type Phrase } from './token-tree.js';
 
 const NOT_TUNING = [PARTITION_OVERWRITE_MODE.key, TIME_ZONE.key, WAREHOUSE.key];
 

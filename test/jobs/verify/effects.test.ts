@@ -1,12 +1,12 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { compareEffects, pairEffects } from '../../src/jobs/verify/lasting/compare.js';
-import { lastingEffectsOf } from '../../src/jobs/verify/lasting/from-sql.js';
-import { faultsOfEffect } from '../../src/model/verification.js';
-import { Settings } from '../../src/spark/settings/settings.js';
-import { LATEST_SPARK } from '../../src/spark/settings/version.js';
-import { scratchFolder } from '../support/scratch.js';
+import { compareEffects, pairEffects } from '../../../src/jobs/verify/effects/compare.js';
+import { lastingEffectsOf } from '../../../src/jobs/verify/effects/from-sql.js';
+import { faultsOfEffect } from '../../../src/model/verification.js';
+import { Settings } from '../../../src/spark/settings/settings.js';
+import { LATEST_SPARK } from '../../../src/spark/settings/version.js';
+import { scratchFolder } from '../../support/scratch.js';
 
 const MODE = 'spark.sql.sources.partitionOverwriteMode';
 const DYNAMIC = `SET ${MODE}=dynamic;`;

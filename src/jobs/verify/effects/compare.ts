@@ -6,7 +6,7 @@ import { MASK, SECRET_NAME } from '../../../spark/secrets/names.js';
 import { groupBy } from '../../../base/statistics.js';
 import { titleOf, type Difference, type EffectComparison } from '../../../model/verification.js';
 import type { Properties } from '../../../spark/settings/settings.js';
-import { isWithin } from '../paths.js';
+import { isWithin } from '../sql/paths.js';
 import type { LastingEffect, Write, WriteMode } from './effect.js';
 
 /** One of the sides may be absent. */

@@ -1,7 +1,7 @@
 /** Reads the clauses between a statement's target and its query. What is not understood is kept word for word. */
 import { quoteValue } from '../../../spark/sql/quoting.js';
 import type { Properties } from '../../../spark/settings/settings.js';
-import { itemsOf, nameOf, says, spellingOf, type Phrase, type Term } from '../phrase.js';
+import { itemsOf, nameOf, says, spellingOf, type Phrase, type Term } from '../sql/token-tree.js';
 import type { Layout } from './effect.js';
 
 /** As they were given: options, format and location have yet to be settled. */

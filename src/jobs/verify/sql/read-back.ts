@@ -1,12 +1,12 @@
 /** Whether a job reads what it has changed. A change that went to scratch would not be seen by such a read. */
-import { overlaps, realPath } from '../../base/real-paths.js';
-import { shorten } from '../../base/format.js';
-import { UserError } from '../../base/user-error.js';
-import type { Properties } from '../../spark/settings/settings.js';
-import { isRemote } from '../locations.js';
-import { statementsOf, type Statement } from '../statements.js';
-import { effectOf, nameAt, type Effect } from './effects.js';
-import type { Destination } from './lasting/effect.js';
+import { overlaps, realPath } from '../../../base/real-paths.js';
+import { shorten } from '../../../base/format.js';
+import { UserError } from '../../../base/user-error.js';
+import type { Properties } from '../../../spark/settings/settings.js';
+import { isRemote } from '../../locations.js';
+import { statementsOf, type Statement } from '../../statements.js';
+import { effectOf, nameAt, type Effect } from './actions.js';
+import type { Destination } from '../effects/effect.js';
 import { absolutePath, isWithin, tableAt } from './paths.js';
 
 export interface Step {

@@ -5,14 +5,14 @@
  * catalog. A job that reads a table of its own making gets an empty catalog with a warehouse there instead.
  */
 import { posix } from 'node:path';
-import { quoteName, quoteValue } from '../../spark/sql/quoting.js';
-import { WAREHOUSE } from '../../spark/settings/conf.js';
-import type { Properties } from '../../spark/settings/settings.js';
-import type { Job } from '../engine.js';
-import type { Statement } from '../statements.js';
-import { pathIn, type Effect } from './effects.js';
-import type { Destination } from './lasting/effect.js';
-import { readsAfter, readsDropped, readsThroughView, refusal, stepsOf, type Step } from './read-back.js';
+import { quoteName, quoteValue } from '../../../spark/sql/quoting.js';
+import { WAREHOUSE } from '../../../spark/settings/conf.js';
+import type { Properties } from '../../../spark/settings/settings.js';
+import type { Job } from '../../engine.js';
+import type { Statement } from '../../statements.js';
+import { pathIn, type Effect } from '../sql/actions.js';
+import type { Destination } from '../effects/effect.js';
+import { readsAfter, readsDropped, readsThroughView, refusal, stepsOf, type Step } from '../sql/read-back.js';
 
 export interface Sandboxed {
   /** Every statement is still on its line, so errors point into the user's file. */

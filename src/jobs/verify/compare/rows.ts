@@ -1,6 +1,6 @@
 /** Rows are compared as multisets, since a change of plan may reorder even ties. `order/` compares the sorts. */
-import type { Comparison } from '../../model/verification.js';
-import type { Rows } from '../engine.js';
+import type { Comparison } from '../../../model/verification.js';
+import type { Rows } from '../../engine.js';
 
 /** A sum of doubles depends on the order of its terms, which a new plan changes. */
 const TOLERANCE = 1e-9;

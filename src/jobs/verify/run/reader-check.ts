@@ -1,9 +1,9 @@
 /** A plan says how AQE cut a shuffle, and the tasks say what they read. Only where both agree did the plan run. */
-import { inputsOf, operatorsOf, readerOf } from '../../analyzers/query/stage-graph.js';
-import type { QueryFacts, StageFacts } from '../../model/facts.js';
-import { formatBytes, plural } from '../../base/format.js';
-import { sum } from '../../base/statistics.js';
-import type { PlanNode } from '../../spark/plan/tree.js';
+import { inputsOf, operatorsOf, readerOf } from '../../../analyzers/query/stage-graph.js';
+import type { QueryFacts, StageFacts } from '../../../model/facts.js';
+import { formatBytes, plural } from '../../../base/format.js';
+import { sum } from '../../../base/statistics.js';
+import type { PlanNode } from '../../../spark/plan/tree.js';
 
 /** With these, a stage's tasks are not its readers' partitions, or need not all run. */
 const RECUTS = /^(Union|Coalesce|CartesianProduct|\w*Limit|CollectTail|InMemoryTableScan|Scan In-memory)/;

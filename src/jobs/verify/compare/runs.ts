@@ -1,18 +1,18 @@
 /** Holds a run of the changed job to a run of the job: the rows, their order, and all that is left behind. */
-import { listOf } from '../../base/format.js';
-import { UserError } from '../../base/user-error.js';
-import type { Comparison, EffectComparison } from '../../model/verification.js';
-import type { Engine } from '../engine.js';
-import { compareOutputs, finishedOutputs, type Outputs } from './compare-outputs.js';
-import { compareResults } from './compare-rows.js';
-import { compareEffects, pairEffects, type Pair } from './lasting/compare.js';
-import { storesNames } from './lasting/effect.js';
-import type { StatementEffect } from './lasting/from-sql.js';
-import { onlyTunes } from './only-tunes.js';
-import { compareOrders, type OrderAnswer, type OrderQuestion, type Ordered } from './order/compare.js';
-import { spellingOf, sqlOf } from './phrase.js';
-import type { Kept, Rehearsal, Variant } from './rehearsal.js';
-import type { Output } from './sandbox.js';
+import { listOf } from '../../../base/format.js';
+import { UserError } from '../../../base/user-error.js';
+import type { Comparison, EffectComparison } from '../../../model/verification.js';
+import type { Engine } from '../../engine.js';
+import { compareOutputs, finishedOutputs, type Outputs } from './outputs.js';
+import { compareResults } from './rows.js';
+import { compareEffects, pairEffects, type Pair } from '../effects/compare.js';
+import { storesNames } from '../effects/effect.js';
+import type { StatementEffect } from '../effects/from-sql.js';
+import { onlyTunes } from '../sql/only-tunes.js';
+import { compareOrders, type OrderAnswer, type OrderQuestion, type Ordered } from '../order/compare.js';
+import { spellingOf, sqlOf } from '../sql/token-tree.js';
+import type { Kept, Rehearsal, Variant } from '../run/sandbox-runner.js';
+import type { Output } from '../run/sandbox.js';
 
 export interface Side extends Variant {
   readonly run: Kept;

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { sandbox } from '../../src/jobs/verify/sandbox.js';
-import { scratchFolder } from '../support/scratch.js';
+import { sandbox } from '../../../src/jobs/verify/run/sandbox.js';
+import { scratchFolder } from '../../support/scratch.js';
 
 const rewrite = (sql: string, { tables = {}, pinned = {} } = {}) =>
   sandbox({ name: 'job', sql, tables }, '/s', pinned);
