@@ -15,7 +15,7 @@ export function realPath(path: string): string {
 }
 
 /** Resolves the links in the path's folder, but not in its last name. */
-export const inRealFolder = (path: string): string => join(realPath(dirname(path)), basename(path));
+const inRealFolder = (path: string): string => join(realPath(dirname(path)), basename(path));
 
 /** Unlike `existsSync`, this is true for a broken link, and throws if permission is denied. */
 export const isPresent = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;

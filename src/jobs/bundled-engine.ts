@@ -95,7 +95,7 @@ async function runJob(
   return { run, results, ms };
 }
 
-/** What `open` finds wrong with the files of a `--table` is the command's fault, not a query's. */
+/** Reports a problem with the files of a `--table` as a usage error, and not as a failed query. */
 export function openingTable<T>(name: string, open: () => T): T {
   try {
     return open();
@@ -110,7 +110,7 @@ export function openingTable<T>(name: string, open: () => T): T {
   }
 }
 
-/** A bad setting at start-up is the command's fault, not a query's. */
+/** Reports a bad setting at start-up as a usage error, and not as a failed query. */
 function startSession(options: ConstructorParameters<typeof Session>[0]): Session {
   try {
     return new Session(options);

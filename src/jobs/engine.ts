@@ -1,4 +1,4 @@
-/** What a job is, and what every engine does with one. */
+/** A SQL job, and the interface through which either engine runs one. */
 import { parse } from 'node:path';
 import type { JsonValue } from '../engine/index.js';
 import type { EngineName } from '../model/engine-name.js';
@@ -20,18 +20,18 @@ export type Row = readonly JsonValue[];
 
 export interface Rows {
   readonly columns: readonly string[];
-  /** As Spark spells them. */
+  /** The column types, in Spark's spelling. */
   readonly types: readonly string[];
   readonly rows: readonly Row[];
   readonly plan: string;
 }
 
-/** A result whose rows wait on disk. */
+/** A result whose rows are stored on disk. */
 export interface KeptRows extends Omit<Rows, 'rows'> {
   readonly rowCount: number;
   /** The rows in order, a few thousand at a time. */
   readonly pieces: () => AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
-  /** Removes its files. Closing the engine does so too. */
+  /** Removes the result's files. Closing the engine does so too. */
   readonly release: () => void;
 }
 
@@ -40,29 +40,29 @@ export type JobResult<Result = Rows> = Result | { readonly error: string };
 
 export interface JobOutcome<Result = Rows> {
   readonly run: RunRef | undefined;
-  /** One for each SELECT. An error is the last, as it ends the job. */
+  /** One for each SELECT. An error ends the job, so it can only be the last. */
   readonly results: readonly JobResult<Result>[];
-  /** What the statements took, without the engine's start and stop. */
+  /** The time that the statements took, without the engine's start and stop. */
   readonly ms: number;
 }
 
 export interface Engine {
   readonly name: EngineName;
   /**
-   * Runs a job as one application, which ends in order even if it is interrupted. The sinks stay open.
-   * No row is read before the application has ended, so the reader's pace is no part of the run.
+   * Runs a job as one application, which shuts down cleanly even if it is interrupted. The sinks stay open. Rows are
+   * read only after the application has ended, so a slow reader does not lengthen the run.
    */
   runToDisk(job: Job, settings: Properties, sinks: readonly EventSink[]): Promise<JobOutcome<KeptRows>>;
   /**
-   * The same, with the rows in memory.
+   * Like `runToDisk`, but returns the rows in memory.
    * @throws UserError if they would take over a sixteenth of Node's heap.
    */
   run(job: Job, settings: Properties, sinks: readonly EventSink[]): Promise<JobOutcome>;
-  /** Whether its tasks see this machine's files. */
+  /** Whether the engine's tasks can read this machine's files. */
   isLocal(): Promise<boolean>;
-  /** What holds before a job's first SET, wherever it was configured. It may hold secrets. */
+  /** The settings in effect before a job's first SET, wherever they were configured. They may hold secrets. */
   startingSettings(): Promise<Settings>;
-  /** Deletes a folder that its jobs wrote. */
+  /** Deletes a folder that one of the engine's jobs wrote. */
   remove(location: string): Promise<void>;
   close(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-/** Cuts a job into statements by its tokens alone, so that it works on SQL that only Spark can parse. */
+/** Splits a job into statements by its tokens alone, so that it also works on SQL that only Spark can parse. */
 import { spelling, type Token, tokenize } from '../spark/sql/lexer.js';
 
 export interface Statement {

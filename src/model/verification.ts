@@ -10,11 +10,11 @@ export interface Verification {
   readonly passed: boolean;
   /** Why it did not pass. */
   readonly faults: readonly string[];
-  /** A change was tried, and the runs can be trusted to judge it. Only then is a verdict stored. */
+  /** A change was tried, and the runs were consistent enough to judge it. Only then is a verdict stored. */
   readonly conclusive: boolean;
   readonly settings: Properties;
   readonly rewrite: string | null;
-  readonly findings: readonly Fate[];
+  readonly findings: readonly FindingChange[];
   readonly results: readonly Comparison[];
   readonly effects: readonly EffectComparison[];
   readonly before: Measures;
@@ -24,18 +24,18 @@ export interface Verification {
   readonly notes: readonly string[];
 }
 
-export interface Fate {
-  /** `unchecked`: it is not seen after the change, but its rule could not look. */
+export interface FindingChange {
+  /** `unchecked` means that the finding is absent after the change, but its rule could not check those runs. */
   readonly status: 'cured' | 'remains' | 'new' | 'unchecked';
   readonly finding: Finding;
 }
 
-/** One query's rows, or those of one write, before against after. */
+/** Compares the rows of one query or one write, before and after the change. */
 export interface Comparison {
   readonly name: string;
-  /** `close`: equal but for the rounding of floating-point numbers, or for ties at a limit. */
+  /** `close` means equal apart from floating-point rounding, or from rows that tie at a LIMIT. */
   readonly status: 'equal' | 'close' | 'different';
-  /** A LIMIT cuts through rows that tie, and the changed job took others of them. */
+  /** A LIMIT keeps only some of a group of tied rows, and the changed job kept different ones. */
   readonly tiesAtLimit?: true;
   /** Null on the side that has no such result. */
   readonly rowsBefore: number | null;
@@ -47,11 +47,16 @@ export interface Comparison {
   readonly onlyAfter: readonly unknown[];
 }
 
-/** One thing that a job leaves behind, or one sorted result, before against after. Its rows are a `Comparison`. */
+/**
+ * Compares one write, permanent view, DROP or sorted result, before and after the change. Its rows have a `Comparison`.
+ */
 export interface EffectComparison {
   readonly kind: 'write' | 'view' | 'drop' | 'result';
   readonly name: string;
-  /** `missing`: only the job has it. `extra`: only the changed job. `unproved`: its order could not be compared. */
+  /**
+   * `missing`: only the original job has it. `extra`: only the changed job has it. `unproved`: its order could not be
+   * compared.
+   */
   readonly status: 'equal' | 'different' | 'missing' | 'extra' | 'unproved';
   readonly differences: readonly Difference[];
   /** Why it is unproved. */
@@ -61,7 +66,7 @@ export interface EffectComparison {
 export interface Difference {
   /** Such as `format`, `option sep` or `order`. */
   readonly aspect: string;
-  /** In words. Null on the side that has none, or has the default. */
+  /** The value in words. Null on a side that has no value, or has the default. */
   readonly before: string | null;
   readonly after: string | null;
 }
@@ -71,7 +76,7 @@ export function titleOf({ kind, name }: Pick<EffectComparison, 'kind' | 'name'>)
   return { write: 'the write to ', view: 'the view ', drop: 'the DROP of ', result: '' }[kind] + name;
 }
 
-/** A sentence for each way in which the two jobs part. */
+/** A sentence for each difference between the two jobs in this effect. */
 export function faultsOfEffect(effect: EffectComparison): string[] {
   const title = titleOf(effect);
   if (effect.status === 'missing') return [`The changed job leaves out ${title}.`];
@@ -88,7 +93,7 @@ export interface Measures {
   readonly inputBytes: number;
   readonly shuffleBytes: number;
   readonly spillBytes: number;
-  /** Of each timed run. */
+  /** The duration of each timed run. */
   readonly timesMs: readonly number[];
   /** The final plan of each query that ran tasks. */
   readonly plans: readonly string[];
@@ -100,5 +105,5 @@ export interface Measures {
 /** `unclear` where the difference is within the spread, and `untimed` with too few runs to know the spread. */
 export type Speed = 'faster' | 'slower' | 'unclear' | 'untimed';
 
-/** From the shortest time to the longest. */
+/** The longest time minus the shortest. */
 export const spreadOf = (timesMs: readonly number[]): number => Math.max(...timesMs) - Math.min(...timesMs);

@@ -166,7 +166,7 @@ test('a job that dies passes a cure that only tunes it, and no rewrite whose row
   expect(await verify('smaller.sql')).toMatchObject({
     status: 1,
     conclusive: false,
-    faults: [expect.stringContaining('no rows to hold the rewrite to')],
+    faults: [expect.stringContaining('no rows to compare with the rewrite')],
   });
   expect(await verify('bad.sql')).toMatchObject({
     status: 1,
@@ -219,7 +219,7 @@ test('a rewrite is refused where scratch would hide the old rows of a table that
   await cli.json(['run', 'job.sql']);
   expect(await cli.run(['verify', 'job.sql', '--fixed', 'fixed.sql'])).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining('seen exists'),
+    stderr: expect.stringContaining('seen already exists'),
   });
 });
 

@@ -11,7 +11,7 @@ import type { KeptRows, Row } from '../engine.js';
 
 const SCRIPT = fileURLToPath(new URL('../../../spark-driver/shufflewatch_driver.py', import.meta.url));
 const KEPT_OUTPUT = 16_384;
-const TELLING_LINES = 5;
+const QUOTED_LINES = 5;
 
 export type Request =
   | { do: 'describe' | 'configuration' }
@@ -44,7 +44,7 @@ export class Driver {
   #isTerminated = false;
 
   private constructor(program: string, args: readonly string[]) {
-    // In a group of its own, Spark hears of a Ctrl-C only from us, when we are ready for it.
+    // Spark gets its own process group, so a Ctrl-C reaches it only when we pass it on.
     this.#process = spawn(program, args, {
       stdio: ['ignore', 'pipe', 'pipe'],
       detached: true,
@@ -73,8 +73,8 @@ export class Driver {
       const [socket] = (await Promise.race([once(server, 'connection'), driver.#exited.then(() => [])])) as [
         Socket?,
       ];
-      if (!socket) throw new UserError(`Spark did not start. ${driver.#lastWords()}`);
-      // A write to a dead driver fails, and the missing reply says so.
+      if (!socket) throw new UserError(`Spark did not start. ${driver.#outputTail()}`);
+      // Writing to a driver that has died fails. `ask` reports that, when no reply comes.
       socket.on('error', () => undefined);
       driver.#connection = { socket, replies: createInterface({ input: socket })[Symbol.asyncIterator]() };
       return driver;
@@ -96,9 +96,9 @@ export class Driver {
     const line = await this.#connection?.replies.next().catch(() => undefined);
     if (line?.value === undefined) {
       await this.#exited;
-      return { error: `Spark ended unexpectedly. ${this.#lastWords()}` };
+      return { error: `Spark ended unexpectedly. ${this.#outputTail()}` };
     }
-    // The event log is whole only once the shutdown hook is done.
+    // The event log is complete only after the JVM's shutdown hook has finished.
     if (this.#isTerminated) await this.#exited;
     const reply = JSON.parse(line.value) as Reply;
     return reply.error === undefined ? reply : { error: scrubText(reply.error) };
@@ -115,12 +115,12 @@ export class Driver {
     if (this.isAlive && this.#process.pid !== undefined) process.kill(-this.#process.pid, 'SIGTERM');
   }
 
-  #lastWords(): string {
+  #outputTail(): string {
     const lines = this.#output.split('\n').filter((line) => /^\S/.test(line) && !/ (INFO|WARN) /.test(line));
-    // The launcher follows its complaint with its whole usage.
+    // spark-submit prints its whole usage text after an error, which would hide the error.
     const usage = lines.findIndex((line) => line.startsWith('Usage: '));
-    const telling = lines.slice(0, usage > 0 ? usage : undefined).slice(-TELLING_LINES);
-    return scrubText(`Its last words:\n${telling.join('\n')}`);
+    const relevant = lines.slice(0, usage > 0 ? usage : undefined).slice(-QUOTED_LINES);
+    return scrubText(`Its output ends with:\n${relevant.join('\n')}`);
   }
 }
 

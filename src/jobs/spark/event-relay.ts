@@ -8,7 +8,10 @@ import type { EventSink } from '../../listener/envelope.js';
 
 const POLL_MS = 250;
 
-/** Passes one application's events from its log to the sinks while it runs, so Spark needs no jar of ours. */
+/**
+ * Reads an application's event log while it is written and passes the events to the sinks, so Spark needs no listener
+ * jar.
+ */
 export class EventRelay {
   run: RunRef | undefined;
   #reader: LogReader | undefined;
@@ -18,7 +21,7 @@ export class EventRelay {
     private readonly sinks: readonly EventSink[],
   ) {}
 
-  /** What makes Spark write the log. */
+  /** The settings that make Spark write the log. */
   get settings(): Properties {
     return {
       'spark.eventLog.enabled': 'true',
@@ -34,17 +37,17 @@ export class EventRelay {
     return work;
   }
 
-  /** The log is not redacted, so it does not stay. */
+  /** Reads the rest of the log and then deletes it, since it is not redacted. */
   async finish(): Promise<void> {
     await this.#relay('finish');
     await rm(this.folder, { recursive: true });
   }
 
-  async #relay(sitting: 'readOn' | 'finish'): Promise<void> {
+  async #relay(method: 'readOn' | 'finish'): Promise<void> {
     const [log] = await listLogs(this.folder);
     if (!log) return;
     this.#reader ??= new LogReader(log);
-    for await (const envelopes of this.#reader[sitting](log)) {
+    for await (const envelopes of this.#reader[method](log)) {
       this.run ??= envelopes[0];
       for (const sink of this.sinks) sink.write(envelopes);
     }

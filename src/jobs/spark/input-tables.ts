@@ -8,7 +8,7 @@ import { bundledEngine, openingTable } from '../bundled-engine.js';
 import type { Job } from '../engine.js';
 import { isRemote } from '../locations.js';
 
-/** What suits a file that is known only by its extension, as on the bundled engine. */
+/** The options for a file of which only the extension is known. They match the bundled engine's. */
 const OPTIONS = {
   parquet: 'mergeSchema true',
   csv: "header true, inferSchema true, mode 'FAILFAST'",
@@ -56,7 +56,10 @@ export class InputTables {
     );
   }
 
-  /** Spark reads no Arrow, and would misread a CSV file as spreadsheets save it. A copy has the same rows on both engines. */
+  /**
+   * Spark cannot read Arrow, and would misread CSV as spreadsheets save it. So the bundled engine copies the table to
+   * Parquet, and both engines see the same rows.
+   */
   async #asParquet(name: string, location: string, options: Properties): Promise<string> {
     if (!(await this.isLocal()))
       throw new UserError(

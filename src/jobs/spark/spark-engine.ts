@@ -25,10 +25,10 @@ import { Driver, type Reply, type Request } from './driver.js';
 import { EventRelay } from './event-relay.js';
 import { InputTables } from './input-tables.js';
 
-/** Spark answers these with rows that are no result. */
+/** Spark returns rows for these statements, but they are not results of the job. */
 const SILENT = ['SET', 'RESET', 'ADD'];
 
-/** Apache Spark, through one spark-submit for all the jobs that it is given. */
+/** Runs jobs on Apache Spark. One spark-submit process serves all the jobs. */
 export class SparkEngine implements Engine {
   readonly name = 'spark';
   readonly #folder = mkdtempSync(join(tmpdir(), 'shufflewatch-'));
@@ -57,7 +57,8 @@ export class SparkEngine implements Engine {
       const views = await this.#tables.viewsOf(job);
       const named = { 'spark.app.name': this.common['spark.app.name'] ?? job.name, ...settings };
       return await this.#application(named, sinks, async (driver) => {
-        for (const [name, text] of views) await this.#demand(driver, { do: 'sql', text }, `--table ${name}`);
+        for (const [name, text] of views)
+          await this.#askOrThrow(driver, { do: 'sql', text }, `--table ${name}`);
         return this.#execute(driver, statements);
       });
     } catch (error) {
@@ -67,7 +68,7 @@ export class SparkEngine implements Engine {
   }
 
   async isLocal(): Promise<boolean> {
-    const { master = '' } = await this.#demand(
+    const { master = '' } = await this.#askOrThrow(
       await this.#launched(),
       { do: 'describe' },
       'Spark did not start',
@@ -77,16 +78,16 @@ export class SparkEngine implements Engine {
 
   async startingSettings(): Promise<Settings> {
     const driver = await this.#launched();
-    const reply = await this.#demand(driver, { do: 'configuration' }, 'Spark did not start');
+    const reply = await this.#askOrThrow(driver, { do: 'configuration' }, 'Spark did not start');
     return new Settings(parseSparkVersion(reply.version ?? '') ?? LATEST_SPARK, reply.settings ?? {});
   }
 
   async remove(location: string): Promise<void> {
-    // An interruption has ended the driver, which is not needed for a folder of this machine.
+    // A local folder is removed directly, since an interruption may have ended the driver.
     if (!isRemote(location)) return rm(localPath(location), { recursive: true, force: true });
     if (this.signal?.aborted)
       throw new UserError(`${INTERRUPTED}. What it wrote to ${location} is still there.`);
-    await this.#demand(await this.#launched(), { do: 'remove', location }, `Cannot remove ${location}`);
+    await this.#askOrThrow(await this.#launched(), { do: 'remove', location }, `Cannot remove ${location}`);
   }
 
   async close(): Promise<void> {
@@ -94,7 +95,7 @@ export class SparkEngine implements Engine {
     rmSync(this.#folder, { recursive: true, force: true });
   }
 
-  /** A job that runs out of memory takes the JVM with it, and the next job gets a new one. */
+  /** A job that runs out of memory kills the JVM, so the next job may need a new driver. */
   async #launched(): Promise<Driver> {
     if (this.signal?.aborted) throw new UserError(INTERRUPTED);
     if (this.#driver?.isAlive) return this.#driver;
@@ -109,7 +110,7 @@ export class SparkEngine implements Engine {
   ): Promise<JobOutcome<KeptRows>> {
     const driver = await this.#launched();
     const relay = new EventRelay(mkdtempSync(join(this.#folder, 'events-')), sinks);
-    await this.#demand(
+    await this.#askOrThrow(
       driver,
       { do: 'start', settings: { ...settings, ...relay.settings } },
       'Spark did not start',
@@ -144,7 +145,7 @@ export class SparkEngine implements Engine {
     return results;
   }
 
-  async #demand(driver: Driver, request: Request, subject: string): Promise<Reply> {
+  async #askOrThrow(driver: Driver, request: Request, subject: string): Promise<Reply> {
     const reply = await driver.ask(request);
     if (reply.error !== undefined) throw new UserError(this.#explain(`${subject}: ${reply.error}`));
     return reply;

@@ -1,4 +1,4 @@
-/** Which of a verification's lessons are worth keeping. */
+/** Picks the verdicts of a verification that are stored, one for each finding whose remedy was really tried. */
 import type { Finding } from '../../model/finding.js';
 import { formatRatio } from '../../base/format.js';
 import { median } from '../../base/statistics.js';
@@ -23,7 +23,7 @@ export function attemptsIn(verification: Verification, now: Date): { finding: Fi
       ([key, value]) => verification.settings[key] !== value,
     );
     if (status === 'unchecked' || wasOverruled) return [];
-    // Of several changes made together, none can be blamed for the harm.
+    // If several remedies were applied together, no single one can be blamed for the harm.
     if (harm !== undefined) return rewrite !== null || tried.length === 1 ? keep('failed', harm) : [];
     return status === 'remains'
       ? keep('failed', 'the finding remained')
@@ -32,25 +32,25 @@ export function attemptsIn(verification: Verification, now: Date): { finding: Fi
 }
 
 function harmIn({ after, results, effects, findings }: Verification): string | undefined {
-  const arrival = findings.find(({ status }) => status === 'new');
+  const newFinding = findings.find(({ status }) => status === 'new');
   if (after?.error) return 'the job failed with it';
   if (results.some(({ status }) => status === 'different')) return 'the rows changed';
   const changed = effects.filter(({ status }) => status !== 'equal');
   const isOrder = ({ differences }: EffectComparison): boolean =>
     differences.some(({ aspect }) => aspect === 'order');
   if (changed.length > 0)
-    return changed.every(isOrder) ? 'the order changed' : 'it changed what the job leaves behind';
-  return arrival && `it brought on ${arrival.finding.rule}`;
+    return changed.every(isOrder) ? 'the order changed' : 'it changed what the job writes or drops';
+  return newFinding && `it caused a new finding: ${newFinding.finding.rule}`;
 }
 
 function benefitIn({ before, after, speed }: Verification): string {
   if (before.error !== null) return 'the job no longer fails';
   const ratio = median(before.timesMs) / median(after?.timesMs ?? []);
-  const pace = {
+  const speedText = {
     faster: `, ${formatRatio(ratio)} as fast`,
     slower: `, but taking ${formatRatio(1 / ratio)} as long`,
     unclear: ', but no faster',
     untimed: '',
   };
-  return `same rows, finding gone${pace[speed]}`;
+  return `same rows, finding gone${speedText[speed]}`;
 }

@@ -1,29 +1,32 @@
-/** What the timed runs before and after a change add up to. */
+/** Draws the conclusions from the timed runs: what became of each finding, and whether the job got faster. */
 import type { Finding } from '../../model/finding.js';
 import { groupBy, median } from '../../base/statistics.js';
-import { spreadOf, type Fate, type Speed } from '../../model/verification.js';
+import { spreadOf, type FindingChange, type Speed } from '../../model/verification.js';
 import type { Trial } from './run/trial.js';
 
-/** Fewer runs than this say nothing of their spread. */
+/** With fewer runs than this, the spread of their times is unknown. */
 const FEWEST_FOR_SPREAD = 3;
 
 type Runs = readonly Pick<Trial, 'findings' | 'uncheckedRules'>[];
 
-/** Some findings rest on times and come and go, so it takes half the runs to keep one and a majority to raise one. */
-export function fatesOf(targets: readonly Finding[], before: Runs, after: Runs): Fate[] {
-  const sightings = groupBy(
+/**
+ * A finding that depends on timing can come and go between runs. So an old finding remains if at least half the runs
+ * have it, and another counts as new only if most runs have it.
+ */
+export function findingChangesOf(targets: readonly Finding[], before: Runs, after: Runs): FindingChange[] {
+  const occurrences = groupBy(
     after.flatMap((trial) => trial.findings),
     (finding) => finding.fingerprint,
   );
   const known = new Set(before.flatMap((trial) => trial.findings).map((finding) => finding.fingerprint));
-  const old = targets.map((finding): Fate => {
-    if ((sightings.get(finding.fingerprint)?.length ?? 0) >= after.length / 2)
+  const old = targets.map((finding): FindingChange => {
+    if ((occurrences.get(finding.fingerprint)?.length ?? 0) >= after.length / 2)
       return { status: 'remains', finding };
-    const isBlind = after.some(({ uncheckedRules }) => uncheckedRules.includes(finding.rule));
-    return { status: isBlind ? 'unchecked' : 'cured', finding };
+    const wasUnchecked = after.some(({ uncheckedRules }) => uncheckedRules.includes(finding.rule));
+    return { status: wasUnchecked ? 'unchecked' : 'cured', finding };
   });
-  const arrivals = [...sightings].filter(([key, seen]) => !known.has(key) && seen.length > after.length / 2);
-  return [...old, ...arrivals.map(([, [finding]]): Fate => ({ status: 'new', finding }))];
+  const added = [...occurrences].filter(([key, seen]) => !known.has(key) && seen.length > after.length / 2);
+  return [...old, ...added.map(([, [finding]]): FindingChange => ({ status: 'new', finding }))];
 }
 
 export function speedOf(beforeMs: readonly number[], afterMs: readonly number[]): Speed {

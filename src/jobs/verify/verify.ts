@@ -1,20 +1,25 @@
-/** Runs a job, changes it, runs it again, and says what the change did. */
+/** Runs a job as it is and with a change, and says what the change did. */
 import type { RuleConfig } from '../../analyzers/rule-config.js';
 import type { Finding } from '../../model/finding.js';
 import { listOf } from '../../base/format.js';
-import { faultsOfEffect, type Fate, type Measures, type Verification } from '../../model/verification.js';
+import {
+  faultsOfEffect,
+  type FindingChange,
+  type Measures,
+  type Verification,
+} from '../../model/verification.js';
 import type { Properties } from '../../spark/settings/settings.js';
 import type { Engine, Job } from '../engine.js';
 import { compareRuns, differing, type RunComparison } from './compare/runs.js';
 import { tableFinder } from './effects/existing-tables.js';
-import { lastingEffectsOf, refuseHiddenRows, type Surroundings } from './effects/from-sql.js';
-import { Rehearsal, type Variant } from './run/sandbox-runner.js';
+import { effectsOf, refuseHiddenRows, type Environment } from './effects/from-sql.js';
+import { SandboxRunner, type Variant } from './run/sandbox-runner.js';
 import type { Trial } from './run/trial.js';
-import { fatesOf, speedOf } from './verdict.js';
+import { findingChangesOf, speedOf } from './verdict.js';
 
-export interface Plan {
+export interface VerifyOptions {
   readonly job: Job;
-  /** The user's own cure, with the name of its file. Without one, the findings' settings are applied. */
+  /** The user's rewrite of the job, with the name of its file. Without one, the findings' settings are applied. */
   readonly rewrite?: { readonly file: string; readonly sql: string };
   /** How many runs of each variant are timed. */
   readonly repeats: number;
@@ -32,18 +37,18 @@ type Evidence = Pick<Verification, 'settings' | 'findings'> &
     readonly after?: Runs;
   };
 
-export async function verify(engine: Engine, plan: Plan): Promise<Verification> {
-  const rehearsal = new Rehearsal(engine, plan.config, plan.scratch);
+export async function verify(engine: Engine, options: VerifyOptions): Promise<Verification> {
+  const runner = new SandboxRunner(engine, options.config, options.scratch);
   try {
-    const evidence = await gather(engine, rehearsal, plan);
+    const evidence = await runBothVariants(engine, runner, options);
     const { before, after, doubts, ...found } = evidence;
     const faults = [...faultsIn(evidence), ...doubts];
     return {
-      job: before[0].job ?? plan.job.name,
+      job: before[0].job ?? options.job.name,
       engine: engine.name,
       passed: faults.length === 0,
       faults,
-      rewrite: plan.rewrite?.file ?? null,
+      rewrite: options.rewrite?.file ?? null,
       ...found,
       conclusive: found.conclusive && disagreementsIn(evidence).length === 0,
       before: measuresOf(before),
@@ -51,31 +56,31 @@ export async function verify(engine: Engine, plan: Plan): Promise<Verification> 
       speed: speedOf(timesOf(before), timesOf(after ?? [])),
     };
   } finally {
-    await rehearsal.close();
+    await runner.close();
   }
 }
 
-async function gather(
+async function runBothVariants(
   engine: Engine,
-  rehearsal: Rehearsal,
-  { job, rewrite, repeats, onStep }: Plan,
+  runner: SandboxRunner,
+  { job, rewrite, repeats, onStep }: VerifyOptions,
 ): Promise<Evidence> {
-  // The rewrite keeps the job's name, or its findings would all be new.
+  // The rewrite keeps the job's name. Under another name, all its findings would count as new.
   const changedJob = rewrite ? { ...job, sql: rewrite.sql } : job;
-  await rehearsal.admit(job);
-  await rehearsal.admit(changedJob);
-  const surroundings = await surroundingsOf(engine);
-  const effects = await lastingEffectsOf(job, {}, surroundings);
-  if (rewrite) await refuseHiddenRows(job, effects, surroundings.findTable);
+  await runner.check(job);
+  await runner.check(changedJob);
+  const environment = await environmentOf(engine);
+  const effects = await effectsOf(job, {}, environment);
+  if (rewrite) await refuseHiddenRows(job, effects, environment.findTable);
 
   const original: Variant = { job, settings: {} };
   onStep?.('Warming up the job');
-  const baseline = await rehearsal.warmUp(original);
+  const baseline = await runner.warmUp(original);
   onStep?.('Running the job');
-  const before: Runs = [await rehearsal.time(original)];
+  const before: Runs = [await runner.time(original)];
   const targets = before[0].findings;
   const settings = rewrite ? {} : adviceOf(targets);
-  const remaining = targets.map((finding): Fate => ({ status: 'remains', finding }));
+  const remaining = targets.map((finding): FindingChange => ({ status: 'remains', finding }));
   const untried = {
     settings: {},
     findings: remaining,
@@ -85,11 +90,11 @@ async function gather(
     conclusive: false,
     before,
   };
-  if (baseline.measures.error !== null && !baseline.isMendable)
+  if (baseline.measures.error !== null && !baseline.hasTunableFailure)
     return {
       ...untried,
       before: [baseline],
-      notes: ['The job must run before a change can be held to its rows.'],
+      notes: ['The job fails for a reason that tuning cannot fix, so no change was tried.'],
     };
   if (!rewrite && Object.keys(settings).length === 0) {
     const note = 'No setting helps here. Change the query, and name the new file with --fixed.';
@@ -97,33 +102,33 @@ async function gather(
   }
 
   const changed: Variant = { job: changedJob, settings };
-  const changedEffects = await lastingEffectsOf(changedJob, settings, surroundings);
+  const changedEffects = await effectsOf(changedJob, settings, environment);
   onStep?.('Warming up the changed job');
-  const outcome = await rehearsal.warmUp(changed);
+  const outcome = await runner.warmUp(changed);
   if (outcome.measures.error !== null)
     return { ...untried, settings, conclusive: true, notes: [], after: [outcome] };
 
   onStep?.(`Timing, round 1 of ${repeats}`);
-  const after: Runs = [await rehearsal.time(changed)];
+  const after: Runs = [await runner.time(changed)];
   while (after.length < repeats) {
     onStep?.(`Timing, round ${after.length + 1} of ${repeats}`);
-    before.push(await rehearsal.time(original));
-    after.push(await rehearsal.time(changed));
+    before.push(await runner.time(original));
+    after.push(await runner.time(changed));
   }
   onStep?.('Comparing the rows');
-  const comparison = await compareRuns(engine, rehearsal, {
+  const comparison = await compareRuns(engine, runner, {
     before: { ...original, run: baseline, effects },
     after: { ...changed, run: outcome, effects: changedEffects },
   });
-  return { settings, findings: fatesOf(targets, before, after), ...comparison, before, after };
+  return { settings, findings: findingChangesOf(targets, before, after), ...comparison, before, after };
 }
 
-async function surroundingsOf(engine: Engine): Promise<Surroundings> {
+async function environmentOf(engine: Engine): Promise<Environment> {
   const settings = await engine.startingSettings();
   return { engine: engine.name, settings, findTable: tableFinder(engine, settings) };
 }
 
-/** Where two findings want different values of one setting, the worse finding has its way. */
+/** Where two findings advise different values of one setting, the worse finding wins. */
 function adviceOf(worstFirst: readonly Finding[]): Properties {
   return Object.fromEntries(worstFirst.toReversed().flatMap(({ remedy }) => Object.entries(remedy.settings)));
 }
@@ -131,18 +136,18 @@ function adviceOf(worstFirst: readonly Finding[]): Properties {
 function faultsIn(evidence: Evidence): string[] {
   const { before, after, results, effects, findings } = evidence;
   const error = errorIn(after ?? before);
-  const rules = (status: Fate['status']): string[] => [
-    ...new Set(findings.filter((fate) => fate.status === status).map(({ finding }) => finding.rule)),
+  const rules = (status: FindingChange['status']): string[] => [
+    ...new Set(findings.filter((change) => change.status === status).map(({ finding }) => finding.rule)),
   ];
-  const told = (names: readonly string[], lead: string): string[] =>
+  const sentence = (names: readonly string[], lead: string): string[] =>
     names.length > 0 ? [`${lead} ${listOf(names)}.`] : [];
   return [
     ...(error === null ? [] : [`The ${after ? 'changed ' : ''}job failed: ${error}`]),
-    ...told(differing(results), 'The rows differ in'),
+    ...sentence(differing(results), 'The rows differ in'),
     ...effects.flatMap(faultsOfEffect),
-    ...told(rules('remains'), 'Still found:'),
-    ...told(rules('new'), 'Newly found:'),
-    ...told(rules('unchecked'), 'Could not check'),
+    ...sentence(rules('remains'), 'Still found:'),
+    ...sentence(rules('new'), 'Newly found:'),
+    ...sentence(rules('unchecked'), 'Could not check'),
     ...disagreementsIn(evidence),
   ];
 }
@@ -154,7 +159,7 @@ function disagreementsIn({ before, after }: Evidence): string[] {
 const errorIn = (runs: Runs): string | null =>
   runs.find(({ measures }) => measures.error !== null)?.measures.error ?? null;
 
-/** The time until a failure is no measure of a job. */
+/** Failed runs are left out, since the time until a failure says nothing about the job's speed. */
 const timesOf = (runs: readonly Trial[]): number[] =>
   runs.filter(({ measures }) => measures.error === null).map(({ ms }) => Math.round(ms));
 

@@ -3,7 +3,7 @@ import { median } from '../../base/statistics.js';
 import {
   type Comparison,
   type EffectComparison,
-  type Fate,
+  type FindingChange,
   type Measures,
   spreadOf,
   titleOf,
@@ -26,7 +26,7 @@ export function renderVerification(verification: Verification): string {
   return [
     `${styled('bold', `━━ ${oneLine(job)}`)}  on ${ENGINE_NAMES[engine]}`,
     section('Change', change.map(oneLine)),
-    section('Findings', findings.map(fateLine)),
+    section('Findings', findings.map(findingLine)),
     section('Rows', results.flatMap(comparisonLines)),
     section('Effects and order', effects.map(effectLine)),
     after ? section('Measured', measureLines(before, after)) : '',
@@ -42,7 +42,7 @@ function section(title: string, lines: readonly string[]): string {
   return lines.length === 0 ? '' : [styled('bold', title), ...lines.map((line) => `  ${line}`)].join('\n');
 }
 
-function fateLine({ status, finding: { rule, cause, summary } }: Fate): string {
+function findingLine({ status, finding: { rule, cause, summary } }: FindingChange): string {
   const mark = styled(status === 'cured' ? 'green' : 'red', status.padEnd(10));
   return `${mark}${rule}${cause === null ? '' : ` (${cause})`}\n${' '.repeat(12)}${oneLine(summary)}`;
 }

@@ -35,7 +35,7 @@ function remedyAfter(...verifications) {
   return analyzeEvents(recording, pipeline).findings[0].remedy;
 }
 
-test('a cure is reported as verified, with what it gained', () => {
+test('a remedy that worked is reported as verified, with what it gained', () => {
   expect(remedyAfter(verification())).toMatchObject({
     text: `Verified on Spark on 2030-01-02: same rows, finding gone, 2× as fast. ${finding.remedy.text}`,
     settings: finding.remedy.settings,
@@ -46,7 +46,7 @@ test.each([
   [{ findings: [{ status: 'remains', finding }] }, 'the finding remained'],
   [{ results: [{ status: 'different' }] }, 'the rows changed'],
   [{ effects: [{ status: 'different', differences: [{ aspect: 'order' }] }] }, 'the order changed'],
-  [{ effects: [{ status: 'extra', differences: [] }] }, 'it changed what the job leaves behind'],
+  [{ effects: [{ status: 'extra', differences: [] }] }, 'it changed what the job writes or drops'],
   [{ after: { error: 'no memory' } }, 'the job failed with it'],
   [
     {
@@ -55,7 +55,7 @@ test.each([
         { status: 'new', finding: other },
       ],
     },
-    'it brought on spill',
+    'it caused a new finding: spill',
   ],
 ])('advice that failed is no longer given (%#)', (changes, outcome) => {
   expect(remedyAfter(verification(changes))).toMatchObject({
@@ -79,11 +79,11 @@ test.each([
       ],
     },
   ],
-])('advice stands as it was where %s', (_, changes) => {
+])('advice is unchanged where %s', (_, changes) => {
   expect(remedyAfter(verification(changes))).toEqual(finding.remedy);
 });
 
-test('the latest verdict stands', () => {
+test('the latest verdict replaces an earlier one', () => {
   const failure = verification({ findings: [{ status: 'remains', finding }] });
   expect(remedyAfter(failure, verification()).verification.status).toBe('verified');
   expect(remedyAfter(verification(), failure).verification.status).toBe('failed');

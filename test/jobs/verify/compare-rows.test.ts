@@ -43,7 +43,7 @@ test.each([
   expect(compare([type], [[before]], [[after]]).status).toBe(status);
 });
 
-test('rounding is forgiven only within one key', () => {
+test('rounding differences are accepted only between rows whose other columns are equal', () => {
   const before = [
     ['a', 0.1 + 0.2],
     ['b', 0.7 + 0.1],

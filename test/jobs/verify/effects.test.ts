@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { compareEffects, pairEffects } from '../../../src/jobs/verify/effects/compare.js';
-import { lastingEffectsOf } from '../../../src/jobs/verify/effects/from-sql.js';
+import { effectsOf } from '../../../src/jobs/verify/effects/from-sql.js';
 import { faultsOfEffect } from '../../../src/model/verification.js';
 import { Settings } from '../../../src/spark/settings/settings.js';
 import { LATEST_SPARK } from '../../../src/spark/settings/version.js';
@@ -18,14 +18,14 @@ const CATALOG = {
 };
 
 async function compare(before, after, { engine = 'spark', conf = {}, remedy = {} } = {}) {
-  const surroundings = {
+  const environment = {
     engine,
     settings: new Settings(LATEST_SPARK, conf),
     findTable: async (name) => CATALOG[name],
   };
-  const effectsOf = (sql, pinned) =>
-    lastingEffectsOf({ name: 'job', sql: sql.replaceAll('…', 'SELECT 1') }, pinned, surroundings);
-  return compareEffects(pairEffects(await effectsOf(before, {}), await effectsOf(after, remedy)));
+  const effectsIn = (sql, pinned) =>
+    effectsOf({ name: 'job', sql: sql.replaceAll('…', 'SELECT 1') }, pinned, environment);
+  return compareEffects(pairEffects(await effectsIn(before, {}), await effectsIn(after, remedy)));
 }
 
 const changes = async (...args) =>
@@ -169,7 +169,7 @@ test("what an overwrite removes follows the starting settings, a remedy's, and t
   ]);
 });
 
-test("a default is the installation's own", async () => {
+test('the defaults are those of the Spark installation', async () => {
   const conf = {
     'spark.sql.parquet.compression.codec': 'zstd',
     'spark.hadoop.fs.defaultFS': 'hdfs://name:8020',
@@ -185,7 +185,7 @@ test("a default is the installation's own", async () => {
   ).toEqual([]);
 });
 
-test('on the bundled engine no view lasts, and a link is the place that it leads to', async () => {
+test('on the bundled engine no view is permanent, and a link equals its target', async () => {
   const root = scratchFolder();
   mkdirSync(join(root, 'real'));
   symlinkSync('real', join(root, 'link'));
@@ -193,7 +193,7 @@ test('on the bundled engine no view lasts, and a link is the place that it leads
   expect(await changes(at('real'), `CREATE VIEW v AS …; ${at('link')}`, { engine: 'bundled' })).toEqual([]);
 });
 
-test('a difference is told in a sentence, without its secrets', async () => {
+test('a difference is described in a sentence, without its secrets', async () => {
   const write = (secret: string, rest: string) =>
     `SET fs.store.auth=${secret}; ${table(`USING jdbc OPTIONS (url 'jdbc:x://me:${secret}@db', password '${secret}'${rest})`)}`;
   const faults = (

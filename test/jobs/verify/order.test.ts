@@ -67,7 +67,7 @@ test('a write must keep its order, whether it goes to a folder or to a table tha
   ]);
 });
 
-test('an order that cannot be compared does not pass, and is not held against the rewrite', async () => {
+test('an order that cannot be compared does not pass, and no verdict on the rewrite is stored', async () => {
   const query = (key: string) => `SELECT id + 1 AS next FROM r ORDER BY ${key}`;
   expect(await verifyAll([[query('next + hidden'), query('hidden + next')]])).toMatchObject({
     passed: false,

@@ -4,7 +4,7 @@ import { runTrial } from '../../../src/jobs/verify/run/trial.js';
 import { editingTasks } from '../../support/changes.js';
 import { envelopesOf, eventsOf } from '../../support/corpus.js';
 
-/** A trial of an engine that plays back a recording of Spark. */
+/** Runs a trial on an engine that plays back a recording of Spark. */
 function replay(events) {
   const run = (_job, _settings, [sink]) => {
     sink.write(envelopesOf(events));

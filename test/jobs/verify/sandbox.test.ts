@@ -182,3 +182,51 @@ test.each([
 ])('a column or folder that only shares a name with the output is no read of it: %s', (sql) => {
   expect(rewrite(sql).outputs.size).toBe(1);
 });
+
+/** Each query follows the write, both directly and through a view that was declared before the write. */
+const readsOf = (write: string, query: string) => [
+  `${write} SELECT 1; ${query}`,
+  `CREATE TEMP VIEW v AS ${query}; ${write} SELECT 1; SELECT * FROM v`,
+];
+
+test.each(
+  [
+    ['INSERT INTO t', 'WITH t AS (SELECT * FROM t) SELECT * FROM t'],
+    ['INSERT INTO t', 'SELECT * FROM (WITH t AS (SELECT 1) SELECT * FROM t) a, t'],
+    ['INSERT INTO t', 'SELECT * FROM (t JOIN u USING (id))'],
+    ['INSERT INTO t', 'SELECT * FROM u JOIN w ON u.limit = w.limit, t'],
+    ['INSERT INTO t', 'SELECT * FROM VALUES (1) a(x), t'],
+    ['INSERT INTO t', "SELECT * FROM IDENTIFIER('default.t')"],
+    ['INSERT INTO t', 'SELECT * FROM IDENTIFIER(name)'],
+    ['INSERT INTO shop.t', 'SELECT * FROM ${db}.t'],
+    ['INSERT INTO shop.t', 'SELECT * FROM spark_catalog.shop.t'],
+    ['USE shop; INSERT INTO shop.t', 'SELECT * FROM t'],
+    ['USE shop; INSERT INTO t', 'SELECT * FROM shop.t'],
+    ["INSERT OVERWRITE DIRECTORY '/lake/shop.db/t' USING parquet", 'SELECT * FROM shop.t'],
+    ["INSERT OVERWRITE DIRECTORY 'out' USING parquet", 'SELECT * FROM parquet.out'],
+    ["INSERT OVERWRITE DIRECTORY '/out' USING parquet", "SELECT * FROM read_files('/out/day=1')"],
+  ].flatMap(([write, query]) => readsOf(write, query)),
+)('a read of the output is recognized however it is spelled: %s', (sql) => {
+  expect(() => rewrite(sql)).toThrow(/reads later/);
+});
+
+test.each(
+  [
+    ['INSERT INTO t', "SELECT id, t, u.t FROM u WHERE kind = 't'"],
+    ['INSERT INTO t', 'WITH a AS (SELECT 1), t AS (SELECT 2) SELECT * FROM (SELECT * FROM t)'],
+    ['INSERT INTO mart.t', 'SELECT * FROM raw.t'],
+    ['INSERT INTO mart.t', 'SELECT * FROM t'],
+    ['INSERT INTO mart.t', 'SELECT * FROM ${db}.u'],
+  ].flatMap(([write, query]) => readsOf(write, query)),
+)("a column, a CTE or another database's table with the output's name is no read of it: %s", (sql) => {
+  expect(rewrite(sql).outputs.size).toBe(1);
+});
+
+test('a table may be dropped and created again at its location', () => {
+  const sql = "DROP TABLE t; CREATE TABLE t USING parquet LOCATION '/warehouse/t' AS SELECT 1";
+  expect(rewrite(sql).outputs.size).toBe(1);
+});
+
+test.each(['DESCRIBE t', 'CACHE TABLE t'])('a table that the job creates exists for %s', (statement) => {
+  expect(rewrite(`CREATE TABLE t USING parquet AS SELECT 1; ${statement}`).hasOwnCatalog).toBe(true);
+});

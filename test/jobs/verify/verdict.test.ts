@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fatesOf, speedOf } from '../../../src/jobs/verify/verdict.js';
+import { findingChangesOf, speedOf } from '../../../src/jobs/verify/verdict.js';
 
 test.each([
   [[1000, 1010, 1020], [500, 510, 520], 'faster'],
@@ -15,9 +15,9 @@ const finding = (name: string) => ({ rule: name, fingerprint: name });
 const runs = (...seen: string[]) =>
   seen.map((names) => ({ findings: [...names].map(finding), uncheckedRules: [] }));
 const fates = (before, after) =>
-  fatesOf(before[0].findings, before, after).map((fate) => `${fate.finding.rule} ${fate.status}`);
+  findingChangesOf(before[0].findings, before, after).map((fate) => `${fate.finding.rule} ${fate.status}`);
 
-test('a finding that comes and goes counts by most of the runs', () => {
+test('a finding that comes and goes is judged by the majority of the runs', () => {
   expect(fates(runs('ab', 'abc', 'ab'), runs('abcde', 'bcd', 'c'))).toEqual([
     'a cured',
     'b remains',
@@ -25,6 +25,6 @@ test('a finding that comes and goes counts by most of the runs', () => {
   ]);
 });
 
-test('a finding is not cured where its rule could not look', () => {
+test('a finding is not cured where its rule could not check', () => {
   expect(fates(runs('a'), [{ findings: [], uncheckedRules: ['a'] }])).toEqual(['a unchecked']);
 });

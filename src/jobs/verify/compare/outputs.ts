@@ -1,16 +1,16 @@
-/** What a job writes can be far too much to collect, so the engine compares it. */
+/** Compares the rows that two runs wrote. They may be too many to collect, so the engine compares them in SQL. */
 import { quoteName, quoteValue } from '../../../spark/sql/quoting.js';
 import { UserError } from '../../../base/user-error.js';
 import type { Comparison } from '../../../model/verification.js';
 import type { Engine, Rows } from '../../engine.js';
-import { judge } from './rows.js';
+import { classifyUnmatched } from './rows.js';
 import type { Output } from '../run/sandbox.js';
 
-/** With more unmatched rows than this, we do not look whether rounding explains them. */
+/** With more unmatched rows than this, we do not check whether rounding explains them. */
 const MOST_UNMATCHED = 100_000;
 const JOB_NAME = 'shufflewatch comparison';
 
-/** By their names. */
+/** A run's outputs by name. */
 export type Outputs = ReadonlyMap<string, Output>;
 
 export async function compareOutputs(engine: Engine, before: Outputs, after: Outputs): Promise<Comparison[]> {
@@ -37,12 +37,15 @@ export async function compareOutputs(engine: Engine, before: Outputs, after: Out
       old.select,
       current.select,
     );
-    comparisons.push({ ...counts, ...judge(lost, gained, types) });
+    comparisons.push({ ...counts, ...classifyUnmatched(lost, gained, types) });
   }
   return comparisons;
 }
 
-/** The rows that each query has and the other lacks. If there are too many to list, it gives no types, which forgives no rounding. */
+/**
+ * The rows that each query has and the other lacks. If there are too many to list, `types` is empty, so that no
+ * difference is accepted as rounding.
+ */
 export async function unmatchedRows(
   engine: Engine,
   views: readonly string[],
@@ -57,7 +60,7 @@ export async function unmatchedRows(
   return { lost, gained, types: isWhole ? (first?.types ?? []) : [] };
 }
 
-/** Those of a failed job's outputs that it had written before it failed. */
+/** The outputs that a failed job had finished writing. */
 export async function finishedOutputs(engine: Engine, outputs: Outputs): Promise<Outputs> {
   const finished = new Map<string, Output>();
   for (const [name, output] of outputs) {
@@ -77,7 +80,7 @@ interface Written {
   readonly count: number;
 }
 
-/** In one application, as each takes a while to start. */
+/** Describes all the outputs in one application, since each application takes a while to start. */
 async function describe(
   engine: Engine,
   outputs: readonly Output[],
@@ -98,7 +101,7 @@ async function describe(
 
 function writtenOf({ folder, keepsNames }: Output, name: string, [shape, total]: readonly Rows[]): Written {
   const { columns = [], types = [] } = shape ?? {};
-  // Spark's set operations take no maps.
+  // Spark's set operations do not accept map columns.
   const cells = columns.map((column, i) =>
     types[i]?.includes('map<') ? `CAST(${quoteName(column)} AS STRING)` : quoteName(column),
   );

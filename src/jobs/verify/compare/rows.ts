@@ -1,4 +1,7 @@
-/** Rows are compared as multisets, since a change of plan may reorder even ties. `order/` compares the sorts. */
+/**
+ * Compares rows as multisets, since a change of plan may reorder even sorted rows that tie. `order/` compares the
+ * order.
+ */
 import type { Comparison } from '../../../model/verification.js';
 import type { Rows } from '../../engine.js';
 
@@ -17,13 +20,16 @@ export function compareResults(before: readonly Rows[], after: readonly Rows[]):
       name: `result ${i + 1}`,
       rowsBefore: old ? oldRows.length : null,
       rowsAfter: current ? currentRows.length : null,
-      ...judge(without(oldRows, currentRows), without(currentRows, oldRows), old?.types ?? []),
+      ...classifyUnmatched(without(oldRows, currentRows), without(currentRows, oldRows), old?.types ?? []),
       ...((mismatch !== undefined || !old || !current) && { status: 'different', mismatch }),
     };
   });
 }
 
-/** A rewrite may rename a result's column or widen its number, as salting does, but not move it or change its kind. */
+/**
+ * A rewrite may rename a result's column or widen its numeric type, as salting does. It may not move the column, or
+ * change it to another kind of type.
+ */
 function mismatchOf(old: Rows, current: Rows): string | undefined {
   const kinds = ({ types }: Rows): string =>
     types
@@ -38,8 +44,8 @@ function mismatchOf(old: Rows, current: Rows): string | undefined {
   return `its columns are (${listed(old)}) before and (${listed(current)}) after`;
 }
 
-/** From the rows that each side has and the other lacks. */
-export function judge(
+/** Decides whether two results are equal, close or different, from the rows that only one of them has. */
+export function classifyUnmatched(
   onlyBefore: readonly Row[],
   onlyAfter: readonly Row[],
   types: readonly string[],
@@ -65,7 +71,7 @@ function without(rows: readonly Row[], others: readonly Row[]): Row[] {
   });
 }
 
-/** Whether each row has a partner of its own among the others, which is equal but for rounding. */
+/** Whether each row can be paired with a different one of `others` that is equal to it apart from rounding. */
 export function areAmong(rows: readonly Row[], others: readonly Row[], types: readonly string[]): boolean {
   const sorted = (all: readonly Row[]): Parts[] => all.map((row) => split(row, types)).sort(byParts);
   const wanted = sorted(rows);

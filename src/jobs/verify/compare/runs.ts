@@ -1,4 +1,4 @@
-/** Holds a run of the changed job to a run of the job: the rows, their order, and all that is left behind. */
+/** Compares a run of the changed job with a run of the original: the rows, their order, and the effects. */
 import { listOf } from '../../../base/format.js';
 import { UserError } from '../../../base/user-error.js';
 import type { Comparison, EffectComparison } from '../../../model/verification.js';
@@ -10,12 +10,12 @@ import { storesNames } from '../effects/effect.js';
 import type { StatementEffect } from '../effects/from-sql.js';
 import { onlyTunes } from '../sql/only-tunes.js';
 import { compareOrders, type OrderAnswer, type OrderQuestion, type Ordered } from '../order/compare.js';
-import { spellingOf, sqlOf } from '../sql/token-tree.js';
-import type { Kept, Rehearsal, Variant } from '../run/sandbox-runner.js';
+import { normalizedSql, sqlOf } from '../sql/token-tree.js';
+import type { WarmUp, SandboxRunner, Variant } from '../run/sandbox-runner.js';
 import type { Output } from '../run/sandbox.js';
 
 export interface Side extends Variant {
-  readonly run: Kept;
+  readonly run: WarmUp;
   readonly effects: readonly StatementEffect[];
 }
 
@@ -33,43 +33,45 @@ type Pairs = readonly Pair<StatementEffect>[];
 
 export async function compareRuns(
   engine: Engine,
-  rehearsal: Rehearsal,
+  runner: SandboxRunner,
   sides: Sides,
 ): Promise<RunComparison> {
   const { before, after } = sides;
   const pairs = pairEffects(before.effects, after.effects);
-  const hasDied = before.run.measures.error !== null;
-  const rows = hasDied ? await rowsUpToFailure(engine, sides, pairs) : await rowsOf(engine, sides, pairs);
-  const viewRows = hasDied ? [] : await rowsOfChangedViews(engine, rehearsal, sides, pairs);
-  const { results, effects } = await withOrders(engine, rehearsal, sides, pairs, [...rows, ...viewRows]);
+  const hasFailed = before.run.measures.error !== null;
+  const rows = hasFailed ? await rowsUpToFailure(engine, sides, pairs) : await rowsOf(engine, sides, pairs);
+  const viewRows = hasFailed ? [] : await rowsOfChangedViews(engine, runner, sides, pairs);
+  const { results, effects } = await withOrders(engine, runner, sides, pairs, [...rows, ...viewRows]);
   const doubts = effects.flatMap(({ name, reason }) =>
     reason === undefined
       ? []
-      : `The order of ${name} could not be compared, which sorting by its own columns would allow: ${reason}`,
+      : `The order of ${name} could not be compared. Sort by its own columns to allow that. The cause: ${reason}`,
   );
   const found = { results, effects, doubts, conclusive: doubts.length === 0, notes: [] };
   const differs = differing(results).length > 0;
 
-  if (hasDied) {
-    const notes = ['The job fails without the change, so only the rows ahead of its failure were compared.'];
+  if (hasFailed) {
+    const notes = [
+      'The job fails without the change, so only the rows that it gave before failing were compared.',
+    ];
     if (differs || onlyTunes(before.job.sql, after.job.sql)) return { ...found, notes };
     const doubt =
-      'The job fails without the rewrite, so there are no rows to hold the rewrite to. ' +
-      'Verify it on less input, or with a --conf under which the job ends.';
+      "The job fails without the rewrite, so there are no rows to compare with the rewrite's. " +
+      'Verify it on less input, or with a --conf under which the job succeeds.';
     return { ...found, doubts: [...doubts, doubt], conclusive: false, notes };
   }
   if (!differs) return found;
 
-  const again = { ...before, run: await rehearsal.warmUp(before) };
+  const again = { ...before, run: await runner.warmUp(before) };
   const repeated = await rowsOf(
     engine,
     { before, after: again },
     pairEffects(before.effects, before.effects),
   );
-  const unsteady = differing(repeated).filter((name) => differing(results).includes(name));
-  if (unsteady.length === 0) return found;
+  const unstable = differing(repeated).filter((name) => differing(results).includes(name));
+  if (unstable.length === 0) return found;
   const note =
-    `Two runs of the unchanged job also differ in ${listOf(unsteady)}, so the change may not be the cause. ` +
+    `Two runs of the unchanged job also differ in ${listOf(unstable)}, so the change may not be the cause. ` +
     'Look for rand(), the current time, LIMIT without ORDER BY, first() or collect_list().';
   return { ...found, conclusive: false, notes: [note] };
 }
@@ -85,7 +87,9 @@ async function rowsOf(engine: Engine, sides: Sides, pairs: Pairs): Promise<Compa
   ];
 }
 
-/** Of the rest, it can only be asked that the changed job still gives as many results. */
+/**
+ * Compares the rows that the job gave before it failed. Beyond those, the changed job need only have as many queries.
+ */
 async function rowsUpToFailure(engine: Engine, sides: Sides, pairs: Pairs): Promise<Comparison[]> {
   const [baseline, outcome] = [sides.before.run, sides.after.run];
   const [old, current] = matchOutputs(sides, pairs);
@@ -124,20 +128,20 @@ function matchOutputs({ before, after }: Sides, pairs: Pairs): [Outputs, Outputs
 const outputOf = ({ run }: Side, write: StatementEffect | undefined): Output | undefined =>
   write && run.outputs.get(write.step);
 
-/** A view that outlasts the job may get another query, if that gives the same rows. */
+/** A permanent view may be defined by another query, if that query gives the same rows. */
 async function rowsOfChangedViews(
   engine: Engine,
-  rehearsal: Rehearsal,
+  runner: SandboxRunner,
   sides: Sides,
   pairs: Pairs,
 ): Promise<Comparison[]> {
   const changed = pairs.filter(
     ({ before, after }) =>
-      before?.query && after?.query && spellingOf(before.query) !== spellingOf(after.query),
+      before?.query && after?.query && normalizedSql(before.query) !== normalizedSql(after.query),
   );
   const copy = async (side: keyof Sides): Promise<Outputs> => {
     const views = changed.flatMap((pair) => pair[side] ?? []);
-    const { folderOf, error } = await rehearsal.copy(
+    const { folderOf, error } = await runner.copy(
       sides[side],
       new Map(views.map(({ step, query = [] }) => [step, sqlOf(query)])),
     );
@@ -155,16 +159,16 @@ async function rowsOfChangedViews(
   return compareOutputs(engine, await copy('before'), await copy('after'));
 }
 
-/** A result or a write for which the job asks an order. */
+/** A result or a write that the job sorts. */
 interface Sorted extends OrderQuestion {
   readonly rowComparison: Comparison | undefined;
   readonly effect: EffectComparison;
 }
 
-/** Compares the effects, with the order of each sorted write, and adds each sorted result to them. */
+/** Compares the effects, including the order of each sorted write. Each sorted result is added as an effect too. */
 async function withOrders(
   engine: Engine,
-  rehearsal: Rehearsal,
+  runner: SandboxRunner,
   sides: Sides,
   pairs: Pairs,
   rows: readonly Comparison[],
@@ -189,10 +193,10 @@ async function withOrders(
         ]
       : [];
   };
-  const lasting = compareEffects(pairs);
+  const comparedEffects = compareEffects(pairs);
   const writes = pairs.flatMap(({ before, after }, i) =>
-    before && after && lasting[i]
-      ? sorted(before.step, after.step, outputOf(sides.before, before)?.name, lasting[i])
+    before && after && comparedEffects[i]
+      ? sorted(before.step, after.step, outputOf(sides.before, before)?.name, comparedEffects[i])
       : [],
   );
   const newSteps = new Map([...sides.after.run.sources].map(([step, { result }]) => [result, step]));
@@ -204,11 +208,11 @@ async function withOrders(
   });
 
   const questions = [...results, ...writes];
-  const answers = await compareOrders(engine, rehearsal, sides, questions);
+  const answers = await compareOrders(engine, runner, sides, questions);
   const byEffect = new Map(questions.map(({ effect }, i) => [effect, answers[i]]));
   const byRows = new Map(questions.map(({ rowComparison }, i) => [rowComparison, answers[i]]));
   return {
-    effects: [...results.map(({ effect }) => effect), ...lasting].map((effect) =>
+    effects: [...results.map(({ effect }) => effect), ...comparedEffects].map((effect) =>
       withOrder(effect, byEffect.get(effect)),
     ),
     results: rows.map((comparison) => {

@@ -1,4 +1,4 @@
-/** Matches the effects of a job with those of its changed form, and says where they part. */
+/** Pairs the effects of the original job with those of the changed job, and lists their differences. */
 import { quoteValue } from '../../../spark/sql/quoting.js';
 import { isAllowedSetting } from '../../../listener/redaction/allowed-settings.js';
 import { scrubText } from '../../../listener/redaction/scrub-text.js';
@@ -7,7 +7,7 @@ import { groupBy } from '../../../base/statistics.js';
 import { titleOf, type Difference, type EffectComparison } from '../../../model/verification.js';
 import type { Properties } from '../../../spark/settings/settings.js';
 import { isWithin } from '../sql/paths.js';
-import type { LastingEffect, Write, WriteMode } from './effect.js';
+import type { Effect, Write, WriteMode } from './effect.js';
 
 /** One of the sides may be absent. */
 export interface Pair<T> {
@@ -15,7 +15,7 @@ export interface Pair<T> {
   readonly after?: T;
 }
 
-type Holder = Readonly<{ effect: LastingEffect }>;
+type Holder = Readonly<{ effect: Effect }>;
 
 const MODES: Readonly<Record<WriteMode, string>> = {
   create: 'create',
@@ -26,7 +26,9 @@ const MODES: Readonly<Record<WriteMode, string>> = {
   overwritePartitions: 'dynamic overwrite (removes only the partitions that get rows)',
 };
 
-/** Effects on one destination are matched in their order. Writes that are left over are taken for moved ones. */
+/**
+ * Effects on one destination are paired in order. Leftover writes are paired too, as writes whose destination changed.
+ */
 export function pairEffects<T extends Holder>(before: readonly T[], after: readonly T[]): Pair<T>[] {
   const keyOf = ({ effect }: T): string =>
     `${effect.kind} ${effect.destination.kind} ${effect.destination.name}`;
@@ -53,29 +55,31 @@ export function compareEffects(pairs: readonly Pair<Holder & { step: number }>[]
       .slice(0, i)
       .find(
         (earlier) =>
-          (earlier.after?.step ?? -1) > after.step && earlier.before && meet(earlier.before.effect, effect),
+          (earlier.after?.step ?? -1) > after.step &&
+          earlier.before &&
+          overlap(earlier.before.effect, effect),
       );
     const differences = differencesOf(aspectsOf(before.effect), aspectsOf(after.effect));
     if (overtaken?.before) {
       const { kind, destination } = overtaken.before.effect;
       const other = titleOf({ kind, name: scrubText(destination.name) });
-      differences.push({ aspect: 'place in the job', before: `behind ${other}`, after: 'ahead of it' });
+      differences.push({ aspect: 'place in the job', before: `after ${other}`, after: 'before it' });
     }
     return { ...subject, status: differences.length > 0 ? 'different' : 'equal', differences };
   });
 }
 
-/** Whether it matters which of the two comes first. */
-function meet(a: LastingEffect, b: LastingEffect): boolean {
-  const placesOf = (effect: LastingEffect): string[] => [
+/** Whether two effects touch the same table or files, so that their order matters. */
+function overlap(a: Effect, b: Effect): boolean {
+  const placesOf = (effect: Effect): string[] => [
     effect.destination.name,
     ...(effect.kind === 'write' && effect.location !== undefined ? [effect.location] : []),
   ];
   return placesOf(a).some((one) => placesOf(b).some((other) => isWithin(one, other) || isWithin(other, one)));
 }
 
-/** Each thing that can differ, in words. An empty text is as good as none. */
-function aspectsOf(effect: LastingEffect): Properties {
+/** Describes in words each aspect that can differ. An empty string counts as absent. */
+function aspectsOf(effect: Effect): Properties {
   const destination = `the ${effect.destination.kind} ${effect.destination.name}`;
   if (effect.kind === 'drop') return { destination, mode: effect.purges ? 'purge' : 'drop' };
   const common = {
@@ -122,7 +126,7 @@ function differencesOf(before: Properties, after: Properties): Difference[] {
 
 function shown(aspect: string, value = ''): string | null {
   if (value === '') return null;
-  // Outside Spark SQL's own, a setting may hold a secret under any name.
+  // A setting outside `spark.sql` may hold a secret under any name, so only those on the allow-list are shown.
   const key = /^setting (?!spark\.sql\.(?!catalog\.))(.*)/.exec(aspect)?.[1];
   return SECRET_NAME.test(aspect) || (key !== undefined && !isAllowedSetting(key)) ? MASK : scrubText(value);
 }

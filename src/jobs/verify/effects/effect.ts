@@ -1,14 +1,14 @@
 /**
- * What a job leaves behind, as plain data. Nothing here is a statement's text, and every spelling of one effect
- * gives the same value, so two effects are alike exactly if their values are.
+ * An effect is a change that outlasts the job: a write, a permanent view or a DROP. It is held as normalized data and
+ * not as SQL text, so two effects are the same exactly if their values are equal.
  */
 import type { Properties } from '../../../spark/settings/settings.js';
 
-export type LastingEffect = Write | ViewDefinition | Drop;
+export type Effect = Write | ViewDefinition | Drop;
 
 export interface Destination {
   readonly kind: 'table' | 'view' | 'path';
-  /** A path is absolute wherever that can be known. A name has no default catalog or database. */
+  /** A path is made absolute where possible. A table's name omits the default catalog and database. */
   readonly name: string;
 }
 
@@ -17,15 +17,15 @@ export type WriteMode =
   | 'createIfAbsent'
   | 'replace'
   | 'append'
-  /** Removes all that is there, or all within `partitionValues`. */
+  /** Removes all the old rows, or all of them within `partitionValues`. */
   | 'overwrite'
   /** Removes only the partitions that get rows. */
   | 'overwritePartitions';
 
-/** How rows are stored. A write to an existing table states none of it but options. */
+/** How rows are stored. A write to an existing table gives only the options. */
 export interface Layout {
   readonly format?: string;
-  /** By their names in lower case, without those that say what would hold anyway. */
+  /** The options by lower-case name, without those that have their default value. */
   readonly options: Properties;
   readonly partitionBy: readonly string[];
   readonly buckets?: {
@@ -37,9 +37,9 @@ export interface Layout {
   readonly location?: string;
   /** A table's properties and its comment. */
   readonly properties: Properties;
-  /** The columns that a table is declared with, or that a write fills if not all in their order. */
+  /** A table's declared columns, or an INSERT's column list unless that lists all the columns in order. */
   readonly columns: readonly string[];
-  /** Whatever else the write asks for, such as `replace where day = 1`. It is compared word for word. */
+  /** Any other clauses, such as `replace where day = 1`. They are compared as text. */
   readonly otherClauses: string;
 }
 
@@ -49,11 +49,11 @@ export interface Write extends Layout {
   readonly mode: WriteMode;
   /** The partition columns whose value is fixed for all its rows. */
   readonly partitionValues: Properties;
-  /** Those in effect that shape what is stored, without those that have their default. */
+  /** The session's settings that affect the stored files, without those that have their default value. */
   readonly settings: Properties;
 }
 
-/** What its query gives is compared as rows. */
+/** A permanent view. Its query is compared separately, by the rows that it gives. */
 export interface ViewDefinition extends Pick<Layout, 'columns' | 'properties' | 'otherClauses'> {
   readonly kind: 'view';
   readonly destination: Destination;
@@ -63,10 +63,10 @@ export interface ViewDefinition extends Pick<Layout, 'columns' | 'properties' | 
 export interface Drop {
   readonly kind: 'drop';
   readonly destination: Destination;
-  /** Its files skip the trash. */
+  /** DROP ... PURGE, which deletes the files instead of moving them to the trash. */
   readonly purges: boolean;
 }
 
-/** Whether the names of the query's columns can be seen in what is written. */
+/** Whether the written files contain the query's column names. */
 export const storesNames = ({ destination, format, options }: Write): boolean =>
   destination.kind !== 'path' || format !== 'csv' || options.header === 'true';

@@ -1,4 +1,4 @@
-/** What the user's catalog knows of a table. It is only read. */
+/** Looks up tables in the user's catalog, without changing it. */
 import { localPath, SessionCatalog } from '../../../engine/index.js';
 import { quoteName } from '../../../spark/sql/quoting.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
@@ -12,7 +12,7 @@ import { FILE_FORMATS } from '../sql/actions.js';
 export interface KnownTable {
   readonly columns?: readonly string[];
   readonly partitionBy?: readonly string[];
-  /** Its option `partitionOverwriteMode`, which wins over the session's setting. */
+  /** The table's option `partitionOverwriteMode`, which wins over the session's setting. */
   readonly overwriteMode?: string;
 }
 

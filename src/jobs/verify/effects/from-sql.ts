@@ -1,20 +1,20 @@
-/** Follows a job's statements, and says what each would leave behind if it were not sent to scratch. */
+/** Works out from a job's SQL which effects the job would have if its writes were not redirected. */
 import type { EngineName } from '../../../model/engine-name.js';
 import { PARTITION_OVERWRITE_MODE } from '../../../spark/settings/conf.js';
 import type { Properties, Settings } from '../../../spark/settings/settings.js';
 import type { Job } from '../../engine.js';
 import { statementsOf, type Statement } from '../../statements.js';
-import { effectOf, FILE_FORMATS, pathIn, type Effect, type Target } from '../sql/actions.js';
-import { phraseOf, spellingOf, type Phrase } from '../sql/token-tree.js';
+import { actionOf, FILE_FORMATS, pathIn, type Action, type Target } from '../sql/actions.js';
+import { tokenTreeOf, normalizedSql, type TokenTree } from '../sql/token-tree.js';
 import { readsAfter, refusal, stepsOf } from '../sql/read-back.js';
 import { clausesOf, type Clauses } from './clauses.js';
-import type { Destination, LastingEffect, Write, WriteMode } from './effect.js';
+import type { Destination, Effect, Write, WriteMode } from './effect.js';
 import type { KnownTable, TableFinder } from './existing-tables.js';
-import { settle } from './options.js';
+import { withoutDefaults } from './options.js';
 import { SessionState } from './session-state.js';
 
-/** Where a job runs. */
-export interface Surroundings {
+/** The engine, starting settings and catalog with which a job runs. */
+export interface Environment {
   readonly engine: EngineName;
   readonly settings: Settings;
   readonly findTable: TableFinder;
@@ -23,9 +23,9 @@ export interface Surroundings {
 export interface StatementEffect {
   /** The statement's index in its job. */
   readonly step: number;
-  readonly effect: LastingEffect;
+  readonly effect: Effect;
   /** The query that defines a view. */
-  readonly query?: Phrase;
+  readonly query?: TokenTree;
 }
 
 interface TemporaryView {
@@ -33,22 +33,22 @@ interface TemporaryView {
   readonly clauses: Partial<Clauses>;
 }
 
-type Of<Kind extends Effect['kind']> = Extract<Effect, { kind: Kind }>;
+type ActionOf<Kind extends Action['kind']> = Extract<Action, { kind: Kind }>;
 
 /** `pinned` settings win over the job's own SET statements. */
-export async function lastingEffectsOf(
+export async function effectsOf(
   job: Job,
   pinned: Properties,
-  surroundings: Surroundings,
+  environment: Environment,
 ): Promise<StatementEffect[]> {
-  const recorder = new EffectRecorder(job, pinned, surroundings);
+  const recorder = new EffectRecorder(job, pinned, environment);
   for (const [step, statement] of statementsOf(job.sql).entries()) await recorder.follow(statement, step);
   return recorder.effects;
 }
 
 /**
- * In scratch, the table of a CREATE TABLE IF NOT EXISTS starts empty. If the real one exists, a rewrite that
- * disregards its old rows would seem right.
+ * In the sandbox, the table of a CREATE TABLE IF NOT EXISTS starts empty. If the real table exists, a rewrite that
+ * ignores its old rows would wrongly pass, so the job is refused.
  */
 export async function refuseHiddenRows(
   job: Job,
@@ -64,7 +64,7 @@ export async function refuseHiddenRows(
     if (statement && readsAfter(steps, step, effect.destination) && (await findTable(name)))
       throw refusal(
         statement,
-        `${name} exists, and the job would not read its rows in scratch. Verify the two parts as two jobs`,
+        `${name} already exists, and under verify the job would read it as empty. Verify the two parts as two jobs`,
       );
   }
 }
@@ -72,46 +72,46 @@ export async function refuseHiddenRows(
 class EffectRecorder {
   effects: StatementEffect[] = [];
   readonly #session: SessionState;
-  /** What each temporary view stands for, as a write through it goes there. */
+  /** The files behind each temporary view, since a write to the view goes to those files. */
   readonly #temporary = new Map<string, TemporaryView>();
-  /** The tables that the job has made, or with undefined those that it has dropped. */
+  /** The tables that the job has created. A table that it has dropped maps to undefined. */
   readonly #tables = new Map<string, KnownTable | undefined>();
 
   constructor(
     job: Job,
     pinned: Properties,
-    private readonly surroundings: Surroundings,
+    private readonly environment: Environment,
   ) {
-    this.#session = new SessionState(surroundings.engine, surroundings.settings, pinned);
+    this.#session = new SessionState(environment.engine, environment.settings, pinned);
     for (const [name, path] of Object.entries(job.tables ?? {}))
       this.#temporary.set(name.toLowerCase(), { destination: this.#path(path), clauses: {} });
   }
 
   async follow(typed: Statement, step: number): Promise<void> {
     const statement = this.#session.expand(typed);
-    const effect = effectOf(statement);
-    switch (effect.kind) {
+    const action = actionOf(statement);
+    switch (action.kind) {
       case 'createTemporary':
-        this.#createTemporary(statement, effect);
+        this.#createTemporary(statement, action);
         break;
       case 'createView':
         // The bundled engine's views all end with the job.
-        if (this.surroundings.engine === 'bundled') this.#createTemporary(statement, effect);
-        else this.effects.push({ step, ...this.#createView(statement, effect) });
+        if (this.environment.engine === 'bundled') this.#createTemporary(statement, action);
+        else this.effects.push({ step, ...this.#createView(statement, action) });
         break;
       case 'createTable':
-        this.effects.push({ step, effect: await this.#createTable(statement, effect) });
+        this.effects.push({ step, effect: await this.#createTable(statement, action) });
         break;
       case 'insert':
-        this.effects.push({ step, effect: await this.#insert(statement, effect) });
+        this.effects.push({ step, effect: await this.#insert(statement, action) });
         break;
       case 'export':
-        this.effects.push({ step, effect: this.#export(statement, effect) });
+        this.effects.push({ step, effect: this.#export(statement, action) });
         break;
-      case 'upkeep':
-        if (!effect.drops) break;
-        if (this.#viewNamed(effect.target)) this.#temporary.delete(effect.target.name);
-        else await this.#drop(statement, effect.target, step);
+      case 'dropOrAnalyze':
+        if (!action.drops) break;
+        if (this.#viewNamed(action.target)) this.#temporary.delete(action.target.name);
+        else await this.#drop(statement, action.target, step);
         break;
       case 'unknown':
         throw refusal(
@@ -123,14 +123,17 @@ class EffectRecorder {
     }
   }
 
-  #createTemporary(statement: Statement, { target, query }: Of<'createTemporary' | 'createView'>): void {
-    const { location, format, options, columns } = clausesOf(phraseOf(statement, target.end, query));
+  #createTemporary(
+    statement: Statement,
+    { target, query }: ActionOf<'createTemporary' | 'createView'>,
+  ): void {
+    const { location, format, options, columns } = clausesOf(tokenTreeOf(statement, target.end, query));
     this.#temporary.set(
       target.name,
       location === undefined
         ? {
             destination: { kind: 'view', name: target.name },
-            clauses: { otherClauses: spellingOf(phraseOf(statement, target.end)) },
+            clauses: { otherClauses: normalizedSql(tokenTreeOf(statement, target.end)) },
           }
         : {
             destination: this.#path(location),
@@ -139,7 +142,10 @@ class EffectRecorder {
     );
   }
 
-  #createView(statement: Statement, { target, query }: Of<'createView'>): Omit<StatementEffect, 'step'> {
+  #createView(
+    statement: Statement,
+    { target, query }: ActionOf<'createView'>,
+  ): Omit<StatementEffect, 'step'> {
     const { columns, properties, otherClauses } = this.#clauses(statement, target.end, query);
     const destination: Destination = { kind: 'view', name: this.#session.qualify(target.parts) };
     return {
@@ -151,11 +157,11 @@ class EffectRecorder {
         properties,
         otherClauses,
       },
-      query: phraseOf(statement, query ?? Infinity),
+      query: tokenTreeOf(statement, query ?? Infinity),
     };
   }
 
-  async #createTable(statement: Statement, { target, query }: Of<'createTable'>): Promise<Write> {
+  async #createTable(statement: Statement, { target, query }: ActionOf<'createTable'>): Promise<Write> {
     const clauses = this.#clauses(statement, target.end, query);
     const name = this.#session.qualify(target.parts);
     const mode = creationMode(statement, target);
@@ -165,7 +171,7 @@ class EffectRecorder {
     const write = this.#write({ kind: 'table', name }, mode, { ...clauses, format, location });
     if (mode === 'createIfAbsent' && (await this.#find(name))) return write;
 
-    // Existing files bring their own partition columns, and other formats their own rules.
+    // Partition columns are unknown where Spark discovers them from existing files, or the format has its own rules.
     const isDiscovered = location !== undefined && query === undefined && clauses.partitionBy.length === 0;
     const isPlain = FILE_FORMATS.includes(format.toUpperCase()) && clauses.otherClauses === '';
     this.#tables.set(name, {
@@ -176,7 +182,7 @@ class EffectRecorder {
     return write;
   }
 
-  async #insert(statement: Statement, { target, head, query }: Of<'insert'>): Promise<Write> {
+  async #insert(statement: Statement, { target, head, query }: ActionOf<'insert'>): Promise<Write> {
     const clauses = this.#clauses(statement, target.end, query);
     const view = this.#viewNamed(target);
     const path = pathIn(target);
@@ -190,7 +196,7 @@ class EffectRecorder {
     const open = table.columns?.filter((column) => !Object.hasOwn(clauses.partitionValues, column));
     const options = { ...view?.clauses.options, ...clauses.options };
     const mode = overwrites ? this.#overwriteMode({ ...clauses, options }, table) : 'append';
-    // The mode has taken the option in, unless the table may have one of its own that is unknown.
+    // `mode` already reflects this option. It is kept only if the table is unknown, and so may have its own value.
     if (table.partitionBy) delete options.partitionoverwritemode;
     return this.#write(destination, mode, {
       ...clauses,
@@ -201,7 +207,7 @@ class EffectRecorder {
     });
   }
 
-  #export(statement: Statement, { name, clauses: from, head, query }: Of<'export'>): Write {
+  #export(statement: Statement, { name, clauses: from, head, query }: ActionOf<'export'>): Write {
     const clauses = this.#clauses(statement, from, query);
     const isLocal = statement.words[head + 2] === 'LOCAL' && !/^\w+:/.test(name);
     return this.#write(this.#path(isLocal ? `file:${name}` : name), this.#overwriteMode(clauses, clauses), {
@@ -213,19 +219,19 @@ class EffectRecorder {
 
   async #drop(statement: Statement, target: Target, step: number): Promise<void> {
     const kind = statement.words[1] === 'VIEW' ? 'view' : 'table';
-    if (kind === 'view' && this.surroundings.engine === 'bundled') return;
+    if (kind === 'view' && this.environment.engine === 'bundled') return;
     const name = this.#session.qualify(target.parts);
     this.#tables.set(name, undefined);
 
-    // What the job made in the warehouse, where nothing was, goes without a trace.
+    // Creating a table under a free name in the warehouse and then dropping it has no effect.
     const isOwn = ({ effect }: StatementEffect): boolean => effect.destination.name === name;
-    const making = this.effects.findLastIndex((each) => isOwn(each) && isNew(each.effect));
+    const creation = this.effects.findLastIndex((each) => isOwn(each) && isNew(each.effect));
     const isDrop = (each: StatementEffect): boolean => isOwn(each) && each.effect.kind === 'drop';
-    const isTraceless =
-      making >= 0 &&
-      !this.effects.slice(making).some(isDrop) &&
-      (this.effects.some(isDrop) || !(await this.surroundings.findTable(name)));
-    if (isTraceless) this.effects = this.effects.filter((each, i) => i < making || !isOwn(each));
+    const cancelsOut =
+      creation >= 0 &&
+      !this.effects.slice(creation).some(isDrop) &&
+      (this.effects.some(isDrop) || !(await this.environment.findTable(name)));
+    if (cancelsOut) this.effects = this.effects.filter((each, i) => i < creation || !isOwn(each));
     else if (this.effects.findLast(isOwn)?.effect.kind !== 'drop') {
       const purges = statement.words[target.end] === 'PURGE';
       this.effects.push({ step, effect: { kind: 'drop', destination: { kind, name }, purges } });
@@ -243,16 +249,20 @@ class EffectRecorder {
   }
 
   #write(destination: Destination, mode: WriteMode, clauses: Clauses): Write {
-    const settled = settle({ destination, ...clauses }, this.#session.settings, this.surroundings.engine);
-    return { kind: 'write', destination, mode, ...clauses, ...settled };
+    const nonDefault = withoutDefaults(
+      { destination, ...clauses },
+      this.#session.settings,
+      this.environment.engine,
+    );
+    return { kind: 'write', destination, mode, ...clauses, ...nonDefault };
   }
 
   #clauses(statement: Statement, from: number, to: number | undefined): Clauses {
-    const head = phraseOf(statement, from, to);
+    const head = tokenTreeOf(statement, from, to);
     const { storedAs, ...clauses } = clausesOf(head);
     // On Spark, STORED AS asks for a Hive table.
-    clauses.format ??= storedAs && this.surroundings.engine === 'spark' ? `hive ${storedAs}` : storedAs;
-    const variables = this.#session.variablesBehind(head);
+    clauses.format ??= storedAs && this.environment.engine === 'spark' ? `hive ${storedAs}` : storedAs;
+    const variables = this.#session.assignmentsUsedBy(head);
     return variables === ''
       ? clauses
       : { ...clauses, otherClauses: `${clauses.otherClauses} after ${variables}` };
@@ -260,7 +270,7 @@ class EffectRecorder {
 
   #viewNamed({ name, bare }: Target): TemporaryView | undefined {
     const mayBeView =
-      bare !== undefined || name.startsWith('global_temp.') || this.surroundings.engine === 'bundled';
+      bare !== undefined || name.startsWith('global_temp.') || this.environment.engine === 'bundled';
     return mayBeView ? this.#temporary.get(name) : undefined;
   }
 
@@ -269,7 +279,7 @@ class EffectRecorder {
   }
 
   async #find(name: string): Promise<KnownTable | undefined> {
-    return this.#tables.has(name) ? this.#tables.get(name) : this.surroundings.findTable(name);
+    return this.#tables.has(name) ? this.#tables.get(name) : this.environment.findTable(name);
   }
 }
 
@@ -278,7 +288,7 @@ function creationMode({ words }: Statement, { start }: Target): WriteMode {
   return words[start - 1] === 'EXISTS' ? 'createIfAbsent' : 'create';
 }
 
-function isNew(effect: LastingEffect): boolean {
+function isNew(effect: Effect): boolean {
   if (effect.kind === 'drop' || effect.mode !== 'create') return false;
   return (
     effect.kind === 'view' ||

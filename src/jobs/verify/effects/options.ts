@@ -31,10 +31,10 @@ const DEFAULTS: Readonly<Record<string, Properties>> = {
   text: TEXT,
 };
 const TRIMMING = ['ignoreleadingwhitespace', 'ignoretrailingwhitespace'];
-/** A table keeps these for its readers, and a folder does not. */
+/** Options for reading. A table stores them, and a write to a folder does not. */
 const READ_OPTIONS = ['inferschema', 'mergeschema', 'mode', 'multiline'];
 
-/** Settings from which Spark takes an option's default, by the option. */
+/** For each format and option, the setting from which Spark takes the option's default. */
 const DEFAULT_FROM: Readonly<Record<string, Properties>> = {
   parquet: { compression: 'spark.sql.parquet.compression.codec' },
   orc: { compression: 'spark.sql.orc.compression.codec' },
@@ -42,7 +42,7 @@ const DEFAULT_FROM: Readonly<Record<string, Properties>> = {
   json: { ignorenullfields: 'spark.sql.jsonGenerator.ignoreNullFields' },
 };
 
-/** Whole families, so that a setting which is unknown here counts as a difference. */
+/** Matches whole families of settings, so that a change in one that we do not know still counts as a difference. */
 const SHAPES_WRITES =
   /^(hive|hoodie|mapred(uce)?|parquet|orc|avro|fs)\.|^spark\.(hadoop|hive|wap|databricks\.delta)\.|^spark\.sql\.(legacy\.)?(parquet|orc|avro|csv|json|hive\.|iceberg|catalog\.|warehouse|storeAssignment|timeParser|charVarchar|charAsVarchar|session\.timeZone|files\.maxRecordsPerFile)/;
 const ONLY_READS =
@@ -56,8 +56,8 @@ const SETTING_DEFAULTS: Properties = {
   'spark.sql.storeAssignmentPolicy': 'ansi',
 };
 
-/** Leaves of a write's options and the session's settings what departs from the defaults. */
-export function settle(
+/** Returns the write's options and the session's settings that differ from their defaults, in one spelling. */
+export function withoutDefaults(
   { destination, format = '', options }: Pick<Write, 'destination' | 'format' | 'options'>,
   settings: Settings,
   engine: EngineName,
@@ -74,7 +74,7 @@ export function settle(
   const effective = new Map([...inherited, ...renamed, ...given.filter(([name]) => !SYNONYMS[name])]);
 
   const isFolder = destination.kind === 'path';
-  // Spark trims what it writes but not what it reads, so a table has no one default for that.
+  // Spark trims whitespace by default when it writes but not when it reads, so a table has no single default.
   const trims = isFolder || engine === 'bundled' ? TRIMMING : [];
   const defaults = {
     ...DEFAULTS[format],

@@ -1,4 +1,4 @@
-/** What a job's earlier statements have set, and so what the names and paths in a later one mean. */
+/** Tracks a job's settings, variables and current database, which decide what later names and paths mean. */
 import { realPath } from '../../../base/real-paths.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
 import type { EngineName } from '../../../model/engine-name.js';
@@ -8,7 +8,7 @@ import { isAtLeast } from '../../../spark/settings/version.js';
 import { isRemote } from '../../locations.js';
 import { statementsOf, type Statement } from '../../statements.js';
 import { absolutePath, tidyPath } from '../sql/paths.js';
-import { contains, nameOf, phraseOf, spellingOf, type Phrase } from '../sql/token-tree.js';
+import { contains, nameOf, tokenTreeOf, normalizedSql, type TokenTree } from '../sql/token-tree.js';
 
 const SESSION_CATALOG = 'spark_catalog';
 const VARIABLE_PREFIX = /^(spark|sparkconf|hivevar|hiveconf):/;
@@ -17,7 +17,7 @@ export class SessionState {
   #changes = new Map<string, string>();
   #namespace: readonly string[];
   /** The statements that declare and set SQL variables. */
-  readonly #assignments: Phrase[] = [];
+  readonly #assignments: TokenTree[] = [];
 
   /** `pinned` settings win over the job's own SET statements. */
   constructor(
@@ -32,7 +32,7 @@ export class SessionState {
     return this.start.with({ ...Object.fromEntries(this.#changes), ...this.pinned });
   }
 
-  /** The format of a table that names none. */
+  /** The format of a table that is created without USING. */
   get defaultFormat(): string {
     const { properties, version } = this.settings;
     const isHive = properties['spark.sql.legacy.createHiveTableByDefault'] ?? `${!isAtLeast(version, '4.0')}`;
@@ -41,7 +41,7 @@ export class SessionState {
       : (properties['spark.sql.sources.default']?.toLowerCase() ?? 'parquet');
   }
 
-  /** The statement as Spark parses it, with a value for each `${name}` that has one. */
+  /** Substitutes each `${name}` that has a value, as Spark does before it parses a statement. */
   expand(statement: Statement): Statement {
     if (!statement.text.includes('${')) return statement;
     const { properties } = this.settings;
@@ -52,17 +52,17 @@ export class SessionState {
     try {
       return statementsOf(text)[0] ?? statement;
     } catch (error) {
-      // A value has opened a quote, and the run will say so.
+      // A substituted value has an unclosed quote. The run itself will report that error.
       if (error instanceof SqlError) return statement;
       throw error;
     }
   }
 
-  /** Takes note of a SET, RESET, USE or DECLARE. */
+  /** Applies a SET, RESET, USE or DECLARE. */
   follow(statement: Statement): void {
     const { text, tokens, words } = statement;
     const opening = words.slice(0, 3).join(' ');
-    if (/^(DECLARE|SET VAR(IABLE)?) [^=.]/.test(opening)) this.#assignments.push(phraseOf(statement));
+    if (/^(DECLARE|SET VAR(IABLE)?) [^=.]/.test(opening)) this.#assignments.push(tokenTreeOf(statement));
     else if (/^(USE|SET CATALOG)\b/.test(opening)) this.#use(statement);
     else if (opening === 'SET TIME ZONE') {
       if (words[3] === 'LOCAL')
@@ -85,17 +85,17 @@ export class SessionState {
     }
   }
 
-  /** If the phrase uses a SQL variable, all that gave variables their values. Otherwise empty. */
-  variablesBehind(phrase: Phrase): string {
-    const names = new Set(this.#assignments.flatMap((terms) => terms.slice(1, 5).map(nameOf)));
+  /** If the SQL uses a variable, returns all the statements that declared or set variables. Otherwise it is empty. */
+  assignmentsUsedBy(tree: TokenTree): string {
+    const names = new Set(this.#assignments.flatMap((nodes) => nodes.slice(1, 5).map(nameOf)));
     const isUsed = contains(
-      phrase,
-      (terms, at) => nameOf(terms[at]) !== undefined && names.has(nameOf(terms[at])),
+      tree,
+      (nodes, at) => nameOf(nodes[at]) !== undefined && names.has(nameOf(nodes[at])),
     );
-    return isUsed ? this.#assignments.map(spellingOf).join('; ') : '';
+    return isUsed ? this.#assignments.map(normalizedSql).join('; ') : '';
   }
 
-  /** The name in full, less the default catalog and database. */
+  /** The fully qualified name, without the default catalog and database. */
   qualify(parts: readonly string[]): string {
     const lower = parts.map((part) => part.toLowerCase());
     const hasCatalog = lower.length > 1 && this.#isCatalog(lower[0]);
@@ -104,8 +104,8 @@ export class SessionState {
   }
 
   /**
-   * Spark looks for a path without a scheme in Hadoop's default file system, and for a table's relative path in the
-   * folder of its database. Neither is a path of this machine.
+   * Resolves a location. Spark looks for a path without a scheme in Hadoop's default file system, and for a table's
+   * relative path in the folder of its database, so neither is resolved as a local path.
    */
   place(location: string, of: 'table' | 'folder'): string {
     if (isRemote(location)) return tidyPath(location);

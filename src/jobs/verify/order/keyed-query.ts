@@ -1,6 +1,6 @@
-/** Turns a sorted query into one that gives each row with the values of its sort keys, also those that it hides. */
+/** Rewrites a sorted query into a "keyed query", which also returns each row's sort keys, even those not selected. */
 import { quoteName } from '../../../spark/sql/quoting.js';
-import { contains, nameOf, says, spellingOf, sqlOf, type Phrase } from '../sql/token-tree.js';
+import { contains, nameOf, hasKeywordsAt, normalizedSql, sqlOf, type TokenTree } from '../sql/token-tree.js';
 import type { Layer, Sort } from './find-sorts.js';
 import { aggregates, selectItemsOf, selectOf, type SelectItem, type SortKey } from './query-parts.js';
 
@@ -12,7 +12,7 @@ export interface Shape {
   readonly types: readonly string[];
 }
 
-/** A sort key, as a column of the keyed query: `c0` is the first of the output, and `k0` a value that is added. */
+/** A sort key as a column of the keyed query. `c0` is the first original column, and `k0` the first added one. */
 export interface KeyColumn extends Omit<SortKey, 'value'> {
   readonly column: string;
 }
@@ -23,18 +23,18 @@ export interface KeyedQuery {
   readonly sql: string | undefined;
 }
 
-/** Where a key's value is to be had: in the output, from the sorted SELECT's input, or from that SELECT's own columns. */
+/** Where a key's value comes from: an output column, the sorted SELECT's input, or that SELECT's own columns. */
 type Origin = { readonly output: number } | { readonly input: string } | { readonly columns: string };
 
 export const isOutput = ({ column }: KeyColumn): boolean => column.startsWith('c');
 
-/** The count of a LIMIT that takes its rows straight from the sort, and so may cut through rows that tie. */
+/** The count of a LIMIT that applies directly to the sort, and so may keep only some of a group of tied rows. */
 export function limitOf({ isTotal, query, layers }: Sort): number | undefined {
-  const count = /^limit (\d+)$/.exec(spellingOf(query.cut))?.[1];
+  const count = /^limit (\d+)$/.exec(normalizedSql(query.limitClauses))?.[1];
   return count !== undefined && isTotal && layers.every(isTransparent) ? Number(count) : undefined;
 }
 
-/** Where the sort has such a limit, the keyed query goes on past it. */
+/** If the sort has such a LIMIT, the keyed query reads past it to find the tied rows. */
 export function keyedQuery(sort: Sort, shape: Shape): KeyedQuery {
   const { query, layers } = sort;
   const select = selectOf(query.body);
@@ -56,8 +56,8 @@ export function keyedQuery(sort: Sort, shape: Shape): KeyedQuery {
     ? `${sqlOf(select.opening)} ${withItems(sqlOf(select.list), inner)} ${sqlOf(select.rest)}`
     : sqlOf(query.body);
   const limit = limitOf(sort);
-  const cut = limit === undefined ? sqlOf(query.cut) : `LIMIT ${limit + MOST_TIES}`;
-  const sorted = `${sqlOf(query.ctes)} ${body} ${sqlOf(query.arrangement)} ${cut}`;
+  const limitClauses = limit === undefined ? sqlOf(query.limitClauses) : `LIMIT ${limit + MOST_TIES}`;
+  const sorted = `${sqlOf(query.ctes)} ${body} ${sqlOf(query.sortClauses)} ${limitClauses}`;
   const names = [...inner, ...outer].map(({ name }) => name);
   const { sql, trailing } = layers.reduce((rows, layer) => through(layer, rows, names), {
     sql: `SELECT ${withItems('*', outer)} FROM (${sorted})`,
@@ -75,19 +75,19 @@ export function keyedQuery(sort: Sort, shape: Shape): KeyedQuery {
 /** `ORDER BY ALL` sorts by every column. */
 function expandAll(keys: readonly SortKey[], columns: readonly unknown[]): readonly SortKey[] {
   const [key] = keys;
-  const [term] = key?.value ?? [];
-  if (!key || term?.word !== 'ALL' || key.value.length > 1 || columns.length === 0) return keys;
+  const [node] = key?.value ?? [];
+  if (!key || node?.word !== 'ALL' || key.value.length > 1 || columns.length === 0) return keys;
   return columns.map((_, i) => ({
     ...key,
     value: [
-      { ...term, word: '', token: { ...term.token, kind: 'number', text: `${i + 1}` }, typed: `${i + 1}` },
+      { ...node, word: '', token: { ...node.token, kind: 'number', text: `${i + 1}` }, typed: `${i + 1}` },
     ],
   }));
 }
 
-/** As in Spark, a name means a column of the SELECT before it means one of its input. */
+/** As in Spark, a name refers to a column of the SELECT if there is one, and otherwise to a column of its input. */
 function originOf(
-  value: Phrase,
+  value: TokenTree,
   items: readonly SelectItem[] | undefined,
   outputs: readonly string[] | undefined,
 ): Origin {
@@ -96,24 +96,25 @@ function originOf(
   const aliases = (items ?? []).map(({ alias }) => alias);
   const usesAlias =
     !aggregates(value) &&
-    contains(value, (terms, at) => {
-      const isColumn = terms[at - 1]?.word !== '.' && terms[at + 1]?.word !== '(';
-      return isColumn && nameOf(terms[at]) !== undefined && aliases.includes(nameOf(terms[at]));
+    contains(value, (nodes, at) => {
+      const isColumn = nodes[at - 1]?.word !== '.' && nodes[at + 1]?.word !== '(';
+      return isColumn && nameOf(nodes[at]) !== undefined && aliases.includes(nameOf(nodes[at]));
     });
-  // Only ahead of a star is an item's place that of its column.
+  // An item's index equals its column's index only before the first star.
   const star = items?.findIndex(({ isStar }) => isStar) ?? -1;
   const placed = items?.slice(0, star < 0 ? undefined : star) ?? [];
   const ordinal =
     only?.token.kind === 'number' && /^\d+$/.test(only.token.text) ? Number(only.token.text) - 1 : undefined;
   const item =
-    ordinal ?? (usesAlias ? -1 : placed.findIndex((each) => spellingOf(each.value) === spellingOf(value)));
+    ordinal ??
+    (usesAlias ? -1 : placed.findIndex((each) => normalizedSql(each.value) === normalizedSql(value)));
 
   if (outputs) {
     const output = name !== undefined && outputs.includes(name) ? outputs.indexOf(name) : item;
     if (output >= 0) return { output };
   } else if (ordinal !== undefined) {
     const { alias, value: expression } = placed[ordinal] ?? {};
-    // With nothing to name, the keyed query fails, and the order counts as not proved.
+    // If no such item is known, the keyed query fails, and the order counts as unproved.
     return alias === undefined ? { input: sqlOf(expression ?? []) } : { columns: quoteName(alias) };
   }
   return usesAlias || !items ? { columns: sqlOf(value) } : { input: sqlOf(value) };
@@ -138,12 +139,12 @@ function through(
   ];
   const source = `(${sql}) ${alias === undefined ? '' : quoteName(alias)} ${sqlOf(filter)}`;
   return {
-    sql: `${sqlOf(query.ctes)} SELECT ${list.join(', ')} FROM ${source} ${sqlOf(query.cut)}`,
+    sql: `${sqlOf(query.ctes)} SELECT ${list.join(', ')} FROM ${source} ${sqlOf(query.limitClauses)}`,
     trailing: star < 0 ? 0 : trailing + (items?.length ?? 1) - star - 1,
   };
 }
 
-/** Gives the columns names and types that Parquet takes, whatever they were. */
+/** Gives every column a name and a type that Parquet accepts. */
 function named(sql: string, types: readonly string[], added: readonly string[], trailing: number): string {
   const own = types.map((_, i) => `c${i}`);
   const cells = own.map((name, i) =>
@@ -154,7 +155,7 @@ function named(sql: string, types: readonly string[], added: readonly string[], 
 }
 
 const keepsColumns = ({ select, filter, renames }: Layer): boolean =>
-  !renames && !says(filter, 0, 'LATERAL') && (!select || spellingOf(select.list) === '*');
+  !renames && !hasKeywordsAt(filter, 0, 'LATERAL') && (!select || normalizedSql(select.list) === '*');
 
 const isTransparent = (layer: Layer): boolean =>
-  keepsColumns(layer) && layer.filter.length + layer.query.cut.length === 0;
+  keepsColumns(layer) && layer.filter.length + layer.query.limitClauses.length === 0;

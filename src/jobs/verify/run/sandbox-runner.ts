@@ -19,25 +19,28 @@ export interface Variant {
   readonly settings: Properties;
 }
 
-/** A warm-up, with what it wrote. */
-export interface Kept extends Trial, Pick<Sandboxed, 'outputs' | 'queries'> {
+/** The first run of a variant. Its results and written files are kept for the comparison. */
+export interface WarmUp extends Trial, Pick<Sandboxed, 'outputs' | 'queries'> {
   /** The statements that give or write rows, by their index. */
   readonly sources: ReadonlyMap<number, RowSource>;
-  /** The columns of each of them that is sorted, as far as the job got. */
+  /** The columns of each sorted statement that the job reached. */
   readonly shapes: ReadonlyMap<number, Shape>;
 }
 
 export interface Copies {
   readonly folderOf: (step: number) => string;
-  /** What ended the run, and so left some of the folders unwritten. */
+  /** The error that ended the run, in which case some of the folders were not written. */
   readonly error: string | undefined;
 }
 
-/** The last column of a result that only shows the columns of a write, with that statement's index. */
+/**
+ * To learn a write's columns, we add a query with no rows. Its last column has this name, followed by the index of the
+ * write's statement.
+ */
 const SHAPE_MARK = 'shufflewatch_shape_';
 
-/** Runs variants of a job, and owns the scratch folder that takes their writes. */
-export class Rehearsal {
+/** Runs variants of a job in the sandbox, and owns the scratch folder that receives their writes. */
+export class SandboxRunner {
   readonly #root: string;
   #runs = 0;
   #isUsed = false;
@@ -58,8 +61,8 @@ export class Rehearsal {
     }
   }
 
-  /** Refuses a job that cannot be kept from the user's data, before anything has run. */
-  async admit(job: Job): Promise<void> {
+  /** Refuses a job whose writes cannot be redirected, before anything has run. */
+  async check(job: Job): Promise<void> {
     const { outputs, hasOwnCatalog } = this.#sandbox({ job, settings: {} }, this.#root);
     if (outputs.size > 0 || hasOwnCatalog) await this.#makeRoot('The job writes');
   }
@@ -75,10 +78,10 @@ export class Rehearsal {
     this.#isUsed = true;
   }
 
-  async warmUp(variant: Variant): Promise<Kept> {
+  async warmUp(variant: Variant): Promise<WarmUp> {
     const sources = rowSourcesOf(variant.job);
     const sorted = [...sources].filter(([, { sort }]) => sort);
-    const inquiries = sorted
+    const shapeQueries = sorted
       .filter(([, { result }]) => result === undefined)
       .map(
         ([step, { sql }]) => [step + 1, `SELECT *, 0 AS ${SHAPE_MARK}${step} FROM (${sql}) LIMIT 0`] as const,
@@ -86,7 +89,7 @@ export class Rehearsal {
     const { sql, exports, settings, outputs, queries } = this.#sandbox(
       variant,
       this.#nextFolder(),
-      new Map(inquiries),
+      new Map(shapeQueries),
     );
     const trial = await runTrial(this.engine, { ...variant.job, sql: sql + exports }, settings, this.config);
 
@@ -102,7 +105,10 @@ export class Rehearsal {
     return { ...trial, results, outputs, queries, sources, shapes };
   }
 
-  /** Runs the job again, if there are queries, and writes the rows that each gives ahead of the statement of its index. */
+  /**
+   * Runs the job again with extra queries, and writes each query's rows to a folder. A query runs just before the
+   * statement whose index is its key. Without queries, nothing runs.
+   */
   async copy(variant: Variant, queries: ReadonlyMap<number, string>): Promise<Copies> {
     const folder = this.#nextFolder();
     const folderOf = (step: number): string => `${folder}/copy-${step}`;

@@ -1,8 +1,8 @@
 /**
  * Rewrites a job so that it changes nothing outside one scratch folder.
  *
- * A write that nothing later reads becomes a write of its rows to that folder, and the job sees the user's
- * catalog. A job that reads a table of its own making gets an empty catalog with a warehouse there instead.
+ * A write that no later statement reads is redirected to that folder, and the job still sees the user's catalog. A job
+ * that creates a table and then reads it gets an empty catalog instead, with its warehouse in that folder.
  */
 import { posix } from 'node:path';
 import { quoteName, quoteValue } from '../../../spark/sql/quoting.js';
@@ -10,16 +10,16 @@ import { WAREHOUSE } from '../../../spark/settings/conf.js';
 import type { Properties } from '../../../spark/settings/settings.js';
 import type { Job } from '../../engine.js';
 import type { Statement } from '../../statements.js';
-import { pathIn, type Effect } from '../sql/actions.js';
+import { pathIn, type Action } from '../sql/actions.js';
 import type { Destination } from '../effects/effect.js';
 import { readsAfter, readsDropped, readsThroughView, refusal, stepsOf, type Step } from '../sql/read-back.js';
 
 export interface Sandboxed {
-  /** Every statement is still on its line, so errors point into the user's file. */
+  /** Every statement stays on its original line, so that errors point to the right line of the user's file. */
   readonly sql: string;
   readonly settings: Properties;
   readonly hasOwnCatalog: boolean;
-  /** Statements to run after the job, which put the tables that it leaves among the outputs. */
+  /** Statements to run after the job. They copy each table that the job created to an output folder. */
   readonly exports: string;
   /** Each thing that the job writes, by the index of the statement that writes or creates it. */
   readonly outputs: ReadonlyMap<number, Output>;
@@ -28,11 +28,11 @@ export interface Sandboxed {
 }
 
 export interface Output {
-  /** Unique in its job. */
+  /** The name in the report, which is unique within the job. */
   readonly name: string;
-  /** Of Parquet files. */
+  /** The folder that holds the rows as Parquet files. */
   readonly folder: string;
-  /** An INSERT goes by the position of its columns, and every other write keeps their names. */
+  /** Whether the column names are stored. An INSERT matches columns by position, so its names do not matter. */
   readonly keepsNames: boolean;
 }
 
@@ -47,7 +47,7 @@ const SKIP: Edit = { text: '' };
 
 /**
  * @param pinned Settings that win over the job's own SET statements.
- * @param additions Statements of our own, each to run ahead of the job's statement of that index.
+ * @param additions Statements of our own, each to run before the job's statement with that index.
  */
 export function sandbox(
   { sql, tables = {} }: Job,
@@ -66,12 +66,12 @@ class Rewriter {
   readonly #hasOwnCatalog: boolean;
   readonly #settings: Properties;
   readonly #outputs = new Map<number, Output>();
-  /** What the job has made: a table with its files in scratch, or only a `name` for the user's data. */
-  readonly #made = new Map<string, { step: number; isExternal: boolean } | 'name'>();
-  /** How each temporary view is spelled, which counts where Spark is set to mind the case. */
+  /** The tables that the job has created. `alias` marks one that only points to the user's existing files. */
+  readonly #created = new Map<string, { step: number; isExternal: boolean } | 'alias'>();
+  /** The spelling of each temporary view, which matters when Spark is set to be case-sensitive. */
   readonly #temporary = new Map<string, string>();
-  /** Names that stand, or once stood, for the user's data. Nothing is written through one, whatever it means now. */
-  readonly #foreign = new Set<string>();
+  /** Names that refer, or once referred, to the user's data. A write to such a name is always redirected. */
+  readonly #userDataNames = new Set<string>();
   #folders = 0;
 
   constructor(
@@ -83,7 +83,7 @@ class Rewriter {
     for (const input of Object.keys(inputs)) this.#addTemporary(input);
     this.#steps = steps;
     this.#hasOwnCatalog = this.#steps.some(
-      ({ effect }, i) => effect.kind === 'createTable' && this.#isReadAfter(i, effect.target.name),
+      ({ action }, i) => action.kind === 'createTable' && this.#isReadAfter(i, action.target.name),
     );
     const catalog = {
       [WAREHOUSE.key]: `${folder}/warehouse`,
@@ -96,11 +96,11 @@ class Rewriter {
 
   rewrite(source: string, additions: ReadonlyMap<number, string>): Sandboxed {
     let [sql, done] = ['', 0];
-    this.#steps.forEach(({ statement, effect }, i) => {
+    this.#steps.forEach(({ statement, action }, i) => {
       const { tokens } = statement;
       sql += source.slice(done, tokens[0].start) + (additions.has(i) ? `${additions.get(i) ?? ''}; ` : '');
       done = tokens[0].start;
-      const edit = this.#edit(statement, effect, i);
+      const edit = this.#edit(statement, action, i);
       if (!edit) return;
       const start = tokens[edit.from ?? 0]?.start ?? done;
       const end = tokens[edit.to ?? -1]?.start ?? tokens[0].start + statement.text.length;
@@ -108,8 +108,8 @@ class Rewriter {
       done = end;
     });
     const last = additions.get(this.#steps.length);
-    const exports = [...this.#made].map(([name, made]) =>
-      made === 'name' ? '' : `\n;${this.#export(name, made.step)}`,
+    const exports = [...this.#created].map(([name, created]) =>
+      created === 'alias' ? '' : `\n;${this.#export(name, created.step)}`,
     );
     return {
       sql: sql + source.slice(done) + (last === undefined ? '' : `\n;${last}`),
@@ -117,12 +117,12 @@ class Rewriter {
       hasOwnCatalog: this.#hasOwnCatalog,
       exports: exports.join(''),
       outputs: this.#outputs,
-      queries: this.#steps.filter(({ effect }) => effect.kind === 'query').length,
+      queries: this.#steps.filter(({ action }) => action.kind === 'query').length,
     };
   }
 
-  #edit(statement: Statement, effect: Effect, i: number): Edit | undefined {
-    switch (effect.kind) {
+  #edit(statement: Statement, action: Action, i: number): Edit | undefined {
+    switch (action.kind) {
       case 'none':
       case 'query':
         return undefined;
@@ -132,59 +132,62 @@ class Rewriter {
         throw refusal(statement, 'it may change data or the catalog in a way that cannot be redirected');
       case 'use':
         if (this.#hasOwnCatalog)
-          throw refusal(statement, 'a job that reads its own tables gets an empty catalog');
+          throw refusal(
+            statement,
+            'the job reads a table that it creates, so it runs in an empty catalog, which has no other database',
+          );
         return undefined;
       case 'set':
-        return effect.key in this.#settings ? SKIP : undefined;
-      case 'upkeep':
-        return this.#upkeep(statement, effect, i);
+        return action.key in this.#settings ? SKIP : undefined;
+      case 'dropOrAnalyze':
+        return this.#dropOrAnalyze(statement, action, i);
       case 'createTemporary':
-        this.#addTemporary(effect.target.bare ?? effect.target.name);
+        this.#addTemporary(action.target.bare ?? action.target.name);
         return undefined;
       case 'createView':
-        return this.#createView(statement, effect, i);
+        return this.#createView(statement, action, i);
       case 'createTable':
-        return this.#createTable(statement, effect, i);
+        return this.#createTable(statement, action, i);
       case 'insert': {
-        const { name } = effect.target;
-        if (typeof this.#made.get(name) === 'object' && !this.#foreign.has(name)) return undefined;
-        const path = pathIn(effect.target);
+        const { name } = action.target;
+        if (typeof this.#created.get(name) === 'object' && !this.#userDataNames.has(name)) return undefined;
+        const path = pathIn(action.target);
         this.#refuseReadBack(
           statement,
           i,
           path === undefined ? { kind: 'table', name } : { kind: 'path', name: path },
         );
-        return this.#divert({ ...effect, name }, i, effect.manner, effect.byName);
+        return this.#redirect({ ...action, name }, i, action.qualifier, action.byName);
       }
       case 'export':
-        this.#refuseReadBack(statement, i, { kind: 'path', name: effect.name });
-        return this.#divert(effect, i);
+        this.#refuseReadBack(statement, i, { kind: 'path', name: action.name });
+        return this.#redirect(action, i);
     }
   }
 
   #addTemporary(name: string): void {
     this.#temporary.set(name.toLowerCase(), name);
-    this.#foreign.add(name.toLowerCase());
+    this.#userDataNames.add(name.toLowerCase());
   }
 
-  /** Only what the job has made is touched, and that is never in the user's catalog. */
-  #upkeep(
+  /** Keeps a DROP or ANALYZE only if the job created its target, which is then never in the user's catalog. */
+  #dropOrAnalyze(
     statement: Statement,
-    { target, drops }: Extract<Effect, { kind: 'upkeep' }>,
+    { target, drops }: Extract<Action, { kind: 'dropOrAnalyze' }>,
     i: number,
   ): Edit | undefined {
     const { name, bare, start, end } = target;
     const view = bare === undefined ? undefined : this.#temporary.get(name);
-    const made = this.#made.get(name);
-    if (view === undefined && made === undefined) {
+    const created = this.#created.get(name);
+    if (view === undefined && created === undefined) {
       if (drops && !this.#temporary.has(name) && readsDropped(this.#steps, i, name))
         throw refusal(statement, `the job reads ${name} after it has dropped it`);
       return SKIP;
     }
-    if (drops) (view === undefined ? this.#made : this.#temporary).delete(name);
-    // The files of a table with a location outlast it.
-    if (drops && view === undefined && typeof made === 'object' && made.isExternal)
-      return { text: `${this.#export(name, made.step)}; `, to: 0 };
+    if (drops) (view === undefined ? this.#created : this.#temporary).delete(name);
+    // Dropping a table with a location leaves its files, so they still count as an output.
+    if (drops && view === undefined && typeof created === 'object' && created.isExternal)
+      return { text: `${this.#export(name, created.step)}; `, to: 0 };
     return view === undefined || view === bare
       ? undefined
       : { text: `${quoteName(view)} `, from: start, to: end };
@@ -192,56 +195,59 @@ class Rewriter {
 
   #createView(
     statement: Statement,
-    { target: { name, bare, start }, mayExist }: Extract<Effect, { kind: 'createView' }>,
+    { target: { name, bare, start }, mayExist }: Extract<Action, { kind: 'createView' }>,
     i: number,
   ): Edit {
     if (!this.#isReadAfter(i, name) || (mayExist && this.#temporary.has(name))) return SKIP;
     if (bare === undefined)
-      throw refusal(statement, 'the view is made as a temporary one, whose name has no database');
+      throw refusal(
+        statement,
+        'a view that the job reads is created as a temporary view, whose name cannot have a database',
+      );
     this.#addTemporary(bare);
     return { text: 'CREATE OR REPLACE TEMPORARY VIEW ', to: start };
   }
 
   #createTable(
     statement: Statement,
-    effect: Extract<Effect, { kind: 'createTable' }>,
+    action: Extract<Action, { kind: 'createTable' }>,
     i: number,
   ): Edit | undefined {
-    const { target, isFiles, location, query } = effect;
+    const { target, isFiles, location, query } = action;
     const { name } = target;
     const canMake = this.#hasOwnCatalog && isFiles && !name.includes('.');
     if (!canMake && this.#isReadAfter(i, name))
       throw refusal(
         statement,
-        'the job reads this table later, and only tables of plain files in the default database are made in scratch',
+        'the job reads this table later, and only tables of plain files in the default database can be created in the scratch folder',
       );
     const path = statement.tokens[location ?? -1]?.text;
     if (query !== undefined && path !== undefined)
       this.#refuseReadBack(statement, i, { kind: 'path', name: path });
-    if (!canMake) return query === undefined ? SKIP : this.#divert({ name, head: 0, query }, i);
+    if (!canMake) return query === undefined ? SKIP : this.#redirect({ name, head: 0, query }, i);
 
     const isDeclaration = location !== undefined && query === undefined;
-    if (isDeclaration || !this.#made.has(name))
-      this.#made.set(name, isDeclaration ? 'name' : { step: i, isExternal: location !== undefined });
-    if (isDeclaration) this.#foreign.add(name);
+    if (isDeclaration || !this.#created.has(name))
+      this.#created.set(name, isDeclaration ? 'alias' : { step: i, isExternal: location !== undefined });
+    if (isDeclaration) this.#userDataNames.add(name);
     if (location === undefined || isDeclaration) return undefined;
     return { text: `${quoteValue(this.#newFolder(name))} `, from: location, to: location + 1 };
   }
 
-  #divert(
+  #redirect(
     { name, head, query }: { name: string; head: number; query: number },
     i: number,
-    manner = '',
+    qualifier = '',
     keepsNames = true,
   ): Edit {
-    return { text: `${this.#writeTo(name, i, manner, keepsNames)} `, from: head, to: query };
+    return { text: `${this.#writeTo(name, i, qualifier, keepsNames)} `, from: head, to: query };
   }
 
   #refuseReadBack(statement: Statement, i: number, place: Destination): void {
     if (readsAfter(this.#steps, i, place) || readsThroughView(this.#steps, i, place, this.inputs))
       throw refusal(
         statement,
-        `its rows must not reach ${place.name}, which the job reads later. Verify the two parts as two jobs`,
+        `it writes to ${place.name}, which the job reads later, and that read would miss the redirected rows. Verify the two parts as two jobs`,
       );
   }
 
@@ -249,8 +255,8 @@ class Rewriter {
     return `${this.#writeTo(table, step)} SELECT * FROM default.${quoteName(table)}`;
   }
 
-  #writeTo(destination: string, step: number, manner = '', keepsNames = true): string {
-    const first = `${destination} ${manner}`.trimEnd();
+  #writeTo(destination: string, step: number, qualifier = '', keepsNames = true): string {
+    const first = `${destination} ${qualifier}`.trimEnd();
     const taken = new Set([...this.#outputs.values()].map(({ name }) => name));
     let name = first;
     for (let n = 2; taken.has(name); n++) name = `${first}, write ${n}`;

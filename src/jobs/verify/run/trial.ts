@@ -1,4 +1,4 @@
-/** One run of a job, analyzed in a history of its own: the user's is no place for rehearsals. */
+/** One run of a job, analyzed in a temporary history so that the user's history gets no trial runs. */
 import { analyzeQuery } from '../../../analyzers/analyze.js';
 import { failureOf } from '../../../analyzers/query/failure.js';
 import type { RuleConfig } from '../../../analyzers/rule-config.js';
@@ -22,17 +22,17 @@ import { checkReaders } from './reader-check.js';
 const LONGEST_PLAN = 200_000;
 
 export interface Trial {
-  /** The identity that lasts across runs. Undefined if the job ran no query. */
+  /** The job's identity across runs. Undefined if the job ran no query. */
   readonly job: string | undefined;
   readonly results: readonly Rows[];
   readonly ms: number;
   /** Worst first, and one for each problem. */
   readonly findings: readonly Finding[];
-  /** It died of something that tuning can mend, and not of a fault in its SQL or its data. */
-  readonly isMendable: boolean;
+  /** The job failed for a reason that tuning can fix, and not from an error in its SQL or its data. */
+  readonly hasTunableFailure: boolean;
   readonly uncheckedRules: readonly string[];
   readonly measures: Omit<Measures, 'timesMs'>;
-  /** Where a plan's reader metrics contradict the tasks. */
+  /** A sentence for each stage in which the plan's shuffle-read metrics contradict the tasks. */
   readonly disagreements: readonly string[];
 }
 
@@ -42,17 +42,17 @@ export async function runTrial(
   settings: Properties,
   config: RuleConfig,
 ): Promise<Trial> {
-  // Analyzed afterwards, so that our own work is no part of the job's time.
-  const heard: (readonly Envelope[])[] = [];
+  // The events are analyzed after the run, so that the analysis does not add to the job's time.
+  const received: (readonly Envelope[])[] = [];
   const { results, ms } = await engine.run(job, settings, [
-    { write: (batch) => heard.push(batch), close: () => undefined },
+    { write: (batch) => received.push(batch), close: () => undefined },
   ]);
   const error = results.find((result) => 'error' in result)?.error ?? null;
   if (error === INTERRUPTED) throw new UserError(`${INTERRUPTED}. Nothing was stored.`);
 
   const store = Store.open(':memory:');
   try {
-    const queries = store.transaction(() => factsOf(store, heard.flat()));
+    const queries = store.transaction(() => factsOf(store, received.flat()));
     const verdicts = queries.map((query) => analyzeQuery(query, config));
     const findings = verdicts.flatMap((verdict) => verdict.findings).sort(worstFirst);
     const readers = queries.flatMap(checkReaders);
@@ -61,7 +61,7 @@ export async function runTrial(
       results: results.filter((result) => 'rows' in result),
       ms,
       findings: [...groupBy(findings, (finding) => finding.fingerprint).values()].map(([worst]) => worst),
-      isMendable: queries.some((query) => failureOf(query) !== undefined),
+      hasTunableFailure: queries.some((query) => failureOf(query) !== undefined),
       uncheckedRules: verdicts.flatMap(({ unchecked }) => unchecked.map(({ rule }) => rule)),
       measures: { ...totalsOf(queries), readersChecked: sum(readers.map((each) => each.readers)), error },
       disagreements: readers.flatMap(({ disagreement }) => disagreement ?? []),

@@ -1,29 +1,33 @@
-/** Tells from a statement's tokens what it would change. Whatever is not recognised counts as a change. */
+/**
+ * Reads from a statement's tokens what the statement does. An unrecognized one is `unknown`, which `verify` refuses.
+ */
 import type { Token } from '../../../spark/sql/lexer.js';
 import type { Statement } from '../../statements.js';
 
-/** The numbers are indexes of tokens. */
-export type Effect = Readonly<
+/**
+ * The numbers are token indexes: `head` is where the INSERT starts, `query` where its query starts, and `location`
+ * where its path is.
+ */
+export type Action = Readonly<
   | { kind: 'none' | 'query' | 'explain' | 'use' | 'unknown' }
   | { kind: 'set'; key: string }
   | { kind: 'createTemporary'; target: Target; query?: number }
   | { kind: 'createView'; target: Target; mayExist: boolean; query?: number }
   | { kind: 'createTable'; target: Target; isFiles: boolean; location?: number; query?: number }
-  /** `manner` tells it from other writes to its table, in a report. */
-  | { kind: 'insert'; target: Target; manner: string; byName: boolean; head: number; query: number }
-  /** `name` is its path, which `clauses` follow. */
+  /** In a report, `qualifier` tells this write from other writes to the table, such as `partition (day=1)`. */
+  | { kind: 'insert'; target: Target; qualifier: string; byName: boolean; head: number; query: number }
+  /** INSERT OVERWRITE DIRECTORY. `name` is the path, and `clauses` is the first token after the path. */
   | { kind: 'export'; name: string; head: number; clauses: number; query: number }
-  /** DROP or ANALYZE. */
-  | { kind: 'upkeep'; target: Target; drops: boolean }
+  | { kind: 'dropOrAnalyze'; target: Target; drops: boolean }
 >;
 
 /** The name of a table or view, and its tokens. */
 export interface Target {
   /** In lower case, and without the default catalog and database. */
   readonly name: string;
-  /** As it is written, if it has one part. Only such a name can mean a temporary view. */
+  /** The name as written, if it has only one part. Only such a name can mean a temporary view. */
   readonly bare?: string;
-  /** As they are written. */
+  /** The parts of the name, as written. */
   readonly parts: readonly string[];
   readonly start: number;
   readonly end: number;
@@ -34,9 +38,9 @@ const QUERY_STARTS = ['SELECT', 'WITH', 'VALUES', 'TABLE', 'FROM'];
 const VERBS = [...QUERY_STARTS, 'INSERT', 'MERGE', 'UPDATE', 'DELETE'];
 export const FILE_FORMATS = ['PARQUET', 'CSV', 'JSON', 'ORC', 'ARROW', 'TEXT'];
 const LIST_LABEL = /^(BY|ON|WITH|PARTITION|OPTIONS|\w+PROPERTIES)$/;
-const UNKNOWN: Effect = { kind: 'unknown' };
+const UNKNOWN: Action = { kind: 'unknown' };
 
-export function effectOf(statement: Statement): Effect {
+export function actionOf(statement: Statement): Action {
   const { words, text } = statement;
   // After its CTEs, a WITH may go on to any verb.
   const start =
@@ -53,9 +57,13 @@ export function effectOf(statement: Statement): Effect {
   if (inserts.length > 0) return UNKNOWN;
   if (verb === 'CREATE') return createOf(statement);
   if (/^(DROP (TABLE|VIEW)|ANALYZE TABLE) /.test(words.join(' ')))
-    return { kind: 'upkeep', target: nameAt(statement, past(words, 2, 'IF EXISTS')), drops: verb === 'DROP' };
+    return {
+      kind: 'dropOrAnalyze',
+      target: nameAt(statement, skip(words, 2, 'IF EXISTS')),
+      drops: verb === 'DROP',
+    };
   if (verb === 'CACHE') {
-    const target = nameAt(statement, past(words, 1, 'LAZY') + 1);
+    const target = nameAt(statement, skip(words, 1, 'LAZY') + 1);
     const query = queryFrom(statement, target.end);
     if (query !== undefined) return { kind: 'createTemporary', target, query };
   }
@@ -66,9 +74,9 @@ export function effectOf(statement: Statement): Effect {
 const isVerb = (words: readonly string[], at: number): boolean =>
   VERBS.includes(words[at] ?? '') || words[at] === '(';
 
-function insertOf(statement: Statement, head: number): Effect {
+function insertOf(statement: Statement, head: number): Action {
   const { words, tokens } = statement;
-  const target = past(words, past(words, head + 2, 'LOCAL'), 'TABLE');
+  const target = skip(words, skip(words, head + 2, 'LOCAL'), 'TABLE');
   if (words[target] === 'DIRECTORY') {
     const query = queryFrom(statement, target);
     const clauses = tokens[target + 1]?.kind === 'string' ? target + 2 : target + 1;
@@ -83,23 +91,23 @@ function insertOf(statement: Statement, head: number): Effect {
   const clauses = tokens
     .slice(table.end, query)
     .map(({ kind, text }) => (kind === 'string' ? text : text.toLowerCase()));
-  const manner = [...clauses, ...(words[head + 1] === 'INTO' ? ['(appended)'] : [])]
+  const qualifier = [...clauses, ...(words[head + 1] === 'INTO' ? ['(appended)'] : [])]
     .join(' ')
     .replace(/(?<=[(=]) | (?=[),=])/g, '');
-  return { kind: 'insert', target: table, manner, byName: words[query - 1] === 'NAME', head, query };
+  return { kind: 'insert', target: table, qualifier, byName: words[query - 1] === 'NAME', head, query };
 }
 
-function createOf(statement: Statement): Effect {
+function createOf(statement: Statement): Action {
   const { words } = statement;
-  const keyword = past(words, past(words, 1, 'OR REPLACE'), 'EXTERNAL');
-  const temporary = past(words, keyword, 'GLOBAL');
+  const keyword = skip(words, skip(words, 1, 'OR REPLACE'), 'EXTERNAL');
+  const temporary = skip(words, keyword, 'GLOBAL');
   if (/^TEMP(ORARY)? (VIEW|TABLE)$/.test(words.slice(temporary, temporary + 2).join(' '))) {
-    const own = nameAt(statement, past(words, temporary + 2, 'IF NOT EXISTS'));
+    const own = nameAt(statement, skip(words, temporary + 2, 'IF NOT EXISTS'));
     const target = temporary > keyword ? { ...own, name: `global_temp.${own.name}`, bare: undefined } : own;
     return { kind: 'createTemporary', target, query: viewQuery(statement, target) };
   }
   if (/^(GLOBAL|TEMP|TEMPORARY)$/.test(words[keyword] ?? '')) return { kind: 'none' };
-  const target = nameAt(statement, past(words, keyword + 1, 'IF NOT EXISTS'));
+  const target = nameAt(statement, skip(words, keyword + 1, 'IF NOT EXISTS'));
   const { start, end } = target;
   if (words[keyword] === 'VIEW')
     return { kind: 'createView', target, mayExist: start > keyword + 1, query: viewQuery(statement, target) };
@@ -119,7 +127,7 @@ function createOf(statement: Statement): Effect {
   return { kind: 'createTable', target, isFiles, location, query };
 }
 
-/** A view of files has none. */
+/** Where a view's query starts. A view that is declared over files has no query. */
 function viewQuery(statement: Statement, { end }: Target): number | undefined {
   const as = find(statement, end, (at) => statement.words[at] === 'AS');
   return as === undefined ? undefined : as + 1;
@@ -146,13 +154,13 @@ function startsQuery(words: readonly string[], at: number): boolean {
   return QUERY_STARTS.includes(words[at] ?? '') && !(words[at] === 'WITH' && words[at + 1] === '(');
 }
 
-/** A column or an option may be named like a query's first word, so lists of them are passed over. */
+/** A column or an option may have a name such as `values`, so lists of columns and options are skipped. */
 function queryFrom(statement: Statement, from: number): number | undefined {
   const { words } = statement;
   return find(statement, from, (at) => startsQuery(words, at) && !LIST_LABEL.test(words[at - 1] ?? ''));
 }
 
-/** The string in `LOCATION 'x'`, `OPTIONS (path 'x')` or `OPTIONS ('path' = 'x')`, ahead of the query. */
+/** The index of the string in `LOCATION 'x'`, `OPTIONS (path 'x')` or `OPTIONS ('path' = 'x')`, before the query. */
 function locationIn({ tokens, words }: Statement, query = Infinity): number | undefined {
   const at = tokens.findIndex(
     ({ kind }, i) => kind === 'string' && i < query && isLabel(tokens[words[i - 1] === '=' ? i - 2 : i - 1]),
@@ -162,7 +170,7 @@ function locationIn({ tokens, words }: Statement, query = Infinity): number | un
 
 const isLabel = (token: Token | undefined): boolean => /^(location|path)$/i.test(token?.text ?? '');
 
-/** Whether the table may lie elsewhere than `location` says: by a variable, an expression or a second path. */
+/** Whether a variable, an expression or a second path may put the table somewhere other than `location`. */
 function mayHideLocation({ tokens, words }: Statement, location?: number, query = Infinity): boolean {
   return tokens.slice(0, query).some((token, at) => {
     const isValued = tokens[at + 1]?.kind === 'string' || words[at + 1] === '=';
@@ -171,7 +179,7 @@ function mayHideLocation({ tokens, words }: Statement, location?: number, query 
   });
 }
 
-/** Looks outside brackets only. */
+/** The first index outside all brackets that passes the test. */
 function find({ words }: Statement, from: number, test: (at: number) => boolean): number | undefined {
   for (let at = from, depth = 0; at < words.length; at++) {
     if (depth === 0 && test(at)) return at;
@@ -180,7 +188,7 @@ function find({ words }: Statement, from: number, test: (at: number) => boolean)
   return undefined;
 }
 
-function past(words: readonly string[], at: number, phrase: string): number {
-  const { length } = phrase.split(' ');
-  return words.slice(at, at + length).join(' ') === phrase ? at + length : at;
+function skip(words: readonly string[], at: number, tree: string): number {
+  const { length } = tree.split(' ');
+  return words.slice(at, at + length).join(' ') === tree ? at + length : at;
 }

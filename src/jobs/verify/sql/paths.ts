@@ -1,8 +1,8 @@
-/** When two spellings are one place. */
+/** Normalizes paths, so that two spellings of one location compare equal. */
 import { posix, resolve } from 'node:path';
 import { isRemote } from '../../locations.js';
 
-/** Without `.`, `..`, doubled slashes or one at the end. */
+/** Removes `.`, `..`, doubled slashes and a trailing slash. */
 export function tidyPath(location: string): string {
   const [, origin = '', path = ''] =
     /^((?:[a-z][a-z\d+]+:(?:\/\/[^/]*)?(?=\/))?)(.*)$/is.exec(location) ?? [];
@@ -12,11 +12,13 @@ export function tidyPath(location: string): string {
   );
 }
 
-/** Takes a path without a scheme for one of this machine. It asks nothing of the disk. */
+/** Treats a path without a scheme as local. It does not touch the disk, so links are not resolved. */
 export const absolutePath = (location: string): string =>
   isRemote(location) ? tidyPath(location) : resolve(location.replace(/^file:(\/\/(?=\/))?/, ''));
 
-/** The table whose files these are, going by the layout of a warehouse: `spark-warehouse/t` or `shop.db/t`. */
+/**
+ * The name of the table that a path belongs to, judging by a warehouse's layout: `spark-warehouse/t` or `shop.db/t`.
+ */
 export const tableAt = (path: string): string | undefined =>
   /^.*(?:warehouse|\.db)\/([^/]+)/is.exec(absolutePath(path))?.[1]?.toLowerCase();
 

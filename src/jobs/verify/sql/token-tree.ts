@@ -1,60 +1,60 @@
-/** SQL as a tree of its brackets. That is enough to find clauses, also in SQL that only Spark can parse. */
+/** SQL tokens, nested by their brackets. That is enough to find clauses, even in SQL that only Spark can parse. */
 import { quoteValue } from '../../../spark/sql/quoting.js';
 import type { Token } from '../../../spark/sql/lexer.js';
 import { UserError } from '../../../base/user-error.js';
 import type { Statement } from '../../statements.js';
 
 /** A token, or a pair of brackets with all that is between them. A hint is such a pair. */
-export interface Term {
+export interface TokenNode {
   readonly token: Token;
   /** As in `Statement.words`. */
   readonly word: string;
   /** The token as it was typed, after a space if anything came between it and the one before. */
   readonly typed: string;
-  readonly inside?: Phrase;
+  readonly inside?: TokenTree;
 }
 
-export type Phrase = readonly Term[];
+export type TokenTree = readonly TokenNode[];
 
 export const HINT = '/*+';
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', [HINT]: '*/' };
 const MAX_DEPTH = 500;
 
-/** Of the tokens from `from` up to `to`. */
-export function phraseOf({ text, tokens, words }: Statement, from = 0, to = tokens.length): Phrase {
-  const root: Term[] = [];
-  const open: { closer: string; terms: Term[] }[] = [];
+/** Builds the tree of the statement's tokens from `from` up to `to`. */
+export function tokenTreeOf({ text, tokens, words }: Statement, from = 0, to = tokens.length): TokenTree {
+  const root: TokenNode[] = [];
+  const open: { closer: string; nodes: TokenNode[] }[] = [];
   tokens.slice(from, to).forEach((token, i) => {
     const word = words[from + i] ?? '';
     if (word === open.at(-1)?.closer) return void open.pop();
     const gap = i > 0 && tokens[from + i - 1]?.end === token.start ? '' : ' ';
     const typed = gap + text.slice(token.start - tokens[0].start, token.end - tokens[0].start);
     const closer = CLOSERS[word];
-    const terms: Term[] = [];
-    (open.at(-1)?.terms ?? root).push({ token, word, typed, ...(closer && { inside: terms }) });
-    if (closer && open.push({ closer, terms }) > MAX_DEPTH)
+    const nodes: TokenNode[] = [];
+    (open.at(-1)?.nodes ?? root).push({ token, word, typed, ...(closer && { inside: nodes }) });
+    if (closer && open.push({ closer, nodes }) > MAX_DEPTH)
       throw new UserError(`Brackets nest over ${MAX_DEPTH} levels deep at line ${token.position.line}.`);
   });
   return root;
 }
 
-/** SQL that means what the phrase does, without its comments and line breaks. */
-export const sqlOf = (phrase: Phrase): string => typedOf(phrase).trim();
+/** Prints the tree as SQL, without comments and line breaks. */
+export const sqlOf = (tree: TokenTree): string => typedOf(tree).trim();
 
-function typedOf(phrase: Phrase): string {
-  return phrase
+function typedOf(tree: TokenTree): string {
+  return tree
     .map(({ word, typed, inside }) =>
       inside ? `${typed}${typedOf(inside)}${word === HINT ? ' ' : ''}${CLOSERS[word] ?? ''}` : typed,
     )
     .join('');
 }
 
-/** One text for all the ways to type a phrase: without hints, and with names in lower case and unquoted. */
-export function spellingOf(phrase: Phrase): string {
-  return phrase
+/** Prints the tree for comparison: without hints, and with names unquoted and in lower case. */
+export function normalizedSql(tree: TokenTree): string {
+  return tree
     .filter(({ word }) => word !== HINT)
     .map(({ token, word, inside }) => {
-      if (inside) return `${word}${spellingOf(inside)}${CLOSERS[word] ?? ''}`;
+      if (inside) return `${word}${normalizedSql(inside)}${CLOSERS[word] ?? ''}`;
       if (token.kind === 'string') return quoteValue(token.text);
       const isOdd = token.kind === 'quoted' && !/^[a-z_]\w*$/i.test(token.text);
       return isOdd ? `\`${token.text}\`` : token.text.toLowerCase();
@@ -62,37 +62,35 @@ export function spellingOf(phrase: Phrase): string {
     .reduce((text, next) => (text === '' || next === ',' ? text + next : `${text} ${next}`), '');
 }
 
-/** The items between its commas. */
-export function itemsOf(phrase: Phrase = []): Phrase[] {
-  const items: Term[][] = phrase.length > 0 ? [[]] : [];
-  for (const term of phrase) {
-    if (term.word === ',') items.push([]);
-    else items.at(-1)?.push(term);
+/** Splits a list at its commas. */
+export function itemsOf(tree: TokenTree = []): TokenTree[] {
+  const items: TokenNode[][] = tree.length > 0 ? [[]] : [];
+  for (const node of tree) {
+    if (node.word === ',') items.push([]);
+    else items.at(-1)?.push(node);
   }
   return items;
 }
 
-/** Whether the keywords, given with spaces between them, stand at that place. */
-export function says(phrase: Phrase, at: number, keywords: string): boolean {
-  return keywords.split(' ').every((word, i) => phrase[at + i]?.word === word);
+/** Whether the space-separated keywords start at that index. */
+export function hasKeywordsAt(tree: TokenTree, at: number, keywords: string): boolean {
+  return keywords.split(' ').every((word, i) => tree[at + i]?.word === word);
 }
 
-/** Where the first of these keywords stands, or else the phrase's length. */
-export function placeOf(phrase: Phrase, ...keywords: string[]): number {
-  const at = phrase.findIndex(
-    (_, i) => phrase[i - 1]?.word !== '.' && keywords.some((each) => says(phrase, i, each)),
+/** The index of the first of these keywords, or the tree's length if it has none. */
+export function indexOfKeywords(tree: TokenTree, ...keywords: string[]): number {
+  const at = tree.findIndex(
+    (_, i) => tree[i - 1]?.word !== '.' && keywords.some((each) => hasKeywordsAt(tree, i, each)),
   );
-  return at < 0 ? phrase.length : at;
+  return at < 0 ? tree.length : at;
 }
 
-/** In lower case, if the term is a name or a keyword. */
-export function nameOf(term: Term | undefined): string | undefined {
-  return term && ['word', 'quoted'].includes(term.token.kind) ? term.token.text.toLowerCase() : undefined;
+/** The node's text in lower case, if it is a name or a keyword. */
+export function nameOf(node: TokenNode | undefined): string | undefined {
+  return node && ['word', 'quoted'].includes(node.token.kind) ? node.token.text.toLowerCase() : undefined;
 }
 
-/** Whether the test holds anywhere in the phrase, at any depth. */
-export function contains(phrase: Phrase, test: (within: Phrase, at: number) => boolean): boolean {
-  return phrase.some(
-    ({ inside }, at) => test(phrase, at) || (inside !== undefined && contains(inside, test)),
-  );
+/** Whether the test holds for any node, at any depth. */
+export function contains(tree: TokenTree, test: (within: TokenTree, at: number) => boolean): boolean {
+  return tree.some(({ inside }, at) => test(tree, at) || (inside !== undefined && contains(inside, test)));
 }
