@@ -60,7 +60,7 @@ const ANY_DIGITS = raw`[T _-]?\d\d(?:[:_-]?\d\d){0,2}(?:\.\d+)?(?:Z|[+-]\d\d:?\d
 const exactCase = (source: string): RegExp => new RegExp(source, 'g');
 const anyCase = (source: string): RegExp => new RegExp(source, 'gi');
 
-/** A mark is removed by the first spelling that fits it. Ids come first, because one can hold digits that look like a date. */
+/** They are applied in this order. Ids come first, because one can hold digits that look like a date. */
 const SPELLINGS: readonly Spelling[] = [
   { name: 'UUID', pattern: anyCase(raw`[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}`) },
   { name: 'ULID', pattern: anyCase(raw`${WORD_START}01[0-9a-hjkmnp-tv-z]{24}${WORD_END}`) },

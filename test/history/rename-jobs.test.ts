@@ -1,4 +1,5 @@
 /** test/fixtures/history/hourly-jobs/record.ts lists what the history holds. */
+import { createHash } from 'node:crypto';
 import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
@@ -7,6 +8,7 @@ import { channelsFrom } from '../../src/app/channels.js';
 import { DEFAULT_CONFIG } from '../../src/app/config.js';
 import { Pipeline } from '../../src/app/pipeline.js';
 import { Store } from '../../src/history/store.js';
+import { fingerprintOf } from '../../src/model/fingerprint.js';
 import { fakeClock } from '../alerts/fake-clock.js';
 import { CURED, textOf } from '../alerts/scenario.js';
 import { GIANT_ROW, hourly, ordersAt, OWN_FINGERPRINTS } from '../fixtures/history/hourly-jobs/runs.js';
@@ -55,7 +57,7 @@ async function upgraded(path = copyOfFixture(FIXTURE)) {
 }
 
 describe('the upgrade', () => {
-  test('joins the hours of a job, parts two Databricks jobs, and posts nothing', async () => {
+  test('joins the hours of a job, separates two Databricks jobs, and posts nothing', async () => {
     const { store, pipeline, slack } = await upgraded();
     const runs = store.all('SELECT job, count(*) AS runs FROM applications GROUP BY job');
     expect(Object.fromEntries(runs.map(({ job, runs }) => [job, runs]))).toMatchObject({
@@ -92,6 +94,36 @@ describe('the upgrade', () => {
     const store = Store.open(path);
     expect(rowsOf(store.database)).toEqual(before);
     expect(store.all("SELECT 1 FROM sw_findings WHERE fingerprint != finding ->> 'fingerprint'")).toEqual([]);
+    store.close();
+  });
+
+  test('keeps both findings where two problems of one query get one fingerprint, and silences it for either', () => {
+    const path = copyOfFixture(FIXTURE);
+    const old = new Database(path);
+    const ofFolder = (hour: string) => {
+      const fingerprint = createHash('sha256')
+        .update(`["shard-07","row-skew","${hour}"]`)
+        .digest('hex')
+        .slice(0, 12);
+      old.exec(`
+        INSERT INTO sw_findings (run, scope, fingerprint, finding)
+        SELECT run, scope, '${fingerprint}',
+          json_set(finding, '$.fingerprint', '${fingerprint}', '$.place.keys', json('[]'), '$.place.tables', json('["${hour}"]'))
+        FROM sw_findings JOIN sw_runs USING (run) WHERE job = 'shard-07' LIMIT 1;
+        INSERT INTO sw_silences (fingerprint, reason, expires_at) VALUES ('${fingerprint}', 'by hour', 1)`);
+    };
+    ['07', '08'].forEach(ofFolder);
+    old.close();
+
+    const store = Store.open(path);
+    const fingerprint = fingerprintOf('shard-07', 'row-skew', ['09']);
+    const stored = store.all("SELECT fingerprint FROM findings WHERE job = 'shard-07'");
+    expect(stored).toHaveLength(3);
+    expect(stored).toContainEqual({ fingerprint });
+    expect(store.all("SELECT fingerprint FROM sw_silences WHERE reason = 'by hour'")).toEqual([
+      { fingerprint },
+      { fingerprint },
+    ]);
     store.close();
   });
 

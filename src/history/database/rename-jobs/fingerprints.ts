@@ -112,6 +112,7 @@ function* possibleParts(
   }
 }
 
+/** The tables under an operator, as the rules listed them when the stored fingerprints were made. */
 function tablesUnder(operator: Operator): string[] {
   const below = nodesOf(operator, (node) => !isSubquery(node) && !(isCacheScan(node) && node.table));
   return [...new Set(below.filter(isScan).flatMap(({ table }) => table ?? []))];

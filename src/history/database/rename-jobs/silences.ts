@@ -30,6 +30,15 @@ export function extendSilences(database: Database): void {
       .pluck()
       .all(),
   );
+  const keptFingerprints = new Set(
+    database
+      .prepare(
+        `SELECT DISTINCT fingerprint FROM sw_problems p WHERE fingerprint IN (SELECT fingerprint FROM sw_silences)
+           AND NOT EXISTS (SELECT 1 FROM new_fingerprints WHERE run = p.run AND old = fingerprint)`,
+      )
+      .pluck()
+      .all(),
+  );
   // The conflict to ignore: a reaction to a report has at most one silence for each fingerprint.
   const move = database.prepare(
     'UPDATE OR IGNORE sw_silences SET job = :job, fingerprint = :fingerprint WHERE silence = :id',
@@ -44,7 +53,10 @@ export function extendSilences(database: Database): void {
       { job, fingerprint },
       fingerprint === null ? renamedJobs : renamedProblems.all(fingerprint),
     );
-    const stillMatches = fingerprint === null && (job?.includes('*') === true || keptJobs.has(job));
+    const stillMatches =
+      fingerprint === null
+        ? job?.includes('*') === true || keptJobs.has(job)
+        : keptFingerprints.has(fingerprint);
     for (const [index, target] of targets.entries())
       (index === 0 && !stillMatches ? move : copy).run({ ...target, id });
   }
