@@ -1,4 +1,5 @@
 /** A notification is what the outbox stores for one message: the data from which the message is rendered. */
+import type { Outcome } from '../history/runs/query-outlines.js';
 import type { RunInfo } from '../history/runs/run-info.js';
 import type { Message, Subject } from '../model/message.js';
 import type { Alert } from './alert.js';
@@ -31,8 +32,10 @@ export interface Resolution {
   readonly subject: Subject;
   /** The run that no longer has the problem. */
   readonly run: RunInfo;
-  readonly before: QueryFigures;
-  readonly after: QueryFigures;
+  /** Whether the problem, and so the figures, are those of one query or of the whole application. */
+  readonly level: 'query' | 'application';
+  readonly before: Outcome;
+  readonly after: Outcome;
 }
 
 export interface Digest {
@@ -73,14 +76,6 @@ export interface Repeats {
   /** The newest run with the problem, which is the reported run until there is a repeat. */
   readonly lastRun: number;
   readonly lastStartedAt: number;
-}
-
-export interface QueryFigures {
-  readonly ms: number;
-  readonly coreMs: number;
-  readonly tasks: number;
-  readonly largestTaskBytes: number;
-  readonly inputRecords: number;
 }
 
 export type DigestKind = 'weekly' | 'flood';

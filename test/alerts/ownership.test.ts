@@ -17,10 +17,14 @@ const FILES = readdirSync(SRC, { recursive: true })
   .map((file) => file.replaceAll(sep, '/'));
 const STORE = FILES.filter((file) => file.startsWith('alerts/store/'));
 
+/** The file, and all that it imports from its own folder or below. */
+function withImports(file: string): string[] {
+  const imports = [...sourceOf(file).matchAll(/from '(\.\/.+)\.js'/g)];
+  return [file, ...imports.flatMap(([, path]) => withImports(posix.join(posix.dirname(file), `${path}.ts`)))];
+}
+
 /** A migration's code step works on the tables of its own format, whoever owns them. */
-const MIGRATION_STEPS = [...sourceOf('history/database/migrate.ts').matchAll(/from '(\.\/.+)\.js'/g)].map(
-  ([, path]) => posix.join('history/database', `${path}.ts`),
-);
+const MIGRATION_STEPS = withImports('history/database/migrate.ts');
 
 test('no code outside alerts/store names a table or a view of the alerts', () => {
   const others = FILES.filter((file) => !STORE.includes(file) && !MIGRATION_STEPS.includes(file));

@@ -149,6 +149,18 @@ describe('a later run without the problem', () => {
     expect(slack.calls).toHaveLength(1);
   });
 
+  test('resolves nothing if the problem has only become the symptom of another', async () => {
+    const { slack, store, pipeline, clock, play, runOf } = await scenario();
+    const { fallback } = await channelsFrom(slack.env, [], () => {});
+    const config = { ...pipeline.config, rules: { 'row-skew': { enabled: false } } };
+    analyzeEvents(await runOf('row-collect-list'), new Pipeline(store, fallback, config, [], clock));
+    await play('row-collect-list');
+    expect(slack.messages.map((message) => /\w+: ([a-z]+-skew)|resolved/.exec(textOf(message))[1])).toEqual([
+      'partition-skew',
+      'row-skew',
+    ]);
+  });
+
   test('lets the problem be reported again if it returns, but not for an old run that is read again', async () => {
     const { slack, pipeline, play, ingest } = await scenario();
     await play(SKEWED);

@@ -1,22 +1,35 @@
-/** An alert is resolved only on evidence: a later, complete run in which the same query succeeded and was checked. */
+/** An alert is resolved only on evidence: a later, complete run in which the same work succeeded and was checked. */
 import { groupBy, maxBy } from '../../base/statistics.js';
-import { queryOutlines, type QueryOutcome, type QueryOutline } from '../../history/runs/query-outlines.js';
+import { explainedFingerprints } from '../../history/runs/findings.js';
+import {
+  applicationOutline,
+  queryOutlines,
+  type Outline,
+  type QueryOutline,
+} from '../../history/runs/query-outlines.js';
+import type { StoredRun } from '../../history/scope.js';
 import { pairQueries } from '../../model/same-query.js';
 import type { Alert, SentAlert } from '../alert.js';
-import { reportKey, type FollowUp, type QueryFigures } from '../notification.js';
+import { reportKey, type FollowUp, type Resolution } from '../notification.js';
 import { addFollowUps, enqueue } from './enqueue.js';
 import type { Context } from './stage.js';
 
 /** A smaller difference between two runs is noise. */
 const CLEARLY_FASTER = 1.2;
 
-/** A query that had a problem, and the same query in the later run if it has one. */
-interface QueryPair {
-  readonly before: QueryOutline;
-  readonly after: QueryOutline | null;
+interface RunOutline {
+  readonly queries: readonly QueryOutline[];
+  readonly application: Outline | null;
 }
 
-type Outcomes = Readonly<Record<'before' | 'after', QueryOutcome>>;
+/** A query or an application that had a problem, and the same one in the later run if that run has it. */
+interface Pair {
+  readonly level: Resolution['level'];
+  readonly before: Outline;
+  readonly after: Outline | null;
+}
+
+type Comparison = Pick<Resolution, 'level' | 'before' | 'after'>;
 
 /** Closes the job's open alerts whose problems are gone in this run. `alerts` are all of this run's. */
 export function resolveAlerts(
@@ -25,18 +38,22 @@ export function resolveAlerts(
   isChecked: (rule: string) => boolean,
 ): void {
   const { store, run, decisions, now } = context;
-  const present = new Set(alerts.map(({ problem }) => problem.fingerprint));
-  const pairsByRun = new Map<number, ReturnType<typeof pairsByFingerprint>>();
+  const stored = { store, run: run.run };
+  // A problem that has become the symptom of another has no alert, but it is not gone.
+  const present = new Set([
+    ...alerts.map(({ problem }) => problem.fingerprint),
+    ...explainedFingerprints(stored),
+  ]);
+  const pairsByRun = new Map<number, Map<string, Pair[]>>();
   const followUps: { alert: SentAlert; followUp: FollowUp }[] = [];
-  let queries: QueryOutline[] | undefined;
+  let later: RunOutline | undefined;
 
   for (const alert of decisions.openAlertsOf(run.job)) {
     if (present.has(alert.fingerprint) || !isChecked(alert.rule)) continue;
     const { lastRun, lastStartedAt } = decisions.repeatsOf(alert);
     if (lastStartedAt >= run.startedAt) continue;
-    queries ??= queryOutlines({ store, run: run.run });
-    const pairs =
-      pairsByRun.get(lastRun) ?? pairsByFingerprint(queryOutlines({ store, run: lastRun }), queries);
+    later ??= outlineOf(stored);
+    const pairs = pairsByRun.get(lastRun) ?? pairsByFingerprint(outlineOf({ store, run: lastRun }), later);
     pairsByRun.set(lastRun, pairs);
     const fixed = longestIfAllFixed(alert.rule, pairs.get(alert.fingerprint) ?? []);
     if (!fixed) continue;
@@ -50,7 +67,7 @@ export function resolveAlerts(
   addFollowUps(context, followUps, now);
 }
 
-function queueResolution({ runId, rule, fingerprint }: SentAlert, fixed: Outcomes, context: Context): void {
+function queueResolution({ runId, rule, fingerprint }: SentAlert, fixed: Comparison, context: Context): void {
   const { run, now } = context;
   enqueue(
     context,
@@ -59,36 +76,35 @@ function queueResolution({ runId, rule, fingerprint }: SentAlert, fixed: Outcome
       key: `resolved-${run.runId}-${fingerprint}`,
       subject: { job: run.job, rule, fingerprint },
       run,
-      before: figuresOf(fixed.before),
-      after: figuresOf(fixed.after),
+      ...fixed,
     },
     { now, run: run.run, replyTo: reportKey(runId) },
   );
 }
 
-function figuresOf({ ms, coreMs, tasks, largestTaskBytes, inputRecords }: QueryOutcome): QueryFigures {
-  return { ms, coreMs, tasks, largestTaskBytes, inputRecords };
-}
-
-function isFaster({ before, after }: Outcomes): boolean {
+function isFaster({ before, after }: Comparison): boolean {
   return after.ms * CLEARLY_FASTER < before.ms || after.coreMs * CLEARLY_FASTER < before.coreMs;
 }
 
-function pairsByFingerprint(
-  earlier: readonly QueryOutline[],
-  later: readonly QueryOutline[],
-): Map<string, QueryPair[]> {
-  const pairs = pairQueries(earlier, later).flatMap(({ before, after }) =>
-    before ? before.fingerprints.map((fingerprint) => ({ fingerprint, before, after })) : [],
+function outlineOf(stored: StoredRun): RunOutline {
+  return { queries: queryOutlines(stored), application: applicationOutline(stored) };
+}
+
+function pairsByFingerprint(earlier: RunOutline, later: RunOutline): Map<string, Pair[]> {
+  const pairs = [
+    ...pairQueries(earlier.queries, later.queries).map((pair) => ({ level: 'query' as const, ...pair })),
+    { level: 'application' as const, before: earlier.application, after: later.application },
+  ].flatMap(({ level, before, after }) =>
+    before ? before.fingerprints.map((fingerprint) => ({ fingerprint, level, before, after })) : [],
   );
   return groupBy(pairs, ({ fingerprint }) => fingerprint);
 }
 
-/** The longest of the queries that had the problem. Undefined unless each ran again, succeeded and was checked. */
-function longestIfAllFixed(rule: string, pairs: readonly QueryPair[]): Outcomes | undefined {
-  const fixed = pairs.flatMap(({ before, after }) =>
-    after?.outcome().succeeded && !after.uncheckedRules.includes(rule)
-      ? { before: before.outcome(), after: after.outcome() }
+/** The longest of those that had the problem. Undefined unless each of them ran again, succeeded and was checked. */
+function longestIfAllFixed(rule: string, pairs: readonly Pair[]): Comparison | undefined {
+  const fixed = pairs.flatMap(({ level, before, after }) =>
+    after && !after.uncheckedRules.includes(rule) && after.outcome().succeeded
+      ? { level, before: before.outcome(), after: after.outcome() }
       : [],
   );
   return fixed.length === pairs.length ? maxBy(fixed, ({ before }) => before.ms) : undefined;

@@ -5,8 +5,12 @@ import { problemOf } from '../../model/report.js';
 import type { Digest, DigestEntry, DigestKind, Reminder, Resolution } from '../notification.js';
 import { followUpText } from './follow-ups.js';
 
+const LEVELS = {
+  query: { what: 'The same query', time: 'Query time' },
+  application: { what: 'The job', time: 'Run time' },
+} as const;
+
 const FIGURES = [
-  ['Query time', 'ms', formatMs],
   ['Core time', 'coreMs', formatMs],
   ['Tasks', 'tasks', formatCount],
   ['Largest task', 'largestTaskBytes', formatBytes],
@@ -37,7 +41,8 @@ export function renderReminder({ key, alert: { run, problem, route }, repeats }:
   };
 }
 
-export function renderResolution({ key, subject, run, before, after }: Resolution): Notice {
+export function renderResolution({ key, subject, run, level, before, after }: Resolution): Notice {
+  const { what, time } = LEVELS[level];
   return {
     kind: 'resolved',
     key,
@@ -45,7 +50,8 @@ export function renderResolution({ key, subject, run, before, after }: Resolutio
     subject,
     title: `${subject.rule} is resolved in ${subject.job}`,
     lines: [
-      `The same query ran without the problem at ${formatTime(run.startedAt)}, in run ${run.runId}. Before and after:`,
+      `${what} ran without the problem at ${formatTime(run.startedAt)}, in run ${run.runId}. Before and after:`,
+      `${time}: ${formatMs(before.ms)} → ${formatMs(after.ms)}`,
       ...FIGURES.map(([label, name, format]) => `${label}: ${format(before[name])} → ${format(after[name])}`),
     ],
   };

@@ -53,7 +53,7 @@ export function storeVerdict(
   );
 }
 
-/** An explained finding is only for the `explained_findings` view. It is never counted, published or alerted on. */
+/** An explained finding shows in the `explained_findings` view, and is never counted, published or alerted on. */
 function storeExplained({ store, run }: StoredRun, scope: number, explained: readonly Finding[]): void {
   store.run('DELETE FROM sw_explained_findings WHERE run = ? AND scope = ?', run, scope);
   for (const finding of explained) {
@@ -62,6 +62,12 @@ function storeExplained({ store, run }: StoredRun, scope: number, explained: rea
       ...[run, scope, finding.fingerprint, JSON.stringify(finding)],
     );
   }
+}
+
+export function explainedFingerprints({ store, run }: StoredRun): string[] {
+  return store
+    .all<{ fingerprint: string }>('SELECT DISTINCT fingerprint FROM sw_explained_findings WHERE run = ?', run)
+    .map(({ fingerprint }) => fingerprint);
 }
 
 export function openFindingsOfScope({ store, run }: StoredRun, scope: number): Finding[] {

@@ -1,22 +1,25 @@
-/** What the resolving of alerts needs to know about a run's queries. */
+/** What the resolving of alerts needs to know about a run's queries, and about the run as a whole. */
 import { sum } from '../../base/statistics.js';
 import type { Unchecked } from '../../model/finding.js';
 import type { DescribedQuery } from '../../model/same-query.js';
-import { FLOWS } from '../../model/stage-profile.js';
+import { FLOWS, type StageProfile } from '../../model/stage-profile.js';
+import { readApplicationFacts } from '../facts/application.js';
 import { describeQuery } from '../facts/identities.js';
 import { readFacts } from '../facts/query.js';
 import { APPLICATION_SCOPE, type StoredRun } from '../scope.js';
 import { IS_OPEN } from './findings.js';
 
-export interface QueryOutline extends DescribedQuery {
+export interface Outline {
   readonly uncheckedRules: readonly string[];
   /** The fingerprints of its open findings. */
   readonly fingerprints: readonly string[];
-  /** Reads the query's plan and stages, so call it only for the queries that matter. */
-  readonly outcome: () => QueryOutcome;
+  /** Reads all its stages, so call it only where the outcome matters. */
+  readonly outcome: () => Outcome;
 }
 
-export interface QueryOutcome {
+export interface QueryOutline extends Outline, DescribedQuery {}
+
+export interface Outcome {
   readonly succeeded: boolean;
   readonly ms: number;
   readonly coreMs: number;
@@ -25,36 +28,64 @@ export interface QueryOutcome {
   readonly largestTaskBytes: number;
 }
 
+interface Row {
+  readonly scope: number;
+  readonly unchecked: string;
+  readonly fingerprints: string;
+}
+
+const SCOPES = `SELECT scope, unchecked, (SELECT json_group_array(fingerprint) FROM sw_findings
+    WHERE run = s.run AND scope = s.scope AND ${IS_OPEN}) AS fingerprints
+  FROM sw_scopes s`;
+
 /** The queries that ran tasks or have findings, in the order in which they ran. */
 export function queryOutlines(stored: StoredRun): QueryOutline[] {
-  const rows = stored.store.all<{ scope: number; unchecked: string; fingerprints: string }>(
-    `SELECT scope, unchecked, (SELECT json_group_array(fingerprint) FROM sw_findings
-       WHERE run = s.run AND scope = s.scope AND ${IS_OPEN}) AS fingerprints
-     FROM sw_scopes s
-     WHERE run = ? AND scope != ? AND (fingerprints != '[]' OR EXISTS (
+  const rows = stored.store.all<Row>(
+    `${SCOPES} WHERE run = ? AND scope != ? AND (fingerprints != '[]' OR EXISTS (
        SELECT 1 FROM sw_stages INDEXED BY sw_stages_by_scope
        WHERE run = s.run AND scope = s.scope AND profile ->> 'tasks' > 0))
      ORDER BY abs(scope)`,
     stored.run,
     APPLICATION_SCOPE,
   );
-  return rows.map(({ scope, unchecked, fingerprints }) => {
-    let outcome: QueryOutcome | undefined;
-    return {
-      ...describeQuery(stored, scope),
-      uncheckedRules: (JSON.parse(unchecked) as Unchecked[]).map(({ rule }) => rule),
-      fingerprints: JSON.parse(fingerprints) as string[],
-      outcome: () => (outcome ??= readOutcome(stored, scope)),
-    };
-  });
+  return rows.map((row) => ({
+    ...describeQuery(stored, row.scope),
+    ...outlineOf(row, () => readQueryOutcome(stored, row.scope)),
+  }));
 }
 
-function readOutcome(stored: StoredRun, scope: number): QueryOutcome {
-  const { stages, status, ms } = readFacts(stored, scope);
-  const profiles = stages.map((stage) => stage.profile);
+/** Null if the rules have not judged the application as a whole. */
+export function applicationOutline(stored: StoredRun): Outline | null {
+  const row = stored.store.get<Row>(`${SCOPES} WHERE run = ? AND scope = ?`, stored.run, APPLICATION_SCOPE);
+  return row ? outlineOf(row, () => readApplicationOutcome(stored)) : null;
+}
+
+function outlineOf({ unchecked, fingerprints }: Row, readOutcome: () => Outcome): Outline {
+  let outcome: Outcome | undefined;
   return {
-    succeeded: status === 'succeeded',
-    ms,
+    uncheckedRules: (JSON.parse(unchecked) as Unchecked[]).map(({ rule }) => rule),
+    fingerprints: JSON.parse(fingerprints) as string[],
+    outcome: () => (outcome ??= readOutcome()),
+  };
+}
+
+function readQueryOutcome(stored: StoredRun, scope: number): Outcome {
+  const { stages, status, ms } = readFacts(stored, scope);
+  return { succeeded: status === 'succeeded', ms, ...workOf(stages.map(({ profile }) => profile)) };
+}
+
+/** A run that did no work, or only a part of it, says nothing about the problems of a full run. */
+function readApplicationOutcome(stored: StoredRun): Outcome {
+  const { exitCode = 0, queries, jobs, stageAttempts, ms } = readApplicationFacts(stored);
+  const work = workOf(stageAttempts.flatMap(({ profile }) => profile ?? []));
+  // AQE cancels jobs that it no longer needs, so a job inside a query is judged by that query.
+  const spans = [...queries, ...jobs.filter(({ queryId }) => queryId === undefined)];
+  const succeeded = exitCode === 0 && work.tasks > 0 && spans.every(({ status }) => status === 'succeeded');
+  return { succeeded, ms, ...work };
+}
+
+function workOf(profiles: readonly StageProfile[]): Omit<Outcome, 'succeeded' | 'ms'> {
+  return {
     coreMs: sum(profiles.map((profile) => profile.coreMs)),
     tasks: sum(profiles.map((profile) => profile.tasks)),
     inputRecords: sum(profiles.map(({ flows }) => flows.input?.records ?? 0)),
