@@ -34,11 +34,15 @@ export function metricOf<Of extends Operator>(
       const unmeasured = query.operators.filter(isOfKind).filter(({ measured }) => !(metric in measured));
       if (unmeasured.length === 0) return undefined;
       const succeeded = new Set(query.stages.filter(({ error }) => error === null).map(({ id }) => id));
-      const isDone = (operator: Operator | undefined): boolean => {
-        // The driver reports a broadcast before its join starts, and a write only once it is committed.
-        if (isBroadcast(operator)) return isDone(operator.parent);
-        if (isWrite(operator)) return query.status === 'succeeded';
-        return operator?.stageIds.some((id) => succeeded.has(id)) ?? false;
+      const hasRun = (operator: Operator | undefined): boolean =>
+        operator?.stageIds.some((id) => succeeded.has(id)) ?? false;
+      const isDone = (operator: Operator): boolean => {
+        // The driver reports all of a broadcast's metrics at once, before its join starts. A broadcast
+        // that no stage of this query collected belongs to an earlier action on the same DataFrame.
+        if (isBroadcast(operator))
+          return Object.keys(operator.measured).length > 0 || (hasRun(operator) && hasRun(operator.parent));
+        // The driver reports a write only once it is committed.
+        return isWrite(operator) ? query.status === 'succeeded' : hasRun(operator);
       };
       return unmeasured.some(isDone) ? `the log does not give ${what}` : undefined;
     },

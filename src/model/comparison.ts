@@ -1,7 +1,7 @@
-/** A query boiled down to what can be set beside another run's. These are the JSON of `history RUN` and `diff`. */
+/** The summary of a query, and the comparison of two. These types are the JSON of `history RUN` and `diff`. */
 import type { EquiJoin, Side } from '../spark/plan/joins.js';
 
-/** What a run spends on a query, and the input that it spends it on. */
+/** How long a query or a stage took, and how much input it read. */
 export interface Timing {
   readonly ms: number;
   readonly coreMs: number;
@@ -28,6 +28,7 @@ export interface JoinSummary {
   /** The strategy before AQE. Null where the first plan had no such join. */
   readonly planned: EquiJoin['strategy'] | null;
   readonly buildSide: Side | null;
+  /** AQE split at least one skewed partition of the join. */
   readonly split: boolean;
   readonly left: JoinSide;
   readonly right: JoinSide;
@@ -38,9 +39,9 @@ export interface JoinSide {
   readonly keys: readonly string[];
   readonly tables: readonly string[];
   readonly rows: number | null;
-  /** Uncompressed, as AQE judges it. */
+  /** The uncompressed size, which AQE compares with its thresholds. */
   readonly shuffleBytes: number | null;
-  /** Of the sources, from which the planner estimates it. */
+  /** The size of the side's files and ranges, from which the planner estimates the side. */
   readonly sourceBytes: number | null;
 }
 
@@ -51,7 +52,7 @@ export interface StageSummary extends Timing {
   /** In words, such as "shuffle on customer_id". */
   readonly work: string;
   readonly tables: readonly string[];
-  /** How AQE had it read its shuffles. */
+  /** How AQE changed the way in which the stage read its shuffles. */
   readonly reads: readonly (typeof ADAPTATIONS)[number][];
   readonly tasks: number;
   readonly shuffleReadBytes: number;
@@ -74,7 +75,7 @@ export type QueryTotals = Omit<QuerySummary, 'joins' | 'stages'>;
 
 export interface QueryComparison extends Pair<QueryTotals> {
   readonly settings: readonly SettingChange[];
-  /** Sentences on the plan and on AQE's decisions. */
+  /** Sentences that say how the plan and AQE's decisions changed. */
   readonly changes: readonly string[];
   readonly joins: readonly Pair<JoinSummary>[];
   readonly stages: readonly Pair<StageSummary>[];
@@ -91,7 +92,7 @@ export function joinKeysOf({ left, right }: JoinSummary): string {
   return [...new Set([left.keys.join(', '), right.keys.join(', ')])].join(' = ') || 'a constant';
 }
 
-/** The pairs that have both halves. */
+/** The pairs whose item is in both runs. */
 export function matched<T>(pairs: readonly Pair<T>[]): { before: T; after: T }[] {
   return pairs.flatMap(({ before, after }) => (before && after ? { before, after } : []));
 }

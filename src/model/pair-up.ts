@@ -2,8 +2,9 @@ import type { Pair } from './comparison.js';
 import { groupBy } from '../base/statistics.js';
 
 /**
- * Pairs the items that have the same key, in their order, trying each key on what the last left over.
- * An undefined key matches nothing. The pairs come in the order of `after`, and then what is gone.
+ * Pairs the items that have the same key, in their order. Each key function is tried on the items that the
+ * earlier ones left unpaired, and an undefined key matches nothing.
+ * The result follows the order of `after`, and ends with the items that only `before` has.
  */
 export function pairUp<T extends object>(
   before: readonly T[],

@@ -1,6 +1,9 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { broadcastOversized } from '../../src/analyzers/rules/broadcast/broadcast-oversized.js';
+import { MIB } from '../../src/base/byte-size.js';
 import { replacingText, scaledBy, withSettings } from '../support/changes.js';
 import { eventsOf, findingsOf } from '../support/corpus.js';
+import { judge, op, query } from '../support/facts.js';
 
 const oversizedIn = (name: string, options?) => findingsOf('broadcast-oversized', name, options);
 
@@ -89,7 +92,7 @@ test('a broadcast that timed out waiting for cores is not told to shrink', async
   expect([Object.keys(remedy.settings), remedy.code]).toEqual([['spark.sql.broadcastTimeout'], null]);
 });
 
-test('a timeout with no task ended says that the cores may be at fault', async () => {
+test('a timeout in which no task ended says to check for a free core', async () => {
   expect((await oversizedIn('broadcast-failed-timeout'))[0].summary).toContain('had a free core');
 });
 
@@ -100,4 +103,55 @@ test('a driver that could not build the table is a failed broadcast', async () =
   expect(await oversizedIn('broadcast-failed-timeout', { changes })).toMatchObject([
     { cause: 'failed', severity: 'critical' },
   ]);
+});
+
+describe('a broadcast of a table of 1 MiB', () => {
+  function verdictOn(fields, { collected = true } = {}) {
+    const scan = op.fileScan({ measured: { bytes: MIB } });
+    const join = op.join(
+      { strategy: 'BroadcastHashJoin', buildSide: 'right' },
+      op.fileScan(),
+      op.broadcast(fields, scan),
+    );
+    const stages = [...(collected ? [{ runs: scan }] : []), { runs: join }];
+    return judge(broadcastOversized, query({ plan: join, stages }));
+  }
+
+  test.each([
+    ['that grew to 200 MiB is oversized', { measured: { bytes: 200 * MIB, rows: 1e6 } }, ['underestimated']],
+    ['that grew to 50 MiB is healthy', { measured: { bytes: 50 * MIB, rows: 1e6 } }, []],
+    [
+      'whose size is mostly an empty page is healthy',
+      { relation: 'hash-table', measured: { bytes: 128 * MIB, rows: 10 } },
+      [],
+    ],
+    [
+      'whose rows fill that page is oversized',
+      { relation: 'hash-table', measured: { bytes: 128 * MIB, rows: 5e6 } },
+      ['underestimated'],
+    ],
+  ])('%s', (_, fields, causes) => {
+    expect(verdictOn(fields)).toMatchObject({ findings: causes.map((cause) => ({ cause })), unchecked: [] });
+  });
+
+  test('is reported without the rows and the time that the log lacks', () => {
+    const [{ summary, evidence }] = verdictOn({ measured: { bytes: 200 * MIB } }).findings;
+    expect(summary).toMatch(/^A broadcast took 200 MiB/);
+    expect([evidence.rows, evidence.broadcastMs]).toEqual([undefined, undefined]);
+  });
+
+  test('for a nested loop join is not told to use a sort-merge join', () => {
+    const [{ remedy }] = verdictOn({ relation: 'array', measured: { bytes: 200 * MIB } }).findings;
+    expect(remedy).toMatchObject({ text: expect.stringContaining('Add an equality'), code: null });
+  });
+
+  test('cannot be checked when the report of the driver is lost', () => {
+    expect(verdictOn({}).unchecked).toEqual([
+      { rule: 'broadcast-oversized', reason: 'the log does not give the size of a broadcast' },
+    ]);
+  });
+
+  test('needs no check when an earlier action on the same DataFrame built it', () => {
+    expect(verdictOn({}, { collected: false }).unchecked).toEqual([]);
+  });
 });

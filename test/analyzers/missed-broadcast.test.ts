@@ -1,6 +1,9 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { missedBroadcast } from '../../src/analyzers/rules/broadcast/missed-broadcast.js';
+import { MIB } from '../../src/base/byte-size.js';
 import { editing, replacingText, scaledBy, withSettings } from '../support/changes.js';
 import { findingsOf } from '../support/corpus.js';
+import { judge, op, query } from '../support/facts.js';
 
 const missedWith = (...changes) => findingsOf('missed-broadcast', 'missed-broadcast', { changes });
 
@@ -23,7 +26,7 @@ test.each([
     'the SQL asks for a merge join',
     editing('queryStart', (event) => (event.description = 'SELECT /*+ MERGE(d) */ 1')),
   ],
-])('it is silent where %s', async (_, change) => {
+])('there is no finding where %s', async (_, change) => {
   expect(await missedWith(change)).toEqual([]);
 });
 
@@ -34,4 +37,38 @@ test('a costly join with broadcasts switched off gets a hint, and keeps its sett
   ).toMatchObject([
     { cause: 'broadcast-disabled', remedy: { forms: null, code: expect.stringContaining('BROADCAST(') } },
   ]);
+});
+
+describe('a join of 900 MiB', () => {
+  function verdictOn(rowBytes, { adaptive = true } = {}) {
+    const sides = [900 * MIB, rowBytes].map((size) =>
+      op.shuffle({ measured: size ? { rowBytes: size } : {} }, op.fileScan()),
+    );
+    const join = op.join({}, ...sides);
+    const stages = [...sides.map(({ children }) => ({ runs: children[0] })), { runs: join }];
+    return judge(missedBroadcast, query({ plan: adaptive ? op.adaptive({}, join) : join, stages }));
+  }
+
+  test.each([
+    ['20 MiB missed a broadcast', 20 * MIB, true, ['above-threshold']],
+    ['5 MiB missed a broadcast if it ran without AQE', 5 * MIB, false, ['overestimated']],
+    ['500 MiB is healthy', 500 * MIB, true, []],
+  ])('with %s', (_, rowBytes, adaptive, causes) => {
+    expect(verdictOn(rowBytes, { adaptive })).toMatchObject({
+      findings: causes.map((cause) => ({ cause })),
+      unchecked: [],
+    });
+  });
+
+  test('with a side of unknown size cannot be checked', () => {
+    expect(verdictOn(undefined)).toMatchObject({ findings: [], unchecked: [{ rule: 'missed-broadcast' }] });
+  });
+});
+
+test('the size of a shuffle that feeds no join is not needed', () => {
+  const scan = op.fileScan();
+  const plan = op.aggregate({}, op.shuffle({}, scan));
+  expect(judge(missedBroadcast, query({ plan, stages: [{ runs: scan }, { runs: plan }] })).unchecked).toEqual(
+    [],
+  );
 });

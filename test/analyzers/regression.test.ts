@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { regression } from '../../src/analyzers/rules/regression/regression.js';
 import { slowdownOf } from '../../src/analyzers/rules/regression/slowdown.js';
 import { analyzeLogs } from '../../src/app/logs/analyze-logs.js';
 import { DAY_MS } from '../../src/base/time-spans.js';
@@ -14,6 +15,7 @@ import {
   withVersion,
 } from '../support/changes.js';
 import { eventsOf, newPipeline } from '../support/corpus.js';
+import { judge, query, tasks } from '../support/facts.js';
 import { rerun } from '../support/runs.js';
 import { afterRuns, SERIES, SERIES_LOGS } from '../support/series.js';
 
@@ -79,7 +81,7 @@ describe('the cause', () => {
       withSettings({ 'spark.sql.files.maxPartitionBytes': '1g' }),
       'maxPartitionBytes went from unset to 1g',
     ],
-    ['fewer-cores', withCores(1), 'It had 1 of the 2 cores'],
+    ['fewer-cores', withCores(1), 'had 1 core, down from 2'],
     ['spark-version', withVersion('4.2.0'), 'Spark went from 4.1 to 4.2'],
     [
       'spill',
@@ -94,7 +96,7 @@ describe('the cause', () => {
     });
   });
 
-  test('is unknown where nothing did, and the stage that gained most is named', () => {
+  test('is unknown where nothing did, and the stage that slowed down most is named', () => {
     expect(afterThreeUsual({ pace: 20 })).toMatchObject({ cause: 'unknown', stage: 3 });
   });
 
@@ -123,7 +125,7 @@ test('a lasting slowdown keeps its fingerprint, its baseline and the day on whic
   expect(fifth.summary).toMatch(/3 earlier runs.*slow for 5 runs.*until Wednesday 2027-01-06/);
 });
 
-test('a query is known again by its tables, whatever their dates', () => {
+test('a query is recognized by its tables, whatever their dates', () => {
   const on = (day) => ({ changes: [replacingText('default.orders', `default.orders_2027010${day}`)] });
   expect(regressionIn(daily([on(4), on(5), on(6), { ...on(7), pace: 20 }]))).toBeDefined();
 });
@@ -205,5 +207,30 @@ describe('a slowdown', () => {
       }),
       { seed: 7, numRuns: 300 },
     );
+  });
+});
+
+describe('a job that took one minute in each of three runs', () => {
+  function findingsAfter(earlierRows: number, rows: number, ms: number) {
+    const run = (inputRecords: number, taskMs: number) =>
+      query({ stages: [{ tasks: tasks(1, { ms: taskMs, inputRecords }) }] });
+    const timing = { ms: 60_000, coreMs: 60_000, inputBytes: 0, inputRecords: earlierRows };
+    const earlier = { ...timing, runId: 'earlier', startedAt: MONDAY, facts: () => run(earlierRows, 60_000) };
+    return judge(regression, { ...run(rows, ms), earlierRuns: () => Array(3).fill(earlier) }).findings;
+  }
+
+  test.each([
+    ['has regressed if it takes five on the same input', 1000, 1000, 300_000, 1],
+    ['is healthy if it takes five on five times the input', 1000, 5000, 300_000, 0],
+    ['is healthy if it takes a few seconds more', 1000, 1000, 70_000, 0],
+    ['has no baseline if those runs read nothing', 0, 1000, 300_000, 0],
+  ])('%s', (_, earlierRows, rows, ms, count) => {
+    expect(findingsAfter(earlierRows, rows, ms)).toHaveLength(count);
+  });
+
+  test('is not said to have the same input as before when no run reports any', () => {
+    const [{ summary, evidence }] = findingsAfter(0, 0, 300_000);
+    expect(summary).toContain('The log does not give the size of its input');
+    expect(evidence).not.toHaveProperty('inputGrowth');
   });
 });

@@ -43,7 +43,7 @@ describe('a need', () => {
   });
 
   test('for a metric is reported, and the rule still judges the rest', () => {
-    const plan = joinWith({});
+    const plan = joinWith({ measured: { rows: 5 } });
     expect(judge(rule, query({ plan, stages: [{ runs: plan }] }))).toMatchObject({
       findings: [{ rule: 'always' }],
       unchecked: [{ reason: 'the log does not give the size of a broadcast' }],

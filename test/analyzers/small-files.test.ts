@@ -1,10 +1,13 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { smallFiles } from '../../src/analyzers/rules/files/small-files.js';
+import { MIB } from '../../src/base/byte-size.js';
 import { replacingText, scaledBy, withVersion } from '../support/changes.js';
 import { findingsOf } from '../support/corpus.js';
+import { judge, op, query } from '../support/facts.js';
 
 const smallFilesWith = (...changes) => findingsOf('small-files', 'small-files', { changes });
 
-test('the writer and the reader each hear of it, by the name of the table', async () => {
+test('both the write and the read are reported, with the name of the table', async () => {
   expect(await smallFilesWith()).toMatchObject([
     {
       cause: 'written',
@@ -28,4 +31,43 @@ test('a partitioned write is rebalanced by its partition columns', async () => {
 
 test('as many files of a fair size are no finding', async () => {
   expect((await smallFilesWith(scaledBy(1000))).filter(({ cause }) => cause === 'read')).toEqual([]);
+});
+
+describe('a scan', () => {
+  function verdictOn(measured, partitionColumns = []) {
+    const scan = op.fileScan({ measured, partitionColumns });
+    return judge(smallFiles, query({ plan: scan, stages: [{ runs: scan }] }));
+  }
+
+  test.each([
+    ['5,000 tiny files is reported', { files: 5000, bytes: 5 * MIB }, [], ['read']],
+    [
+      'one tiny file in each partition is healthy',
+      { files: 5000, bytes: 5 * MIB, partitions: 5000 },
+      ['day'],
+      [],
+    ],
+    ['no files is healthy', { files: 0, bytes: 0 }, [], []],
+    ['one file is healthy, whatever its size', { files: 1 }, [], []],
+  ])('of %s', (_, measured, partitionColumns, causes) => {
+    expect(verdictOn(measured, partitionColumns)).toMatchObject({
+      findings: causes.map((cause) => ({ cause })),
+      unchecked: [],
+    });
+  });
+
+  test.each([
+    ['size', { files: 5000, partitions: 1 }],
+    ['number of table partitions', { files: 5000, bytes: 5 * MIB }],
+  ])('of many files cannot be checked without their %s', (missing, measured) => {
+    expect(verdictOn(measured, ['day'])).toMatchObject({
+      findings: [],
+      unchecked: [{ reason: expect.stringContaining(missing) }],
+    });
+  });
+});
+
+test("a connector's write counts no files, and needs no check", () => {
+  const write = op.write({ countsFiles: false }, op.other());
+  expect(judge(smallFiles, query({ plan: write, stages: [{ runs: write }] })).unchecked).toEqual([]);
 });

@@ -133,6 +133,15 @@ describe("Apache Spark's dialect", () => {
     });
   });
 
+  test('takes neither a column with a colon in its name nor file metadata for a partition column', () => {
+    const metadata = {
+      Location: 'InMemoryFileIndex[file:/data/sales]',
+      ReadSchema: 'struct<Unnamed: 0:int>',
+    };
+    const scan = node('FileScan csv [Unnamed: 0#1,day#2,file_path#3]', { name: 'Scan csv ', metadata });
+    expect(readPlan(scan)).toMatchObject({ partitionColumns: ['day'] });
+  });
+
   test('reads a write', () => {
     const name = 'Execute InsertIntoHadoopFsRelationCommand';
     expect(

@@ -1,4 +1,4 @@
-/** Brings a finding's advice in line with what `verify` has tried. */
+/** Updates a finding's remedy with the results of what `verify` has tried. */
 import { isDeepStrictEqual } from 'node:util';
 import type { QueryFacts } from '../../model/facts.js';
 import type { Finding, Remedy } from '../../model/finding.js';
@@ -15,34 +15,41 @@ export function withAttempts(
 ): Finding {
   if (attempts.length === 0) return finding;
   const engine = subject.settings.properties['spark.shufflewatch.engine'] === 'bundled' ? 'bundled' : 'spark';
-  return { ...finding, remedy: informed(finding.remedy, standing(attempts, engine)) };
+  return { ...finding, remedy: withResults(finding.remedy, latestVerdicts(attempts, engine)) };
 }
 
-/** The last word on each thing tried. The run's own engine has it, and the other's failure proves nothing here. */
-function standing(attempts: readonly Attempt[], engine: EngineName): Attempt[] {
-  return [...groupBy(attempts, triedIn).values()].flatMap(
+/**
+ * The latest verdict on each remedy, from this run's engine. Without one, a success on the other engine counts.
+ * A failure on the other engine does not, because the remedy may still work on this one.
+ */
+function latestVerdicts(attempts: readonly Attempt[], engine: EngineName): Attempt[] {
+  return [...groupBy(attempts, describeChange).values()].flatMap(
     (tries) =>
       tries.find((each) => each.engine === engine) ?? (tries[0].status === 'verified' ? tries[0] : []),
   );
 }
 
-function informed(remedy: Remedy, attempts: readonly Attempt[]): Remedy {
-  const same = attempts.find(
+function withResults(remedy: Remedy, attempts: readonly Attempt[]): Remedy {
+  const ownAttempt = attempts.find(
     ({ settings, rewrite }) => rewrite === null && isDeepStrictEqual(settings, remedy.settings),
   );
-  if (same?.status === 'verified')
-    return { ...remedy, text: `Verified ${when(same)}: ${same.outcome}. ${remedy.text}`, verification: same };
+  if (ownAttempt?.status === 'verified')
+    return {
+      ...remedy,
+      text: `Verified ${whereAndWhen(ownAttempt)}: ${ownAttempt.outcome}. ${remedy.text}`,
+      verification: ownAttempt,
+    };
 
   const cure = attempts.find(({ status }) => status === 'verified');
-  const proof = cure ? `Verified ${when(cure)} with ${triedIn(cure)}: ${cure.outcome}. ` : '';
-  if (!same) return cure ? { ...remedy, text: proof + remedy.text, verification: cure } : remedy;
+  const proof = cure ? `Verified ${whereAndWhen(cure)} with ${describeChange(cure)}: ${cure.outcome}. ` : '';
+  if (!ownAttempt) return cure ? { ...remedy, text: proof + remedy.text, verification: cure } : remedy;
 
   const next = cure ? '' : ' Change the query instead, and check the change with "verify --fixed".';
-  const text = `${proof}The usual advice, ${triedIn(same)}, failed ${when(same)}: ${same.outcome}.${next}`;
-  return { ...remedy, text, settings: {}, forms: null, prediction: null, verification: cure ?? same };
+  const text = `${proof}The usual advice, ${describeChange(ownAttempt)}, failed ${whereAndWhen(ownAttempt)}: ${ownAttempt.outcome}.${next}`;
+  return { ...remedy, text, settings: {}, forms: null, prediction: null, verification: cure ?? ownAttempt };
 }
 
-function triedIn({ settings, rewrite }: Attempt): string {
+function describeChange({ settings, rewrite }: Attempt): string {
   if (rewrite !== null) return `the rewrite ${rewrite}`;
   return listOf(
     Object.entries(settings).map(([key, value]) => `${key}=${value}`),
@@ -50,4 +57,4 @@ function triedIn({ settings, rewrite }: Attempt): string {
   );
 }
 
-const when = ({ engine, at }: Attempt): string => `on ${ENGINE_NAMES[engine]} on ${at.slice(0, 10)}`;
+const whereAndWhen = ({ engine, at }: Attempt): string => `on ${ENGINE_NAMES[engine]} on ${at.slice(0, 10)}`;

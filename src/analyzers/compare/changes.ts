@@ -10,21 +10,17 @@ import {
 } from '../../model/comparison.js';
 import type { QueryFacts } from '../../model/facts.js';
 import { formatBytes, formatCount, listOf, plural } from '../../base/format.js';
-import { joinOf, otherSide, type Side } from '../../spark/plan/joins.js';
-import { labelOf } from '../../spark/plan/nodes.js';
-import { nodesOf } from '../../spark/plan/tree.js';
+import { otherSide, type Side } from '../../spark/plan/joins.js';
+import { isKeyedJoin } from '../../spark/plan/kinds.js';
+import type { Operator, Other } from '../../spark/plan/operator.js';
 import { ranAdaptively } from '../query/aqe-state.js';
 
 type JoinPair = Readonly<Record<'before' | 'after', JoinSummary>>;
 
-/** Less than this is the wobble of compression and of daily data. */
+/** Sizes vary by less than this from compression and from one day's data to the next. */
 export const NOTABLE_GROWTH = 1.05;
 
-/** Operators that follow from a join's strategy or from AQE's work, of which other sentences tell. */
-const PLUMBING =
-  /Exchange|Shuffle(Read|Reader)|Subquery|Scan|^(AdaptiveSparkPlan|Sort|Project|Filter|ColumnarToRow|RowToColumnar)$/;
-
-/** `until` says when it was last as before. */
+/** `until` dates the earlier state, such as " until Monday 2027-01-04". */
 export function joinChange(pair: JoinPair, until = ''): string | undefined {
   const { before, after } = pair;
   const join = `join on ${joinKeysOf(after)}`;
@@ -35,27 +31,27 @@ export function joinChange(pair: JoinPair, until = ''): string | undefined {
       : `AQE split the skewed partitions of the ${join}${until}, and no longer does.`;
   }
   const build = buildSidesOf(pair);
-  const growth = build && growthOf(build.before, build.after);
+  const growth = build && buildSideGrowth(build.before, build.after);
   return (
     `The ${join} was a ${STRATEGY_NAMES[before.strategy]} join${until}, and is now a ` +
     `${STRATEGY_NAMES[after.strategy]} join${growth ? `; ${growth}` : ''}.`
   );
 }
 
-/** The side that either run built a hash table from, as it is in both, and where it is now. */
+/** The side from which either run built a hash table: its sizes in both runs, and which side it is in the later run. */
 export function buildSidesOf({
   before,
   after,
 }: JoinPair): { before: JoinSide; after: JoinSide; side: Side } | undefined {
   const nameOf = ({ keys, tables }: JoinSide): string => [keys, tables].join();
   const swapped = nameOf(before.left) !== nameOf(after.left) && nameOf(before.left) === nameOf(after.right);
-  const across = (side: Side): Side => (swapped ? otherSide(side) : side);
-  const side = before.buildSide ? across(before.buildSide) : after.buildSide;
-  return side ? { before: before[across(side)], after: after[side], side } : undefined;
+  const inOtherRun = (side: Side): Side => (swapped ? otherSide(side) : side);
+  const side = before.buildSide ? inOtherRun(before.buildSide) : after.buildSide;
+  return side ? { before: before[inOtherRun(side)], after: after[side], side } : undefined;
 }
 
-/** By the first measure that both runs have and that moved. */
-function growthOf(before: JoinSide, after: JoinSide): string | undefined {
+/** Uses the first measure that both runs have and that changed notably. */
+function buildSideGrowth(before: JoinSide, after: JoinSide): string | undefined {
   const subject = `its build side${after.tables.length > 0 ? `, ${listOf(after.tables)},` : ''}`;
   const measures = [
     [before.shuffleBytes, after.shuffleBytes, formatBytes, ''],
@@ -63,20 +59,21 @@ function growthOf(before: JoinSide, after: JoinSide): string | undefined {
     [before.rows, after.rows, formatCount, ' rows'],
   ] as const;
   for (const [was, is, format, unit] of measures) {
-    if (was && is && Math.max(is / was, was / is) >= NOTABLE_GROWTH)
+    if (was === null || is === null || was === is) continue;
+    if (Math.max(was, is) >= Math.min(was, is) * NOTABLE_GROWTH)
       return `${subject} ${is > was ? 'grew' : 'shrank'} from ${format(was)} to ${format(is)}${unit}`;
   }
   return undefined;
 }
 
-/** All but the joins. */
+/** The changes to a plan other than those to its joins, which `joinChange` describes. */
 export function planChanges(
   before: QueryFacts,
   after: QueryFacts,
   stages: readonly Pair<StageSummary>[],
 ): string[] {
   if (!before.plan || !after.plan) return [];
-  const [was, is] = [operatorsIn(before), operatorsIn(after)];
+  const [was, is] = [notableOperatorsIn(before), notableOperatorsIn(after)];
   const [added, dropped] = [
     is.filter((name) => !was.includes(name)),
     was.filter((name) => !is.includes(name)),
@@ -92,7 +89,7 @@ export function planChanges(
 
 function coalescingChange(before: StageSummary, after: StageSummary): string | false {
   const coalesces = after.reads.includes('coalesced');
-  // A stage that used to read files, or reads its shuffle locally, had no such decision made for it.
+  // AQE makes no choice about coalescing for a stage that reads only files, or that reads its shuffle locally.
   const comparable = [before, after].every(
     ({ shuffleReadBytes, reads }) => shuffleReadBytes > 0 && !reads.includes('local'),
   );
@@ -104,7 +101,26 @@ function coalescingChange(before: StageSummary, after: StageSummary): string | f
   );
 }
 
-function operatorsIn({ plan }: QueryFacts): string[] {
-  const nodes = (plan ? nodesOf(plan) : []).filter((node) => !joinOf(node) && !PLUMBING.test(node.name));
-  return [...new Set(nodes.map(labelOf))];
+// These operators come and go with a join's strategy or with AQE's decisions, which other sentences describe.
+const ROUTINE_KINDS: readonly Operator['kind'][] = [
+  'exchange',
+  'shuffle-read',
+  'scan',
+  'sort',
+  'project',
+  'filter',
+];
+const ROUTINE_ROLES: readonly Other['role'][] = [
+  'adaptive',
+  'subquery',
+  'columnar-to-row',
+  'row-to-columnar',
+];
+
+function notableOperatorsIn({ operators }: QueryFacts): string[] {
+  const isRoutine = (operator: Operator): boolean =>
+    operator.kind === 'other'
+      ? ROUTINE_ROLES.includes(operator.role)
+      : ROUTINE_KINDS.includes(operator.kind) || isKeyedJoin(operator);
+  return [...new Set(operators.filter((operator) => !isRoutine(operator)).map(({ label }) => label))];
 }

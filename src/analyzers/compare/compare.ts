@@ -1,4 +1,4 @@
-/** Matches the joins and stages of two runs of a query. `diff` and `regression` both do so here. */
+/** Pairs the joins and stages of two runs of a query, for `diff` and the regression rule. */
 import {
   matched,
   type JoinSide,
@@ -10,13 +10,13 @@ import type { QueryFacts } from '../../model/facts.js';
 import { lastingName } from '../../model/run-marks.js';
 import { nodesOf } from '../../spark/plan/tree.js';
 import { joinChange, planChanges } from './changes.js';
-import { joinsOf, stageSummaryOf, totalsOf, type PlacedJoin } from './summary.js';
+import { joinsOf, stageSummaryOf, totalsOf, type SummarizedJoin } from './summary.js';
 import { mapPair, pairUp } from '../../model/pair-up.js';
 import { settingChanges } from './setting-changes.js';
 
 export function compareQueries(queries: Pair<QueryFacts>): QueryComparison {
   const { before, after } = queries;
-  const joins = pairJoins(queries).map((pair) => mapPair(pair, ({ join }) => join));
+  const joins = pairJoins(queries).map((pair) => mapPair(pair, ({ summary }) => summary));
   const stages = pairStages(queries);
   return {
     ...mapPair(queries, totalsOf),
@@ -30,11 +30,13 @@ export function compareQueries(queries: Pair<QueryFacts>): QueryComparison {
   };
 }
 
-export function pairJoins(queries: Pair<QueryFacts>): Pair<PlacedJoin>[] {
+export function pairJoins(queries: Pair<QueryFacts>): Pair<SummarizedJoin>[] {
   const { before, after } = mapPair(queries, joinsOf);
-  // The planner is free to swap the sides.
-  const bySides = (name: (side: JoinSide) => string) => (placed: PlacedJoin) =>
-    [placed.join.left, placed.join.right].map(name).sort().join(' with ');
+  // The names are sorted, because the planner can swap the sides of a join.
+  const bySides =
+    (name: (side: JoinSide) => string) =>
+    ({ summary }: SummarizedJoin) =>
+      [summary.left, summary.right].map(name).sort().join(' with ');
   return pairUp(before ?? [], after ?? [], [
     bySides(({ keys, tables }) => `${namesOf(keys)} of ${namesOf(tables)}`),
     bySides(({ keys }) => namesOf(keys)),
@@ -52,15 +54,15 @@ export function pairStages(queries: Pair<QueryFacts>): Pair<StageSummary>[] {
   );
 }
 
-/** AQE submits stages as they become ready, so their ids can swap between runs. Their places in the plan do not. */
+/** AQE submits stages as they become ready, so their ids can swap between runs. Their positions in the plan stay the same. */
 function stagesInPlanOrder({ plan, stages }: QueryFacts): StageSummary[] {
-  const places = new Map((plan ? nodesOf(plan) : []).map((node, place) => [node, place]));
+  const positions = new Map((plan ? nodesOf(plan) : []).map((operator, position) => [operator, position]));
   return stages
     .map((stage) => {
-      const node = stage.fragment?.output ?? stage.fragment?.operators[0];
-      return { stage, place: (node && places.get(node)) ?? places.size };
+      const top = stage.fragment?.output ?? stage.fragment?.operators[0];
+      return { stage, position: (top && positions.get(top)) ?? positions.size };
     })
-    .sort((a, b) => a.place - b.place)
+    .sort((a, b) => a.position - b.position)
     .map(({ stage }) => stageSummaryOf(stage));
 }
 

@@ -2,16 +2,16 @@ import type { SettingChange } from '../../model/comparison.js';
 import { KNOWN_SETTINGS } from '../../spark/settings/conf.js';
 import type { Settings } from '../../spark/settings/settings.js';
 
-/** They name a run, a job or a place, and tune nothing. */
-const NAMING =
+/** These properties identify a run, a job or a location, and do not affect performance. */
+const IDENTIFYING =
   /^(callSite|sql\.streaming|streaming\.sql|spark\.(app|job|jobGroup|databricks|master|shufflewatch\.(job|owner)|sql\.(warehouse|execution\.(root\.)?id)))\b/;
 
 export const KNOWN_BY_KEY = new Map(KNOWN_SETTINGS.map((setting) => [setting.key, setting]));
 
-/** Another spelling of a value, or a default that is spelt out, is no change. */
+/** Writing a value differently, or setting it to its default, does not count as a change. */
 export function settingChanges(before: Settings, after: Settings): SettingChange[] {
   return Object.keys({ ...before.properties, ...after.properties })
-    .filter((key) => !NAMING.test(key) && before.properties[key] !== after.properties[key])
+    .filter((key) => !IDENTIFYING.test(key) && before.properties[key] !== after.properties[key])
     .filter((key) => {
       const known = KNOWN_BY_KEY.get(key);
       return !known || before.get(known) !== after.get(known);

@@ -1,3 +1,4 @@
+/** Sums up a query, its joins and its stages, in figures that can be compared between runs. */
 import {
   ADAPTATIONS,
   type JoinSummary,
@@ -9,18 +10,18 @@ import {
 } from '../../model/comparison.js';
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
 import { sum } from '../../base/statistics.js';
-import { childOn, joinIdentity, joinOf, keysOn, type EquiJoin, type Side } from '../../spark/plan/joins.js';
-import { isBroadcast, isShuffleReader, shuffleOf } from '../../spark/plan/nodes.js';
-import { distinctNodesOf, type PlanNode } from '../../spark/plan/tree.js';
-import { ranAdaptively } from '../query/aqe-state.js';
-import { sourceBytesOf } from '../query/broadcast-size.js';
+import { childOn, joinIdentity, keysOn, type Side } from '../../spark/plan/joins.js';
+import { isBroadcast, isKeyedJoin, isShuffleRead } from '../../spark/plan/kinds.js';
+import type { KeyedJoin } from '../../spark/plan/operator.js';
 import { keyNames, tablesUnder } from '../findings/place.js';
+import { ranAdaptively } from '../query/aqe-state.js';
+import { sourceBytesOf } from '../query/source-size.js';
 import { directShuffle, operatorsOf } from '../query/stage-graph.js';
 
 export function querySummaryOf(query: QueryFacts): QuerySummary {
   return {
     ...totalsOf(query),
-    joins: joinsOf(query).map(({ join }) => join),
+    joins: joinsOf(query).map(({ summary }) => summary),
     stages: query.stages.map(stageSummaryOf),
   };
 }
@@ -37,6 +38,7 @@ export function totalsOf(query: QueryFacts): QueryTotals {
   };
 }
 
+/** A stage has no input flow when its tasks read no records, so its input counts as 0. */
 export function timingOf({ ms, stages }: Pick<QueryFacts, 'ms' | 'stages'>): Timing {
   const profiles = stages.map(({ profile }) => profile);
   return {
@@ -47,58 +49,50 @@ export function timingOf({ ms, stages }: Pick<QueryFacts, 'ms' | 'stages'>): Tim
   };
 }
 
-export interface PlacedJoin {
-  readonly node: PlanNode;
-  readonly join: JoinSummary;
+export interface SummarizedJoin {
+  readonly operator: KeyedJoin;
+  readonly summary: JoinSummary;
 }
 
-export function joinsOf(query: QueryFacts): PlacedJoin[] {
-  const planned = new Map(query.planVersions[0]?.joins.map((join) => [joinIdentity(join), join.strategy]));
-  return (query.plan ? distinctNodesOf(query.plan) : []).flatMap((node) => {
-    const found = joinOf(node);
-    if (!found) return [];
-    const { type, strategy, buildSide, split } = found;
-    const [left, right] = [sideOf(query, node, found, 'left'), sideOf(query, node, found, 'right')];
-    return {
-      node,
-      join: {
-        type,
-        strategy,
-        planned: planned.get(joinIdentity(found)) ?? null,
-        buildSide,
-        split,
-        left,
-        right,
-      },
-    };
-  });
+export function joinsOf({ planVersions, operators }: QueryFacts): SummarizedJoin[] {
+  const firstStrategies = new Map(planVersions[0]?.joins.map((join) => [joinIdentity(join), join.strategy]));
+  return operators.filter(isKeyedJoin).map((join) => ({
+    operator: join,
+    summary: {
+      type: join.type,
+      strategy: join.strategy,
+      planned: firstStrategies.get(joinIdentity(join)) ?? null,
+      buildSide: join.buildSide,
+      split: join.split,
+      left: sideOf(join, 'left'),
+      right: sideOf(join, 'right'),
+    },
+  }));
 }
 
-/** A broadcast's own `data size` is left out. It is that of a hash table, and compares with nothing else. */
-function sideOf(query: QueryFacts, node: PlanNode, join: EquiJoin, side: Side): JoinSide {
-  const child = childOn(node, side) ?? node;
+/** A broadcast's size in memory is left out. It is the size of a hash table, which cannot be compared with a shuffle. */
+function sideOf(join: KeyedJoin, side: Side): JoinSide {
+  const child = childOn(join, side) ?? join;
   const broadcast = isBroadcast(child) ? child : undefined;
   const shuffle = directShuffle(broadcast?.children[0] ?? child);
-  const metric = (of: PlanNode | undefined, name: string): number | null =>
-    (of && query.metric(of, name)) ?? null;
   return {
-    keys: keyNames(node, keysOn(join, side)),
+    keys: keyNames(join, keysOn(join, side)),
     tables: tablesUnder(child),
-    rows: metric(shuffle, 'shuffle records written') ?? metric(broadcast, 'number of output rows'),
-    shuffleBytes: metric(shuffle, 'data size'),
-    sourceBytes: sourceBytesOf(query, child) ?? null,
+    rows: shuffle?.measured.rows ?? broadcast?.measured.rows ?? null,
+    shuffleBytes: shuffle?.measured.rowBytes ?? null,
+    sourceBytes: sourceBytesOf(child) ?? null,
   };
 }
 
 export function stageSummaryOf(stage: StageFacts): StageSummary {
   const { id, ms, profile, fragment } = stage;
   const top = fragment?.operators[0] ?? fragment?.output;
-  const readers = operatorsOf(stage).filter(isShuffleReader);
+  const readers = operatorsOf(stage).filter(isShuffleRead);
   return {
     id,
     work: workOf(stage),
     tables: top ? tablesUnder(top) : [],
-    reads: ADAPTATIONS.filter((way) => readers.some(({ text }) => text.includes(way))),
+    reads: ADAPTATIONS.filter((way) => readers.some((reader) => reader[way])),
     ...timingOf({ ms, stages: [stage] }),
     tasks: profile.tasks,
     shuffleReadBytes: profile.flows.shuffleRead?.bytes ?? 0,
@@ -112,9 +106,8 @@ function workOf({ fragment, profile: { flows }, error }: StageFacts): string {
   if (flows.output) return 'write';
   if (!output) return flows.shuffleWrite ? 'shuffle' : 'result';
   if (isBroadcast(output)) return 'broadcast';
-  // A sort runs its input once more beforehand, to choose the ranges.
-  if (output.text.includes('rangepartitioning') && !flows.shuffleWrite && error === null)
-    return 'sample for a sort';
-  const keys = keyNames(output, shuffleOf(output).keys);
+  // Before a global sort, Spark runs its input once more, to sample it and choose the ranges.
+  if (output.partitioning === 'range' && !flows.shuffleWrite && error === null) return 'sample for a sort';
+  const keys = keyNames(output, output.keys);
   return keys.length > 0 ? `shuffle on ${keys.join(', ')}` : 'shuffle';
 }

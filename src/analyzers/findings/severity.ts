@@ -1,35 +1,44 @@
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
 import type { Cost, Figure, Severity } from '../../model/finding.js';
-import { sum } from '../../base/statistics.js';
+import { ratio, sum } from '../../base/statistics.js';
 import { MINUTE_MS } from '../../base/time-spans.js';
 import { measured } from './figures.js';
 
+/** What a problem costs or risks. The runner derives a finding's severity and cost from this. */
 export type Impact =
-  /** Time that a fix could win back. */
-  | { readonly kind: 'waste'; readonly cost: Cost; readonly stageMs: number; readonly shareOfWork: number }
-  /** Time spent in the affected part of the query, of which no saving is claimed. */
+  /** Time that a fix could save. */
+  | {
+      readonly kind: 'waste';
+      readonly cost: Cost;
+      /** The wall-clock time of the stages that have the problem. */
+      readonly stageMs: number;
+      /** The problem's share of the bytes, tasks or core time of those stages, if the rule knows it. */
+      readonly shareOfWork?: number;
+    }
+  /** Time spent in the affected part of the query. The rule does not claim that a fix saves it. */
   | { readonly kind: 'exposure'; readonly ms: number; readonly touched: readonly StageFacts[] }
-  /** A risk that the rule has rated itself. */
+  /** A risk, whose severity the rule has chosen itself. */
   | { readonly kind: 'rated'; readonly severity: Severity; readonly touched: readonly StageFacts[] }
   | { readonly kind: 'failure' };
 
 export const FAILURE: Impact = { kind: 'failure' };
 
-/** Stands in for a cost when alerts are weighed. The history sums it up by its name. */
+/** Alerts weigh a finding that has no cost by this figure. The history's SQL reads it by the key `touchedCoreMs`. */
 export function stakeEvidence(impact: Impact): { touchedCoreMs?: Figure } {
-  if (!('touched' in impact)) return {};
+  if (!('touched' in impact) || impact.touched.length === 0) return {};
   const coreMs = sum([...new Set(impact.touched)].map(({ profile }) => profile.coreMs));
   return { touchedCoreMs: measured('Core time of the stages involved', coreMs, 'ms') };
 }
 
-/** Core time lost in one stage, whose tasks ran side by side. */
+/** Core time lost in one stage. Its tasks ran in parallel, so the stage lost the same share of its wall-clock time. */
 export function wasteIn(
   query: QueryFacts,
   stage: StageFacts,
   coreMs: number,
-  { upperBound, shareOfWork = 0 }: { upperBound: boolean; shareOfWork?: number },
+  { upperBound, shareOfWork }: { upperBound: boolean; shareOfWork?: number },
 ): Impact {
-  const share = Math.min(1, coreMs / Math.max(stage.profile.coreMs, 1));
+  // A stage that used no core time lost none.
+  const share = Math.min(1, ratio(coreMs, stage.profile.coreMs) ?? 0);
   const wallMs = Math.min(stage.ms, query.ms) * share;
   return {
     kind: 'waste',
@@ -39,23 +48,25 @@ export function wasteIn(
   };
 }
 
-/** docs/rules/README.md gives the reasons for these figures. */
-export function severityOf(impact: Impact, queryMs: number): Severity {
+/** `subjectMs` is the time of the query or application. docs/rules/README.md explains the limits. */
+export function severityOf(impact: Impact, subjectMs: number): Severity {
+  const takesAtLeast = (share: number, ms: number): boolean => subjectMs > 0 && ms >= subjectMs * share;
   switch (impact.kind) {
     case 'failure':
       return 'critical';
     case 'rated':
       return impact.severity;
     case 'exposure':
-      return impact.ms / queryMs >= 0.25 ? 'warning' : 'info';
+      return takesAtLeast(0.25, impact.ms) ? 'warning' : 'info';
     case 'waste': {
-      const { wallMs, coreMs } = impact.cost;
-      const share = wallMs / queryMs;
-      if (share >= 0.5 && wallMs >= 10 * MINUTE_MS) return 'critical';
-      // Short tasks are timed too noisily to go by the clock alone, so bytes or task counts can dominate too.
-      const dominates = share >= 0.25 || (impact.shareOfWork >= 0.25 && impact.stageMs / queryMs >= 0.1);
-      const costly = share >= 0.05 && (wallMs >= MINUTE_MS || coreMs >= 10 * MINUTE_MS);
-      return dominates || costly ? 'warning' : 'info';
+      const { cost, stageMs, shareOfWork } = impact;
+      if (takesAtLeast(0.5, cost.wallMs) && cost.wallMs >= 10 * MINUTE_MS) return 'critical';
+      const dominatesTime = takesAtLeast(0.25, cost.wallMs);
+      // The times of short tasks are noisy, so a large share of the bytes or tasks counts too.
+      const dominatesWork = shareOfWork !== undefined && shareOfWork >= 0.25 && takesAtLeast(0.1, stageMs);
+      const isCostly =
+        takesAtLeast(0.05, cost.wallMs) && (cost.wallMs >= MINUTE_MS || cost.coreMs >= 10 * MINUTE_MS);
+      return dominatesTime || dominatesWork || isCostly ? 'warning' : 'info';
     }
   }
 }

@@ -56,7 +56,7 @@ export function readFacts(rows: StoredRun, scope: number): QueryFacts {
     attempts,
     (attempt) => plans.fragmentOf(attempt) ?? (attempt.error === null ? undefined : unfinished),
   );
-  measureOperators(plans.newest, stages, totals);
+  measureOperators(plans.newest, stages, totals, (ids) => earlierDriverMetrics(rows, scope, ids));
 
   const id = queryOfScope(scope);
   const { startedAt, endedAt } = heading;
@@ -182,4 +182,20 @@ function metricTotals({ store, run }: StoredRun, scope: number, attempts: readon
   );
   for (const { id, readings } of fromDriver) note(id, sum(JSON.parse(readings) as number[]));
   return totals;
+}
+
+/** Looking no further back keeps the cost of a query independent of the length of its run. */
+const RECENT_QUERIES = 100;
+
+function earlierDriverMetrics(
+  { store, run }: StoredRun,
+  scope: number,
+  ids: readonly number[],
+): MetricValues {
+  const found = store.all<{ id: number; readings: string }>(
+    `SELECT accumulator_id AS id, readings FROM sw_driver_metrics
+     WHERE run = ? AND query_id BETWEEN ? AND ? AND accumulator_id IN (SELECT value FROM json_each(?))`,
+    ...[run, scope - RECENT_QUERIES, scope - 1, JSON.stringify(ids)],
+  );
+  return Object.fromEntries(found.map(({ id, readings }) => [id, sum(JSON.parse(readings) as number[])]));
 }

@@ -26,6 +26,7 @@ export const isWrite = ofKind('write');
 export const isAdaptive = inRole('adaptive');
 export const isSubquery = inRole('subquery');
 export const isUnion = inRole('union');
+export const isColumnarToRow = inRole('columnar-to-row');
 export const isForeign = inRole('foreign');
 
 export const isFileScan = (operator: Candidate): operator is Plan.FileScan =>

@@ -1,6 +1,6 @@
 /** Gives a query's operators their figures, and the stages that ran them. */
 import type { Fragment } from './fragments.js';
-import { isForeign } from './kinds.js';
+import { isFileScan, isForeign } from './kinds.js';
 import { allIdsOf, measure, type Measured, type MetricValues, type ReadMetric } from './metrics.js';
 import type { Operator, Shuffle } from './operator.js';
 import { ancestorsOf, nodesOf } from './tree.js';
@@ -16,11 +16,13 @@ export interface EndedStage {
 /**
  * Fills in `measured` and `stageIds`. A stage can have run part of an older plan, which is then measured too.
  * @param totals What the query's tasks and its driver reported.
+ * @param reportedEarlier What the driver reported for these accumulators in the run's earlier queries.
  */
 export function measureOperators(
   plan: Operator | undefined,
   stages: readonly EndedStage[],
   totals: MetricValues,
+  reportedEarlier: (accumulatorIds: readonly number[]) => MetricValues = () => ({}),
 ): void {
   const roots = new Set(plan ? [plan] : []);
   const stagesByOperator = new Map<Operator | string, EndedStage[]>();
@@ -36,12 +38,14 @@ export function measureOperators(
   for (const operator of [...roots].flatMap((root) => nodesOf(root))) {
     const ranIn = stagesByOperator.get(keyOf(operator)) ?? [];
     const succeeded = ranIn.length > 0 && ranIn.every((stage) => stage.succeeded);
+    const { accumulators } = operator;
+    let byDriver = measure(accumulators, 'driver', totals, false);
+    // The driver lists a scan's files once. A second action on the same DataFrame reads them again, and reports none.
+    if (isFileScan(operator) && ranIn.length > 0 && Object.keys(byDriver).length === 0)
+      byDriver = measure(accumulators, 'driver', reportedEarlier(allIdsOf(accumulators)), false);
     Object.assign(operator, {
       stageIds: ranIn.map(({ id }) => id),
-      measured: {
-        ...measure(operator.accumulators, 'tasks', totals, succeeded),
-        ...measure(operator.accumulators, 'driver', totals, false),
-      },
+      measured: { ...measure(accumulators, 'tasks', totals, succeeded), ...byDriver },
     });
   }
 }

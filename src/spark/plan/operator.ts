@@ -219,5 +219,13 @@ export interface Other extends OperatorBase {
   readonly kind: 'other';
   /** `foreign` is a join or exchange of an engine for which there is no dialect, such as Photon. */
   readonly role:
-    'adaptive' | 'subquery' | 'union' | 'coalesce' | 'limit' | 'columnar-to-row' | 'foreign' | 'unknown';
+    | 'adaptive'
+    | 'subquery'
+    | 'union'
+    | 'coalesce'
+    | 'limit'
+    | 'columnar-to-row'
+    | 'row-to-columnar'
+    | 'foreign'
+    | 'unknown';
 }

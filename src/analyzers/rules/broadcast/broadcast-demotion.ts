@@ -1,12 +1,8 @@
-import type { QueryFacts } from '../../../model/facts.js';
-import type { Figure } from '../../../model/finding.js';
 import { formatBytes, formatShare } from '../../../base/format.js';
 import { groupBy } from '../../../base/statistics.js';
-import {
-  ADAPTIVE_BROADCAST_THRESHOLD,
-  BROADCAST_MEMORY_LIMIT,
-  NON_EMPTY_RATIO,
-} from '../../../spark/settings/conf.js';
+import { STRATEGY_NAMES } from '../../../model/comparison.js';
+import type { QueryFacts } from '../../../model/facts.js';
+import type { Figure } from '../../../model/finding.js';
 import {
   canBroadcast,
   childOn,
@@ -16,44 +12,92 @@ import {
   SIDES,
   type Side,
 } from '../../../spark/plan/joins.js';
-import { isBroadcast, shuffleOf } from '../../../spark/plan/nodes.js';
-import { distinctNodesOf, type PlanNode } from '../../../spark/plan/tree.js';
-import { ranAdaptively } from '../../query/aqe-state.js';
+import { isBroadcast } from '../../../spark/plan/kinds.js';
+import type { Shuffle } from '../../../spark/plan/operator.js';
+import {
+  ADAPTIVE_BROADCAST_THRESHOLD,
+  BROADCAST_MEMORY_LIMIT,
+  NON_EMPTY_RATIO,
+} from '../../../spark/settings/conf.js';
+import { isSafeToBroadcast, raiseBroadcastThreshold } from '../../advice/broadcast-join.js';
 import { configured, estimated, measured } from '../../findings/figures.js';
-import { perQuery } from '../../query/per-query.js';
 import { placeOf } from '../../findings/place.js';
+import { KNOWN_PLAN, metricOf, type Need } from '../../needs.js';
+import { ranAdaptively } from '../../query/aqe-state.js';
+import { perQuery } from '../../query/per-query.js';
+import { directShuffle, nearestShuffle, readerOf } from '../../query/stage-graph.js';
+import { queryRule, type Diagnosis } from '../../rule.js';
 import {
   allowSparseBroadcast,
-  broadcastOrPlanForShuffle,
-  fitsInBroadcast,
-  planForShuffle,
+  chooseStrategyByHint,
+  keepShuffleJoin,
+  replaceBroadcastHint,
 } from './remedies.js';
-import { defineRule, type Diagnosis } from '../../rule.js';
-import { hasShuffleHint, joinExposure, joinRisk, shuffleJoinsOf, type ShuffleJoin } from './shuffle-joins.js';
-import { directShuffle, nearestShuffle, readerOf } from '../../query/stage-graph.js';
+import {
+  feedsShuffleJoin,
+  hasShuffleHint,
+  JOIN_SIDE_BYTES,
+  joinExposure,
+  joinRisk,
+  shuffleJoinsOf,
+  type ShuffleJoin,
+} from './shuffle-joins.js';
 
-/** A broadcast join, planned or due, ran as a shuffle join. */
-export const broadcastDemotion = defineRule({
+const CAUSES = ['size', 'empty-partitions', 'memory-limit', 'unknown'] as const;
+
+/** Why one side of a join was not broadcast. */
+interface Demotion extends Pick<
+  Diagnosis<(typeof CAUSES)[number]>,
+  'cause' | 'impact' | 'evidence' | 'remedy'
+> {
+  readonly side: Side;
+  readonly explanation: string;
+}
+
+/** Only AQE demotes a join, so a query without AQE is known to be healthy whatever its log lacks. */
+const withAqe = (need: Need<QueryFacts>): Need<QueryFacts> => ({
+  ...need,
+  lack: (query) => (ranAdaptively(query) ? need.lack(query) : undefined),
+});
+
+export const broadcastDemotion = queryRule({
   name: 'broadcast-demotion',
-  needsSparkPlan: true,
+  description: 'A shuffle join that was planned as a broadcast, or was small enough for one',
+  causes: CAUSES,
+  needs: [
+    KNOWN_PLAN,
+    withAqe(JOIN_SIDE_BYTES),
+    withAqe(metricOf(feedsShuffleJoin, 'rows', "the number of rows on a join's side")),
+  ],
   thresholds: {},
   check(query) {
     if (!ranAdaptively(query)) return [];
-    return shuffleJoinsOf(query).flatMap((ran) => demotionOf(query, ran) ?? []);
+    return shuffleJoinsOf(query).flatMap((shuffleJoin) => {
+      const demotion = demotionOf(query, shuffleJoin);
+      return demotion ? diagnose(query, shuffleJoin, demotion) : [];
+    });
   },
 });
 
-function demotionOf(query: QueryFacts, ran: ShuffleJoin): Diagnosis | undefined {
-  const plannedSide = demotedBuildSides(query).get(joinIdentity(ran.join));
-  if (!plannedSide && hasShuffleHint(query)) return undefined;
-  const takenBack = plannedSide && forMemoryLimit(query, ran, plannedSide);
-  if (takenBack) return takenBack;
-  const sides = plannedSide ? [plannedSide] : SIDES.toReversed();
-  const sparse = sides.map((side) => forEmptyPartitions(query, ran, side)).find(Boolean);
-  return sparse ?? (plannedSide && forSize(query, ran, plannedSide));
+function demotionOf(query: QueryFacts, shuffleJoin: ShuffleJoin): Demotion | undefined {
+  const plannedSide = demotedBuildSides(query).get(joinIdentity(shuffleJoin.join));
+  if (plannedSide) {
+    return (
+      forMemoryLimit(query, shuffleJoin, plannedSide) ??
+      forEmptyPartitions(query, shuffleJoin, plannedSide) ??
+      forSize(query, shuffleJoin, plannedSide)
+    );
+  }
+  if (hasShuffleHint(query)) return undefined;
+  return SIDES.toReversed()
+    .map((side) => forEmptyPartitions(query, shuffleJoin, side))
+    .find(Boolean);
 }
 
-/** By the join's identity. Any version of the plan counts: a join can go from sort-merge to broadcast and back. */
+/**
+ * The build side of each join that stopped being a broadcast, by the join's identity.
+ * Every version of the plan counts, because a join can go from sort-merge to broadcast and back.
+ */
 const demotedBuildSides = perQuery(({ planVersions }) => {
   const versions = planVersions.map(({ joins }) =>
     groupBy(
@@ -63,127 +107,128 @@ const demotedBuildSides = perQuery(({ planVersions }) => {
   );
   const sides = new Map<string, Side | undefined>();
   for (const [identity, broadcasts] of versions.flatMap((version) => [...version])) {
-    // Two joins can share their keys, as under a union. One was demoted only if fewer are broadcasts now.
+    // Two joins can have the same keys, as under a union. One was demoted only if the last plan has fewer broadcasts.
     const remaining = versions.at(-1)?.get(identity)?.length ?? 0;
     if (broadcasts.length > remaining) sides.set(identity, broadcasts[0].buildSide ?? undefined);
   }
   return sides;
 });
 
-function forMemoryLimit(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagnosis | undefined {
-  const build = childOn(ran.node, side);
-  const shuffle = nearestShuffle(build);
-  const bytes = (shuffle && query.metric(shuffle, 'data size')) ?? 0;
+const buildBytesFigure = (bytes: number): Figure => measured('Build side, uncompressed', bytes, 'bytes');
+
+function forMemoryLimit(query: QueryFacts, shuffleJoin: ShuffleJoin, side: Side): Demotion | undefined {
+  const buildSide = childOn(shuffleJoin.join, side);
+  const bytes = nearestShuffle(buildSide)?.measured.rowBytes;
   const limit = query.settings.get(BROADCAST_MEMORY_LIMIT);
-  if (bytes <= limit || !abandonedABroadcast(query)) return undefined;
-  return diagnosis(query, ran, side, {
+  if (bytes === undefined || bytes <= limit || !abandonedABroadcast(query)) return undefined;
+  return {
     cause: 'memory-limit',
-    why:
-      `its ${side} side measured ${formatBytes(bytes)}, above the bundled engine's memory limit of ${formatBytes(limit)}. ` +
-      'Spark has no such limit: it would still broadcast, and could run out of memory',
-    impact: joinRisk(query, ran, 'warning'),
-    evidence: {
-      buildBytes: measured('Build side, uncompressed', bytes, 'bytes'),
-      limitBytes: configured('Memory limit', limit, 'bytes'),
-    },
-    remedy: {
-      text: 'Ask for the shuffle join, and remove any broadcast hint on this side.',
-      code: planForShuffle(build),
-    },
-  });
+    side,
+    explanation:
+      `The ${side} side measured ${formatBytes(bytes)}, above the bundled engine's memory limit of ${formatBytes(limit)}. ` +
+      'Spark has no such limit: it would still broadcast, and could run out of memory.',
+    impact: joinRisk(query, shuffleJoin, 'warning'),
+    evidence: { buildBytes: buildBytesFigure(bytes), limitBytes: configured('Memory limit', limit, 'bytes') },
+    remedy: replaceBroadcastHint(buildSide),
+  };
 }
 
-/** A broadcast ran, and the plan no longer has it. Only the bundled engine does that to a join that stays. */
-const abandonedABroadcast = perQuery(({ settings, jobs, plan }) => {
-  const kept = plan ? distinctNodesOf(plan).filter(isBroadcast).length : 0;
-  return (
+/** More broadcasts ran than the last plan has. Only the bundled engine drops a broadcast and keeps its join. */
+const abandonedABroadcast = perQuery(
+  ({ settings, jobs, operators }) =>
     settings.properties['spark.shufflewatch.engine'] === 'bundled' &&
-    jobs.filter((job) => job.broadcast).length > kept
-  );
-});
+    jobs.filter((job) => job.broadcast).length > operators.filter(isBroadcast).length,
+);
 
-function forSize(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagnosis {
-  const build = childOn(ran.node, side);
-  const shuffle = nearestShuffle(build);
-  // Uncompressed, as AQE judges it. Bytes on disk can be a hundred times fewer.
-  const bytes = shuffle && query.metric(shuffle, 'data size');
-  const limit = query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD);
-  const outgrew = bytes !== undefined && bytes > limit;
-  const limitText = limit < 0 ? 'is switched off' : `is ${formatBytes(limit)}`;
-  return diagnosis(query, ran, side, {
-    cause: outgrew || limit < 0 ? 'size' : 'unknown',
-    why: outgrew
-      ? `its ${side} side measured ${formatBytes(bytes)}, and the run-time broadcast threshold ${limitText}`
-      : 'the sizes in the log do not show why',
-    // Where the side is too large to broadcast, the demotion saved the query.
-    impact:
-      outgrew && fitsInBroadcast(query, bytes) ? joinExposure(query, ran) : joinRisk(query, ran, 'info'),
-    evidence: bytes === undefined ? {} : { buildBytes: measured('Build side, uncompressed', bytes, 'bytes') },
-    remedy: broadcastOrPlanForShuffle(query, build, outgrew ? bytes : undefined),
-  });
+function forSize(query: QueryFacts, shuffleJoin: ShuffleJoin, side: Side): Demotion {
+  const buildSide = childOn(shuffleJoin.join, side);
+  // AQE compares the uncompressed size with its threshold. The shuffle files can be a hundred times smaller.
+  const bytes = nearestShuffle(buildSide)?.measured.rowBytes;
+  const threshold = query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD);
+  const common = { side, evidence: { ...(bytes !== undefined && { buildBytes: buildBytesFigure(bytes) }) } };
+  const harmless = joinRisk(query, shuffleJoin, 'info');
+  const switchedOff = "AQE's broadcast threshold is -1, which switches its broadcasts off";
+  if (bytes === undefined || bytes <= threshold) {
+    return {
+      ...common,
+      cause: threshold < 0 ? 'size' : 'unknown',
+      explanation: threshold < 0 ? `${switchedOff}.` : 'The sizes in the log do not show why.',
+      impact: harmless,
+      remedy: chooseStrategyByHint(buildSide),
+    };
+  }
+
+  const isSafe = isSafeToBroadcast(query, bytes);
+  return {
+    ...common,
+    cause: 'size',
+    explanation:
+      `The ${side} side measured ${formatBytes(bytes)}, ` +
+      (threshold < 0
+        ? `and ${switchedOff}.`
+        : `above AQE's broadcast threshold of ${formatBytes(threshold)}.`),
+    // Where the side is too large to broadcast, the demotion protected the query.
+    impact: isSafe ? joinExposure(query, shuffleJoin) : harmless,
+    remedy: isSafe ? raiseBroadcastThreshold(query, bytes) : keepShuffleJoin(buildSide),
+  };
 }
 
-function forEmptyPartitions(query: QueryFacts, ran: ShuffleJoin, side: Side): Diagnosis | undefined {
-  const shuffle = directShuffle(childOn(ran.node, side));
-  const bytes = shuffle && query.metric(shuffle, 'data size');
-  if (
-    !bytes ||
-    !canBroadcast(ran.join.type, side) ||
-    bytes > query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD)
-  )
+const SKIPS_EMPTY_OUTER_PARTITIONS = ['LeftOuter', 'RightOuter', 'LeftAnti'];
+
+function forEmptyPartitions(query: QueryFacts, shuffleJoin: ShuffleJoin, side: Side): Demotion | undefined {
+  const { join } = shuffleJoin;
+  const bytes = directShuffle(childOn(join, side))?.measured.rowBytes;
+  if (!bytes || !canBroadcast(join.type, side) || bytes > query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD))
     return undefined;
 
-  // A shuffle join skips partitions whose preserved side is empty, so for these types AQE looks at that side.
-  const judgedSide = /^(LeftOuter|RightOuter|LeftAnti)$/.test(ran.join.type) ? otherSide(side) : side;
-  const filled = filledShare(query, directShuffle(childOn(ran.node, judgedSide)));
-  const least = query.settings.get(NON_EMPTY_RATIO);
-  if (!filled || filled.value >= least) return undefined;
+  // These joins skip a partition whose outer side is empty, so AQE counts the empty partitions of that side.
+  const countedSide = SKIPS_EMPTY_OUTER_PARTITIONS.includes(join.type) ? otherSide(side) : side;
+  const countedShuffle = directShuffle(childOn(join, countedSide));
+  const nonEmptyShare = countedShuffle && nonEmptyShareOf(countedShuffle);
+  const minShare = query.settings.get(NON_EMPTY_RATIO);
+  if (!nonEmptyShare || nonEmptyShare.value >= minShare) return undefined;
 
-  return diagnosis(query, ran, side, {
-    cause: 'empty-partitions',
-    why:
-      `its ${side} side is only ${formatBytes(bytes)}, but the ${judgedSide} side fills at most ${formatShare(filled.value)} ` +
-      `of the partitions, and under ${formatShare(least)} AQE declines to broadcast`,
-    impact: joinExposure(query, ran),
-    evidence: { buildBytes: measured('Build side, uncompressed', bytes, 'bytes'), nonEmptyShare: filled },
-    remedy: allowSparseBroadcast(query, childOn(ran.node, side)),
-  });
-}
-
-function filledShare(query: QueryFacts, shuffle: PlanNode | undefined): Figure | undefined {
-  if (!shuffle) return undefined;
-  const label = 'Partitions with rows';
-  const { partitions } = shuffleOf(shuffle);
-  const reader = readerOf(shuffle);
-  const empty = reader && query.metric(reader, 'number of empty partitions');
-  if (empty) return measured(label, 1 - empty / partitions, 'share');
-  // Spark before 4.1 does not count them, but a row fills one partition at most.
-  const records = query.metric(shuffle, 'shuffle records written');
-  return records ? estimated(label, Math.min(records / partitions, 1), 'share') : undefined;
-}
-
-function diagnosis(
-  query: QueryFacts,
-  { node, join, stage }: ShuffleJoin,
-  side: Side,
-  { why, evidence, ...rest }: Pick<Diagnosis, 'cause' | 'impact' | 'evidence' | 'remedy'> & { why: string },
-): Diagnosis {
-  const place = placeOf(query, stage, node, keysOn(join, side));
-  const was = rest.cause === 'empty-partitions' ? 'could have been' : 'was planned as';
   return {
-    ...rest,
+    cause: 'empty-partitions',
+    side,
+    explanation:
+      `The ${side} side is only ${formatBytes(bytes)}, but at most ${formatShare(nonEmptyShare.value)} of the ${countedSide} side's ` +
+      `partitions have rows, and below ${formatShare(minShare)} AQE does not broadcast.`,
+    impact: joinExposure(query, shuffleJoin),
+    evidence: { buildBytes: buildBytesFigure(bytes), nonEmptyShare },
+    remedy: allowSparseBroadcast(query, childOn(join, side)),
+  };
+}
+
+function nonEmptyShareOf(shuffle: Shuffle): Figure | undefined {
+  const label = 'Partitions with rows';
+  const emptyPartitions = readerOf(shuffle)?.measured.emptyPartitions;
+  if (emptyPartitions) return measured(label, 1 - emptyPartitions / shuffle.partitions, 'share');
+  // Spark before 4.1 does not count empty partitions. Each row is in one partition, which gives an upper bound.
+  const { rows } = shuffle.measured;
+  return rows ? estimated(label, Math.min(rows / shuffle.partitions, 1), 'share') : undefined;
+}
+
+function diagnose(
+  query: QueryFacts,
+  { join, stage }: ShuffleJoin,
+  { side, explanation, evidence, ...demotion }: Demotion,
+): Diagnosis<Demotion['cause']> {
+  const place = placeOf(query, stage, join, keysOn(join, side));
+  const was = demotion.cause === 'empty-partitions' ? 'could have been' : 'was planned as';
+  const threshold = query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD);
+  return {
+    ...demotion,
     stage: stage.id,
-    summary: `The join on ${place.keys.join(', ')} ${was} a broadcast and ran as a ${join.strategy}: ${why}.`,
+    summary:
+      `The join on ${place.keys.join(', ')} ${was} a broadcast join, ` +
+      `but ran as a ${STRATEGY_NAMES[join.strategy]} join. ${explanation}`,
     place,
     evidence: {
       ...evidence,
-      thresholdBytes: configured(
-        'Run-time threshold',
-        query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD),
-        'bytes',
-      ),
-      joinStageMs: measured("The join's stage", stage.ms, 'ms'),
-      queryMs: measured('Whole query', query.ms, 'ms'),
+      thresholdBytes: configured("AQE's broadcast threshold", threshold, 'bytes'),
+      joinStageMs: measured("Time of the join's stage", stage.ms, 'ms'),
+      queryMs: measured('Query time', query.ms, 'ms'),
     },
   };
 }

@@ -1,81 +1,96 @@
-import type { QueryFacts } from '../../../model/facts.js';
-import { formatBytes } from '../../../base/format.js';
 import { MIB } from '../../../base/byte-size.js';
-import { ADAPTIVE_BROADCAST_THRESHOLD } from '../../../spark/settings/conf.js';
+import { formatBytes } from '../../../base/format.js';
+import type { QueryFacts } from '../../../model/facts.js';
 import { canBroadcast, childOn, keysOn, otherSide, SIDES, type Side } from '../../../spark/plan/joins.js';
-import { ranAdaptively } from '../../query/aqe-state.js';
+import { ADAPTIVE_BROADCAST_THRESHOLD } from '../../../spark/settings/conf.js';
+import { hintBroadcast, isSafeToBroadcast, raiseBroadcastThreshold } from '../../advice/broadcast-join.js';
 import { configured, measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
-import { fitsInBroadcast, hintBroadcast, raiseBroadcastThreshold } from './remedies.js';
-import { defineRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
-import { hasShuffleHint, joinExposure, shuffleJoinsOf, type ShuffleJoin } from './shuffle-joins.js';
+import { KNOWN_PLAN } from '../../needs.js';
+import { ranAdaptively } from '../../query/aqe-state.js';
 import { directShuffle, nearestShuffle } from '../../query/stage-graph.js';
+import { queryRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
+import {
+  hasShuffleHint,
+  JOIN_SIDE_BYTES,
+  joinExposure,
+  shuffleJoinsOf,
+  type ShuffleJoin,
+} from './shuffle-joins.js';
 
 const thresholds = {
-  sizeFactor: threshold(10, 'Between sides of more equal size, a broadcast saves little.'),
-  minLargeBytes: sizeThreshold(64 * MIB, 'A smaller side is sorted in a moment.'),
-  minDisabledMs: threshold(
-    60_000,
-    'A threshold of -1 is a choice, which only a costly join should question.',
-  ),
+  sizeFactor: threshold(10, 'When the two sides are closer in size, a broadcast saves little.'),
+  minLargeBytes: sizeThreshold(64 * MIB, 'A smaller side takes almost no time to sort.'),
+  minDisabledMs: threshold(60_000, 'A threshold of -1 was set on purpose, so only a slow join is reported.'),
 };
-type Limits = Thresholds<typeof thresholds>;
 
-/** A large side was shuffled and sorted to meet one that is safe to broadcast. */
-export const missedBroadcast = defineRule({
+const CAUSES = ['above-threshold', 'broadcast-disabled', 'overestimated'] as const;
+
+export const missedBroadcast = queryRule({
   name: 'missed-broadcast',
-  needsSparkPlan: true,
+  description: 'A shuffle join with a side that is safe to broadcast',
+  causes: CAUSES,
+  needs: [KNOWN_PLAN, JOIN_SIDE_BYTES],
   yieldsTo: ['broadcast-demotion', 'partition-skew', 'row-skew'],
   thresholds,
   check(query, limits) {
     if (hasShuffleHint(query)) return [];
-    return shuffleJoinsOf(query).flatMap((ran) =>
-      SIDES.flatMap((side) => missed(query, ran, side, limits) ?? []),
+    return shuffleJoinsOf(query).flatMap((shuffleJoin) =>
+      SIDES.flatMap((side) => missedOn(query, shuffleJoin, side, limits) ?? []),
     );
   },
 });
 
-function missed(query: QueryFacts, ran: ShuffleJoin, side: Side, limits: Limits): Diagnosis | undefined {
-  const { node, join, stage } = ran;
-  const build = childOn(node, side);
-  // Uncompressed, as a broadcast would hold it. Bytes on disk can be a hundred times fewer.
-  const [small, large] = [directShuffle(build), nearestShuffle(childOn(node, otherSide(side)))].map(
-    (shuffle) => shuffle && query.metric(shuffle, 'data size'),
-  );
-  if (!small || !large || !canBroadcast(join.type, side) || !fitsInBroadcast(query, small)) return undefined;
-  if (large < Math.max(small * limits.sizeFactor, limits.minLargeBytes)) return undefined;
+function missedOn(
+  query: QueryFacts,
+  shuffleJoin: ShuffleJoin,
+  side: Side,
+  limits: Thresholds<typeof thresholds>,
+): Diagnosis<(typeof CAUSES)[number]> | undefined {
+  const { join, stage } = shuffleJoin;
+  const smallSide = childOn(join, side);
+  // A broadcast holds the rows uncompressed. The shuffle files can be a hundred times smaller.
+  const smallBytes = directShuffle(smallSide)?.measured.rowBytes;
+  const largeBytes = nearestShuffle(childOn(join, otherSide(side)))?.measured.rowBytes;
+  // A side that is empty needs no broadcast. JOIN_SIDE_BYTES reports a side that was not measured.
+  if (!smallBytes || !largeBytes) return undefined;
+  if (!canBroadcast(join.type, side) || !isSafeToBroadcast(query, smallBytes)) return undefined;
+  if (largeBytes < Math.max(smallBytes * limits.sizeFactor, limits.minLargeBytes)) return undefined;
 
-  const limit = query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD);
+  const thresholdBytes = query.settings.get(ADAPTIVE_BROADCAST_THRESHOLD);
+  const isDisabled = thresholdBytes < 0;
+  const isAboveThreshold = smallBytes > thresholdBytes;
   const adaptive = ranAdaptively(query);
-  const impact = joinExposure(query, ran);
-  // AQE saw a side under its threshold and left it, so a hint or the plan's shape is behind it.
-  if (adaptive && small <= limit) return undefined;
-  if (limit < 0 && impact.ms < limits.minDisabledMs) return undefined;
+  const impact = joinExposure(query, shuffleJoin);
+  // AQE was free to broadcast this side and did not, so a hint or the shape of the plan prevents it.
+  if (adaptive && !isAboveThreshold) return undefined;
+  if (isDisabled && impact.ms < limits.minDisabledMs) return undefined;
 
-  const cause = limit < 0 ? 'broadcast-disabled' : small > limit ? 'above-threshold' : 'overestimated';
+  const cause = isDisabled ? 'broadcast-disabled' : isAboveThreshold ? 'above-threshold' : 'overestimated';
   const why = {
     'broadcast-disabled': 'broadcast joins are switched off',
-    'above-threshold': `it is above the threshold of ${formatBytes(limit)}`,
-    overestimated: 'the planner took it for larger, and AQE was not there to measure it',
+    'above-threshold': `it is above the broadcast threshold of ${formatBytes(thresholdBytes)}`,
+    overestimated:
+      'the planner overestimated its size, and the query ran without AQE, which would have measured it',
   }[cause];
-  const place = placeOf(query, stage, node, keysOn(join, side));
+  const place = placeOf(query, stage, join, keysOn(join, side));
   return {
     cause,
     stage: stage.id,
     summary:
-      `The join on ${place.keys.join(', ')} shuffled ${formatBytes(large)} to meet ${formatBytes(small)}. ` +
-      `Its ${side} side is safe to broadcast, but ${why}.`,
+      `The join on ${place.keys.join(', ')} shuffled ${formatBytes(largeBytes)} to join it with only ${formatBytes(smallBytes)}. ` +
+      `The small ${side} side is safe to broadcast, but ${why}.`,
     place,
     impact,
     evidence: {
-      buildBytes: measured('Small side, uncompressed', small, 'bytes'),
-      largeBytes: measured('Large side, uncompressed', large, 'bytes'),
-      ...(limit >= 0 && { thresholdBytes: configured('Threshold', limit, 'bytes') }),
-      joinStageMs: measured("The join's stage", stage.ms, 'ms'),
+      buildBytes: measured('Small side, uncompressed', smallBytes, 'bytes'),
+      largeBytes: measured('Large side, uncompressed', largeBytes, 'bytes'),
+      ...(!isDisabled && { thresholdBytes: configured('Broadcast threshold', thresholdBytes, 'bytes') }),
+      joinStageMs: measured("Time of the join's stage", stage.ms, 'ms'),
     },
     remedy:
-      adaptive && limit >= 0
-        ? { ...raiseBroadcastThreshold(query, small), code: hintBroadcast(build).code }
-        : hintBroadcast(build),
+      adaptive && !isDisabled
+        ? { ...raiseBroadcastThreshold(query, smallBytes), code: hintBroadcast(smallSide).code }
+        : hintBroadcast(smallSide),
   };
 }

@@ -1,77 +1,92 @@
-import type { QueryFacts } from '../../../model/facts.js';
-import { formatBytes, formatShare, listOf, plural } from '../../../base/format.js';
 import { MIB } from '../../../base/byte-size.js';
-import { filterAbove, isPruned, partitionColumnsOf } from '../../../spark/plan/file-scan.js';
-import { declaredColumnsIn } from '../../../spark/plan/columns.js';
-import { isFileScan } from '../../../spark/plan/nodes.js';
-import { withoutIds } from '../../../spark/plan/text.js';
-import { distinctNodesOf, type PlanNode } from '../../../spark/plan/tree.js';
+import { formatBytes, formatShare, listOf, plural } from '../../../base/format.js';
+import { ratio } from '../../../base/statistics.js';
+import type { QueryFacts } from '../../../model/facts.js';
+import { withoutIds } from '../../../spark/plan/expressions.js';
+import { isColumnarToRow, isFileScan } from '../../../spark/plan/kinds.js';
+import type { FileScan, Filter, Operator } from '../../../spark/plan/operator.js';
+import { declaredColumnsIn } from '../../../spark/plan/subplans.js';
 import { measured } from '../../findings/figures.js';
-import { placeOf, soleTable } from '../../findings/place.js';
-import { identifiers } from '../../advice/sql-text.js';
-import { defineRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
+import { placeOf } from '../../findings/place.js';
 import { wasteIn } from '../../findings/severity.js';
+import { KNOWN_PLAN, metricOf } from '../../needs.js';
 import { stageRunning } from '../../query/stage-graph.js';
+import { queryRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
+import { filterOnPartitions } from './remedies.js';
 
 const thresholds = {
-  minPartitions: threshold(20, 'A table of fewer partitions leaves little to prune.'),
-  minBytes: sizeThreshold(8 * MIB, 'A smaller table is read in a moment.'),
+  minPartitions: threshold(20, 'A table with fewer partitions leaves little to prune.'),
+  minBytes: sizeThreshold(8 * MIB, 'A smaller table takes almost no time to read.'),
   maxKeptShare: threshold(0.1, 'A query that keeps more of the rows needs most partitions anyway.'),
 };
 
-/** A partitioned table is read whole, and nearly all of it is then thrown away. */
-export const excessiveScan = defineRule({
+export const excessiveScan = queryRule({
   name: 'excessive-scan',
-  needsSparkPlan: true,
+  description: 'A partitioned table that is read whole to keep only a few rows',
+  causes: [null],
+  needs: [
+    KNOWN_PLAN,
+    metricOf(isFilteredFullScan, 'partitions', 'the number of table partitions that a scan read'),
+    metricOf(isFilteredFullScan, 'bytes', 'the size of the files that a scan read'),
+    metricOf(isFilteredFullScan, 'rows', 'the number of rows that a scan read'),
+    metricOf(isFilterOfFullScan, 'rows', 'the number of rows that a filter kept'),
+  ],
   thresholds,
-  check(query, limits) {
-    const scans = query.plan ? distinctNodesOf(query.plan).filter(isFileScan) : [];
-    return scans.flatMap((scan) => unpruned(query, scan, limits) ?? []);
-  },
+  check: (query, limits) =>
+    query.operators.filter(isFilteredFullScan).flatMap((scan) => excessiveIn(query, scan, limits) ?? []),
 });
 
-function unpruned(
+/** A scan of every partition of a table, whose rows the query then filters. Without a filter, it needs them all. */
+function isFilteredFullScan(operator: Operator): operator is FileScan {
+  if (!isFileScan(operator) || operator.pruned !== false) return false;
+  const isPartitioned = operator.partitionColumns.length > 0 || operator.measured.partitions !== undefined;
+  return isPartitioned && userFilterAbove(operator) !== undefined;
+}
+
+function isFilterOfFullScan(operator: Operator): operator is Filter {
+  const [child] = operator.children;
+  const input = isColumnarToRow(child) ? child?.children[0] : child;
+  return operator.kind === 'filter' && input !== undefined && isFilteredFullScan(input);
+}
+
+/** The planner adds filters of its own for a join: NULL tests on the keys, and Bloom filters. These do not count. */
+function userFilterAbove({ parent }: FileScan): Filter | undefined {
+  const above = isColumnarToRow(parent) ? parent?.parent : parent;
+  if (above?.kind !== 'filter') return undefined;
+  const { beyondNulls, hasBloomFilter } = above.condition;
+  return beyondNulls === undefined || hasBloomFilter ? undefined : above;
+}
+
+function excessiveIn(
   query: QueryFacts,
-  scan: PlanNode,
+  scan: FileScan,
   limits: Thresholds<typeof thresholds>,
-): Diagnosis | undefined {
-  const partitions = query.metric(scan, 'number of partitions read') ?? 0;
-  const bytes = query.metric(scan, 'size of files read') ?? 0;
-  if (partitions < limits.minPartitions || bytes < limits.minBytes || isPruned(scan)) return undefined;
+): Diagnosis<null> | undefined {
+  const { partitions, bytes, rows } = scan.measured;
+  const filter = userFilterAbove(scan);
+  if (!filter || partitions === undefined || bytes === undefined || rows === undefined) return undefined;
+  if (partitions < limits.minPartitions || bytes < limits.minBytes) return undefined;
 
-  // Without a filter, the query wants the whole table.
-  const filter = filterAbove(scan);
   const stage = stageRunning(query, scan);
-  const rowsRead = query.metric(scan, 'number of output rows');
-  if (!filter || !stage || stage.error !== null || !rowsRead) return undefined;
-  const keptShare = (query.metric(filter, 'number of output rows') ?? 0) / rowsRead;
-  // A filter that only drops NULLs is the planner's own, or a join's.
-  const filtered = declaredColumnsIn(filter, filter.text.replace(/isnotnull\([^()]*\)/g, '')).map(withoutIds);
-  if (keptShare > limits.maxKeptShare || filtered.length === 0 || /might_contain/.test(filter.text))
-    return undefined;
+  const keptShare = ratio(filter.measured.rows, rows);
+  if (stage?.error !== null || keptShare === undefined || keptShare > limits.maxKeptShare) return undefined;
+  const filteredColumns = declaredColumnsIn(filter, filter.condition.beyondNulls ?? '').map(withoutIds);
+  if (filteredColumns.length === 0) return undefined;
 
-  const partitionColumns = partitionColumnsOf(scan);
-  const by = partitionColumns.length > 0 ? partitionColumns : ['<partition_column>'];
-  const table = soleTable(scan) ?? '<table>';
   return {
     cause: null,
     stage: stage.id,
     summary:
-      `Stage ${stage.id} read all ${plural(partitions, 'partition')} of a table, ${formatBytes(bytes)}, and kept ` +
-      `${formatShare(keptShare)} of the rows. The filter on ${listOf(filtered)} lets Spark skip no partition.`,
-    place: { ...placeOf(query, stage, scan), keys: filtered },
+      `Stage ${stage.id} read all ${plural(partitions, 'partition')} of a table (${formatBytes(bytes)}) and kept ` +
+      `${formatShare(keptShare)} of the rows. The filter on ${listOf(filteredColumns)} does not let Spark skip any partition.`,
+    place: { ...placeOf(query, stage, scan), keys: filteredColumns },
     impact: wasteIn(query, stage, stage.profile.coreMs * (1 - keptShare), { upperBound: true }),
     evidence: {
       partitions: measured('Partitions read', partitions, 'count'),
-      fileBytes: measured('Their files', bytes, 'bytes'),
-      rowsRead: measured('Rows read', rowsRead, 'count'),
+      fileBytes: measured('Size of the files read', bytes, 'bytes'),
+      rowsRead: measured('Rows read', rows, 'count'),
       keptShare: measured('Rows kept', keptShare, 'share'),
     },
-    remedy: {
-      text:
-        `If the rows that you want lie in a few partitions, also filter on ${listOf(by)}, outside any OR with other columns. ` +
-        `If they lie in all, sort the table by ${listOf(filtered)} when it is written, so that Spark can skip within files.`,
-      code: `SELECT ... FROM ${table} WHERE ${identifiers(by.slice(0, 1))} BETWEEN <first> AND <last> AND ...;`,
-    },
+    remedy: filterOnPartitions(scan, filteredColumns),
   };
 }

@@ -1,27 +1,31 @@
-import type { EarlierStage, QueryFacts, StageFacts } from '../../../model/facts.js';
 import { formatMs, listOf } from '../../../base/format.js';
 import { groupBy, maxBy, sum } from '../../../base/statistics.js';
-import { isFileScan, isShuffle, shuffleOf } from '../../../spark/plan/nodes.js';
-import { withoutIds } from '../../../spark/plan/text.js';
-import { ancestorsOf, nodesOf, type PlanNode } from '../../../spark/plan/tree.js';
-import { MASK } from '../../../spark/secrets/names.js';
-import { isMicroBatch } from '../../query/aqe-state.js';
+import type { EarlierStage, QueryFacts, StageFacts } from '../../../model/facts.js';
+import { isSameOperator, isShuffle } from '../../../spark/plan/kinds.js';
+import type { Operator } from '../../../spark/plan/operator.js';
+import { computeTheSame } from '../../../spark/plan/subplans.js';
+import { ancestorsOf } from '../../../spark/plan/tree.js';
 import { measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
-import { defineRule, threshold, type Diagnosis } from '../../rule.js';
-import { isSameNode } from '../../query/stage-graph.js';
+import { KNOWN_PLAN } from '../../needs.js';
+import { isMicroBatch } from '../../query/aqe-state.js';
+import { operatorsOf } from '../../query/stage-graph.js';
+import { queryRule, threshold, type Diagnosis } from '../../rule.js';
+import { CACHE_THE_SHARED_PART } from './remedies.js';
 
+/** A stage that computed what an earlier stage had already computed. */
 interface Repeat {
   readonly stage: StageFacts;
-  /** The last operator that it ran. */
-  readonly top: PlanNode;
+  /** The last operator that the stage ran. */
+  readonly top: Operator;
   readonly original: EarlierStage;
 }
 
-/** One costly subplan is computed again, on the same data. */
-export const duplicatePlan = defineRule({
+export const duplicatePlan = queryRule({
   name: 'duplicate-plan',
-  needsSparkPlan: true,
+  description: 'A costly part of a plan that is computed again on the same data',
+  causes: [null],
+  needs: [KNOWN_PLAN],
   thresholds: {
     minCoreMs: threshold(2000, 'Shorter work costs less to repeat than to cache.'),
   },
@@ -31,58 +35,39 @@ export const duplicatePlan = defineRule({
     const repeats = query.stages
       .filter((stage) => stage.profile.coreMs >= minCoreMs && stage.error === null)
       .flatMap((stage) => repeatOf(query, stage) ?? []);
-    // A repeated stage repeats all that feeds it, and the highest is the one to cache.
+    // The stages that feed a repeated stage are repeated too. The last stage of such a chain is the one to cache.
     const byTop = new Map(repeats.map((repeat) => [repeat.top, repeat]));
-    const byHighest = groupBy(repeats, (repeat) => {
-      const above = ancestorsOf(repeat.top).flatMap((node) => byTop.get(node) ?? []);
-      return maxBy(above, ({ stage }) => stage.id) ?? repeat;
+    const chains = groupBy(repeats, (repeat) => {
+      const downstream = ancestorsOf(repeat.top).flatMap((operator) => byTop.get(operator) ?? []);
+      return maxBy(downstream, ({ stage }) => stage.id) ?? repeat;
     });
-    return [...byHighest].map(([highest, all]) =>
-      diagnose(
-        query,
-        highest,
-        all.map(({ stage }) => stage),
-      ),
-    );
+    return [...chains].map(([last, chain]) => diagnose(query, last, chain));
   },
 });
 
 function repeatOf(query: QueryFacts, stage: StageFacts): Repeat | undefined {
-  const top = stage.fragment?.operators[0];
-  // Writing the same rows again is the job's purpose, or a mistake that no cache mends.
+  const operators = operatorsOf(stage);
+  const [top] = operators;
+  // Writing the same rows again is either intended, or a mistake that a cache would not fix.
   if (!top || stage.profile.flows.output) return undefined;
-  const original = query.lookalikesOf(stage).find(({ fragment, query: id }) => {
-    const earlierTop = fragment?.operators[0];
-    // One node runs in several stages when a limit or a sample reads it bit by bit.
-    const isSameWork =
-      id === query.id &&
-      fragment?.operators.some((node) => stage.fragment?.operators.some((own) => isSameNode(node, own)));
-    return earlierTop && !isSameWork && outlineOf(earlierTop) === outlineOf(top);
+  const original = query.lookalikesOf(stage).find((earlier) => {
+    const earlierOperators = earlier.fragment?.operators ?? [];
+    const [earlierTop] = earlierOperators;
+    // A limit or a sample reads one operator's rows a part at a time, in several stages. That repeats nothing.
+    const sharesAnOperator =
+      earlier.query === query.id &&
+      earlierOperators.some((other) => operators.some((own) => isSameOperator(other, own)));
+    return earlierTop && !sharesAnOperator && computeTheSame(top, earlierTop);
   });
-  // Two lookups of different secrets read the same once they are masked.
-  if (!original || nodesOf(top).some(comparesSecret)) return undefined;
-  return { stage, top, original };
-}
-
-/** A path can be masked too, for the password in its URL, but what is left of it still names the data. */
-function comparesSecret(node: PlanNode): boolean {
-  return (isFileScan(node) ? (node.metadata.PartitionFilters ?? '') : node.text).includes(MASK);
-}
-
-/** The subplan without what differs between two plannings of it. */
-function outlineOf(top: PlanNode): string {
-  return nodesOf(top)
-    .map(({ text, metadata }) =>
-      withoutIds(`${text} ${Object.values(metadata).join()}`).replace(/\[(plan_)?id=\d*\]/g, ''),
-    )
-    .join('\n');
+  return original && { stage, top, original };
 }
 
 function diagnose(
   query: QueryFacts,
   { stage, top, original }: Repeat,
-  stages: readonly StageFacts[],
-): Diagnosis {
+  chain: readonly Repeat[],
+): Diagnosis<null> {
+  const stages = chain.map((repeat) => repeat.stage);
   const coreMs = sum(stages.map(({ profile }) => profile.coreMs));
   const stageMs = sum(stages.map(({ ms }) => ms));
   const output = stage.fragment?.output;
@@ -92,29 +77,19 @@ function diagnose(
     stage: stage.id,
     alsoIn: ids,
     summary:
-      `Stage ${listOf(ids)} spent ${formatMs(coreMs)} of core time on what ` +
+      `${ids.length > 1 ? 'Stages' : 'Stage'} ${listOf(ids)} spent ${formatMs(coreMs)} of core time repeating what ` +
       `${original.query === query.id ? 'the same query' : `query ${original.query}`} computes in stage ${original.id}: ` +
       'the same plan, on the same number of rows.',
-    place: placeOf(query, stage, top, output && isShuffle(output) ? shuffleOf(output).keys : []),
+    place: placeOf(query, stage, top, isShuffle(output) ? output.keys : []),
     impact: {
       kind: 'waste',
       cost: { wallMs: Math.min(stageMs, query.ms), coreMs, upperBound: true },
       stageMs,
-      shareOfWork: 0,
     },
     evidence: {
       repeatedMs: measured('Core time repeated', coreMs, 'ms'),
       tasks: measured('Tasks repeated', sum(stages.map(({ profile }) => profile.tasks)), 'count'),
     },
-    remedy: {
-      text:
-        'A view or DataFrame is computed anew wherever it is used. Cache the shared part, with persist() in DataFrame code, ' +
-        'and release it after its last use. If it is too large for memory, write it to a table.',
-      code: [
-        'CACHE TABLE shared AS <the shared query>;',
-        '-- Read from shared, and then:',
-        'UNCACHE TABLE shared;',
-      ].join('\n'),
-    },
+    remedy: CACHE_THE_SHARED_PART,
   };
 }

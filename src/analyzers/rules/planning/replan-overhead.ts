@@ -1,116 +1,122 @@
-import type { JobFacts, QueryFacts } from '../../../model/facts.js';
-import type { Figure } from '../../../model/finding.js';
+/**
+ * Spark does not time a re-plan. But none of the query's jobs can start during one, so the gaps between
+ * the jobs are an upper bound. The bundled engine times each re-plan, and its times replace the gaps.
+ */
 import { formatMs, formatShare, plural } from '../../../base/format.js';
 import { sum } from '../../../base/statistics.js';
-import { isBroadcast } from '../../../spark/plan/nodes.js';
-import { distinctNodesOf, type PlanNode } from '../../../spark/plan/tree.js';
+import type { JobFacts, QueryFacts } from '../../../model/facts.js';
+import type { Figure } from '../../../model/finding.js';
+import { isBroadcast } from '../../../spark/plan/kinds.js';
+import { nodesOf } from '../../../spark/plan/tree.js';
 import { estimated, measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
-import { replanRemedy } from './replan-remedy.js';
-import { defineRule, threshold } from '../../rule.js';
+import { queryRule, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
+import { reduceReplanning } from './remedies.js';
 
-/**
- * The driver spends much of a query re-planning. Spark does not time a re-plan, but none of the
- * query's jobs can start during one, so the gaps between them are an upper bound. The bundled engine times each.
- */
-export const replanOverhead = defineRule({
+const thresholds = {
+  minReplans: threshold(
+    8,
+    'A cold JVM or one slow broadcast causes a few long gaps. Re-planning causes many.',
+  ),
+  minMs: threshold(5000, 'Short queries spend much of their time between jobs, but too little to matter.'),
+  minShare: threshold(0.3, 'Healthy queries with many stages spend about 15% of their time between jobs.'),
+};
+
+export const replanOverhead = queryRule({
   name: 'replan-overhead',
-  needsSparkPlan: false,
-  thresholds: {
-    minReplans: threshold(
-      8,
-      'A cold JVM or one slow broadcast makes a few long gaps. Re-planning makes many.',
-    ),
-    minMs: threshold(5000, 'Short queries spend a large share between jobs, and nobody waits for them.'),
-    minShare: threshold(0.3, 'Queries with many stages and real work stay near 15%.'),
-  },
-  check(query, { minReplans, minMs, minShare }) {
-    const { plan, planVersions } = query;
-    if (!plan) return [];
-    const timed = query.engine.replanMillis();
-    const { pauses, ms, replans, wait, evidence } =
-      timed.length > 0 ? measuredOverhead(timed) : estimatedOverhead(query, plan);
-    if (replans < minReplans || pauses.length < minReplans) return [];
-
-    // One long pause is something else, such as a file listing, so the verdict has to stand without it.
-    const recurring = Math.min(ms, sum(pauses.toSorted((a, b) => b - a).slice(1)));
-    if (recurring < minMs || recurring / query.ms < minShare) return [];
-
-    const nodes = planVersions.at(-1)?.nodes ?? 0;
-    return [
-      {
-        cause: null,
-        stage: null,
-        summary:
-          `${wait} during ${formatShare(ms / query.ms)} of this query (${formatMs(ms)}). ` +
-          `AQE re-planned ${plural(replans, 'time')}, each time over a plan of about ${plural(nodes, 'operator')}.`,
-        place: { ...placeOf(query, query.stages[0], plan), node: null },
-        impact: {
-          kind: 'waste',
-          cost: { wallMs: ms, coreMs: ms * query.cores, upperBound: true },
-          stageMs: ms,
-          shareOfWork: 0,
-        },
-        evidence: {
-          replanMs: evidence.replanMs,
-          queryMs: measured('Whole query', query.ms, 'ms'),
-          ...evidence.counts,
-          planNodes: measured('Operators in the plan', nodes, 'count'),
-          planBytes: measured(
-            'All plan versions',
-            sum(planVersions.map((version) => version.bytes)),
-            'bytes',
-          ),
-        },
-        remedy: replanRemedy(query, plan),
-      },
-    ];
-  },
+  description: 'A query that spends much of its time being re-planned by AQE',
+  causes: [null],
+  needs: [],
+  thresholds,
+  check: replanningIn,
 });
 
+function replanningIn(
+  query: QueryFacts,
+  { minReplans, minMs, minShare }: Thresholds<typeof thresholds>,
+): Diagnosis<null>[] {
+  const { plan, planVersions } = query;
+  if (!plan) return [];
+  const timedReplans = query.engine.replanMillis();
+  const { pauses, ms, replans, activity, timeFigure, countFigures } =
+    timedReplans.length > 0 ? measuredOverhead(timedReplans) : estimatedOverhead(query);
+  if (replans < minReplans || pauses.length < minReplans) return [];
+
+  // One long pause has another cause, such as a file listing, so the thresholds must be met without the longest.
+  const recurringMs = Math.min(ms, sum(pauses.toSorted((a, b) => b - a).slice(1)));
+  if (recurringMs < minMs || recurringMs < query.ms * minShare) return [];
+
+  const planSize = nodesOf(plan).length;
+  return [
+    {
+      cause: null,
+      stage: null,
+      summary:
+        `${activity} for ${formatMs(ms)}, ${formatShare(ms / query.ms)} of this query. ` +
+        `AQE re-planned ${plural(replans, 'time')}, each time over a plan of about ${plural(planSize, 'operator')}.`,
+      place: { ...placeOf(query, query.stages[0], plan), node: null },
+      impact: {
+        kind: 'waste',
+        cost: { wallMs: ms, coreMs: ms * query.cores, upperBound: true },
+        stageMs: ms,
+      },
+      evidence: {
+        replanMs: timeFigure,
+        queryMs: measured('Query time', query.ms, 'ms'),
+        ...countFigures,
+        planNodes: measured('Operators in the plan', planSize, 'count'),
+        planBytes: measured(
+          'Size of all plan versions',
+          sum(planVersions.map(({ bytes }) => bytes)),
+          'bytes',
+        ),
+      },
+      remedy: reduceReplanning(query, planSize),
+    },
+  ];
+}
+
 interface Overhead {
+  /** The length of each re-plan, or of each gap between jobs. */
   readonly pauses: readonly number[];
   readonly ms: number;
   readonly replans: number;
-  /** Starts the summary. */
-  readonly wait: string;
-  readonly evidence: { readonly replanMs: Figure; readonly counts: Readonly<Record<string, Figure>> };
+  /** What is known to have happened in the pauses. It opens the summary. */
+  readonly activity: string;
+  readonly timeFigure: Figure;
+  readonly countFigures: Readonly<Record<string, Figure>>;
 }
 
 function measuredOverhead(pauses: readonly number[]): Overhead {
-  const [ms, replans] = [sum(pauses), pauses.length];
+  const ms = sum(pauses);
   return {
     pauses,
     ms,
-    replans,
-    wait: 'The driver was re-planning',
-    evidence: {
-      replanMs: measured('Re-planning', ms, 'ms'),
-      counts: { replans: measured('Re-plans', replans, 'count') },
-    },
+    replans: pauses.length,
+    activity: 'The driver was re-planning',
+    timeFigure: measured('Re-planning time', ms, 'ms'),
+    countFigures: { replans: measured('Re-plans', pauses.length, 'count') },
   };
 }
 
-function estimatedOverhead(query: QueryFacts, plan: PlanNode): Overhead {
+function estimatedOverhead(query: QueryFacts): Overhead {
   const pauses = gapsBetween(query.jobs);
-  const ms = sum(pauses) - broadcastBuildMs(query, plan);
+  const ms = sum(pauses) - timedBroadcastMs(query);
   const replans = query.planVersions.length - 1;
   return {
     pauses,
     ms,
     replans,
-    wait: 'The executors waited for the driver',
-    evidence: {
-      replanMs: estimated('Re-planning, at most', ms, 'ms'),
-      counts: {
-        gaps: measured('Gaps between jobs', pauses.length, 'count'),
-        replans: measured('Plan updates', replans, 'count'),
-      },
+    activity: 'The executors waited for the driver',
+    timeFigure: estimated('Re-planning time, at most', ms, 'ms'),
+    countFigures: {
+      gaps: measured('Gaps between jobs', pauses.length, 'count'),
+      replans: measured('Plan updates', replans, 'count'),
     },
   };
 }
 
-/** The stretches, after the first job began, in which none was running. */
+/** The length of each period, after the first job began, in which no job was running. */
 function gapsBetween(jobs: readonly JobFacts[]): number[] {
   const spans = jobs
     .flatMap(({ startedAt, endedAt }) =>
@@ -118,20 +124,16 @@ function gapsBetween(jobs: readonly JobFacts[]): number[] {
     )
     .sort((a, b) => a.start - b.start);
   const gaps: number[] = [];
-  let busyUntil = spans[0]?.start ?? 0;
+  let busyUntil: number | undefined;
   for (const { start, end } of spans) {
-    if (start > busyUntil) gaps.push(start - busyUntil);
-    busyUntil = Math.max(busyUntil, end);
+    if (busyUntil !== undefined && start > busyUntil) gaps.push(start - busyUntil);
+    busyUntil = Math.max(busyUntil ?? end, end);
   }
   return gaps;
 }
 
-/** The driver also builds broadcasts between jobs, and that it does time. */
-function broadcastBuildMs(query: QueryFacts, plan: PlanNode): number {
-  const broadcasts = distinctNodesOf(plan).filter(isBroadcast);
-  return sum(
-    broadcasts.flatMap((node) =>
-      ['time to build', 'time to broadcast'].map((name) => query.metric(node, name) ?? 0),
-    ),
-  );
+/** The driver also builds and sends broadcasts between jobs. Where it did not time one, the gaps remain an upper bound. */
+function timedBroadcastMs({ operators }: QueryFacts): number {
+  const times = operators.filter(isBroadcast).flatMap(({ measured }) => [measured.buildMs, measured.sendMs]);
+  return sum(times.filter((ms) => ms !== undefined));
 }

@@ -6,10 +6,10 @@ import {
   type StageSummary,
 } from '../../../model/comparison.js';
 import type { QueryFacts } from '../../../model/facts.js';
-import { formatBytes, formatMs, listOf } from '../../../base/format.js';
+import { formatBytes, formatMs, listOf, plural } from '../../../base/format.js';
 import { maxBy, sum } from '../../../base/statistics.js';
 import { childOn } from '../../../spark/plan/joins.js';
-import type { PlanNode } from '../../../spark/plan/tree.js';
+import type { KeyedJoin } from '../../../spark/plan/operator.js';
 import type { SparkVersion } from '../../../spark/settings/version.js';
 import { regainBroadcast, restoreSettings } from './remedies.js';
 import type { Advice } from '../../rule.js';
@@ -17,23 +17,33 @@ import { buildSidesOf, joinChange, planChanges } from '../../compare/changes.js'
 import { pairJoins, pairStages } from '../../compare/compare.js';
 import { settingChanges } from '../../compare/setting-changes.js';
 
+export const EXPLAINED_CAUSES = [
+  'join-strategy',
+  'settings',
+  'plan',
+  'spark-version',
+  'fewer-cores',
+  'spill',
+] as const;
+
 export interface Reason {
-  readonly cause: 'join-strategy' | 'settings' | 'plan' | 'spark-version' | 'fewer-cores' | 'spill';
+  readonly cause: (typeof EXPLAINED_CAUSES)[number];
   readonly sentence: string;
-  readonly join?: { readonly node: PlanNode; readonly keys: readonly string[] };
+  readonly join?: { readonly operator: KeyedJoin; readonly keys: readonly string[] };
   readonly remedy: Advice;
 }
 
 export interface Explanation {
   /** The likeliest first. */
   readonly reasons: readonly Reason[];
-  /** The stage that gained the most core time. */
+  /** The stage whose core time grew the most. */
   readonly stage: { readonly id: number; readonly sentence: string } | undefined;
 }
 
 /** Autoscaling seldom gives two runs the same number of cores. */
 const NOTABLY_FEWER_CORES = 0.75;
 
+/** `until` dates the last good run, such as " until Monday 2027-01-04". */
 export function explain(before: QueryFacts, after: QueryFacts, until: string): Explanation {
   const stages = pairStages({ before, after });
   const settings = settingChanges(before.settings, after.settings);
@@ -49,21 +59,24 @@ export function explain(before: QueryFacts, after: QueryFacts, until: string): E
     versionReason(before.settings.version, after.settings.version),
     after.cores <= before.cores * NOTABLY_FEWER_CORES && {
       cause: 'fewer-cores',
-      sentence: `It had ${after.cores} of the ${before.cores} cores that it had before.`,
-      remedy: { text: 'Find out why the job got fewer executors: its queue, its limits, or lost machines.' },
+      sentence: `The query had ${plural(after.cores, 'core')}, down from ${before.cores}.`,
+      remedy: {
+        text: 'Find out why the job got fewer executors. Check its queue, its resource limits and whether machines were lost.',
+      },
     },
     spillReason(before, after),
   ];
+  // A stage that only one of the runs has took no time in the other.
   const gain = (pair: (typeof stages)[number]): number =>
     (pair.after?.coreMs ?? 0) - (pair.before?.coreMs ?? 0);
   const worst = maxBy(stages, gain);
   return {
     reasons: reasons.flatMap((reason) => reason || []),
-    stage: worst?.after && gain(worst) > 0 ? stageNote(worst.before, worst.after) : undefined,
+    stage: worst?.after && gain(worst) > 0 ? describeStage(worst.before, worst.after) : undefined,
   };
 }
 
-/** The joins that now shuffle the most go first. */
+/** The joins that are known to shuffle the most come first. */
 function joinReasons(
   before: QueryFacts,
   after: QueryFacts,
@@ -71,19 +84,19 @@ function joinReasons(
   restore: Advice | undefined,
 ): Reason[] {
   const shuffled = ({ left, right }: JoinSummary): number =>
-    (left.shuffleBytes ?? 0) + (right.shuffleBytes ?? 0);
+    sum([left.shuffleBytes, right.shuffleBytes].filter((bytes) => bytes !== null));
   return matched(pairJoins({ before, after }))
-    .sort((a, b) => shuffled(b.after.join) - shuffled(a.after.join))
-    .flatMap(({ before: was, after: { node, join } }): Reason | [] => {
-      const pair = { before: was.join, after: join };
+    .sort((a, b) => shuffled(b.after.summary) - shuffled(a.after.summary))
+    .flatMap(({ before: { summary: was }, after: { operator, summary: is } }): Reason | [] => {
+      const pair = { before: was, after: is };
       const sentence = joinChange(pair, until);
       if (!sentence) return [];
-      const build = was.join.strategy === 'BroadcastHashJoin' ? buildSidesOf(pair) : undefined;
+      const build = was.strategy === 'BroadcastHashJoin' ? buildSidesOf(pair) : undefined;
       const remedy = build
-        ? regainBroadcast(after, childOn(node, build.side), build.after, restore)
-        : (restore ?? { text: "Look at how the sizes of the join's sides, and its hints, have changed." });
-      const cause = was.join.strategy === join.strategy ? 'plan' : 'join-strategy';
-      return { cause, sentence, join: { node, keys: join.left.keys }, remedy };
+        ? regainBroadcast(after, childOn(operator, build.side), build.after, restore)
+        : (restore ?? { text: "Check whether the join's hints or the sizes of its sides have changed." });
+      const cause = was.strategy === is.strategy ? 'plan' : 'join-strategy';
+      return { cause, sentence, join: { operator, keys: is.left.keys }, remedy };
     });
 }
 
@@ -114,17 +127,20 @@ function spillReason(before: QueryFacts, after: QueryFacts): Reason | false {
     spillOf(before) === 0 &&
     spillOf(after) > 0 && {
       cause: 'spill',
-      sentence: `It has begun to spill, with ${formatBytes(spillOf(after))} on disk.`,
+      sentence: `The query has begun to spill, and wrote ${formatBytes(spillOf(after))} to disk.`,
       remedy: {
-        text: 'Its tasks have outgrown their memory. Give the stages that spill more partitions, or more memory.',
+        text: 'The tasks no longer fit in memory. Give the stages that spill more partitions, or more memory.',
       },
     }
   );
 }
 
-function stageNote(before: StageSummary | null, { id, work, coreMs }: StageSummary): Explanation['stage'] {
+function describeStage(
+  before: StageSummary | null,
+  { id, work, coreMs }: StageSummary,
+): Explanation['stage'] {
   const sentence = before
-    ? `Stage ${id} (${work}) gained the most, from ${formatMs(before.coreMs)} to ${formatMs(coreMs)} of core time.`
+    ? `Stage ${id} (${work}) slowed down the most, from ${formatMs(before.coreMs)} to ${formatMs(coreMs)} of core time.`
     : `Stage ${id} (${work}) is new, and takes ${formatMs(coreMs)} of core time.`;
   return { id, sentence };
 }

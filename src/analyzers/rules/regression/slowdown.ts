@@ -7,15 +7,15 @@
  * baseline, a lasting slowdown would hide itself from its second run on.
  */
 import type { Timing } from '../../../model/comparison.js';
-import { median } from '../../../base/statistics.js';
+import { median, ratio } from '../../../base/statistics.js';
 
 /** Two weeks of a daily job, so that a weekly peak is in it twice. */
 const BASELINE_RUNS = 14;
-/** From this many runs on, the slowest is taken for an accident. */
+/** In a baseline of at least this many runs, the slowest run is ignored as an outlier. */
 const RUNS_WITH_AN_OUTLIER = 5;
-/** A run with less than a tenth of the input says nothing of how long this one should take. */
+/** A run with less than a tenth of the input says nothing about how long this one should take. */
 const MAX_GROWTH = 10;
-/** How far beyond the slowest ordinary run the noise is taken to reach. */
+/** A run can be this much slower than the slowest baseline run and still be noise. */
 const NOISE_MARGIN = 1.2;
 
 export type Measure = 'ms' | 'coreMs';
@@ -43,10 +43,10 @@ export function slowdownOf<Run extends Timing>(
   for (let start = earlier.length - 1; start >= 0; start--) {
     const baseline = earlier
       .slice(start, start + BASELINE_RUNS)
-      .filter((run) => growthOf(run, now) <= MAX_GROWTH);
+      .filter((run) => (growthOf(run, now) ?? Infinity) <= MAX_GROWTH);
     if (baseline.length < Math.max(limits.minRuns, 1)) continue;
     const isSlow = (run: Timing): boolean => {
-      const times = scaled(baseline, run, measure).sort((a, b) => b - a);
+      const times = scaledTimes(baseline, run, measure).sort((a, b) => b - a);
       const slowest = times[times.length >= RUNS_WITH_AN_OUTLIER ? 1 : 0] ?? Infinity;
       return run[measure] > Math.max(median(times) * limits.slowerFactor, slowest * NOISE_MARGIN);
     };
@@ -57,15 +57,24 @@ export function slowdownOf<Run extends Timing>(
 
 /** What the baseline would have taken on this run's input. */
 export function expectedOf(baseline: readonly Timing[], now: Timing, measure: Measure): number {
-  return median(scaled(baseline, now, measure));
+  return median(scaledTimes(baseline, now, measure));
 }
 
-/** Never below 1: much of a query's time is fixed, so less input promises no less time. */
-export function growthOf(before: Timing, after: Timing): number {
-  const ratio = (was: number, is: number): number => (is > was ? is / was : 1);
-  return Math.max(ratio(before.inputBytes, after.inputBytes), ratio(before.inputRecords, after.inputRecords));
+/**
+ * How many times larger the input has become, in bytes or in rows. Undefined if only the later run read any.
+ * It is never below 1: much of a query's time is fixed, so less input does not promise less time.
+ */
+export function growthOf(before: Timing, after: Timing): number | undefined {
+  const growths = (['inputBytes', 'inputRecords'] as const).map((input) =>
+    after[input] > before[input] ? ratio(after[input], before[input]) : 1,
+  );
+  return growths.every((growth) => growth !== undefined) ? Math.max(...growths) : undefined;
 }
 
-function scaled(baseline: readonly Timing[], now: Timing, measure: Measure): number[] {
-  return baseline.map((run) => run[measure] * growthOf(run, now));
+/** The times of the baseline runs, each scaled up by the growth of the input since that run. */
+function scaledTimes(baseline: readonly Timing[], now: Timing, measure: Measure): number[] {
+  return baseline.flatMap((run) => {
+    const growth = growthOf(run, now);
+    return growth === undefined ? [] : run[measure] * growth;
+  });
 }

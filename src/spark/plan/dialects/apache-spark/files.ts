@@ -85,8 +85,7 @@ function readFiles(
     source: 'files',
     details: Object.values(metadata).join(),
     readsRootFolder: anotherPath === undefined && !path.includes('='),
-    // They are the columns that the scan gives but does not read from the files.
-    partitionColumns: isCutShort ? [] : columns.map(withoutIds).filter((name) => !types.has(name)),
+    partitionColumns: isCutShort ? [] : partitionColumnsAmong(columns, metadata.ReadSchema ?? ''),
     partitionFilters: (filters ?? []).map(readCondition),
     pruned: filters?.some((filter) => !PRUNES_NOTHING.test(filter)),
     skipsByValue: /\b(?!IsNotNull)\w+\(/.test(metadata.PushedFilters ?? ''),
@@ -101,6 +100,18 @@ function readFiles(
       },
     },
   };
+}
+
+/** The fields of the hidden `_metadata` column, which a scan lists after its partition columns. */
+const FILE_METADATA = /^file_(path|name|size|block_start|block_length|modification_time)$/;
+
+/** They are the columns that the scan gives but does not read from the files. A name can hold a colon. */
+function partitionColumnsAmong(columns: readonly string[], schema: string): string[] {
+  return columns
+    .map(withoutIds)
+    .filter(
+      (name) => !schema.includes(`<${name}:`) && !schema.includes(`,${name}:`) && !FILE_METADATA.test(name),
+    );
 }
 
 const FILE_WRITE = /^Execute InsertInto(HadoopFsRelationCommand|HiveTable)/;

@@ -120,6 +120,7 @@ const ROLES: readonly [RegExp, Other['role']][] = [
   [/^Coalesce$/, 'coalesce'],
   [/^(\w*Limit|CollectTail)/, 'limit'],
   [/^ColumnarToRow$/, 'columnar-to-row'],
+  [/^RowToColumnar$/, 'row-to-columnar'],
   // Spark's own joins and exchanges have been read by now.
   [/^\w*(Join|Exchange)/, 'foreign'],
 ];
