@@ -3,7 +3,7 @@ import { causeOf } from '../base/file-error.js';
 import { UserError } from '../base/user-error.js';
 import { PAGE_START } from '../report/html/page.js';
 
-/** Replaces an earlier report, and no other file: a slip of `--out` must not cost the history or a log. */
+/** Replaces an earlier report, and no other file: a mistyped `--out` must not destroy the history or a log. */
 export async function writeReport(file: string, page: string): Promise<void> {
   try {
     if (await holdsSomethingElse(file)) throw new Error('it is there already, and is not a report');

@@ -1,7 +1,7 @@
 /** SIGHUP comes when the terminal closes. */
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Aborted by the first signal, so that the command can finish its step. A second one kills it. */
+/** Aborted by the first signal, so that the command can finish its step. A second signal kills the process. */
 export function interruptSignal(): AbortSignal {
   const controller = new AbortController();
   const abort = (): void => {
@@ -12,7 +12,7 @@ export function interruptSignal(): AbortSignal {
   return controller.signal;
 }
 
-/** Runs a service, for which a wait that the signal cuts short is an ordinary end. */
+/** Runs a service. If the signal interrupts one of its waits, the service ends without an error. */
 export async function untilStopped(signal: AbortSignal, service: () => Promise<void>): Promise<void> {
   try {
     await service();

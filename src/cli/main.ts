@@ -35,12 +35,12 @@ const program = new Command('shufflewatch')
   .version(version)
   .addHelpText(
     'after',
-    '\nExit status: 0 done, 1 a query failed or --fail-on matched, 2 bad usage or unreadable input.',
+    '\nExit status: 0 done, 1 a query failed, --fail-on matched or verify did not pass,\n2 bad usage or unreadable input.',
   )
   .exitOverride();
 const GROUPS = {
   'Analyze:': [demoCommand, runCommand, analyzeCommand, verifyCommand],
-  'Look back:': [historyCommand, diffCommand, sqlCommand, reportCommand, serveCommand],
+  'Browse the history:': [historyCommand, diffCommand, sqlCommand, reportCommand, serveCommand],
   'Run as a service:': [
     shipCommand,
     watchCommand,
@@ -60,7 +60,7 @@ for (const [group, commands] of Object.entries(GROUPS)) {
 process.stdout.on('error', (error) => {
   if (!isClosedPipe(error)) fail(`Cannot write the output: ${messageOf(error)}`);
 });
-// Once the terminal has closed there is nobody to tell, and the job still has to clean up.
+// If the terminal has closed, errors cannot be shown, but the job still has to clean up.
 process.stderr.on('error', () => undefined);
 
 try {
@@ -69,6 +69,6 @@ try {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   else if (error instanceof UserError) fail(error.message);
   else if (isStorageFault(error))
-    fail(`Cannot use the history: ${messageOf(error)}. What it held before is intact.`);
+    fail(`Cannot use the history: ${messageOf(error)}. The data stored earlier is intact.`);
   else if (!isClosedPipe(error)) throw error;
 }

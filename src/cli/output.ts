@@ -18,8 +18,8 @@ export function jsonText(value: unknown): string {
 }
 
 /**
- * Asks for each piece only when the reader has taken the last, and stops if the reader leaves. After the signal it
- * waits for no reader, so the pieces must then come to an end.
+ * Asks for each piece only when the reader has taken the one before, and stops if the reader closes the pipe.
+ * After `signal` it stops waiting for the reader, so `pieces` must then end by itself.
  */
 export async function printPieces(
   pieces: Iterable<string> | AsyncIterable<string>,
@@ -29,12 +29,12 @@ export async function printPieces(
   const forTerminal = format === 'json' ? printableJson : printable;
   for await (const piece of pieces) {
     if (!(await write(process.stdout.isTTY ? forTerminal(piece) : piece, signal))) return;
-    // A write to a file never waits, and a signal is heard only between turns of the event loop.
+    // A write to a file never waits, and a signal is delivered only between turns of the event loop.
     await setImmediate();
   }
 }
 
-/** Gives false if the reader has left. */
+/** Resolves to false if the reader has closed the pipe. */
 function write(text: string, signal?: AbortSignal): Promise<boolean> {
   return new Promise((resolve) => {
     const settle = (isOpen: boolean): void => {
@@ -62,7 +62,7 @@ export function log(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }
 
-/** Reports a fault and lets the command go on. Of several statuses, the highest stands. */
+/** Reports an error and lets the command go on. The highest status becomes the exit status. */
 export function fail(message: string, status: number = EXIT.badInput): void {
   log(`shufflewatch: ${message}`);
   process.exitCode = Math.max(status, Number(process.exitCode ?? EXIT.done));

@@ -1,32 +1,27 @@
 import { diffArrays } from 'diff';
-import { withoutIds } from '../spark/plan/text.js';
+import { readPrintedLines, type PrintedLine } from '../spark/plan/printed-lines.js';
 
-/** The search takes time with the square of the changes. Plans that differ by more have nothing in common worth showing. */
+/** The search time grows with the square of the changes. Plans that differ by more share nothing worth showing. */
 const MAX_CHANGES = 2000;
 
-export type PlanLine = Readonly<
-  | { change: 'same'; before: string; after: string }
-  | { change: 'removed'; before: string }
-  | { change: 'added'; after: string }
+export type DiffLine = Readonly<
+  | { change: 'same'; before: PrintedLine; after: PrintedLine }
+  | { change: 'removed'; before: PrintedLine }
+  | { change: 'added'; after: PrintedLine }
 >;
 
-/** Aligns two plan texts by their operators. Ids and depth are no change: one new node moves all below it. */
-export function diffPlans(before: string, after: string): PlanLine[] {
-  const [old, current] = [linesOf(before), linesOf(after)];
-  const runs = diffArrays(old.map(essence), current.map(essence), { maxEditLength: MAX_CHANGES }) ?? [
+/** Aligns two printed plans. Ids and depth do not count as changes, since one new operator shifts all below it. */
+export function diffPlans(before: string, after: string): DiffLine[] {
+  const [old, current] = [readPrintedLines(before), readPrintedLines(after)];
+  const identities = (lines: readonly PrintedLine[]): string[] => lines.map(({ identity }) => identity);
+  const blocks = diffArrays(identities(old), identities(current), { maxEditLength: MAX_CHANGES }) ?? [
     { removed: true, added: false, count: old.length },
     { removed: false, added: true, count: current.length },
   ];
-  let [i, j] = [0, 0];
-  return runs.flatMap(({ added, removed, count }) =>
-    Array.from({ length: count }, (): PlanLine => {
-      if (added) return { change: 'added', after: current[j++] ?? '' };
-      if (removed) return { change: 'removed', before: old[i++] ?? '' };
-      return { change: 'same', before: old[i++] ?? '', after: current[j++] ?? '' };
-    }),
-  );
+  return blocks.flatMap(({ added, removed, count }): DiffLine[] => {
+    if (added) return current.splice(0, count).map((line) => ({ change: 'added', after: line }));
+    const lines = old.splice(0, count);
+    if (removed) return lines.map((line) => ({ change: 'removed', before: line }));
+    return lines.map((line) => ({ change: 'same', before: line, after: current.shift() ?? line }));
+  });
 }
-
-const linesOf = (plan: string): string[] => plan.split('\n').filter((line) => line.trim() !== '');
-
-const essence = (line: string): string => withoutIds(line.replace(/, \[(plan_)?id=#?\d+\]/g, '')).trim();

@@ -52,7 +52,7 @@ test('two runs of the same work differ in nothing', () => {
   expect(text).not.toContain('Query');
 });
 
-test('a setting that all queries changed is told once', () => {
+test('a setting that all queries changed is listed once', () => {
   const { settings, queries } = diffOf(
     usual,
     changed(usual, withSettings({ 'spark.sql.shuffle.partitions': '4' })),
@@ -61,7 +61,7 @@ test('a setting that all queries changed is told once', () => {
   expect(queries.flatMap((query) => query.settings)).toEqual([]);
 });
 
-test('a query on other tables is new, and its forerunner gone', () => {
+test('a query on other tables is new, and the query that it replaces is gone', () => {
   const { text } = diffOf(usual, replacingText('default.orders', 'default.returns')(usual));
   expect(text).toMatch(/Query 29.*\(new\)[^]*Query 29.*\(gone\)/);
 });
@@ -94,7 +94,7 @@ test('a problem that two jobs share is one finding, even across Spark releases',
   expect(text).toContain('3.5.5 → 4.1.2');
 });
 
-test("a job's own text cannot steer the terminal", () => {
+test("a job's own text cannot send escape sequences to the terminal", () => {
   const hostile = replacingText(/collect at|customers|4g/g, 'x\\u001b[2J')(grown);
   expect(diffOf(usual, hostile, ['a', 'b\x1b[2J']).text).not.toContain('\x1b');
 });

@@ -52,7 +52,7 @@ test.each([
   expect(parseTime(text)).toBe(time && Date.parse(time));
 });
 
-test('history takes ages and dates, says when nothing matches, and refuses what it cannot mean', async () => {
+test('history takes ages and dates, says when nothing matches, and refuses a bad time or a filter on one run', async () => {
   const cli = cliWith(LOGS);
   expect((await cli.json(['history', '--since', '1d'])).applications).toMatchObject([{ job: 'today' }]);
   expect(await cli.run(['history', '--until', '2020-03-02', '--rule', 'spill'])).toMatchObject({
@@ -77,7 +77,7 @@ test('one run is shown with its findings, its longest queries, their joins and s
   expect(stdout).toContain(
     'Inner join on customer_id, sort-merge: default.orders (16,000,000 rows, 366 MiB)',
   );
-  expect(stdout).toMatch(/6 +shuffle, of orders and customers +coalesced +3 +13.2 s/);
+  expect(stdout).toMatch(/6 +shuffle, from orders and customers +coalesced +3 +13.2 s/);
   expect(await cli.json(['history', run.id, '--limit', '1'])).toMatchObject({
     applications: [run],
     queries: [{ id: 35, ms: 21_347, inputRecords: 17_100_000, stages: { length: 4 } }],

@@ -136,7 +136,7 @@ test.each([
   [['run', 'missing.sql'], 'SELECT 1', 'Cannot read missing.sql'],
   [['run', 'job.sql'], Buffer.from('\ufeffSELECT 1', 'utf16le'), 'not UTF-8'],
   [['run', 'job.sql', '--table', 't=missing.csv'], 'SELECT 1', 'missing.csv'],
-  [['run', 'job.sql', '--table-option', 't.sep=;'], 'SELECT 1', 'which no --table does'],
+  [['run', 'job.sql', '--table-option', 't.sep=;'], 'SELECT 1', 'no --table has that name'],
   [['run', 'job.sql', '--table', 'oops'], 'SELECT 1', 'NAME=PATH'],
   [['run', 'job.sql', '--table', 't=a.csv', '--table', 'T=b.csv'], 'SELECT 1', 'given twice'],
   [['run', 'job.sql', '--conf', 'oops'], 'SELECT 1', 'KEY=VALUE'],

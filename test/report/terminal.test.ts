@@ -39,10 +39,11 @@ test('a table aligns numbers right and text left', () => {
   ).toBe(['job        tasks', '─────────  ─────', 'etl            7', 'reporting   NULL'].join('\n'));
 });
 
-test('only the full view spells the settings in every form', async () => {
+test('only the full view gives the fingerprint, and the settings in every form', async () => {
   const run = analyzeEvents(await eventsOf('skew-below-threshold'));
   expect(renderRun(run, { full: true })).toMatch(
     /Settings {2}SET .*spark-submit.*spark-defaults\.conf.*"Classification".*Code/s,
   );
+  expect(renderRun(run, { full: true })).toContain(run.findings[0].fingerprint);
   expect(renderRun(run)).not.toContain('spark-submit');
 });

@@ -6,11 +6,10 @@ import { readOverview } from '../../src/views/jobs/overview.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
 import { storeVerdict } from '../../src/history/runs/findings.js';
 import { updateWaste } from '../../src/history/runs/problems.js';
-import { allScopes } from '../../src/history/scope.js';
+import { queryScopes } from '../../src/history/scope.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { sum } from '../../src/base/statistics.js';
 import { DAY_MS } from '../../src/base/time-spans.js';
-import { planRows } from '../../src/report/html/charts/plan-rows.js';
 import { runPage } from '../../src/report/html/pages/run.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { editing, without } from '../support/changes.js';
@@ -70,7 +69,7 @@ describe("a run's page", () => {
   test('of many queries charts a few, says so, and charts any other when asked', async () => {
     const { data, read, store } = pageOf(parsed(prolonged(await recording('broadcast-small'), 40)));
     expect([data.queries.count, data.queries.shown.length, data.details.length]).toEqual([40, 30, 4]);
-    expect(runPage(data)).toContain('30 of 40 are drawn');
+    expect(runPage(data)).toContain('30 of 40 queries are shown');
 
     const { id } = store.get<{ id: string }>("SELECT max(query_id) || '' AS id FROM queries");
     expect(read(id).details).toMatchObject([{ id }]);
@@ -84,33 +83,15 @@ describe("a run's page", () => {
     expect(read().details[0].taskSizes).toEqual(
       data.details[0].taskSizes.map((each) => ({ ...each, clusters: [] })),
     );
-    expect(runPage(read())).toContain('past their retention');
+    expect(runPage(read())).toContain('Retention has removed');
   });
 
-  test('tells the time that a stage waited for its first task', async () => {
+  test('shows the time that a stage waited for its first task', async () => {
     const events = await eventsOf('skew-full-outer');
     const waits = (log) => pageOf(log).data.details[0].timeline.stages.map(({ waitedMs }) => waitedMs);
     const usual = waits(events);
     const late = editing('taskEnd', (event) => (event['Task Info']['Launch Time'] += 50))(events);
     expect(waits(late)).toEqual(usual.map((ms) => ms + 50));
-  });
-});
-
-describe('two plans', () => {
-  test("are unchanged if only the final flag and Spark's row transitions differ", () => {
-    const rows = planRows(
-      'AdaptiveSparkPlan isFinalPlan=false\n  FileScan t',
-      'AdaptiveSparkPlan isFinalPlan=true\n  ColumnarToRow\n    FileScan t',
-    );
-    expect(rows.map(({ isChanged }) => isChanged)).toEqual([false, false, false]);
-  });
-
-  test("are aligned by kind of operator where a vendor's replace them all", () => {
-    expect(planRows('SortMergeJoin\nFileScan t', 'PhotonResultStage\nPhotonHashJoin\nPhotonScan t')).toEqual([
-      { isChanged: true, after: 'PhotonResultStage' },
-      { isChanged: true, before: 'SortMergeJoin', after: 'PhotonHashJoin' },
-      { isChanged: true, before: 'FileScan t', after: 'PhotonScan t' },
-    ]);
   });
 });
 
@@ -164,7 +145,7 @@ describe('the overview and a job', async () => {
 
   test('leave out a finding that was withdrawn', () => {
     const { overview, store } = historyOf([rerun(skewed, { job: 'orders', at: '2026-03-01' })]);
-    for (const scope of allScopes({ store, run: 1 }))
+    for (const scope of queryScopes({ store, run: 1 }))
       storeVerdict({ store, run: 1 }, scope, { findings: [], explained: [], unchecked: [] });
     updateWaste({ store, run: 1 });
     expect(overview().jobs.shown).toMatchObject([{ wastedCoreMs: 0, runsWithFindings: 0, costliest: null }]);

@@ -1,4 +1,4 @@
-/** Who may read the pages: whoever has the token or, where there is none, whoever is on this machine. */
+/** With a token set, the pages answer whoever sends it. Without one, they answer only this machine. */
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { isIPv4 } from 'node:net';
 import type { HttpBindings } from '@hono/node-server';
@@ -6,13 +6,13 @@ import type { Context, MiddlewareHandler } from 'hono';
 import { UserError } from '../../base/user-error.js';
 
 const VARIABLE = 'SHUFFLEWATCH_PAGES_TOKEN';
-const SHORTEST_TOKEN = 16;
+const MIN_TOKEN_LENGTH = 16;
 const PROXY_HEADER = /^(forwarded|via|x-forwarded-.+|x-real-ip)$/;
 
 const isLoopback = (host: string): boolean =>
   ['localhost', '::1', '[::1]'].includes(host.toLowerCase()) || (isIPv4(host) && host.startsWith('127.'));
 
-/** Refuses to serve beyond loopback without a token. No error quotes it. */
+/** Refuses to serve beyond loopback without a token. No error message quotes the token. */
 export function accessControl(host: string, env: NodeJS.ProcessEnv): MiddlewareHandler {
   const token = env[VARIABLE]?.trim();
   if (!token && isLoopback(host)) return loopbackOnly;
@@ -21,12 +21,12 @@ export function accessControl(host: string, env: NodeJS.ProcessEnv): MiddlewareH
       `The pages show SQL and plans, so serving them on ${host} needs a token. Set ${VARIABLE}, for example to the output of "openssl rand -hex 24".`,
     );
   }
-  if (token.length < SHORTEST_TOKEN || !/^[!-~]+$/.test(token))
-    throw new UserError(`${VARIABLE} must be at least ${SHORTEST_TOKEN} ASCII characters, without spaces.`);
+  if (token.length < MIN_TOKEN_LENGTH || !/^[!-~]+$/.test(token))
+    throw new UserError(`${VARIABLE} must be at least ${MIN_TOKEN_LENGTH} ASCII characters, without spaces.`);
   return tokenOnly(token);
 }
 
-/** A proxy is on this machine, but its readers are not. One that adds no header, as nginx, may speak HTTP/1.0. */
+/** A proxy may be on this machine while its users are not. By default nginx adds no header, but it speaks HTTP/1.0. */
 function isProxied(c: Context): boolean {
   const { httpVersion, headers } = (c.env as HttpBindings).incoming;
   return httpVersion === '1.0' || Object.keys(headers).some((name) => PROXY_HEADER.test(name));
@@ -41,13 +41,13 @@ const loopbackOnly: MiddlewareHandler = async (c, next) => {
   );
 };
 
-/** Basic sign-in makes a browser ask for the token and remember it, so that it never stands in a URL. */
+/** Basic sign-in makes a browser ask for the token and remember it, so that the token is never in a URL. */
 function tokenOnly(token: string): MiddlewareHandler {
-  // Digests have one length, so the comparison's time tells nothing of the token's either.
-  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-  const expected = digest(token);
+  // Hashes have a fixed length, so the time of the comparison does not reveal the token's length either.
+  const hash = (text: string): Buffer => createHash('sha256').update(text).digest();
+  const expected = hash(token);
   return async (c, next) => {
-    if (timingSafeEqual(digest(offeredToken(c.req.header('authorization') ?? '')), expected)) return next();
+    if (timingSafeEqual(hash(offeredToken(c.req.header('authorization') ?? '')), expected)) return next();
     c.header('WWW-Authenticate', 'Basic realm="shufflewatch"');
     return c.text('Sign in with any user name, and the token as the password.\n', 401);
   };

@@ -14,7 +14,7 @@ export interface PageServer {
   close(): Promise<void>;
 }
 
-/** Two, so that one slow page holds up no other. */
+/** Two, so that one slow page does not delay all others. */
 const THREADS = 2;
 const MAX_WAITING = 64;
 const IDLE_MS = 60_000;
@@ -31,14 +31,14 @@ export async function servePages(db: string, address: Address, log: ServiceLog):
     execArgv: ['--no-experimental-require-module'],
   });
   const server = createServer();
-  const onFault = (error: unknown): void => {
-    if (server.listening) log.warn(`A page could not be made: ${messageOf(error)}`);
+  const onError = (error: unknown): void => {
+    if (server.listening) log.warn(`A page could not be rendered: ${messageOf(error)}`);
   };
-  pool.on('error', onFault);
+  pool.on('error', onError);
   const app = routes(access, {
     isBusy: () => pool.queueSize >= MAX_WAITING,
     render: (request) => pool.run({ ...request, db }),
-    onFault,
+    onError,
   });
   // By default it replaces the process's own Request and Response, which Slack's client uses too.
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
@@ -46,7 +46,7 @@ export async function servePages(db: string, address: Address, log: ServiceLog):
 
   const close = async (): Promise<void> => {
     server.close().closeAllConnections();
-    // Drops the pages that wait, and lets those in hand finish: a thread must not be stopped inside SQLite.
+    // Drops the pages that wait, and lets the running ones finish: a thread must not be stopped inside SQLite.
     await pool.close({ force: true });
   };
   const url = await listen(server, address).catch(async (error: unknown) => {

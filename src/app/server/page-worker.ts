@@ -1,4 +1,4 @@
-/** Reads and renders one page. It runs on a thread of its own, as SQLite blocks the one that calls it. */
+/** Reads and renders one page. It runs on a thread of its own, because SQLite blocks the calling thread. */
 import { readJobPage } from '../../views/jobs/job.js';
 import { readOverview } from '../../views/jobs/overview.js';
 import type { OverviewFilter } from '../../views/schemas/jobs.js';
@@ -21,7 +21,7 @@ export interface PageRequest {
   readonly db: string;
   readonly subject: Subject;
   readonly format: 'html' | 'json';
-  /** The way from the page to the front page. */
+  /** The relative path from this page to the front page. */
   readonly root: string;
 }
 

@@ -20,7 +20,7 @@ export interface Address {
 export const originOf = ({ host, port }: Address): string =>
   `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 
-/** Where a reader finds the pages. Unknown for port 0, which is another at each start. */
+/** The address at which readers find the pages. Unknown for port 0, which picks a new port at each start. */
 export function pagesUrl({ host, port }: z.output<typeof PAGES_CONFIG.pages>): string | undefined {
   return port ? originOf({ host: host === '0.0.0.0' || host === '::' ? hostname() : host, port }) : undefined;
 }

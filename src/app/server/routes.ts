@@ -3,13 +3,13 @@ import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import { compress } from 'hono/compress';
 import { z } from 'zod';
 import { Links } from '../../report/html/links.js';
-import { CONTENT_POLICY, faultPage } from '../../report/html/page.js';
+import { CONTENT_POLICY, errorPage } from '../../report/html/page.js';
 import type { PageAnswer, PageRequest, Subject } from './page-worker.js';
 
 export interface Renderer {
   isBusy(): boolean;
   render(request: Omit<PageRequest, 'db'>): Promise<PageAnswer>;
-  onFault(error: unknown): void;
+  onError(error: unknown): void;
 }
 
 const count = z
@@ -45,7 +45,7 @@ const HEADERS = {
   'Cache-Control': 'no-store',
 };
 
-const FAULTS = {
+const ERROR_TITLES = {
   400: 'Bad request',
   404: 'Not found',
   405: 'Read-only',
@@ -65,14 +65,14 @@ export function routes(access: MiddlewareHandler, renderer: Renderer): Hono {
     for (const path of paths) {
       app.all(path, (c) => {
         c.header('Allow', 'GET, HEAD');
-        return fault(c, 405, 'These pages only show the history.');
+        return errorResponse(c, 405, 'These pages are read-only.');
       });
     }
   }
-  app.notFound((c) => fault(c, 404, 'There is no such page.'));
+  app.notFound((c) => errorResponse(c, 404, 'There is no such page.'));
   app.onError((error, c) => {
-    renderer.onFault(error);
-    return fault(c, 500, "The page could not be made. The server's log says why.");
+    renderer.onError(error);
+    return errorResponse(c, 500, "The page could not be rendered. The server's log says why.");
   });
   return app;
 }
@@ -83,19 +83,23 @@ const rootOf = (c: Context): string => '../'.repeat(c.req.path.split('/').length
 async function show(c: Context, kind: Subject['kind'], renderer: Renderer): Promise<Response> {
   const { data: subject, error } = SUBJECTS[kind].safeParse({ ...c.req.query(), ...c.req.param(), kind });
   if (error)
-    return fault(c, 400, error.issues.map(({ path, message }) => `${path.join()} ${message}.`).join(' '));
+    return errorResponse(
+      c,
+      400,
+      error.issues.map(({ path, message }) => `${path.join()} ${message}.`).join(' '),
+    );
   if (renderer.isBusy()) {
     c.header('Retry-After', '1');
-    return fault(c, 503, 'Too many pages are waiting. Try again in a moment.');
+    return errorResponse(c, 503, 'Too many pages are waiting. Try again in a moment.');
   }
   const answer = await renderer.render({ subject, format: wantsJson(c) ? 'json' : 'html', root: rootOf(c) });
-  if ('missing' in answer) return fault(c, 404, answer.missing);
+  if ('missing' in answer) return errorResponse(c, 404, answer.missing);
   return c.body(answer.body, 200, {
     'Content-Type': `${wantsJson(c) ? 'application/json' : 'text/html'}; charset=utf-8`,
   });
 }
 
-function fault(c: Context, status: keyof typeof FAULTS, message: string): Response {
+function errorResponse(c: Context, status: keyof typeof ERROR_TITLES, message: string): Response {
   if (wantsJson(c)) return c.json({ error: message }, status);
-  return c.html(faultPage(FAULTS[status], message, new Links(rootOf(c))), status);
+  return c.html(errorPage(ERROR_TITLES[status], message, new Links(rootOf(c))), status);
 }

@@ -21,10 +21,10 @@ export function command(name: string, summary: string, example: string): Command
     .description(summary)
     .optionsGroup('Common options:')
     .addOption(
-      new Option('--db <file>', 'the history')
+      new Option('--db <file>', 'the SQLite file that holds the history')
         .env('SHUFFLEWATCH_DB')
         .default(DEFAULT_DB)
-        // SQLite takes an empty name for a database that vanishes on closing.
+        // SQLite would treat an empty name as a temporary database, which is lost on closing.
         .argParser((file) => file || DEFAULT_DB),
     )
     .addOption(
@@ -40,20 +40,16 @@ export function command(name: string, summary: string, example: string): Command
 }
 
 export function failOnOption(): Option {
-  return new Option('--fail-on <severity>', 'exit with 1 on a finding this severe or worse').choices(
-    SEVERITIES,
-  );
+  return new Option(
+    '--fail-on <severity>',
+    'exit with status 1 if a finding is this severe or worse',
+  ).choices(SEVERITIES);
 }
 
 export function kafkaOf({ brokers = [], topic }: CommonOptions, config: Config): KafkaOptions {
   if (brokers.length === 0)
     throw new UserError('No Kafka brokers are set. Pass --brokers host:port, or set KAFKA_BROKERS.');
   return { brokers, topic, ...securityOf(config.kafka, process.env) };
-}
-
-export function parseCount(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a positive whole number.');
-  return Number(text);
 }
 
 function parseBrokers(list: string): string[] {

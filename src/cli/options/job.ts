@@ -56,7 +56,8 @@ export function tablesOf({
     const [, table, key, value] = /^([^.=]+)\.([^=]+)=(.*)$/s.exec(text) ?? [];
     if (!table || !key || value === undefined) throw new UserError('--table-option must be NAME.KEY=VALUE.');
     const name = Object.keys(tables).find((other) => other.toLowerCase() === table.toLowerCase());
-    if (name === undefined) throw new UserError(`--table-option names ${table}, which no --table does.`);
+    if (name === undefined)
+      throw new UserError(`--table-option names ${table}, but no --table has that name.`);
     tableOptions.set(name, { ...tableOptions.get(name), [key.toLowerCase()]: value });
   }
   return { tables, tableOptions };

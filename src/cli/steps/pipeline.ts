@@ -1,19 +1,14 @@
-/** The steps that the commands which write to the history have in common. */
-import { TERMINAL } from '../../alerts/delivery/channel.js';
-import { heldBackText } from '../../alerts/render/held-back.js';
+/** Opens the history and the alert channels, for the commands that analyze runs. */
 import { channelsFrom, terminalChannel, type Printer } from '../../app/channels.js';
 import { loadConfig } from '../../app/config.js';
 import { Pipeline } from '../../app/pipeline.js';
-import { heldOfRuns } from '../../alerts/store/summaries.js';
 import type { LockWaiter } from '../../history/database/lock-waiter.js';
 import { storeChoices } from '../../history/retention/policy.js';
 import { Store } from '../../history/store.js';
-import { reaches, type Severity } from '../../model/finding.js';
-import { listOf, plural } from '../../base/format.js';
+import { listOf } from '../../base/format.js';
 import type { Report } from '../../model/report.js';
-import type { RunSummary } from '../../views/schemas/run.js';
 import { oneLine } from '../../report/terminal/style.js';
-import { EXIT, fail, log, print } from '../output.js';
+import { log, print } from '../output.js';
 import type { CommonOptions } from '../options/common.js';
 
 export interface Audience {
@@ -59,37 +54,4 @@ function printerFor({ json }: CommonOptions, audience: Audience): Printer {
     else if (json) print(JSON.stringify(addressed));
     else print(`${[`━━ ${addressed.title}`, ...addressed.lines].map(oneLine).join('\n')}\n`);
   };
-}
-
-export async function deliverAlerts({ alerts }: Pipeline): Promise<void> {
-  const error = await alerts.drain();
-  for (const { channel, alerts: count } of alerts.pendingElsewhere())
-    log(
-      `shufflewatch: ${plural(count, 'alert')} still pending for ${channel}, which this command is not set up to reach.`,
-    );
-  if (!error) return;
-  const kept = ' The report is kept: the next "run", "watch" or "analyze --notify" on this history posts it.';
-  fail(error.message + (error.failure.kind === 'rejected' ? '' : kept));
-}
-
-/** For a command that was asked to post the runs' reports, and would otherwise seem to have. */
-export function tellWhatWasNotPosted(
-  { store, alerts: { reach } }: Pipeline,
-  runs: readonly RunSummary[],
-): void {
-  const runIds = runs.map(({ runId }) => runId);
-  for (const held of heldOfRuns(store, runIds))
-    if (held.channel !== TERMINAL && held.reason !== 'below-severity') log(heldBackText(held));
-  if (reach === 'all') return;
-  const sent =
-    reach === 'none' ? 'Nothing went to Slack' : 'Only what a route sends to a webhook went to Slack';
-  log(`shufflewatch: ${sent}, as SLACK_BOT_TOKEN is not set.`);
-}
-
-export function applyFailOn(runs: readonly RunSummary[], floor: Severity | undefined): void {
-  const matches = runs
-    .flatMap((run) => run.findings)
-    .filter((finding) => floor && reaches(finding.severity, floor));
-  if (matches.length > 0)
-    fail(`${plural(matches.length, 'finding')} of severity ${floor ?? ''} or worse.`, EXIT.failed);
 }

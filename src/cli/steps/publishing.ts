@@ -4,7 +4,7 @@ import { SafetyCopy } from '../../app/sinks/safety-copy.js';
 import { kafkaOf, type CommonOptions } from '../options/common.js';
 import { log } from '../output.js';
 
-/** Where `run` sends its events when brokers are set. Whatever Kafka does, the job goes on. */
+/** Where `run` sends its events when brokers are set. The job goes on even if Kafka fails. */
 export async function publishingSink(options: CommonOptions): Promise<EventSink | undefined> {
   if (!options.brokers?.length) return undefined;
   const config = await loadConfig(options.config);

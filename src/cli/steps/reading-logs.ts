@@ -2,7 +2,7 @@ import type { LogObserver } from '../../app/logs/each-log.js';
 import { ProgressLine, readProgressText } from '../../report/terminal/progress.js';
 import { fail, showsProgress } from '../output.js';
 
-/** Reports the logs that cannot be read, and on a terminal shows how far the others are. */
+/** Reports the logs that cannot be read, and on a terminal shows the progress of the others. */
 export async function readingLogs<T>(read: (observer: LogObserver) => Promise<T>): Promise<T> {
   const line = showsProgress() ? new ProgressLine(process.stderr) : undefined;
   try {

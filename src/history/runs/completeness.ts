@@ -2,7 +2,7 @@ import { plural } from '../../base/format.js';
 import { firstHole, type Range } from '../../base/number-ranges.js';
 import type { StoredRun } from '../scope.js';
 
-interface Signs {
+interface RunState {
   started: number;
   ended: number;
   silent: number;
@@ -13,9 +13,9 @@ interface Signs {
   stagesWithLosses: number;
 }
 
-/** Notes what is known to be missing from a run, so that silence is never taken for health. */
+/** Notes what is known to be missing from a run, so that a lack of findings is never mistaken for health. */
 export function assessCompleteness({ store, run }: StoredRun): void {
-  const signs = store.get<Signs & { gaps: string }>(
+  const state = store.get<RunState & { gaps: string }>(
     `SELECT started_at IS NOT NULL AS started, ended_at IS NOT NULL AS ended, read_problems AS readProblems,
        json_extract(settings, '$."spark.eventLog.excludedPatterns"') AS excluded,
        state = 'silent' AS silent, received, gaps, losses.*
@@ -26,13 +26,13 @@ export function assessCompleteness({ store, run }: StoredRun): void {
     run,
     run,
   );
-  if (!signs) return;
-  const gaps = JSON.stringify(gapsOf(signs));
-  if (gaps !== signs.gaps) store.run('UPDATE sw_runs SET gaps = ? WHERE run = ?', gaps, run);
+  if (!state) return;
+  const gaps = JSON.stringify(gapsOf(state));
+  if (gaps !== state.gaps) store.run('UPDATE sw_runs SET gaps = ? WHERE run = ?', gaps, run);
 }
 
-function gapsOf(signs: Signs): string[] {
-  const { started, ended, silent, received, readProblems, excluded, lostTasks, stagesWithLosses } = signs;
+function gapsOf(state: RunState): string[] {
+  const { started, ended, silent, received, readProblems, excluded, lostTasks, stagesWithLosses } = state;
   const gaps = JSON.parse(readProblems) as string[];
   if (!started) gaps.push("The application's start is missing.");
   if (!ended && silent)

@@ -2,7 +2,7 @@ import { worstFirst, type Finding, type Verdict } from '../../model/finding.js';
 import type { StoredRun } from '../scope.js';
 import { updateTotals } from './problems.js';
 
-/** For a look-up by scope. Without the plus, SQLite takes an index of open findings and reads all of the run's. */
+/** For a look-up by scope. Without the plus, SQLite picks an index of open findings and reads every finding of the run. */
 export const IS_OPEN = "+status = 'open'";
 
 const parseFinding = (json: string): Finding => JSON.parse(json) as Finding;

@@ -24,7 +24,7 @@ export function storeAttempt(
   );
 }
 
-/** The tries at this problem, newest first. */
+/** The fixes that `verify` has tried for this problem, newest first. */
 export function attemptsAt(store: Store, { fingerprint }: Finding): Attempt[] {
   return store
     .all<Omit<Attempt, 'at' | 'settings'> & { at: number; settings: string }>(

@@ -6,8 +6,8 @@ import { html, type Content, type Html } from './html.js';
 import { headline, meter } from './parts.js';
 
 /** Findings quote the job's own names and errors, which can be of any length. */
-const LONGEST_TEXT = 4000;
-const text = (words: string): string => shorten(words, LONGEST_TEXT);
+const MAX_TEXT_LENGTH = 4000;
+const text = (words: string): string => shorten(words, MAX_TEXT_LENGTH);
 
 /** @param queryLink Leads to the charts of the finding's query. */
 export function findingCard(tally: Tally, queryLink: string | undefined): Html {

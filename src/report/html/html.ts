@@ -1,4 +1,4 @@
-/** The only way to make markup: whatever goes into the template is text, unless the template made it. */
+/** The only way to make markup. Every value in a template is escaped, unless it came from another template. */
 import { printable } from '../terminal/style.js';
 
 class Markup {
@@ -19,7 +19,7 @@ export type Html = Markup;
 /** `false`, `null` and `undefined` show nothing. */
 export type Content = Html | string | number | false | null | undefined | readonly Content[];
 
-/** Every attribute's value must stand in quotes. A template's own line breaks are only there for its reader. */
+/** Attribute values must be in quotes. The template's own line breaks and indents become one space. */
 export function html(template: TemplateStringsArray, ...contents: Content[]): Html {
   return new Markup(template.map((part, i) => part.replace(/\n\s*/g, ' ') + sourceOf(contents[i])).join(''));
 }

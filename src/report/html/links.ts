@@ -3,8 +3,8 @@ import type { RunLine } from '../../views/schemas/run.js';
 
 type Parameters = Readonly<Record<string, string | number | undefined>>;
 
-/** A longer name could pass a proxy's limit on a URL. */
-const LONGEST_NAME = 200;
+/** A longer name could exceed a proxy's limit on the length of a URL. */
+const MAX_NAME_LENGTH = 200;
 
 /** The server's addresses. They are relative, so that a proxy can serve the pages under any prefix. */
 export class Links {
@@ -20,10 +20,10 @@ export class Links {
     return this.#to(path, { days, search: search || undefined, page: page === 1 ? undefined : page });
   }
 
-  /** Not a path, in which a job named `..` could never be reached. */
+  /** The name is a parameter, because a job named `..` could not be reached by a path. */
   job({ job, runId }: Pick<RunLine, 'job' | 'runId'>, page = 1): string {
-    const subject = job.length > LONGEST_NAME ? { run: runId } : { name: job };
-    return this.#to('job', { ...subject, page: page === 1 ? undefined : page });
+    const parameters = job.length > MAX_NAME_LENGTH ? { run: runId } : { name: job };
+    return this.#to('job', { ...parameters, page: page === 1 ? undefined : page });
   }
 
   run(runId: string, query?: string): string {

@@ -4,7 +4,7 @@ import { html, type Content } from './html.js';
 import type { Links } from './links.js';
 import { STYLESHEET } from './stylesheet.js';
 
-/** Nothing loads and nothing runs. Only our own stylesheet applies, so no `style` attribute does either. */
+/** Lets nothing load or run. Only our own stylesheet applies, so `style` attributes have no effect. */
 export const CONTENT_POLICY = [
   "default-src 'none'",
   `style-src 'sha256-${createHash('sha256').update(STYLESHEET).digest('base64')}'`,
@@ -12,14 +12,14 @@ export const CONTENT_POLICY = [
   "form-action 'self'",
 ].join('; ');
 
-/** How every page starts, by which an earlier report is told from somebody's other file. */
+/** Every page starts with this, which is how `report` recognizes a file that it may replace. */
 export const PAGE_START = '<!doctype html><html lang="en"><head><meta charset="utf-8">';
 
 interface Frame {
   readonly title: string;
-  /** A file has none. */
+  /** Absent in a report file, which has no server to link to. */
   readonly links?: Links;
-  /** The same data for a program. */
+  /** The address of the same data as JSON. */
   readonly json?: string;
 }
 
@@ -37,7 +37,7 @@ export function page({ title, links, json }: Frame, main: Content): string {
   return `${PAGE_START}${head.toString()}<style>${STYLESHEET}</style></head>${body.toString()}</html>`;
 }
 
-export function faultPage(title: string, message: string, links: Links): string {
+export function errorPage(title: string, message: string, links: Links): string {
   return page(
     { title, links },
     html`<h1>${title}</h1>

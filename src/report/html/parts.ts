@@ -1,4 +1,4 @@
-/** The small pieces that several pages share. */
+/** The small parts that several pages share. */
 import type { Headline } from '../../views/schemas/finding.js';
 import type { RunLine } from '../../views/schemas/run.js';
 import type { Span } from '../../views/schemas/common.js';
@@ -9,15 +9,16 @@ import { html, type Content, type Html } from './html.js';
 export const nameOf = (name: string): string => shorten(name, 200) || '(no name)';
 export const timeOf = (iso: string | null): string => formatTime(Date.parse(iso ?? ''));
 const DASH = '–';
-export const dash = (ms: number | null): string => (ms ? formatMs(ms) : DASH);
+/** A dash stands for a time that is unknown, and for no waste. */
+export const durationOrDash = (ms: number | null): string => (ms ? formatMs(ms) : DASH);
 
 /** Charts are drawn in percentages, so that they fit any width while their text keeps its size. */
 export const percent = (share: number): string =>
   `${Number((100 * Math.min(1, Math.max(0, share || 0))).toFixed(2))}%`;
 
-/** Wide enough to see, however short. */
-export function spanRect({ startMs, ms }: Span, totalMs: number, kind: string, least = 0.004): Html {
-  const width = Math.max(ms / totalMs || 0, least);
+/** A bar for a span, at least `minWidth` wide so that it stays visible. */
+export function spanRect({ startMs, ms }: Span, totalMs: number, kind: string, minWidth = 0.004): Html {
+  const width = Math.max(ms / totalMs || 0, minWidth);
   const x = Math.min(startMs / totalMs, 1 - width);
   return html`<rect class="${kind}" x="${percent(x)}" width="${percent(width)}" height="100%" />`;
 }
@@ -47,7 +48,7 @@ export function headline({ severity, rule, cause }: Pick<Headline, 'severity' | 
   return html`<span class="severity ${severity}">${severity}</span> ${cause ? `${rule} (${cause})` : rule}`;
 }
 
-/** Silence is called health only for a run that is complete and was checked in full. */
+/** Says a plain "No findings" only for a run that is complete and was checked in full. */
 export function verdict({ findings: [worst, ...others], unchecked, complete }: RunLine): Html {
   if (worst) return html`${headline(worst)}${others.length > 0 && ` and ${others.length} more`}`;
   if (unchecked > 0)

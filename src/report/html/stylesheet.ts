@@ -1,4 +1,4 @@
-/** Plan lines deeper than this are indented no further. */
+/** Plan lines below this depth all get the same indent. */
 export const DEEPEST_INDENT = 40;
 
 const indents = Array.from({ length: DEEPEST_INDENT + 1 }, (_, depth) => `.d${depth}{--depth:${depth}}`);

@@ -1,8 +1,8 @@
-/** Text of any length, a piece at a time, so that printing it needs little memory. */
+/** Splits output of any length into pieces, so that printing it needs little memory. */
 
 const PIECE_LENGTH = 64 * 1024;
 
-/** Joins short texts into pieces that are worth a write. A failure loses only the texts of the last piece. */
+/** Joins short texts into pieces, to save writes. If the source throws, only the unfinished piece is lost. */
 export function* piecesOf(texts: Iterable<string>): Generator<string> {
   let piece = '';
   for (const text of texts) {
@@ -19,7 +19,7 @@ export interface JsonLayout {
   readonly close: string;
 }
 
-/** A JSON array of items that are JSON already. If they fail after some were given, it is closed first. */
+/** A JSON array of items that are JSON already. If the source throws after some output, the array is closed first. */
 export function* jsonArrayOf(
   items: Iterable<string>,
   { open, separator, close }: JsonLayout,

@@ -1,4 +1,4 @@
-/** One line that shows how far the work is, and is gone afterwards. */
+/** A line that shows progress, and is erased when the work ends. */
 import { formatBytes, formatCount } from '../../base/format.js';
 import { EVENT } from '../../spark/events/event-names.js';
 import type { SparkEvent } from '../../spark/events/events.js';
@@ -75,15 +75,15 @@ export class StageProgress {
 }
 
 export interface ReadProgress {
-  /** From 1. */
+  /** The number of the current log, from 1. */
   readonly log: number;
   readonly logs: number;
-  /** Of this log, as it is stored. */
+  /** Bytes of the current log, before decompression. */
   readonly bytesRead: number;
   readonly bytes: number;
 }
 
-/** A pipe has no size, and a live log outgrows the one that it had. */
+/** A pipe has no size, and a live log can grow past the size that it had at the start. */
 export function readProgressText({ log, logs, bytesRead, bytes }: ReadProgress): string {
   const read = formatBytes(bytesRead);
   const share = bytesRead <= bytes ? `${bar(bytesRead, bytes)} ${read} of ${formatBytes(bytes)}` : read;

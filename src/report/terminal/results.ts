@@ -16,7 +16,7 @@ interface Result {
   readonly pieces: () => AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
 }
 
-/** The top of a result. Only those rows are read. */
+/** The first rows of a result. The rest are not read. */
 export async function renderResult({ columns, types, rowCount, pieces }: Result): Promise<string> {
   const top: Row[] = [];
   for await (const piece of pieces())
@@ -32,15 +32,15 @@ export async function renderResult({ columns, types, rowCount, pieces }: Result)
 }
 
 export interface JsonOptions {
-  /** For a person: each row gets a line. Otherwise a line ends with each piece, so that `head` has an end to find. */
+  /** Puts each row on its own line. Otherwise each piece ends a line, so that `head` need not read everything. */
   readonly isPretty: boolean;
   /** Cuts the output short. */
   readonly signal: AbortSignal;
-  /** Hears why the output was cut short. */
+  /** Called with the reason if the output is cut short. */
   readonly onCut: (message: string) => void;
 }
 
-/** The array of `results`. Cut short, it is still JSON: the result at hand counts its `omittedRows`, and an error follows. */
+/** The `results` array. It stays valid JSON if it is cut short: the current result gets `omittedRows`, and an error follows. */
 export async function* resultsAsJson(
   results: readonly (Result | { readonly error: string })[],
   options: JsonOptions,
@@ -60,7 +60,7 @@ export async function* resultsAsJson(
   yield ']';
 }
 
-/** Returns the reason, if it had to omit rows. */
+/** Returns the reason if rows had to be omitted. */
 async function* resultAsJson(
   { columns, types, plan, rowCount, pieces }: Result,
   { isPretty, signal }: JsonOptions,

@@ -3,7 +3,7 @@ import Papa from 'papaparse';
 import type { Cell, Table } from '../../views/sql.js';
 import { jsonArrayOf, piecesOf } from './pieces.js';
 
-/** What a spreadsheet would run. A whole number is text here only because a double cannot hold it. */
+/** Text that a spreadsheet would run as a formula. A negative integer too large for a double is text too, but harmless. */
 const FORMULA = /^(?!-\d+$)(\s*[=+\-@＝＋－＠]|[\t\r])/;
 
 export function csvOf({ columns, rows }: Table): Generator<string> {

@@ -11,6 +11,7 @@ import { formatBytes, formatCount, formatMs, listOf, plural } from '../../base/f
 import { formatTime } from '../../base/time-spans.js';
 import {
   bytesText,
+  coreTimeText,
   inputText,
   listing,
   queryTitle,
@@ -25,13 +26,13 @@ import { oneLine } from './style.js';
 const STAGE_COLUMNS = [
   'stage',
   'work',
-  'AQE read',
+  'AQE',
   'tasks',
   'took',
   'core time',
   'input',
-  'shuffle in',
-  'shuffle out',
+  'shuffle read',
+  'shuffle write',
   'spill',
 ];
 
@@ -61,7 +62,7 @@ export function renderDetails(details: RunDetails): string {
       listing(
         alerts.map(({ channel, kind, status, reason }) => [
           channel,
-          `${kind} ${status}${reason ? `: ${reason}` : ''}`,
+          `${kind}: ${status}${reason ? ` (${reason})` : ''}`,
         ]),
       ),
     ),
@@ -73,8 +74,9 @@ export function renderDetails(details: RunDetails): string {
 function renderQuery(query: QuerySummary): string {
   const facts = [
     query.status,
-    formatMs(query.ms),
-    `${formatMs(query.coreMs)} of core time on ${plural(query.cores, 'core')}`,
+    `took ${formatMs(query.ms)}`,
+    `core time ${coreTimeText(query.coreMs)}`,
+    plural(query.cores, 'core'),
     inputText(query) && `read ${inputText(query)}`,
     query.adaptive && 'with AQE',
   ];
@@ -105,7 +107,7 @@ function stageRow(stage: StageSummary): string[] {
     stage.reads.join(', '),
     formatCount(stage.tasks),
     formatMs(stage.ms),
-    formatMs(stage.coreMs),
+    coreTimeText(stage.coreMs),
     inputText(stage),
     ...[stage.shuffleReadBytes, stage.shuffleWriteBytes, stage.spillDiskBytes].map(bytesText),
   ];

@@ -1,4 +1,4 @@
-/** What `diff` prints. Every figure reads "before → after", or stands alone where it is the same. */
+/** What `diff` prints. A figure that changed reads "before → after". Any other is printed once. */
 import {
   joinKeysOf,
   type JoinSummary,
@@ -16,6 +16,7 @@ import { sum } from '../../base/statistics.js';
 import { formatTime } from '../../base/time-spans.js';
 import {
   bytesText,
+  coreTimeText,
   inputText,
   listing,
   queryTitle,
@@ -23,20 +24,20 @@ import {
   sparseTable,
   strategyText,
   workText,
+  wrap,
 } from './sections.js';
 import { oneLine, styled } from './style.js';
-import { wrap } from './run.js';
 
-const STAGE_COLUMNS = ['stage', 'work', 'AQE read', 'tasks', 'core time', 'input', 'shuffle out', 'spill'];
+const STAGE_COLUMNS = ['stage', 'work', 'AQE', 'tasks', 'core time', 'input', 'shuffle write', 'spill'];
 
-/** Two runs of the same work differ by this much. */
+/** Two runs of the same work can differ by this much without any cause. */
 const NOISE_FACTOR = 1.2;
 const NOISE_MS = 1000;
 
-/** Of the queries that changed, the `limit` that changed most. */
+/** Shows the `limit` queries that changed most. */
 export function renderComparison(comparison: RunComparison, limit: number): string {
   const { before, after, settings, findings, queries } = comparison;
-  const changed = queries.filter((query) => hasNewShape(query) || hasMoved(query));
+  const changed = queries.filter((query) => hasChangedStructure(query) || hasChangedFigures(query));
   const shown = new Set(changed.toSorted(mostChangedFirst).slice(0, limit));
   const [omitted, same] = [changed.length - shown.size, queries.length - changed.length];
   return [
@@ -51,22 +52,28 @@ export function renderComparison(comparison: RunComparison, limit: number): stri
     ...changed.filter((query) => shown.has(query)).map(renderQuery),
     omitted > 0 && `${plural(omitted, 'more query', 'more queries')} changed. --limit shows more.`,
     same > 0 &&
-      `${plural(same, 'query', 'queries')} ran as before: the same plan, and about the same time and input.`,
+      `${plural(same, 'query', 'queries')} ran as before, with the same plan and about the same time and input.`,
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-/** Where one run lacks the thing, the other's figure stands alone. */
+/** If only one run has the item, prints that run's figure alone. */
 function change<T>({ before, after }: Pair<T>, text: (item: T) => string): string {
   const texts = new Set([before, after].flatMap((item) => (item === null ? [] : text(item))));
   return texts.size > 1 ? [...texts].map((each) => each || 'none').join(' → ') : [...texts].join();
 }
 
-const fateOf = ({ before, after }: Pair<unknown>): string => (before ? (after ? '' : 'gone') : 'new');
+/** For a figure that tasks report. A run whose log has no such tasks shows "unknown", where "none" would be a guess. */
+function measuredChange<T extends Pick<Timing, 'coreMs'>>(pair: Pair<T>, text: (item: T) => string): string {
+  if (change(pair, text) === '') return '';
+  return change(pair, (item) => text(item) || (item.coreMs > 0 ? '' : 'unknown'));
+}
 
-function withFate(pair: Pair<unknown>, text: string): string {
-  return [text, fateOf(pair) && `(${fateOf(pair)})`].filter(Boolean).join(' ');
+const newOrGone = ({ before, after }: Pair<unknown>): string => (before ? (after ? '' : 'gone') : 'new');
+
+function markIfNewOrGone(pair: Pair<unknown>, text: string): string {
+  return [text, newOrGone(pair) && `(${newOrGone(pair)})`].filter(Boolean).join(' ');
 }
 
 function totalsOf(runs: RunComparison): [string, string][] {
@@ -80,13 +87,13 @@ function totalsOf(runs: RunComparison): [string, string][] {
     Started: change(runs, ({ startedAt }) => formatTime(Date.parse(startedAt ?? ''))),
     Spark: change(runs, ({ sparkVersion }) => sparkVersion ?? 'unknown'),
     Took: change(runs, ({ durationMs }) => (durationMs === null ? 'unknown' : formatMs(durationMs))),
-    'Core time': change(spent, ({ coreMs }) => formatMs(coreMs)),
-    Input: change(spent, inputText) || 'none',
+    'Core time': change(spent, ({ coreMs }) => coreTimeText(coreMs)),
+    Input: measuredChange(spent, inputText),
     Stages: change(runs, ({ stages }) => formatCount(stages)),
-  });
+  }).filter(([, text]) => text !== '');
 }
 
-/** Without them, what one run lacks or could not check would read as a change. */
+/** Without these notes, something that one run's log lacks would look like a change. */
 function notesOn(which: string, { warnings }: RunSummary): string[] {
   return warnings.flatMap((warning) => wrap(`${which}: ${warning}`));
 }
@@ -103,19 +110,22 @@ function findingLines(pair: Pair<Finding>): string[] {
     ({ severity, rule, cause }) => `${severity} ${rule}${cause ? ` (${cause})` : ''}`,
   );
   const summary = wrap((pair.after ?? pair.before)?.summary ?? '');
-  return [`${(fateOf(pair) || 'still').padEnd(6)} ${title}`, ...summary.map((line) => `       ${line}`)];
+  return [
+    `${(newOrGone(pair) || 'in both').padEnd(8)} ${title}`,
+    ...summary.map((line) => `         ${line}`),
+  ];
 }
 
-function hasNewShape(query: QueryComparison): boolean {
+function hasChangedStructure(query: QueryComparison): boolean {
   const { before, after, settings, changes, joins, stages } = query;
   return (
     before?.status !== after?.status ||
     settings.length + changes.length > 0 ||
-    [...joins, ...stages].some(fateOf)
+    [...joins, ...stages].some(newOrGone)
   );
 }
 
-function hasMoved({ before, after }: QueryComparison): boolean {
+function hasChangedFigures({ before, after }: QueryComparison): boolean {
   const moved = (measure: keyof Timing, least: number): boolean => {
     const [was, is] = [before?.[measure] ?? 0, after?.[measure] ?? 0];
     return Math.abs(is - was) >= least && Math.max(was, is) > Math.min(was, is) * NOISE_FACTOR;
@@ -134,30 +144,31 @@ function mostChangedFirst(a: QueryComparison, b: QueryComparison): number {
 function renderQuery(query: QueryComparison): string {
   const totals = query.after ?? query.before;
   if (!totals) return '';
+  const input = measuredChange(query, inputText);
   const facts = [
     change(query, ({ status }) => status),
     `took ${change(query, ({ ms }) => formatMs(ms))}`,
-    `core time ${change(query, ({ coreMs }) => formatMs(coreMs))}`,
+    `core time ${change(query, ({ coreMs }) => coreTimeText(coreMs))}`,
     `cores ${change(query, ({ cores }) => formatCount(cores))}`,
-    `input ${change(query, inputText) || 'none'}`,
-  ];
+    input && `input ${input}`,
+  ].filter(Boolean);
   const title = queryTitle(
     change(query, ({ id }) => String(id ?? '')),
     totals,
   );
-  if (fateOf(query)) return section(withFate(query, title), [facts.join(' · ')]);
+  if (newOrGone(query)) return section(markIfNewOrGone(query, title), [facts.join(' · ')]);
   return section(title, [
     facts.join(' · '),
     ...settingLines(query.settings),
     ...query.changes.flatMap(wrap),
-    ...query.joins.filter(fateOf).map(joinLine),
+    ...query.joins.filter(newOrGone).map(joinLine),
     sparseTable(STAGE_COLUMNS, query.stages.map(stageRow)),
   ]);
 }
 
 function joinLine(pair: Pair<JoinSummary>): string {
   return oneLine(
-    withFate(
+    markIfNewOrGone(
       pair,
       change(pair, (join) => `Join on ${joinKeysOf(join)}, ${strategyText(join)}`),
     ),
@@ -167,16 +178,16 @@ function joinLine(pair: Pair<JoinSummary>): string {
 function stageRow(pair: Pair<StageSummary>): string[] {
   const stage = pair.after ?? pair.before;
   return [
-    withFate(
+    markIfNewOrGone(
       pair,
       change(pair, ({ id }) => String(id)),
     ),
     stage ? workText(stage) : '',
     change(pair, ({ reads }) => reads.join(', ')),
     change(pair, ({ tasks }) => formatCount(tasks)),
-    change(pair, ({ coreMs }) => formatMs(coreMs)),
-    change(pair, inputText),
-    change(pair, ({ shuffleWriteBytes }) => bytesText(shuffleWriteBytes)),
-    change(pair, ({ spillDiskBytes }) => bytesText(spillDiskBytes)),
+    change(pair, ({ coreMs }) => coreTimeText(coreMs)),
+    measuredChange(pair, inputText),
+    measuredChange(pair, ({ shuffleWriteBytes }) => bytesText(shuffleWriteBytes)),
+    measuredChange(pair, ({ spillDiskBytes }) => bytesText(spillDiskBytes)),
   ];
 }

@@ -2,17 +2,17 @@ import type { Severity } from '../../model/finding.js';
 import { formatMs, plural } from '../../base/format.js';
 import { problemsOf, type Problem, type Report } from '../../model/report.js';
 import type { RunSummary } from '../../views/schemas/run.js';
+import { wrap } from './sections.js';
 import { oneLine, printable, styled } from './style.js';
 import { renderTable } from './table.js';
 
-const WIDTH = 100;
 const LABEL_WIDTH = 10;
 const COLOURS = { critical: 'red', warning: 'yellow', info: 'blue' } as const satisfies Record<
   Severity,
   string
 >;
 
-/** A run with its findings. Unless it is `full`, info gets only a paragraph, and settings only one form. */
+/** A run with its findings. Only the `full` report details info findings, and gives fingerprints and every form of the settings. */
 export function renderRun(run: RunSummary, { full = false } = {}): string {
   const facts = [
     run.attempt === null ? run.id : `${run.id} attempt ${run.attempt}`,
@@ -22,8 +22,7 @@ export function renderRun(run: RunSummary, { full = false } = {}): string {
     ...(run.durationMs === null ? [] : [formatMs(run.durationMs)]),
   ];
   const problems = problemsOf(run.findings).map((problem) => {
-    if (full)
-      return renderProblem({ ...problem, snippets: problem.snippets.toSpliced(1, 0, ...problem.otherForms) });
+    if (full) return renderProblem(inFull(problem));
     return problem.severity === 'info' ? renderHeadline(problem) : renderProblem(problem);
   });
   const verdict = run.warnings.length > 0 ? 'No findings in what could be checked.' : 'No findings.';
@@ -37,7 +36,7 @@ export function renderReport({ job, runId, appId, problems }: Report): string {
   const body =
     problems.length > 0
       ? problems.map(renderProblem)
-      : ['What was reported for this run turned out to be harmless.'];
+      : ['The findings that were reported for this run have been withdrawn.'];
   return [heading(job, runId, [appId]), ...body].join('\n\n');
 }
 
@@ -64,6 +63,15 @@ function heading(name: string, runId: string, facts: readonly string[]): string 
   return `${styled('bold', `━━ ${oneLine(name)}`)}  run ${oneLine(runId)}\n${styled('dim', oneLine(facts.join(' · ')))}`;
 }
 
+function inFull(problem: Problem): Problem {
+  const { evidence, fingerprint, snippets, otherForms } = problem;
+  return {
+    ...problem,
+    evidence: [...evidence, { label: 'Fingerprint', value: fingerprint, isQuoted: false }],
+    snippets: snippets.toSpliced(1, 0, ...otherForms),
+  };
+}
+
 function renderHeadline({ severity, title, summary }: Problem): string {
   const mark = styled([COLOURS[severity], 'bold'], severity.toUpperCase().padEnd(LABEL_WIDTH));
   return `${mark}${styled('bold', title)}\n${labelled('', wrap(summary))}`;
@@ -88,8 +96,4 @@ function renderProblem(problem: Problem): string {
 
 function labelled(label: string, lines: readonly string[]): string {
   return styled('dim', label.padEnd(LABEL_WIDTH)) + lines.join(`\n${' '.repeat(LABEL_WIDTH)}`);
-}
-
-export function wrap(text: string): string[] {
-  return oneLine(text).match(new RegExp(`\\S.{0,${WIDTH - LABEL_WIDTH - 1}}(?=\\s|$)|\\S+`, 'gu')) ?? [];
 }

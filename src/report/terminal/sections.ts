@@ -1,24 +1,28 @@
-/** The pieces that `history RUN` and `diff` are both laid out from. */
+/** The parts that several terminal reports are built from. */
 import {
   STRATEGY_NAMES,
   type JoinSummary,
   type QueryTotals,
   type StageSummary,
 } from '../../model/comparison.js';
-import { formatBytes, listOf, plural, shorten } from '../../base/format.js';
+import { formatBytes, formatMs, listOf, plural, shorten } from '../../base/format.js';
 import { oneLine, styled } from './style.js';
 import { renderTable } from './table.js';
 
+/** With a label or an indent before it, a wrapped line fits 100 columns. */
+const LINE = /\S.{0,89}(?=\s|$)|\S+/gu;
 const MAX_DESCRIPTION_LENGTH = 80;
-const MAX_WORK_LENGTH = 50;
+const MAX_WORK_LENGTH = 52;
 
-/** Nothing, if there is nothing to say. */
+export const wrap = (text: string): string[] => oneLine(text).match(LINE) ?? [];
+
+/** A title over indented lines. Empty if there are no lines. */
 export function section(title: string, parts: readonly string[]): string {
   const body = parts.filter(Boolean).join('\n');
   return body && `${styled('bold', oneLine(title))}\n${body.replace(/^/gm, '  ')}`;
 }
 
-/** Without the columns that are empty in every row. */
+/** A table without the columns that are empty in every row. */
 export function sparseTable(columns: readonly string[], rows: readonly (readonly string[])[]): string {
   const filled = (_: string, i: number): boolean => rows.some((row) => row[i]);
   if (rows.length === 0) return '';
@@ -36,7 +40,7 @@ export function listing(entries: readonly (readonly [string, string])[]): string
 
 export function queryTitle(id: string, { description }: QueryTotals): string {
   const text = shorten(oneLine(description), MAX_DESCRIPTION_LENGTH);
-  return `${id ? `Query ${id}` : 'Outside SQL'}${text && `: ${text}`}`;
+  return `${id ? `Query ${id}` : 'Spark job outside SQL'}${text && `: ${text}`}`;
 }
 
 /** A `range()` has rows and no bytes. */
@@ -47,11 +51,14 @@ export function inputText({
   return inputBytes > 0 ? formatBytes(inputBytes) : inputRecords > 0 ? plural(inputRecords, 'row') : '';
 }
 
+/** Core time is summed over the tasks that succeeded, so it is 0 only if the log reports none. */
+export const coreTimeText = (coreMs: number): string => (coreMs > 0 ? formatMs(coreMs) : 'unknown');
+
 export const bytesText = (bytes: number): string => (bytes > 0 ? formatBytes(bytes) : '');
 
 export function workText({ work, tables }: StageSummary): string {
   return shorten(
-    tables.length > 0 ? `${work}, of ${listOf(tables.map(lastPart), 2)}` : work,
+    tables.length > 0 ? `${work}, from ${listOf(tables.map(lastPart), 2)}` : work,
     MAX_WORK_LENGTH,
   );
 }
@@ -59,10 +66,10 @@ export function workText({ work, tables }: StageSummary): string {
 export function strategyText({ strategy, planned, split }: JoinSummary): string {
   const notes = [
     planned && planned !== strategy && `planned as ${STRATEGY_NAMES[planned]}`,
-    split && 'skew split',
+    split && 'skewed partitions split',
   ];
-  const said = notes.filter(Boolean).join(', ');
-  return STRATEGY_NAMES[strategy] + (said && ` (${said})`);
+  const text = notes.filter(Boolean).join(', ');
+  return STRATEGY_NAMES[strategy] + (text && ` (${text})`);
 }
 
 const lastPart = (table: string): string => table.replace(/^(\w+\.)+(?=\w+$)/, '');

@@ -14,7 +14,7 @@ export function printable(text: string): string {
   return text.replace(CONTROL, (char) => (char === '\t' ? ' ' : '�'));
 }
 
-/** The same for JSON, where an escape keeps the value whole. */
+/** As `printable`, but escapes the characters, so that the JSON keeps its value. */
 export function printableJson(json: string): string {
   return json.replace(CONTROL, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

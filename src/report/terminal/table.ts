@@ -2,7 +2,7 @@ import { shorten } from '../../base/format.js';
 import { oneLine, styled } from './style.js';
 
 const MAX_CELL_LENGTH = 200;
-/** Their values may come as strings, which keep every digit. */
+/** Values of these types can arrive as strings, so that no digit is lost. */
 const NUMERIC_TYPE = /^(decimal|bigint|float|double)/;
 
 /** Columns under a ruled heading. A column of numbers is aligned to the right, as is one whose SQL type is numeric. */
@@ -28,7 +28,7 @@ export function renderTable(
   return [styled('bold', heading), styled('dim', rule), ...body].join('\n');
 }
 
-/** As a table shows it: on one line, and cut if it is long. */
+/** A value on one line, shortened if it is long. */
 export function cellText(value: unknown): string {
   if (value === null) return 'NULL';
   return oneLine(shorten(typeof value === 'string' ? value : JSON.stringify(value), MAX_CELL_LENGTH));

@@ -1,17 +1,18 @@
 import { formatBytes, formatCount, formatMs, formatRatio, plural, shorten } from '../../base/format.js';
-import { median } from '../../base/statistics.js';
+import { median, ratio } from '../../base/statistics.js';
 import {
   type Comparison,
   type EffectComparison,
   type FindingChange,
   type Measures,
+  type Speed,
   spreadOf,
   titleOf,
   type Verification,
 } from '../../model/verification.js';
 import { ENGINE_NAMES } from '../../model/engine-name.js';
-import { withoutIds } from '../../spark/plan/text.js';
-import { diffPlans, type PlanLine } from '../plan-diff.js';
+import { diffPlans, type DiffLine } from '../plan-diff.js';
+import { section } from './sections.js';
 import { oneLine, styled } from './style.js';
 import { renderTable } from './table.js';
 
@@ -29,7 +30,7 @@ export function renderVerification(verification: Verification): string {
     section('Findings', findings.map(findingLine)),
     section('Rows', results.flatMap(comparisonLines)),
     section('Effects and order', effects.map(effectLine)),
-    after ? section('Measured', measureLines(before, after)) : '',
+    after ? section('Measurements', measureLines(before, after)) : '',
     after ? section('Final plan', planLines(before, after)) : '',
     section('Notes', notes.map(oneLine)),
     conclusionOf(verification),
@@ -38,13 +39,9 @@ export function renderVerification(verification: Verification): string {
     .join('\n\n');
 }
 
-function section(title: string, lines: readonly string[]): string {
-  return lines.length === 0 ? '' : [styled('bold', title), ...lines.map((line) => `  ${line}`)].join('\n');
-}
-
 function findingLine({ status, finding: { rule, cause, summary } }: FindingChange): string {
   const mark = styled(status === 'cured' ? 'green' : 'red', status.padEnd(10));
-  return `${mark}${rule}${cause === null ? '' : ` (${cause})`}\n${' '.repeat(12)}${oneLine(summary)}`;
+  return `${mark}${rule}${cause === null ? '' : ` (${cause})`}\n${' '.repeat(10)}${oneLine(summary)}`;
 }
 
 function comparisonLines({
@@ -58,30 +55,30 @@ function comparisonLines({
   onlyAfter,
 }: Comparison): string[] {
   const count = (rows: number | null): string => (rows === null ? 'absent' : plural(rows, 'row'));
-  const told = {
+  const texts = {
     equal: `${count(rowsBefore)}, all equal`,
-    close: `${count(rowsBefore)}, equal but for ${tiesAtLimit ? 'rows that tie at the LIMIT' : 'floating-point rounding'}`,
+    close: `${count(rowsBefore)}, equal except for ${tiesAtLimit ? 'rows that tie at the LIMIT' : 'floating-point rounding'}`,
     different: `DIFFERENT: ${mismatch ?? `${count(rowsBefore)} before, ${count(rowsAfter)} after`}`,
   };
   const samples = (label: string, rows: readonly unknown[]): string[] =>
     rows.map((row) => shorten(`  ${label} ${JSON.stringify(row)}`, LINE_LENGTH));
   return [
-    `${name}: ${told[status]}`,
+    `${name}: ${texts[status]}`,
     ...samples('only before', onlyBefore),
     ...samples('only after ', onlyAfter),
   ].map(oneLine);
 }
 
-/** The conclusion says how each aspect differs. */
+/** Names only the aspects that differ. The conclusion gives their values. */
 function effectLine(effect: EffectComparison): string {
-  const told = {
+  const texts = {
     equal: effect.kind === 'result' ? 'in the same order' : 'the same',
     different: `DIFFERENT: ${effect.differences.map(({ aspect }) => aspect).join(', ')}`,
     missing: 'MISSING from the changed job',
     extra: 'ONLY in the changed job',
     unproved: 'its order could not be compared',
   };
-  return oneLine(`${titleOf(effect)}: ${told[effect.status]}`);
+  return oneLine(`${titleOf(effect)}: ${texts[effect.status]}`);
 }
 
 function measureLines(before: Measures, after: Measures): string[] {
@@ -97,10 +94,10 @@ function measureLines(before: Measures, after: Measures): string[] {
     row('Shuffled', ({ shuffleBytes }) => formatBytes(shuffleBytes)),
     row('Spilled', ({ spillBytes }) => formatBytes(spillBytes)),
     row('Median time', ({ timesMs }) => (timesMs.length > 0 ? formatMs(median(timesMs)) : 'failed')),
-    row('Spread', ({ timesMs }) =>
+    row('Spread of the times', ({ timesMs }) =>
       timesMs.length > 1 ? `${formatMs(spreadOf(timesMs))} in ${timesMs.length} runs` : '',
     ),
-    row('Readers checked', ({ readersChecked }) => formatCount(readersChecked)),
+    row('Shuffle reads checked', ({ readersChecked }) => formatCount(readersChecked)),
   ];
   return renderTable(['', 'before', 'after'], rows).split('\n');
 }
@@ -117,15 +114,13 @@ function planLines(before: Measures, after: Measures): string[] {
   });
   if (shown.length === 0) return ['The operators are the same.'];
   return shown.length > MAX_PLAN_LINES
-    ? [...shown.slice(0, MAX_PLAN_LINES), '… (--json has both plans whole)']
+    ? [...shown.slice(0, MAX_PLAN_LINES), '… (--json has both plans in full)']
     : shown;
 }
 
-function planLine(line: PlanLine): string {
-  const text = shorten(
-    oneLine(withoutIds(line.change === 'removed' ? line.before : line.after)),
-    LINE_LENGTH,
-  );
+function planLine(line: DiffLine): string {
+  const { depth, identity } = line.change === 'removed' ? line.before : line.after;
+  const text = shorten('  '.repeat(depth) + oneLine(identity), LINE_LENGTH);
   if (line.change === 'same') return `  ${text}`;
   return line.change === 'added' ? styled('green', `+ ${text}`) : styled('red', `- ${text}`);
 }
@@ -136,15 +131,25 @@ function conclusionOf({ passed, faults, findings, before, after, speed }: Verifi
       '\n',
     );
   if (!after) return 'No findings, so there is nothing to verify.';
-  const ratio = median(before.timesMs) / median(after.timesMs);
-  const pace = {
-    faster: `It is ${formatRatio(ratio)} as fast.`,
-    slower: `It is slower: it takes ${formatRatio(1 / ratio)} as long.`,
-    unclear: 'It is no faster: the difference is within the spread.',
-    untimed: 'There were too few runs to tell whether it is faster.',
-  };
   const cure = findings.length > 0 ? 'no finding is left' : 'there was no finding before or after';
-  const gist =
-    before.error === null ? `The rows are the same, and ${cure}. ${pace[speed]}` : 'The job no longer fails.';
-  return `${styled(['green', 'bold'], 'VERIFIED')}  ${gist}`;
+  const verdict =
+    before.error === null
+      ? `The rows are the same, and ${cure}. ${speedText(speed, before, after)}`
+      : 'The job no longer fails.';
+  return `${styled(['green', 'bold'], 'VERIFIED')}  ${verdict}`;
+}
+
+function speedText(speed: Speed, before: Measures, after: Measures): string {
+  const medians = [median(before.timesMs), median(after.timesMs)];
+  const factor = ratio(Math.max(...medians), Math.min(...medians));
+  switch (speed) {
+    case 'faster':
+      return `The changed job is ${factor ? `${formatRatio(factor)} as fast` : 'faster'}.`;
+    case 'slower':
+      return `The changed job is slower${factor ? `: it takes ${formatRatio(factor)} as long` : ''}.`;
+    case 'unclear':
+      return 'The changed job is no faster: the difference is within the spread of the times.';
+    case 'untimed':
+      return 'There were too few runs to tell whether the changed job is faster.';
+  }
 }

@@ -6,7 +6,7 @@ import { talliesOf } from '../../history/runs/problems.js';
 import type { StoredRun } from '../../history/scope.js';
 import { wasteOfRun } from '../../model/cost.js';
 import type { Finding } from '../../model/finding.js';
-import { isForeign } from '../../spark/plan/nodes.js';
+import { isForeign } from '../../spark/plan/kinds.js';
 import { nodesOf } from '../../spark/plan/tree.js';
 import { isoTime } from '../iso-time.js';
 import { shortList } from '../paging.js';

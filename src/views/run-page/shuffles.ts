@@ -1,41 +1,36 @@
-import type { QueryFacts } from '../../model/facts.js';
 import { shorten } from '../../base/format.js';
-import { isShuffle, isShuffleReader, shuffleOf } from '../../spark/plan/nodes.js';
-import { withoutIds } from '../../spark/plan/text.js';
-import { nodesOf, type PlanNode } from '../../spark/plan/tree.js';
+import { ADAPTATIONS } from '../../model/comparison.js';
+import type { QueryFacts } from '../../model/facts.js';
+import { withoutIds } from '../../spark/plan/expressions.js';
+import { isShuffle, isShuffleRead } from '../../spark/plan/kinds.js';
+import type { Shuffle as Exchange } from '../../spark/plan/operator.js';
+import { nodesOf } from '../../spark/plan/tree.js';
 import { shortList } from '../paging.js';
 import type { Shuffle, Shuffles } from '../schemas/charts.js';
 
 const MAX_SHUFFLES = 12;
-const WRITTEN = 'shuffle bytes written';
+const MAX_KEYS_LENGTH = 200;
 
-/** A shuffle into one partition has nothing to coalesce, and is left out. A reused one counts for each reader. */
+/** A reused shuffle is listed once for each reader. A shuffle into one partition has nothing to coalesce, and is left out. */
 export function shufflesOf(query: QueryFacts): Shuffles {
-  const writers = new Map(
-    query.stages.map(({ id, fragment }) => [fragment?.output?.metrics.get(WRITTEN), id]),
-  );
-  writers.delete(undefined);
-  const reads = (query.plan ? nodesOf(query.plan, (node) => !node.reused) : [])
+  const shuffles = (query.plan ? nodesOf(query.plan, (node) => !node.reused) : [])
     .filter(isShuffle)
-    .map((shuffle) => ({
-      ...readOf(query, shuffle),
-      stage: writers.get(shuffle.metrics.get(WRITTEN)) ?? null,
-    }))
-    .filter(({ partitionsBefore }) => partitionsBefore > 1)
-    .sort((a, b) => b.partitionsBefore - a.partitionsBefore || (b.bytes ?? 0) - (a.bytes ?? 0));
-  return shortList(reads, MAX_SHUFFLES);
+    .filter(({ partitions }) => partitions > 1)
+    .map((exchange) => describe(exchange, query))
+    .sort((a, b) => b.partitionsBefore - a.partitionsBefore || (b.bytes ?? -1) - (a.bytes ?? -1));
+  return shortList(shuffles, MAX_SHUFFLES);
 }
 
-function readOf(query: QueryFacts, shuffle: PlanNode): Omit<Shuffle, 'stage'> {
-  const { keys, partitions } = shuffleOf(shuffle);
-  const reader = shuffle.parent && isShuffleReader(shuffle.parent) ? shuffle.parent : undefined;
-  const bytes = query.metric(shuffle, WRITTEN) ?? null;
-  const unchanged = query.ended && query.error === null ? partitions : undefined;
+function describe({ keys, partitions, parent, measured, stageIds }: Exchange, query: QueryFacts): Shuffle {
+  const read = isShuffleRead(parent) ? parent : undefined;
+  // Until the query has succeeded, AQE may still put a read above the exchange.
+  const unchanged = query.status === 'succeeded' ? partitions : undefined;
   return {
-    keys: shorten(keys.map(withoutIds).join(', '), 200),
-    bytes,
+    keys: shorten(keys.map(withoutIds).join(', '), MAX_KEYS_LENGTH),
+    stage: stageIds.at(-1) ?? null,
+    bytes: measured.bytes ?? null,
     partitionsBefore: partitions,
-    partitionsAfter: (reader ? query.metric(reader, 'number of partitions') : unchanged) ?? null,
-    change: reader ? shorten(reader.text.replace(reader.name, '').trim(), 40) || null : null,
+    partitionsAfter: (read ? read.measured.partitions : unchanged) ?? null,
+    change: ADAPTATIONS.filter((way) => read?.[way]).join(' and ') || null,
   };
 }

@@ -1,7 +1,7 @@
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
 import { listOf, shorten } from '../../base/format.js';
 import { sum } from '../../base/statistics.js';
-import { isAggregate, isForeign, isWindow, labelOf, sourceOf } from '../../spark/plan/nodes.js';
+import { isAggregate, isForeign, isJoin, isScan, isWindow } from '../../spark/plan/kinds.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { StageBar, Timeline } from '../schemas/charts.js';
 import { endOf, gapsIn, inOrder, merged } from './spans.js';
@@ -73,9 +73,9 @@ function workOf(stage: StageFacts | undefined): string | undefined {
   const operators = stage?.fragment?.operators.toReversed() ?? [];
   // A plan is cut into stages only at Spark's own exchanges, so all stages of a vendor's plan would get one label.
   if (operators.some(isForeign)) return undefined;
-  const sources = new Set(operators.flatMap((node) => sourceOf(node) ?? []));
+  const sources = new Set(operators.filter(isScan).flatMap(({ table }) => table ?? []));
   const steps = new Set(
-    operators.filter((node) => /Join/.test(node.name) || isAggregate(node) || isWindow(node)).map(labelOf),
+    operators.filter((node) => isJoin(node) || isAggregate(node) || isWindow(node)).map(({ label }) => label),
   );
   return [listOf([...sources], 3), [...steps].join(', ')].filter(Boolean).join(' → ') || undefined;
 }

@@ -16,7 +16,7 @@ export const TIME = z.string().meta({ format: 'date-time' });
 export const PAGE = z.int().positive().describe('The page number, from 1');
 export const SETTINGS = z.record(z.string(), z.string());
 
-export const STATUS = z.enum(STATUSES).describe('How it ended, if it has');
+export const STATUS = z.enum(STATUSES).describe('`unfinished` until the log shows an end');
 
 /** A list that may be too long to give whole. */
 export function shortListOf<Item extends z.ZodType>(
@@ -37,7 +37,6 @@ export const SPAN = z
 export type Span = TypeOf<typeof SPAN>;
 
 export const WASTE = z.strictObject({
-  wastedCoreMs: MS.describe('The core time that its findings are estimated to cost'),
-  wastedWallMs: MS.describe('The wall-clock time that its findings are estimated to cost'),
+  wastedCoreMs: MS.describe('The estimated cost of the findings, in core time'),
+  wastedWallMs: MS.describe('The same in wall-clock time'),
 });
-export type Waste = TypeOf<typeof WASTE>;

@@ -56,7 +56,7 @@ export const FINDING = z
     cause: z.string().nullable().describe("One of the rule's causes, if it has any"),
     severity: z.enum(SEVERITIES).describe('How serious the problem is'),
     fingerprint: z.string().describe('Identifies the problem, and stays the same in later runs of the job'),
-    query: z.int().nullable().describe("Spark's SQL execution id. Null outside SQL"),
+    query: z.int().nullable().describe("Spark's SQL execution id. Null outside SQL, and for the application"),
     stage: z.int().nullable().describe("Spark's stage id, if the problem is in one stage"),
     summary: z.string().describe('What happened, in a sentence or two'),
     place: z
@@ -75,7 +75,9 @@ export const FINDING = z
       })
       .nullable()
       .describe('The estimated time lost. Null where no saving is claimed, as for a failure'),
-    evidence: z.record(z.string(), EVIDENCE).describe("By the names on the rule's page"),
+    evidence: z
+      .record(z.string(), EVIDENCE)
+      .describe("The figures behind the finding, under the keys that the rule's page lists"),
     histogram: z
       .array(
         z.strictObject({

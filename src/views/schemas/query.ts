@@ -9,7 +9,7 @@ const TIMING = {
   inputBytes: BYTES.describe('Bytes that those tasks read from tables'),
   inputRecords: COUNT.describe('Rows that those tasks read from tables'),
 };
-const TABLES = z.array(z.string()).describe('The tables that its rows come from');
+const TABLES = z.array(z.string()).describe('The tables that the rows come from');
 const STRATEGY = z.enum(Object.keys(STRATEGY_NAMES) as JoinSummary['strategy'][]);
 
 const JOIN_SIDE = z
@@ -58,7 +58,7 @@ export const QUERY_TOTALS = z
     status: STATUS,
     tables: TABLES,
     adaptive: z.boolean().describe('The query ran with AQE'),
-    cores: COUNT.describe('The cores of the executors that lived during the query'),
+    cores: COUNT.describe('The most cores that were alive at once during the query'),
     ...TIMING,
   })
   .meta({ id: 'QueryTotals', description: 'A query without its joins and stages.' });

@@ -4,7 +4,12 @@ import { COUNT, MS, shortListOf, SPAN, STATUS, TIME, WASTE, type TypeOf } from '
 import { FINDING } from './finding.js';
 import { RUN_COUNTS, RUN_HEADING, WARNINGS } from './run.js';
 
-const PROBLEM = FINDING.extend({ queries: COUNT.describe('How many queries had the problem') }).meta({
+const PROBLEM = FINDING.extend({
+  queries: COUNT.describe('How many queries had the problem'),
+  coreMsAtStake: MS.describe(
+    'What alerts go by: the cost in core time or, without a cost, the core time of the stages',
+  ),
+}).meta({
   id: 'Problem',
   description: "The worst of a run's findings with one fingerprint, with the total `cost` of them all.",
 });

@@ -3,7 +3,9 @@ import { renderRun } from '../../../report/terminal/run.js';
 import { command, failOnOption, type CommonOptions } from '../../options/common.js';
 import { print, printJson } from '../../output.js';
 import { readingLogs } from '../../steps/reading-logs.js';
-import { applyFailOn, deliverAlerts, tellWhatWasNotPosted, withPipeline } from '../../steps/pipeline.js';
+import { deliverAlerts, logWhatWasNotPosted } from '../../steps/alerts.js';
+import { applyFailOn } from '../../steps/fail-on.js';
+import { withPipeline } from '../../steps/pipeline.js';
 
 export const analyzeCommand = command(
   'analyze',
@@ -24,7 +26,7 @@ export const analyzeCommand = command(
       else if (applications.length > 0) print(applications.map((run) => renderRun(run)).join('\n\n'));
       if (notify) {
         await deliverAlerts(pipeline);
-        tellWhatWasNotPosted(pipeline, applications);
+        logWhatWasNotPosted(pipeline, applications);
       }
       applyFailOn(applications, options.failOn);
     });

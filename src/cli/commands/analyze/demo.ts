@@ -4,16 +4,17 @@ import { styled } from '../../../report/terminal/style.js';
 import { renderRun } from '../../../report/terminal/run.js';
 import { command, type CommonOptions } from '../../options/common.js';
 import { print, printJson } from '../../output.js';
-import { deliverAlerts, withPipeline } from '../../steps/pipeline.js';
+import { deliverAlerts } from '../../steps/alerts.js';
+import { withPipeline } from '../../steps/pipeline.js';
 
 export const demoCommand = command(
   'demo',
-  'Run a small job for each core rule, and a healthy one, and print their reports',
+  'Run a few example jobs, most with a problem, and print their reports',
   'demo',
 ).action(async (options: CommonOptions) => {
   const { EXAMPLES, playExample } = await import('../../../app/examples.js');
   const applications: RunSummary[] = [];
-  // Examples are nobody's alerts, so they print even where Slack is set up.
+  // The examples must not alert anybody, even where Slack is set up.
   await withPipeline(options, { slack: false }, async (pipeline) => {
     for (const [i, example] of EXAMPLES.entries()) {
       const heading = styled('bold', `[${i + 1}/${EXAMPLES.length}] ${example.story}`);

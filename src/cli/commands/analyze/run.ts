@@ -1,25 +1,17 @@
-import {
-  readJob,
-  type Engine,
-  type JobOutcome,
-  type JobResult,
-  type KeptRows,
-} from '../../../jobs/engine.js';
+import { readJob, type Engine, type JobOutcome, type KeptRows } from '../../../jobs/engine.js';
 import { historySink } from '../../../app/sinks/history-sink.js';
 import type { EventSink } from '../../../listener/envelope.js';
 import { EventLogWriter } from '../../../listener/log/writer.js';
 import type { Severity } from '../../../model/finding.js';
-import type { RunSummary } from '../../../views/schemas/run.js';
-import { messageOf, UserError } from '../../../base/user-error.js';
-import { StageProgress } from '../../../report/terminal/progress.js';
-import { renderResult, resultsAsJson } from '../../../report/terminal/results.js';
-import { renderRun } from '../../../report/terminal/run.js';
-import { interruptSignal } from '../../interrupt.js';
+import { UserError } from '../../../base/user-error.js';
 import { tablesOf, withEngine, withJobOptions, type JobOptions } from '../../options/job.js';
 import { command, failOnOption, type CommonOptions } from '../../options/common.js';
-import { EXIT, fail, log, jsonText, print, printPieces, showsProgress } from '../../output.js';
+import { log } from '../../output.js';
+import { printJob, progressSink } from '../../steps/job-output.js';
 import { publishingSink } from '../../steps/publishing.js';
-import { applyFailOn, deliverAlerts, withPipeline } from '../../steps/pipeline.js';
+import { deliverAlerts } from '../../steps/alerts.js';
+import { applyFailOn } from '../../steps/fail-on.js';
+import { withPipeline } from '../../steps/pipeline.js';
 
 interface RunOptions extends CommonOptions, JobOptions {
   readonly eventLog?: string;
@@ -33,7 +25,7 @@ export const runCommand = withJobOptions(
     'run examples/healthy.sql --conf spark.sql.adaptive.enabled=false',
   ),
 )
-  .option('--event-log <dir>', "save the job's events there, in Spark's format")
+  .option('--event-log <dir>', 'save a Spark event log of the job in this folder')
   .addOption(failOnOption())
   .action(async (path: string, options: RunOptions) => {
     const job = { ...(await readJob(path)), ...tablesOf(options) };
@@ -51,16 +43,18 @@ export const runCommand = withJobOptions(
     };
 
     if (options.failOn && options.brokers?.length)
-      throw new UserError('--fail-on needs the findings, and with brokers set "watch" makes those.');
+      throw new UserError(
+        '--fail-on cannot be used with Kafka brokers, because "watch" then analyzes the job.',
+      );
     const kafka = await publishingSink(options);
-    // Neither the events nor the alerts wait for whoever reads the rows.
+    // Rows are printed in parallel, so that a slow reader delays neither the events nor the alerts.
     if (kafka) {
       await withEngine(options, async (engine) => {
         const outcome = await execute(engine, kafka).catch(async (error: unknown) => {
           await kafka.close();
           throw error;
         });
-        await Promise.all([show(path, outcome, [], options), kafka.close()]);
+        await Promise.all([printJob(path, outcome, [], options), kafka.close()]);
       });
       return;
     }
@@ -69,64 +63,8 @@ export const runCommand = withJobOptions(
         const sink = historySink(pipeline);
         const outcome = await execute(engine, sink).finally(() => sink.close());
         const applications = outcome.run ? [pipeline.summaryOf(outcome.run)] : [];
-        await Promise.all([show(path, outcome, applications, options), deliverAlerts(pipeline)]);
+        await Promise.all([printJob(path, outcome, applications, options), deliverAlerts(pipeline)]);
         applyFailOn(applications, options.failOn);
       }),
     );
   });
-
-function progressSink(): EventSink | undefined {
-  if (!showsProgress()) return undefined;
-  const progress = new StageProgress(process.stderr);
-  return {
-    write(envelopes) {
-      for (const { event } of envelopes) if (event) progress.follow(event);
-    },
-    close() {
-      progress.close();
-    },
-  };
-}
-
-async function show(
-  path: string,
-  { results }: JobOutcome<KeptRows>,
-  applications: readonly RunSummary[],
-  { json }: RunOptions,
-): Promise<void> {
-  const failJob = (message: string): void => {
-    fail(`${path}: ${message}`, EXIT.failed);
-  };
-  await (json ? printAsJson : printAsText)(results, applications, failJob);
-  for (const result of results) if ('error' in result) failJob(result.error);
-}
-
-async function printAsText(
-  results: readonly JobResult<KeptRows>[],
-  applications: readonly RunSummary[],
-  onUnreadable: (message: string) => void,
-): Promise<void> {
-  const sections: string[] = [];
-  try {
-    for (const result of results) if ('pieces' in result) sections.push(await renderResult(result));
-  } catch (error) {
-    onUnreadable(messageOf(error));
-  }
-  sections.push(...applications.filter((run) => run.tasks > 0).map((run) => renderRun(run)));
-  if (sections.length > 0) print(sections.join('\n\n'));
-}
-
-function printAsJson(
-  results: readonly JobResult<KeptRows>[],
-  applications: readonly RunSummary[],
-  onCut: (message: string) => void,
-): Promise<void> {
-  // A signal of its own: one that cancelled the job leaves its earlier results whole.
-  const signal = interruptSignal();
-  async function* pieces(): AsyncGenerator<string> {
-    yield `{"applications":${jsonText(applications)},"results":`;
-    yield* resultsAsJson(results, { isPretty: process.stdout.isTTY, signal, onCut });
-    yield '}\n';
-  }
-  return printPieces(pieces(), 'json', signal);
-}

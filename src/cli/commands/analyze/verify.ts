@@ -5,7 +5,8 @@ import { readTextFile } from '../../../base/text-file.js';
 import { Store } from '../../../history/store.js';
 import { storeAttempt } from '../../../history/runs/verifications.js';
 import { tablesOf, withEngine, withJobOptions, type JobOptions } from '../../options/job.js';
-import { command, parseCount, type CommonOptions } from '../../options/common.js';
+import { command, type CommonOptions } from '../../options/common.js';
+import { parseCount } from '../../options/values.js';
 import { EXIT, log, print, printJson } from '../../output.js';
 
 interface VerifyOptions extends CommonOptions, JobOptions {
@@ -17,13 +18,21 @@ interface VerifyOptions extends CommonOptions, JobOptions {
 export const verifyCommand = withJobOptions(
   command(
     'verify',
-    "Prove that a job's remedy keeps its rows and writes, and cures its findings",
+    "Check that a fix removes a job's findings without changing its rows or writes",
     'verify examples/demoted-join.sql',
   ),
 )
   .option('--fixed <file>', "your rewrite of the job, to try instead of the findings' settings")
-  .option('--repeats <n>', 'timed runs of each variant; it takes 3 to judge speed', parseCount, 3)
-  .option('--scratch <folder>', "where the job's writes go instead (default: the system's temporary folder)")
+  .option(
+    '--repeats <n>',
+    'timed runs before and after the fix; judging speed takes at least 3',
+    parseCount,
+    3,
+  )
+  .option(
+    '--scratch <folder>',
+    "the folder that the job's writes are redirected to (default: the system's temporary folder)",
+  )
   .action(async (path: string, options: VerifyOptions) => {
     const { verify } = await import('../../../jobs/verify/verify.js');
     const { attemptsIn } = await import('../../../jobs/verify/attempts.js');
@@ -37,7 +46,7 @@ export const verifyCommand = withJobOptions(
       config: await loadConfig(options.config),
       onStep: process.stderr.isTTY ? log : undefined,
     };
-    // Opened first, so that a history that cannot be used costs no runs.
+    // Opened first, so that an unusable history is reported before the job is run.
     const store = Store.open(options.db);
     try {
       const verification = await withEngine(options, (engine) => verify(engine, plan));

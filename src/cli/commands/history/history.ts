@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
 import { RULES } from '../../../analyzers/rules/index.js';
 import { readRunDetails } from '../../../views/runs/details.js';
 import { locateRun } from '../../../views/runs/locate.js';
@@ -6,13 +6,14 @@ import { readRunList, type RunFilter } from '../../../views/runs/list.js';
 import { Store } from '../../../history/store.js';
 import { SEVERITIES } from '../../../model/finding.js';
 import type { RunSummary } from '../../../views/schemas/run.js';
-import { parseSpan, parseTime } from '../../../base/time-spans.js';
 import { UserError } from '../../../base/user-error.js';
 import { jsonArrayOf } from '../../../report/terminal/pieces.js';
 import { renderDetails } from '../../../report/terminal/run-details.js';
 import { renderRunList } from '../../../report/terminal/run.js';
-import { command, parseCount, type CommonOptions } from '../../options/common.js';
+import { command, type CommonOptions } from '../../options/common.js';
+import { parseAgeOrTime, parseCount } from '../../options/values.js';
 import { jsonText, print, printJson, printPieces } from '../../output.js';
+import { streamFromHistory } from '../../steps/stream-history.js';
 
 interface HistoryOptions extends CommonOptions, RunFilter {
   readonly limit: number;
@@ -36,11 +37,15 @@ export const historyCommand = command(
   .addOption(
     new Option('--severity <level>', 'only runs with a finding this severe or worse').choices(SEVERITIES),
   )
-  .option('--since <time>', 'only runs that started then or later, such as 7d or 2027-01-12', parseMoment)
-  .option('--until <time>', 'only runs that started before then', parseMoment)
+  .option(
+    '--since <time>',
+    'only runs that started at this time or later: an age like 7d, or a date like 2027-01-12',
+    parseAgeOrTime,
+  )
+  .option('--until <time>', 'only runs that started before this time', parseAgeOrTime)
   .option(
     '--limit <count>',
-    "how many runs to list, or how many of one run's longest queries",
+    'how many runs to list; with a run, how many of its longest queries to show',
     parseCount,
     20,
   )
@@ -52,17 +57,12 @@ export const historyCommand = command(
     else show(reference, options);
   });
 
-async function list(options: HistoryOptions, isFiltered: boolean): Promise<void> {
-  const store = Store.openReadOnly(options.db);
-  try {
-    // One view of the history, from which no run is pruned while the reader takes its time.
-    store.database.exec('BEGIN');
+function list(options: HistoryOptions, isFiltered: boolean): Promise<void> {
+  return streamFromHistory(options.db, async (store) => {
     const runs = readRunList(store, options.limit, options);
     if (options.json) await printPieces(jsonArrayOf(textsOf(runs), JSON_LIST), 'json');
     else print(renderRunList(runs) ?? (isFiltered ? 'No run matches.' : 'The history has no runs yet.'));
-  } finally {
-    store.close();
-  }
+  });
 }
 
 function* textsOf(runs: Iterable<RunSummary>): Generator<string> {
@@ -73,14 +73,4 @@ function show(reference: string, { db, json, limit }: HistoryOptions): void {
   const details = Store.reading(db, (store) => readRunDetails(locateRun(store, reference), limit));
   if (json) printJson(details);
   else print(renderDetails(details));
-}
-
-function parseMoment(text: string): number {
-  const ago = parseSpan(text);
-  const time = ago === undefined ? parseTime(text) : Date.now() - ago;
-  if (time === undefined)
-    throw new InvalidArgumentError(
-      'It must be an age such as 12h or 7d, or like 2027-01-12 or 2027-01-12T08:00.',
-    );
-  return time;
 }

@@ -6,7 +6,7 @@ import { print, printJson } from '../../output.js';
 
 export const reportCommand = command(
   'report',
-  'Write one run as an HTML file that stands alone',
+  'Write one run as a standalone HTML file',
   'report 791207e81df265df --out run.html',
 )
   .argument('<run>', 'a run id, or an application id that has only one run')
@@ -14,16 +14,16 @@ export const reportCommand = command(
     '-o, --out <file>',
     'the file to write, or - for standard output (default: shufflewatch-<run id>.html)',
   )
-  .option('--query <id>', 'chart this query, in place of those that matter most')
+  .option('--query <id>', 'chart this query instead of the ones that matter most')
   .action(async (reference: string, options: CommonOptions & { out?: string; query?: string }) => {
     if (options.out === '-' && options.json)
-      throw new UserError('--json and "--out -" cannot share standard output.');
+      throw new UserError('--json and "--out -" cannot both use standard output.');
     const { readRunPage } = await import('../../../views/run-page/run-page.js');
     const { runPage } = await import('../../../report/html/pages/run.js');
     const { writeReport } = await import('../../../app/write-report.js');
     const run = Store.reading(options.db, (store) => readRunPage(locateRun(store, reference), options.query));
     const { runId } = run;
-    // Whoever writes to the topic chooses the id, so it must not be able to name a path.
+    // Any Kafka producer can choose the run id, so the id must not be able to name a path.
     const file = options.out ?? `shufflewatch-${runId.replace(/\W/g, '_')}.html`;
     if (file === '-') {
       print(runPage(run));

@@ -6,7 +6,7 @@ import { interruptSignal, untilStopped } from '../../interrupt.js';
 import { serviceLogOf } from '../../steps/service-log.js';
 import { command, type CommonOptions } from '../../options/common.js';
 import { print, printJson } from '../../output.js';
-import { parsePort } from '../../options/port.js';
+import { parsePort } from '../../options/values.js';
 
 const DEFAULT_PORT = 4141;
 
@@ -15,16 +15,16 @@ export const serveCommand = command(
   'Show the history as read-only web pages and JSON',
   'serve --port 8080',
 )
-  .option('--port <port>', `the port, or 0 for any free one (default: ${DEFAULT_PORT})`, parsePort)
+  .option('--port <port>', `the port, or 0 for any free port (default: ${DEFAULT_PORT})`, parsePort)
   .option(
     '--host <address>',
-    'the address; any but loopback needs SHUFFLEWATCH_PAGES_TOKEN (default: 127.0.0.1)',
+    'the address to listen on; any other than loopback needs SHUFFLEWATCH_PAGES_TOKEN (default: 127.0.0.1)',
   )
   .action(async (options: CommonOptions & { port?: number; host?: string }) => {
     const signal = interruptSignal();
     const config = await loadConfig(options.config);
     const log = await serviceLogOf(config);
-    // Refuses a history that is missing or too new now, and not at every page.
+    // A history that is missing or too new is refused at the start, instead of on every page.
     if (Store.needsUpgrade(options.db)) {
       await untilStopped(signal, async () => {
         (await Store.openWaiting(options.db, new LockWaiter(signal, log))).close();

@@ -1,37 +1,36 @@
 import { Option } from 'commander';
-import { Store } from '../../../history/store.js';
 import { runUserQuery, type Cell, type Table } from '../../../views/sql.js';
 import { formatCount } from '../../../base/format.js';
 import { UserError } from '../../../base/user-error.js';
 import { cellText, renderTable } from '../../../report/terminal/table.js';
 import { command, type CommonOptions } from '../../options/common.js';
 import { EXIT, fail, log, print, printPieces } from '../../output.js';
+import { streamFromHistory } from '../../steps/stream-history.js';
 
-/** A table is laid out from all its rows at once. */
+/** The widths of a table depend on all its rows, so they are held in memory. */
 const MAX_TABLE_ROWS = 10_000;
 
 export const sqlCommand = command(
   'sql',
-  'Query the history, read-only',
+  'Query the history with read-only SQL',
   'sql "SELECT job, rule, severity FROM findings" --csv',
 )
-  .argument('<query>', 'a SQLite SELECT over the documented views')
+  .argument('<query>', 'a SQLite SELECT over the views in docs/history.md')
   .addOption(new Option('--csv', 'print CSV').conflicts('json'))
-  .action(async (sql: string, { db, csv, json }: CommonOptions & { csv?: true }) => {
-    const store = Store.openReadOnly(db);
-    try {
-      const table = runUserQuery(store, sql);
-      if (csv ?? json) {
-        const { csvOf, jsonOf } = await import('../../../report/terminal/rows.js');
-        await (csv ? printPieces(csvOf(table), 'text') : printPieces(jsonOf(table), 'json'));
-      } else printTable(table);
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      fail(error.message, EXIT.failed);
-    } finally {
-      store.close();
-    }
-  });
+  .action((sql: string, { db, csv, json }: CommonOptions & { csv?: true }) =>
+    streamFromHistory(db, async (store) => {
+      try {
+        const table = runUserQuery(store, sql);
+        if (csv ?? json) {
+          const { csvOf, jsonOf } = await import('../../../report/terminal/rows.js');
+          await (csv ? printPieces(csvOf(table), 'text') : printPieces(jsonOf(table), 'json'));
+        } else printTable(table);
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        fail(error.message, EXIT.failed);
+      }
+    }),
+  );
 
 function printTable({ columns, rows }: Table): void {
   const first: (readonly Cell[])[] = [];

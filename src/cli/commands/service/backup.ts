@@ -4,10 +4,10 @@ import { print, printJson } from '../../output.js';
 
 export const backupCommand = command(
   'backup',
-  'Copy the history while it is in use',
+  'Back up the history, even while it is in use',
   'backup backups/monday.db',
 )
-  .argument('<file>', 'the copy to make')
+  .argument('<file>', 'the backup file to write')
   .action((backup: string, { db, json }: CommonOptions) => {
     backUp(db, backup);
     if (json) printJson({ history: db, backup });

@@ -10,13 +10,13 @@ import { log, print, printJson } from '../../output.js';
 
 export const pruneCommand = command(
   'prune',
-  'Apply the history\'s retention, as "watch" does by itself',
+  'Remove old data from the history now, as "watch" does regularly',
   'prune --config shufflewatch.yaml',
 )
-  .option('--trust-clock', 'count at once a long time in which the history was not used')
+  .option('--trust-clock', 'trust the clock after the history was unused for long, and prune at once')
   .action(async (options: CommonOptions & { trustClock?: true }) => {
     const { retention } = await loadConfig(options.config);
-    // Reading refuses a history that is not there, which opening would create.
+    // Opening would create a missing history, so reading goes first and refuses it.
     Store.reading(options.db, () => undefined);
     const store = Store.open(options.db);
     try {

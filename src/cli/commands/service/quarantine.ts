@@ -1,7 +1,8 @@
 import { Store } from '../../../history/store.js';
 import { renderQuarantine } from '../../../report/terminal/service.js';
 import { readQuarantine } from '../../../views/service.js';
-import { command, parseCount, type CommonOptions } from '../../options/common.js';
+import { command, type CommonOptions } from '../../options/common.js';
+import { parseCount } from '../../options/values.js';
 import { print, printJson } from '../../output.js';
 
 export const quarantineCommand = command(

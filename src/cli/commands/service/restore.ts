@@ -4,10 +4,10 @@ import { log, print, printJson } from '../../output.js';
 
 export const restoreCommand = command(
   'restore',
-  'Check a backup and make a history from it',
+  'Check a backup and restore the history from it',
   'restore backups/monday.db --db history.db',
 )
-  .argument('<file>', 'a copy that "backup" made')
+  .argument('<file>', 'a file that "backup" wrote')
   .action((backup: string, { db, json }: CommonOptions) => {
     if (restore(backup, db).lostSharing)
       log(`The history was shared under another account or group, so ${db} is private. Share it again.`);

@@ -19,8 +19,8 @@ export const shipCommand = command(
   'ship /var/log/spark/events --follow --brokers 127.0.0.1:9092',
 )
   .argument('<log...>', 'event logs, folders of them, or s3:// prefixes')
-  .option('--follow', 'keep shipping logs as they are written, and note in the history how far')
-  .option('--notify', 'have "watch" post the reports of old logs, instead of marking them as a backfill')
+  .option('--follow', 'keep shipping logs as they are written, and save the progress in the history')
+  .option('--notify', 'have "watch" post reports for old logs too, which are otherwise only stored')
   .action(async (paths: string[], options: CommonOptions & { follow?: true; notify?: true }) => {
     const config = await loadConfig(options.config);
     const kafka = kafkaOf(options, config);

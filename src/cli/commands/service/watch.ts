@@ -10,8 +10,9 @@ import { interruptSignal, untilStopped } from '../../interrupt.js';
 import { serviceLogOf } from '../../steps/service-log.js';
 import { command, kafkaOf, type CommonOptions } from '../../options/common.js';
 import { print } from '../../output.js';
-import { parsePort } from '../../options/port.js';
-import { deliverAlerts, withPipeline } from '../../steps/pipeline.js';
+import { parsePort } from '../../options/values.js';
+import { deliverAlerts } from '../../steps/alerts.js';
+import { withPipeline } from '../../steps/pipeline.js';
 
 type Flags = Omit<WatchOptions, 'kafka' | 'signal' | 'log'> & { readonly port?: number };
 
@@ -24,8 +25,8 @@ export const watchCommand = command(
   .option('--dry-run', 'show what each channel would get, and post nothing')
   .option('--replay', 'read the topic again from its beginning')
   .option('--backfill', 'store and analyze the events, and post no new report for them')
-  .option('--port <port>', 'serve /healthz, /readyz and /metrics there', parsePort)
-  .option('--group <id>', 'the consumer group (default: one that belongs to the history)')
+  .option('--port <port>', 'serve /healthz, /readyz and /metrics on this port', parsePort)
+  .option('--group <id>', 'the consumer group (default: each history has its own)')
   .action(async (options: CommonOptions & Flags) => {
     const signal = interruptSignal();
     const config = await loadConfig(options.config);

@@ -1,6 +1,6 @@
 /**
- * Bytes against records, on logarithmic scales of one length, placed so that the diagonal is the median task's
- * bytes a record. A hot key adds ordinary rows, and moves a task along it. A giant row lifts a task straight up.
+ * Plots each task's bytes against its records. Both scales are logarithmic, and tasks on the diagonal have the median
+ * task's row size. A hot key adds ordinary rows, so it moves a task along the diagonal. A giant row moves it straight up.
  */
 import type { TaskSize, TaskSizes } from '../../../views/schemas/charts.js';
 import { formatBytes, formatRatio, plural } from '../../../base/format.js';
@@ -15,21 +15,21 @@ const FLOW_NAMES: Record<FlowName, string> = {
   output: 'output',
 };
 
-/** As multiples of the median. An even stage must look like one dot, and not be magnified into a cloud. */
-const LEAST_RANGE = [1 / 2, 16];
+/** The axes span at least these multiples of the median, so that an even stage looks like one dot. */
+const MIN_RANGE = [1 / 2, 16];
 const MARGIN = 0.1;
 const MAX_TICKS = 4;
 
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact' });
 
-export function taskSizeChart(sizes: TaskSizes, isFlagged: boolean): Html {
+export function taskSizeChart(sizes: TaskSizes, hasFindings: boolean): Html {
   const { stage, flow, tasks, median, heaviest, clusters } = sizes;
   const dots = clusters.length > 0 ? clusters : [{ ...median, tasks: tasks - 1 }];
   const multiples = [...dots, heaviest].flatMap(({ bytes, records }) => [
     bytes / median.bytes,
     records / median.records,
   ]);
-  const logs = [...multiples, ...LEAST_RANGE].map(Math.log);
+  const logs = [...multiples, ...MIN_RANGE].map(Math.log);
   const [least, most] = [Math.min(...logs), Math.max(...logs)];
   const [low, high] = [least - MARGIN * (most - least), most + MARGIN * (most - least)];
   const along = (value: number, middle: number): number => (Math.log(value / middle) - low) / (high - low);
@@ -50,10 +50,10 @@ export function taskSizeChart(sizes: TaskSizes, isFlagged: boolean): Html {
       html`<rect class="grid" x="${x(records)}" width="1" height="100%" />
         <text class="middle" x="${x(records)}" y="100%" dy="15">${compact.format(records)}</text>`,
   );
-  const reading = readingOf(sizes);
+  const caption = captionOf(sizes);
   return html`<figure class="scatter">
     <h4>Stage ${stage} <span class="muted">${FLOW_NAMES[flow]} · ${plural(tasks, 'task')}</span></h4>
-    <svg role="img" aria-label="${reading}">
+    <svg role="img" aria-label="${caption}">
       ${byteTicks}${recordTicks}
       <rect class="frame" width="100%" height="100%" />
       <line class="diagonal" x1="0" y1="100%" x2="100%" y2="0" />
@@ -68,19 +68,23 @@ export function taskSizeChart(sizes: TaskSizes, isFlagged: boolean): Html {
         x2="${x(heaviest.records)}"
         y2="${y(heaviest.bytes)}"
       />
-      ${dot(heaviest, 5, isFlagged ? 'heaviest flagged' : 'heaviest')}
+      ${dot(heaviest, 5, hasFindings ? 'heaviest flagged' : 'heaviest')}
     </svg>
-    <figcaption class="caption">${reading}</figcaption>
+    <figcaption class="caption">${caption}</figcaption>
   </figure>`;
 }
 
-function readingOf({ flow, median, heaviest, clusters }: TaskSizes): string {
+function captionOf({ flow, median, heaviest, clusters }: TaskSizes): string {
   const [bytes, records] = [heaviest.bytes / median.bytes, heaviest.records / median.records];
   return (
     `The heaviest task has ${formatBytes(heaviest.bytes)} in ${plural(heaviest.records, 'record')}: ` +
-    `${formatRatio(bytes)} the median bytes, ${formatRatio(records)} the records.` +
-    (flow === 'input' && bytes > 2 * records ? ' Caching and skipped columns also move input bytes.' : '') +
-    (clusters.length === 0 ? ' Task rows are past their retention, so only it and the median are drawn.' : '')
+    `${formatRatio(bytes)} the bytes and ${formatRatio(records)} the records of the median task.` +
+    (flow === 'input' && bytes > 2 * records
+      ? ' Input bytes also vary with caching and with skipped columns.'
+      : '') +
+    (clusters.length === 0
+      ? ' Retention has removed the other tasks, so only the heaviest and the median are drawn.'
+      : '')
   );
 }
 

@@ -17,15 +17,15 @@ interface Lane {
   readonly note: string;
   readonly kind: string;
   readonly spans: readonly Span[];
-  /** Greyed out. */
+  /** The grey start of a stage's bar, before its first task. */
   readonly wait?: Span;
 }
 
 const MAX_TICKS = 5;
-const SHORTEST_FOLD = 4;
-/** More than this in one lane are drawn as thin as they are, or they would run together. */
+const MIN_FOLDED_QUERIES = 4;
+/** With more spans in one lane, short queries are not widened, or they would run together. */
 const FEW_SPANS = 30;
-/** As a share of the query. A sliver of the bar always stays, for the work that followed the wait. */
+/** A wait is drawn only if it exceeds this share of the query. It never covers the stage's whole bar. */
 const VISIBLE_WAIT = 0.02;
 const SECOND = 1000;
 /** Steps that read as round numbers in the unit that they are shown in. */
@@ -48,12 +48,12 @@ export function stageTimeline(timeline: Timeline): Html {
   }
   if (gaps.count > 0) {
     const note = formatMs(gaps.ms);
-    lanes.unshift({ name: 'Driver', detail: 'between Spark jobs', note, kind: 'gap', spans: gaps.spans });
+    lanes.unshift({ name: 'Driver', detail: 'no Spark job running', note, kind: 'gap', spans: gaps.spans });
   }
   return html`${chart(lanes, ms)}
     <p class="caption">
       ${driverSentence(timeline)}
-      ${lanes.some(({ wait }) => wait) && 'A bar starts grey where the stage waited for its first task to begin.'}
+      ${lanes.some(({ wait }) => wait) && 'The grey part of a bar is the time that the stage waited for its first task.'}
     </p>`;
 }
 
@@ -61,12 +61,12 @@ function driverSentence({ ms, gaps, replans }: Timeline): string {
   const idle =
     gaps.count === 0
       ? 'There was no gap between Spark jobs.'
-      : `No Spark job ran in ${plural(gaps.count, 'gap')}, which took ${formatShare(gaps.ms / ms)} of the query.`;
+      : `No Spark job ran for ${formatShare(gaps.ms / ms)} of the query's time, in ${plural(gaps.count, 'gap')}.`;
   if (replans)
     return `${idle} The engine measured ${formatMs(replans.ms)} in ${plural(replans.count, 're-plan')}.`;
   return gaps.count === 0
     ? idle
-    : `${idle} The driver re-plans and builds broadcasts there, so this is an upper bound on re-planning.`;
+    : `${idle} The driver re-plans and builds broadcasts in such gaps, so re-planning took at most this long.`;
 }
 
 function stageLane(stage: StageBar, totalMs: number): Lane {
@@ -82,7 +82,7 @@ function stageLane(stage: StageBar, totalMs: number): Lane {
   };
 }
 
-/** Where many queries are minor, they share one lane, and a second chart that starts closed. */
+/** If many queries are short, they share one lane, which expands into a second chart. */
 export function queryTimeline(
   queries: readonly QueryBar[],
   runMs: number,
@@ -99,9 +99,9 @@ export function queryTimeline(
   const totalMs = Math.max(runMs, ...queries.map(endOf));
   const notable = notableOf(queries);
   const minor = queries.filter((query) => !notable.includes(query));
-  if (minor.length < SHORTEST_FOLD) return chart(queries.map(laneOf), totalMs);
+  if (minor.length < MIN_FOLDED_QUERIES) return chart(queries.map(laneOf), totalMs);
 
-  const name = `${minor.length} short ones`;
+  const name = `${minor.length} short queries`;
   const note = formatMs(sum(minor.map(({ ms }) => ms)));
   return html`${chart([...notable.map(laneOf), { name, detail: '', note, kind: 'faint', spans: minor }], totalMs)}
     <details>
@@ -110,9 +110,9 @@ export function queryTimeline(
     </details>`;
 }
 
-function barOf(span: Span, status: Status, isFlagged: boolean): Pick<Lane, 'note' | 'kind' | 'spans'> {
+function barOf(span: Span, status: Status, hasFindings: boolean): Pick<Lane, 'note' | 'kind' | 'spans'> {
   if (status === 'succeeded')
-    return { note: formatMs(span.ms), kind: isFlagged ? 'flagged' : 'plain', spans: [span] };
+    return { note: formatMs(span.ms), kind: hasFindings ? 'flagged' : 'plain', spans: [span] };
   return { note: status, kind: status === 'failed' ? 'failed' : 'faint', spans: [span] };
 }
 

@@ -7,7 +7,18 @@ import { median } from '../../../base/statistics.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { page } from '../page.js';
-import { byline, dash, figures, headline, nameOf, pager, percent, table, timeOf, verdict } from '../parts.js';
+import {
+  byline,
+  durationOrDash,
+  figures,
+  headline,
+  nameOf,
+  pager,
+  percent,
+  table,
+  timeOf,
+  verdict,
+} from '../parts.js';
 
 /** So that the bars of a job's first few runs are not as wide as the page. */
 const LEAST_SLOTS = 16;
@@ -26,9 +37,9 @@ export function jobPage(job: JobPage, links: Links): string {
           count > shown.length && `the figures are of the ${shown.length} on this page`,
         ])}
         ${figures([
-          ['Median duration', dash(median(shown.flatMap((run) => run.durationMs ?? [])))],
-          ['Wasted core time', dash(waste.wastedCoreMs)],
-          ['Wasted wall-clock', dash(waste.wastedWallMs)],
+          ['Median duration', durationOrDash(median(shown.flatMap((run) => run.durationMs ?? [])))],
+          ['Wasted core time', durationOrDash(waste.wastedCoreMs)],
+          ['Wasted wall-clock', durationOrDash(waste.wastedWallMs)],
           ['With findings', `${shown.filter((run) => run.findings.length > 0).length} of ${shown.length}`],
         ])}
       </header>
@@ -103,7 +114,11 @@ function problems({ problems: { count, shown }, runs }: JobPage, links: Links): 
           kind: 'wide',
           cell: (problem) => html`${headline(problem)} <code class="muted">${problem.fingerprint}</code>`,
         },
-        { title: 'Wasted core time', kind: 'number', cell: (problem) => dash(problem.wastedCoreMs) },
+        {
+          title: 'Wasted core time',
+          kind: 'number',
+          cell: (problem) => durationOrDash(problem.wastedCoreMs),
+        },
         { title: 'Runs', kind: 'number', cell: (problem) => `${problem.runs} of ${runs.shown.length}` },
         {
           title: 'Last seen',
@@ -119,8 +134,8 @@ function problems({ problems: { count, shown }, runs }: JobPage, links: Links): 
 function runTable(runs: readonly RunLine[], links: Links): Html {
   return table(runs, [
     { title: 'Started', cell: (run) => html`<a href="${links.run(run.runId)}">${timeOf(run.startedAt)}</a>` },
-    { title: 'Duration', kind: 'number', cell: (run) => dash(run.durationMs) },
-    { title: 'Wasted core time', kind: 'number', cell: (run) => dash(run.wastedCoreMs) },
+    { title: 'Duration', kind: 'number', cell: (run) => durationOrDash(run.durationMs) },
+    { title: 'Wasted core time', kind: 'number', cell: (run) => durationOrDash(run.wastedCoreMs) },
     { title: 'Findings', kind: 'wide', cell: verdict },
   ]);
 }

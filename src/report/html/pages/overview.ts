@@ -4,7 +4,7 @@ import { formatCount, plural } from '../../../base/format.js';
 import { html, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { page } from '../page.js';
-import { dash, figures, headline, meter, nameOf, pager, table, timeOf, verdict } from '../parts.js';
+import { durationOrDash, figures, headline, meter, nameOf, pager, table, timeOf, verdict } from '../parts.js';
 
 const PERIODS = [1, 7, 30, 'all'] as const;
 
@@ -15,15 +15,15 @@ export function overviewPage(overview: Overview, links: Links): string {
     html`<header>
         <h1>Jobs by wasted time</h1>
         <p class="byline">
-          ${since === null ? 'All runs' : `Runs since ${timeOf(since)}`}. Waste is the estimated cost of their
-          findings.
+          ${since === null ? 'All runs' : `Runs since ${timeOf(since)}`}. Wasted time is the estimated cost of
+          their findings.
         </p>
         ${figures([
-          ['Wasted core time', dash(overview.wastedCoreMs)],
-          ['Wasted wall-clock', dash(overview.wastedWallMs)],
+          ['Wasted core time', durationOrDash(overview.wastedCoreMs)],
+          ['Wasted wall-clock time', durationOrDash(overview.wastedWallMs)],
           ['Jobs', formatCount(jobs.count)],
           ['Runs', formatCount(overview.runs)],
-          ['With findings', formatCount(overview.runsWithFindings)],
+          ['Runs with findings', formatCount(overview.runsWithFindings)],
         ])}
       </header>
       ${filters(overview, links)}
@@ -62,10 +62,10 @@ function jobTable(jobs: readonly JobLine[], links: Links): Html {
       title: 'Wasted core time',
       cell: ({ wastedCoreMs }) =>
         wastedCoreMs > 0
-          ? html`<b>${dash(wastedCoreMs)}</b>${meter(wastedCoreMs / most, 'flagged')}`
-          : dash(null),
+          ? html`<b>${durationOrDash(wastedCoreMs)}</b>${meter(wastedCoreMs / most, 'flagged')}`
+          : durationOrDash(null),
     },
-    { title: 'Wall-clock', kind: 'number', cell: (job) => dash(job.wastedWallMs) },
+    { title: 'Wasted wall-clock time', kind: 'number', cell: (job) => durationOrDash(job.wastedWallMs) },
     {
       title: 'Runs with findings',
       kind: 'number',

@@ -5,18 +5,18 @@ import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { page } from '../page.js';
 import { partitionChart } from '../charts/partitions.js';
-import { byline, dash, figures, nameOf, timeOf } from '../parts.js';
+import { byline, durationOrDash, figures, nameOf, timeOf } from '../parts.js';
 import { planComparison } from '../charts/plans.js';
 import { taskSizeChart } from '../charts/task-sizes.js';
 import { queryName, queryTimeline, stageTimeline } from '../charts/timeline.js';
 
-/** Without `links`, the page is a file that stands alone. `only` names the one query that was asked for. */
-export function runPage(run: RunPage, links?: Links, only?: string): string {
+/** Without `links`, the page is a standalone file. `queryId` is the one query that was asked for, if any. */
+export function runPage(run: RunPage, links?: Links, queryId?: string): string {
   const linkTo = (id: string): string | undefined => {
     if (run.details.some((query) => query.id === id)) return `#query-${id}`;
     return links && `${links.run(run.runId, id)}#query-${id}`;
   };
-  return page({ title: nameOf(run.name), links, json: links?.api.run(run.runId, only) }, [
+  return page({ title: nameOf(run.name), links, json: links?.api.run(run.runId, queryId) }, [
     heading(run, links),
     findings(run, linkTo),
     queries(run, linkTo, links !== undefined),
@@ -40,10 +40,10 @@ function heading(run: RunPage, links: Links | undefined): Html {
         >`,
     ])}
     ${figures([
-      ['Duration', dash(run.durationMs)],
-      ['Time in tasks', dash(run.coreMs)],
-      ['Wasted core time', dash(run.wastedCoreMs)],
-      ['Queries', formatCount(run.queries.count)],
+      ['Duration', durationOrDash(run.durationMs)],
+      ['Core time', durationOrDash(run.coreMs)],
+      ['Wasted core time', durationOrDash(run.wastedCoreMs)],
+      ['Queries that did work', formatCount(run.queries.count)],
       ['Stages', formatCount(run.stages)],
       ['Tasks', formatCount(run.tasks)],
     ])}
@@ -60,7 +60,7 @@ function findings({ runId, warnings, findings: { count, shown } }: RunPage, link
   return html`<section id="findings">
     <h2>${count > 0 ? plural(count, 'finding') : 'Findings'}</h2>
     ${count > 0 ? cards : html`<p class="lead">${none}</p>`}
-    ${count > shown.length && html`<p class="caption">These are the worst ${shown.length}. <code>shufflewatch history ${runId}</code> shows all.</p>`}
+    ${count > shown.length && html`<p class="caption">These are the worst ${shown.length}. <code>shufflewatch history ${runId}</code> shows all findings.</p>`}
     ${warnings.map((warning) => html`<p class="notice">${shorten(warning, 1000)}</p>`)}
   </section>`;
 }
@@ -69,10 +69,10 @@ function queries(run: RunPage, linkTo: LinkTo, isServed: boolean): Content {
   const { count, shown } = run.queries;
   const sentences = [
     count > shown.length &&
-      `${shown.length} of ${formatCount(count)} are drawn: those with findings or failures, then the longest. `,
+      `${shown.length} of ${formatCount(count)} queries are shown: those with findings or failures, then the longest. `,
     count > run.details.length &&
       !isServed &&
-      html`For the charts of another, run <code>shufflewatch report ${run.runId} --query ID</code>.`,
+      html`To chart another query, run <code>shufflewatch report ${run.runId} --query ID</code>.`,
   ];
   return (
     count > 1 &&
@@ -94,13 +94,14 @@ function querySection(query: QueryDetail, isFirst: boolean): Html {
     ${description && html`<pre class="quoted" tabindex="0"><code>${description}</code></pre>`}
     ${error && html`<pre class="quoted error" tabindex="0"><code>${error}</code></pre>`}
     <h3>Stages</h3>
-    ${timeline.stages.length > 0 ? stageTimeline(timeline) : html`<p class="caption">No stage is recorded.</p>`}
+    ${timeline.stages.length > 0 ? stageTimeline(timeline) : html`<p class="caption">The log has no stage for this query.</p>`}
     ${
       taskSizes.length > 0 &&
       html`<h3>Task sizes</h3>
         <p class="caption">
-          On the dashed line, rows are as wide as the median task's. A giant row lifts a task straight up, and
-          a hot key moves it along the line.
+          Each dot is a group of similar tasks, and the ringed dot is the heaviest task. Tasks on the dashed
+          line have the median row size. A hot key moves a task along the line, and a giant row moves it
+          straight up.
         </p>
         <div class="scatters">
           ${taskSizes.map((sizes) => taskSizeChart(sizes, flagged.has(sizes.stage)))}
@@ -108,7 +109,7 @@ function querySection(query: QueryDetail, isFirst: boolean): Html {
     }
     ${(shuffles.count > 0 || vendorPlan) && html`<h3>Partitions, before and after AQE</h3>`}
     ${shuffles.count > 0 && partitionChart(shuffles)}
-    ${vendorPlan && html`<p class="caption">This plan has a vendor's operators, and the partitions of their shuffles are not known.</p>`}
+    ${vendorPlan && html`<p class="caption">This plan has shuffles of a vendor's engine, such as Photon. Their partitions are unknown.</p>`}
     ${planComparison(query, isFirst)}
   </section>`;
 }

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { editing, replacingText } from '../support/changes.js';
-import { eventsOf } from '../support/corpus.js';
-import { describeWithBrowser, serve } from '../support/pages.js';
-import { cliWith, rerun } from '../support/runs.js';
+import { editing, replacingText } from '../../support/changes.js';
+import { eventsOf } from '../../support/corpus.js';
+import { describeWithBrowser, serve } from '../../support/pages.js';
+import { cliWith, rerun } from '../../support/runs.js';
 
 const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true };
 const HOSTILE = `"'></title></pre></svg><script>alert(1)</script><img src=x onerror=alert(2)> &lt; ../?a=b#c%`;

@@ -5,6 +5,8 @@ import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { accessControl } from '../../src/app/server/access.js';
 import { pagesUrl } from '../../src/app/server/pages-config.js';
+import { JOB_PAGE, OVERVIEW } from '../../src/views/schemas/jobs.js';
+import { RUN_PAGE } from '../../src/views/schemas/run-page.js';
 import { newCli } from '../support/cli.js';
 import { eventsOf } from '../support/corpus.js';
 import { serve } from '../support/pages.js';
@@ -19,15 +21,7 @@ const statusOf = (url: string, headers = {}) =>
     get(url, { headers }, (response) => resolve(response.resume().statusCode)).on('error', reject),
   );
 
-const fieldsOf = (value): string[] =>
-  value && typeof value === 'object'
-    ? Object.entries(value).flatMap(([key, inner]) => [
-        ...(Array.isArray(value) ? [] : [key]),
-        ...fieldsOf(inner),
-      ])
-    : [];
-
-test('the JSON routes give the data of the pages, and docs/pages.md names every field', async () => {
+test('the JSON routes give the data of the pages, in the shape of their schemas', async () => {
   const cli = cliWith([SKEWED]);
   const [{ runId, id, tasks, findings }] = cli.runs;
   const { json, child, ended } = await serve(cli);
@@ -40,15 +34,13 @@ test('the JSON routes give the data of the pages, and docs/pages.md names every 
   expect(job.problems.shown).toMatchObject([{ rule: 'partition-skew', runs: 1, ...waste }]);
   expect(run).toMatchObject({ runId, tasks, ...waste, findings: { count: 1, shown: findings } });
 
-  const manual = readFileSync(new URL('../../docs/pages.md', import.meta.url), 'utf8');
-  const fields = new Set(fieldsOf([overview, job, { ...run, findings: null }]));
-  expect([...fields].filter((field) => !manual.includes(`\`${field}\``))).toEqual([]);
+  expect([OVERVIEW.parse(overview), JOB_PAGE.parse(job), RUN_PAGE.parse(run)]).toEqual([overview, job, run]);
 
   child.kill('SIGTERM');
   expect(await ended).toMatchObject({ status: 0, stderr: '' });
 });
 
-test('a bad request gets its cause, under the same content policy, and changes nothing', async () => {
+test('a bad request is answered with its cause, under the same content policy, and changes nothing', async () => {
   const cli = cliWith([SKEWED]);
   const [{ runId }] = cli.runs;
   const before = readFileSync(cli.db);
@@ -63,7 +55,7 @@ test('a bad request gets its cause, under the same content policy, and changes n
     ['GET', '/runs/%E0%A4%A', 404, 'no run or application'],
     ['GET', `/api/runs/${runId}?query=7`, 404, 'no query 7'],
     ['GET', '/shufflewatch.db', 404, 'no such page'],
-    ['DELETE', `/api/runs/${runId}`, 405, 'only show the history'],
+    ['DELETE', `/api/runs/${runId}`, 405, 'are read-only'],
   ] as const) {
     const response = await fetch(url + path, { method });
     expect([path, response.status]).toEqual([path, status]);
@@ -76,7 +68,7 @@ test('a bad request gets its cause, under the same content policy, and changes n
   expect(readFileSync(cli.db).equals(before)).toBe(true);
 });
 
-test('a history that goes away fails its pages with the cause in the log, and they come back with it', async () => {
+test('while the history is missing, pages fail and the log says why, and they work again once it is back', async () => {
   const cli = cliWith([SKEWED]);
   const { url, output } = await serve(cli);
 

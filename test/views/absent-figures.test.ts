@@ -1,0 +1,70 @@
+/** What the log does not say is null in JSON and "unknown" in text. It is never 0, and never the base of a ratio. */
+import { describe, expect, test } from 'vitest';
+import { runPage } from '../../src/report/html/pages/run.js';
+import { renderDetails } from '../../src/report/terminal/run-details.js';
+import { renderComparison } from '../../src/report/terminal/run-diff.js';
+import { EVENT } from '../../src/spark/events/event-names.js';
+import { readRunPage } from '../../src/views/run-page/run-page.js';
+import { readRunComparison } from '../../src/views/runs/comparison.js';
+import { readRunDetails } from '../../src/views/runs/details.js';
+import { locateRun } from '../../src/views/runs/locate.js';
+import { readRunSummary } from '../../src/views/runs/summary.js';
+import { replacingText, without } from '../support/changes.js';
+import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
+import { pruneLater } from '../support/pruning.js';
+
+async function stored(...changes) {
+  const events = changes.reduce((changed, change) => change(changed), await eventsOf('skew-below-threshold'));
+  const pipeline = newPipeline();
+  return locateRun(pipeline.store, analyzeEvents(events, pipeline).runId);
+}
+
+describe('a log without task events', async () => {
+  const run = await stored(without(({ Event }) => Event === EVENT.taskEnd));
+
+  test('has no core time and no waits on its page', () => {
+    const { coreMs, details } = readRunPage(run);
+    expect(coreMs).toBeNull();
+    expect(details[0].timeline.stages.map(({ waitedMs }) => waitedMs)).toEqual([null, null, null, null]);
+  });
+
+  test('has an unknown core time in the terminal, and no claim that it read nothing', async () => {
+    const details = renderDetails(readRunDetails(run, 20));
+    expect(details).toContain('core time unknown');
+    expect(details).not.toMatch(/\b0 ms/);
+
+    const diff = renderComparison(readRunComparison(await stored(), run), 20);
+    expect(diff).toMatch(/Core time +10.5 s → unknown/);
+    expect(diff).toMatch(/Input +420,011 rows → unknown/);
+    expect(diff).not.toMatch(/\b0 ms|(rows|iB) → none/);
+  });
+});
+
+test('a shuffle whose metrics have other names has no size and no count of partitions read', async () => {
+  const page = readRunPage(
+    await stored(
+      replacingText('shuffle bytes written', 'bytes out'),
+      replacingText('number of partitions', 'partition count'),
+    ),
+  );
+  const absent = { partitionsBefore: 32, change: 'coalesced', bytes: null, partitionsAfter: null };
+  expect(page.details[0].shuffles.shown).toMatchObject([absent, absent, absent]);
+  expect(runPage(page)).not.toContain('× 0 B');
+});
+
+test('task sizes are not charted against a median of zero bytes', async () => {
+  const zeroed = (events) =>
+    JSON.parse(JSON.stringify(events), (key, value) =>
+      /^(Shuffle Bytes Written|(Local|Remote) Bytes Read)$/.test(key) && value < 10e6 ? 0 : value,
+    );
+  const page = readRunPage(await stored(zeroed));
+  expect(page.details[0].taskSizes).toEqual([]);
+  expect(runPage(page)).not.toMatch(/Infinity|NaN/);
+});
+
+test("a run's count of tasks outlasts the retention of its task rows", async () => {
+  const run = await stored();
+  await pruneLater(run.store, 15);
+  expect(run.store.get('SELECT count(*) AS tasks FROM tasks')).toEqual({ tasks: 0 });
+  expect(readRunSummary(run).tasks).toBe(28);
+});

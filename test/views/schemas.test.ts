@@ -1,0 +1,79 @@
+/** The schemas refuse unknown fields, so these tests fail if a view gains a field that is not documented. */
+import { fileURLToPath } from 'node:url';
+import { expect, onTestFinished, test } from 'vitest';
+import { Store } from '../../src/history/store.js';
+import { readJobPage } from '../../src/views/jobs/job.js';
+import { readOverview } from '../../src/views/jobs/overview.js';
+import { readRunPage } from '../../src/views/run-page/run-page.js';
+import { readRunComparison } from '../../src/views/runs/comparison.js';
+import { readRunDetails } from '../../src/views/runs/details.js';
+import { readRunList } from '../../src/views/runs/list.js';
+import { locateRun } from '../../src/views/runs/locate.js';
+import { RUN_COMPARISON } from '../../src/views/schemas/comparison.js';
+import { JOB_PAGE, OVERVIEW } from '../../src/views/schemas/jobs.js';
+import { RUN_DETAILS } from '../../src/views/schemas/run-details.js';
+import { RUN_PAGE } from '../../src/views/schemas/run-page.js';
+import { RUN_LIST } from '../../src/views/schemas/run.js';
+import { ACTIVE_SILENCES, QUARANTINE } from '../../src/views/schemas/service.js';
+import { readActiveSilences, readQuarantine } from '../../src/views/service.js';
+import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
+import { copyOfFixture } from '../support/stored-histories.js';
+import { jsonReference } from './json-reference.js';
+
+function expectToMatch(schema, view) {
+  const { error } = schema.safeParse(JSON.parse(JSON.stringify(view)));
+  expect(error?.issues ?? []).toEqual([]);
+}
+
+function expectAllViewsToMatch(store: Store) {
+  const applications = [...readRunList(store, 100)];
+  expect(applications).not.toEqual([]);
+  expectToMatch(RUN_LIST, { applications });
+  expectToMatch(OVERVIEW, readOverview(store, { days: 'all', search: '', page: 1 }, Date.now()));
+  for (const { runId, job } of applications) {
+    const run = locateRun(store, runId);
+    expectToMatch(RUN_DETAILS, readRunDetails(run, 20));
+    expectToMatch(RUN_COMPARISON, readRunComparison(locateRun(store, applications[0].runId), run));
+    expectToMatch(RUN_PAGE, readRunPage(run));
+    expectToMatch(JOB_PAGE, readJobPage(store, job, 1));
+  }
+}
+
+test.each(['broadcast-failed-timeout', 'row-giant-string', 'skew-below-threshold', 'streaming-aggregate'])(
+  'every view of %s matches its schema, also with only one half of the log',
+  async (name) => {
+    const events = await eventsOf(name);
+    const middle = Math.floor(events.length / 2);
+    for (const part of [events, events.slice(0, middle), events.slice(middle)]) {
+      const pipeline = newPipeline();
+      analyzeEvents(part, pipeline);
+      expectAllViewsToMatch(pipeline.store);
+    }
+  },
+);
+
+test('every view of a history that the last release wrote matches its schema', () => {
+  const store = Store.open(copyOfFixture('format-8.db.zstd'));
+  onTestFinished(() => store.close());
+  expectAllViewsToMatch(store);
+
+  const [quarantine, active] = [readQuarantine(store, 10), readActiveSilences(store, 0)];
+  expect([quarantine.quarantined.length, active.silences.length]).not.toContain(0);
+  expectToMatch(QUARANTINE, quarantine);
+  expectToMatch(ACTIVE_SILENCES, active);
+});
+
+test('docs/json.md describes every field of every view', async () => {
+  const path = fileURLToPath(new URL('../../docs/json.md', import.meta.url));
+  const views = [
+    RUN_LIST,
+    RUN_DETAILS,
+    RUN_COMPARISON,
+    OVERVIEW,
+    JOB_PAGE,
+    RUN_PAGE,
+    QUARANTINE,
+    ACTIVE_SILENCES,
+  ];
+  await expect(await jsonReference(views, path)).toMatchFileSnapshot(path);
+});
