@@ -1,4 +1,4 @@
-/** A stage's tasks boiled down to what the rules ask about, so that a rule's cost does not grow with them. */
+/** A summary of a stage's tasks, so that the time a rule takes does not grow with the number of tasks. */
 import { groupBy, maxBy, median, sum } from '../base/statistics.js';
 
 /** One task that succeeded. */
@@ -25,7 +25,7 @@ export interface Task {
   readonly peakMemoryBytes: number;
 }
 
-/** The ways in which data enters and leaves a task, in the order it passes them. */
+/** The ways in which data enters and leaves a task, in the order that the data takes. */
 export const FLOWS = ['input', 'shuffleRead', 'shuffleWrite', 'output'] as const;
 export type FlowName = (typeof FLOWS)[number];
 
@@ -36,26 +36,26 @@ export interface Load {
 }
 
 export interface Bucket {
-  /** Tasks of at most this size, and above the previous bucket's. */
+  /** The bucket counts the tasks of at most this size that are too large for the previous bucket. */
   readonly upToBytes: number;
   readonly tasks: number;
 }
 
-/** Covers only the tasks that moved records this way: under a union, the others belong to another branch. */
+/** Covers only the tasks that moved records this way. Under a union, the other tasks belong to another branch. */
 export interface Flow {
   readonly tasks: number;
   readonly bytes: number;
   readonly records: number;
   readonly heaviest: Load & { readonly task: number };
-  /** Medians over the other tasks. Leaving the heaviest out keeps a stage of two or three tasks judgeable. */
+  /** Medians over all tasks but the heaviest, which would distort the median of a stage of two or three tasks. */
   readonly typical: Load & { readonly bytesPerRecord: number };
   readonly histogram: readonly Bucket[];
 }
 
 export interface Slowest extends Task {
-  /** How long it ran on after the last task of ordinary duration had ended. */
+  /** How long the task kept running after the last task of ordinary duration had ended. */
   readonly tailMs: number;
-  /** The median durations of the other tasks on its host and elsewhere, where both have some. */
+  /** The median durations of the other tasks on the same host and on other hosts. Absent unless both ran some. */
   readonly peers: { readonly sameHostMs: number; readonly elsewhereMs: number } | undefined;
 }
 
@@ -63,16 +63,16 @@ export interface Spill {
   readonly tasks: number;
   readonly memoryBytes: number;
   readonly diskBytes: number;
-  /** The median peak of the tasks that spilled, which is about the memory that a task gets. */
-  readonly heldBytes: number;
+  /** The median peak memory of the tasks that spilled, which is about what a task gets. Absent before Spark 3.0. */
+  readonly heldBytes: number | undefined;
 }
 
 export interface StageProfile {
   readonly tasks: number;
   /** The sum of the tasks' durations. */
   readonly coreMs: number;
-  /** The part of it in which a task ran but its thread was not computing. */
-  readonly idleMs: number;
+  /** The part of `coreMs` in which a task ran but its thread was not computing. Absent if no task has a CPU time. */
+  readonly idleMs: number | undefined;
   readonly medianMs: number;
   readonly slowest: Slowest | undefined;
   readonly flows: Partial<Record<FlowName, Flow>>;
@@ -85,12 +85,18 @@ export function profileOf(tasks: readonly Task[]): StageProfile {
   return {
     tasks: tasks.length,
     coreMs: sum(durations),
-    idleMs: sum(tasks.map((task) => Math.max(0, task.runMs - task.cpuMs - task.gcMs - task.fetchWaitMs))),
+    idleMs: idleMsOf(tasks),
     medianMs,
     slowest: slowestOf(tasks, medianMs),
     flows: Object.fromEntries(FLOWS.map((name) => [name, flowOf(tasks, name)])),
     spill: spillOf(tasks.filter((task) => task.spillDiskBytes > 0)),
   };
+}
+
+function idleMsOf(tasks: readonly Task[]): number | undefined {
+  // Spark reports a CPU time of 0 where the JVM cannot measure it, and all of the run time would then look idle.
+  if (!tasks.some((task) => task.cpuMs > 0)) return undefined;
+  return sum(tasks.map((task) => Math.max(0, task.runMs - task.cpuMs - task.gcMs - task.fetchWaitMs)));
 }
 
 function slowestOf(tasks: readonly Task[], medianMs: number): Slowest | undefined {
@@ -116,11 +122,12 @@ function slowestOf(tasks: readonly Task[], medianMs: number): Slowest | undefine
 }
 
 function spillOf(spillers: readonly Task[]): Spill {
+  const peaks = spillers.map((task) => task.peakMemoryBytes).filter((bytes) => bytes > 0);
   return {
     tasks: spillers.length,
     memoryBytes: sum(spillers.map((task) => task.spillMemoryBytes)),
     diskBytes: sum(spillers.map((task) => task.spillDiskBytes)),
-    heldBytes: median(spillers.map((task) => task.peakMemoryBytes)),
+    heldBytes: peaks.length > 0 ? median(peaks) : undefined,
   };
 }
 
@@ -132,7 +139,7 @@ export function hasTasksWithoutBytes({ histogram }: Flow): boolean {
   return histogram[0]?.upToBytes === 1;
 }
 
-/** Equal for two stages that did the same work on the same data, and seldom otherwise. */
+/** A text that is equal for two stages that did the same work on the same data, and seldom for any other two. */
 export function workloadOf({ tasks, flows }: StageProfile): string {
   return [tasks, flows.input?.bytes, ...FLOWS.map((name) => flows[name]?.records)].join();
 }
@@ -161,7 +168,7 @@ function flowOf(tasks: readonly Task[], name: FlowName): Flow | undefined {
   };
 }
 
-/** Each bucket is four times as wide as the last. Empty ones are left out. */
+/** Each bucket is four times as wide as the one before it. Empty buckets are left out. */
 function histogramOf(ascending: readonly Load[]): Bucket[] {
   const buckets = groupBy(ascending, ({ bytes }) => 4 ** Math.ceil(Math.log2(Math.max(bytes, 1)) / 2));
   return [...buckets].map(([upToBytes, loads]) => ({ upToBytes, tasks: loads.length }));

@@ -2,11 +2,11 @@ import { expect, test } from 'vitest';
 import { slowUdf } from '../../src/analyzers/rules/udf/slow-udf.js';
 import { judge, op, query, tasks } from '../support/facts.js';
 import { editingTasks, replacingText } from '../support/changes.js';
-import { findingsOf } from '../support/corpus.js';
+import { analyzeEvents, eventsOf, findingsOf } from '../support/corpus.js';
 
 const udfsIn = (name: string, ...changes) => findingsOf('slow-udf', name, { changes });
 
-test('a quick function on many rows is told to leave row-by-row Python', async () => {
+test('a quick function on many rows is told to avoid row-by-row Python', async () => {
   expect(await udfsIn('slow-udf')).toMatchObject([
     { remedy: { code: expect.stringContaining('def digest(') } },
   ]);
@@ -18,7 +18,7 @@ test('a function that is slow itself is not told that a pandas UDF would cure it
   ]);
 });
 
-test("without Spark 4.1's timer, the time that the JVM stood idle tells", async () => {
+test("without Spark 4.1's timer, the JVM's idle time is the estimate", async () => {
   expect(await udfsIn('slow-udf', replacingText('time to run Python workers', 'other'))).toHaveLength(1);
 });
 
@@ -39,4 +39,15 @@ test.each([
   const udf = op.udf(fields, op.fileScan());
   const facts = query({ plan: udf, stages: [{ runs: udf, tasks: tasks(4, { ms: 10_000, cpuMs: 1000 }) }] });
   expect(judge(slowUdf, facts).findings.map(({ cause }) => cause)).toEqual(causes);
+});
+
+test('a log without CPU times could not be checked, and does not make all of the time look idle', async () => {
+  const events = editingTasks(
+    0,
+    (metrics) => delete metrics['Executor CPU Time'],
+  )(await eventsOf('slow-udf'));
+  expect(analyzeEvents(events)).toMatchObject({
+    findings: [],
+    warnings: [expect.stringMatching(/^Could not check slow-udf.*CPU time/)],
+  });
 });

@@ -72,3 +72,12 @@ test('medians of zero give no ratio, and do not make the host look slow', () => 
   expect(cause).toBe('cpu');
   expect(summary).toContain('took 20 s, while the median task took less than a millisecond');
 });
+
+test('without CPU times, a slow task is not said to have been waiting', () => {
+  const [{ cause, summary, evidence }] = stragglersAmong(
+    tasks(9, { cpuMs: 0 }),
+    tasks(1, { ms: 20_000, cpuMs: 0 }),
+  );
+  expect([cause, evidence.cpuMs]).toEqual(['unknown', undefined]);
+  expect(summary).toContain('may have been computing or waiting');
+});

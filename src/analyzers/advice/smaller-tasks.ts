@@ -125,7 +125,7 @@ function morePartitions(query: QueryFacts, stage: StageFacts, count: number): Ad
     text:
       'Make the tasks smaller, by applying all of these settings.' +
       (taskBytes < SMALL_TASK_BYTES
-        ? ' Tasks this small overflow only if their rows multiply or each core has little memory. Fix that instead if you can, because these settings apply to every stage.'
+        ? ' The new tasks are very small, which is needed only if rows multiply inside them or each core has little memory. Fix that instead if you can, because these settings apply to every stage.'
         : ''),
     settings: changes,
     prediction: `${plural(stage.plannedTasks, 'task becomes', 'tasks become')} about ${formatCount(tasks)}.`,

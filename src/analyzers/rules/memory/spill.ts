@@ -70,7 +70,7 @@ function diagnose(query: QueryFacts, stage: StageFacts): Diagnosis<Sizing> {
       diskBytes: measured('Spilled data, size on disk', diskBytes, 'bytes'),
       memoryBytes: measured('Spilled data, size in memory', memoryBytes, 'bytes'),
       spillingTasks: measured('Tasks that spilled', tasks, 'count'),
-      ...(spilledPerHeld !== undefined && {
+      ...(heldBytes !== undefined && {
         heldBytes: measured('Median peak memory of those tasks', heldBytes, 'bytes'),
       }),
     },

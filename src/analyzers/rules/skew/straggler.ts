@@ -86,7 +86,8 @@ const CHECK_THE_KEY: Advice = {
 };
 
 function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosis<Cause> {
-  const { medianMs } = stage.profile;
+  const { medianMs, idleMs } = stage.profile;
+  const hasCpuTime = idleMs !== undefined;
   const excessMs = task.ms - medianMs;
   const cause = causeOf(task, excessMs);
   const multiplying = cause === 'cpu' ? multiplyingJoinOf(stage) : undefined;
@@ -103,7 +104,9 @@ function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosi
     cpu: multiplying
       ? `The stage's join on ${place.keys.join(', ') || 'its key'} made ${formatCount(multiplying.rows)} rows, so a key that repeats on both sides is the likely cause.`
       : 'The task was busy computing, so some of its rows take far more work than others.',
-    unknown: 'The task was not computing, so it waited for something that Spark does not measure.',
+    unknown: hasCpuTime
+      ? 'The task was not computing, so it waited for something that Spark does not measure.'
+      : 'The log does not give its CPU time, so it may have been computing or waiting.',
   }[cause];
   return {
     cause,
@@ -121,7 +124,7 @@ function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosi
     evidence: {
       slowestMs: measured('Duration of the slow task', task.ms, 'ms'),
       medianMs: measured('Duration of the median task', medianMs, 'ms'),
-      cpuMs: measured("Slow task's CPU time", task.cpuMs, 'ms'),
+      ...(hasCpuTime && { cpuMs: measured("Slow task's CPU time", task.cpuMs, 'ms') }),
       gcMs: measured("Slow task's garbage collection", task.gcMs, 'ms'),
       fetchWaitMs: measured("Slow task's wait for shuffle data", task.fetchWaitMs, 'ms'),
     },
@@ -150,7 +153,7 @@ function remedyFor({ settings }: QueryFacts, cause: Cause): Advice {
       };
     case 'unknown':
       return {
-        text: 'Look for slow storage, or a call to another service without a timeout. A thread dump of the executor shows what the task waits for.',
+        text: 'Look for slow storage, or a call to another service without a timeout. A thread dump of the executor shows what the task is doing.',
       };
   }
 }

@@ -2,9 +2,10 @@ import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { formatMs, formatShare, listOf, plural } from '../../../base/format.js';
 import { ratio, sum } from '../../../base/statistics.js';
 import { isUdf } from '../../../spark/plan/kinds.js';
+import type { Udf } from '../../../spark/plan/operator.js';
 import { estimated, measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
-import { KNOWN_PLAN } from '../../needs.js';
+import { KNOWN_PLAN, type Need } from '../../needs.js';
 import { queryRule, threshold, type Advice, type Diagnosis, type Thresholds } from '../../rule.js';
 import { wasteIn } from '../../findings/severity.js';
 import { operatorsOf } from '../../query/stage-graph.js';
@@ -22,30 +23,44 @@ const SLOW_ROW_MS = 1;
 
 const CAUSES = ['row-by-row', 'slow-function'] as const;
 
+const CPU_TIME: Need<QueryFacts> = {
+  essential: false,
+  lack: ({ stages }) =>
+    stages.some(
+      (stage) => stage.profile.tasks > 0 && stage.profile.idleMs === undefined && rowUdfsOf(stage).length > 0,
+    )
+      ? "the log does not give the tasks' CPU time"
+      : undefined,
+};
+
 export const slowUdf = queryRule({
   name: 'slow-udf',
   description: 'Time spent in a Python function that is called row by row',
   causes: CAUSES,
-  needs: [KNOWN_PLAN],
+  needs: [KNOWN_PLAN, CPU_TIME],
   thresholds,
   check: (query, limits) => query.stages.flatMap((stage) => slowIn(query, stage, limits) ?? []),
 });
+
+function rowUdfsOf(stage: StageFacts): Udf[] {
+  return operatorsOf(stage)
+    .filter(isUdf)
+    .filter(({ language, input }) => language === 'python' && input === 'row');
+}
 
 function slowIn(
   query: QueryFacts,
   stage: StageFacts,
   limits: Thresholds<typeof thresholds>,
 ): Diagnosis<(typeof CAUSES)[number]> | undefined {
-  const udfs = operatorsOf(stage)
-    .filter(isUdf)
-    .filter(({ language, input }) => language === 'python' && input === 'row');
+  const udfs = rowUdfsOf(stage);
   const [first] = udfs;
-  if (!first) return undefined;
+  const { idleMs, coreMs } = stage.profile;
+  if (!first || idleMs === undefined) return undefined;
 
   // Spark's own timer for Python also runs while the JVM produces the rows, so it is capped at the JVM's idle time.
-  const { idleMs, coreMs } = stage.profile;
-  const timed = sum(udfs.map(({ measured }) => measured.ms ?? Infinity));
-  const pythonMs = Math.min(timed, idleMs);
+  const timers = udfs.flatMap(({ measured }) => measured.ms ?? []);
+  const pythonMs = timers.length === udfs.length ? Math.min(sum(timers), idleMs) : idleMs;
   const share = ratio(pythonMs, coreMs);
   if (share === undefined || share < limits.minShare || pythonMs < limits.minMs) return undefined;
 
