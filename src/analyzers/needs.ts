@@ -1,7 +1,7 @@
 /** The facts that rules can ask for. Silence from a rule means health only if its needs were met. */
 import type { ApplicationFacts } from '../model/application-facts.js';
 import type { QueryFacts } from '../model/facts.js';
-import { isBroadcast, isFileScan, isForeign, isShuffle, isWrite } from '../spark/plan/kinds.js';
+import { isBroadcast, isForeign, isWrite } from '../spark/plan/kinds.js';
 import type { Operator } from '../spark/plan/operator.js';
 
 export interface Need<Facts> {
@@ -50,8 +50,6 @@ export function metricOf<Of extends Operator>(
 }
 
 export const BROADCAST_BYTES = metricOf(isBroadcast, 'bytes', 'the size of a broadcast');
-export const SHUFFLE_ROW_BYTES = metricOf(isShuffle, 'rowBytes', 'the uncompressed size of a shuffle');
-export const SCANNED_BYTES = metricOf(isFileScan, 'bytes', 'the size of the files that a scan read');
 
 /** A list among the application's facts was recorded. Runs that an older release stored lack some. */
 export function recorded(list: keyof ApplicationFacts, what: string): Need<ApplicationFacts> {

@@ -1,6 +1,9 @@
-/** A vendor or a later Spark can rename a metric. The rules on tasks and shuffles must not read that as zero. */
+/** A vendor or a later Spark can rename a metric. No rule may read that as zero. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { replacingText } from '../support/changes.js';
+import { newCli } from '../support/cli.js';
 import { analyzeEvents, eventsOf } from '../support/corpus.js';
 
 const SHUFFLE = ['shuffle bytes written', 'shuffle records written'];
@@ -21,12 +24,19 @@ const CASES = [
   ['spill', 'spill-too-few-partitions', [...SHUFFLE, 'spill size']],
   ['job-failure', 'failure-out-of-memory', [...SHUFFLE, 'data size']],
   ['slow-udf', 'slow-udf', [ROWS, 'time to run Python workers']],
+  ['broadcast-oversized', 'broadcast-oversized-parquet', [ROWS, 'size of files read']],
+  ['broadcast-oversized', 'broadcast-oversized-hint', ['time to collect', 'time to build']],
+  ['broadcast-oversized', 'broadcast-failed-result-size', ['time to broadcast']],
+  ['broadcast-demotion', 'broadcast-empty-partitions', ['number of empty partitions']],
+  ['small-files', 'small-files', ['number of dynamic part']],
 ].flatMap(([rule, log, metrics]) => metrics.map((metric) => ({ rule, log, metric })));
 
-async function runsOf(log: string, metric: string) {
-  const events = await eventsOf(log);
+const renaming = (metric: string) => replacingText(`"${metric}"`, '"renamed"');
+
+async function runsOf(log: string, metric: string, spark = '4.1') {
+  const events = await eventsOf(log, spark);
   expect(JSON.stringify(events)).toContain(`"${metric}"`);
-  return [events, replacingText(`"${metric}"`, '"renamed"')(events)].map((each) => analyzeEvents(each));
+  return [events, renaming(metric)(events)].map((each) => analyzeEvents(each));
 }
 
 test.each(CASES)(
@@ -53,4 +63,33 @@ test.each([
   const [, { findings, warnings }] = await runsOf(log, metric);
   expect(findings.filter((finding) => finding.rule === rule)).toEqual([]);
   expect(warnings).toContainEqual(expect.stringMatching(`^Could not check .*${rule}`));
+});
+
+test('the report on an oversized broadcast whose "data size" is renamed says that it could not be checked', async () => {
+  const cli = newCli();
+  const events = renaming('data size')(await eventsOf('broadcast-oversized-parquet'));
+  writeFileSync(join(cli.folder, 'log'), events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+  const { stdout } = await cli.run(['analyze', 'log']);
+  expect(stdout.replace(/\s+/g, ' ')).toContain(
+    'Could not check broadcast-oversized in 1 query: the log does not give the size of a broadcast.',
+  );
+});
+
+test.each([
+  ['broadcast-demotion', 'data size', 'broadcast-demoted-size', '4.1'],
+  ['broadcast-demotion', 'data size', 'broadcast-empty-partitions', '4.1'],
+  ['broadcast-demotion', 'shuffle records written', 'broadcast-empty-partitions', '3.5'],
+  ['missed-broadcast', 'data size', 'missed-broadcast', '4.1'],
+  ['small-files', 'number of files read', 'small-files', '4.1'],
+  ['small-files', 'size of files read', 'small-files', '4.1'],
+  ['small-files', 'number of written files', 'small-files', '4.1'],
+  ['small-files', 'written output', 'small-files', '4.1'],
+  ['small-files', 'number of dynamic part', 'scan-unpruned', '4.1'],
+  ['small-files', 'number of partitions read', 'scan-unpruned', '4.1'],
+  ['excessive-scan', 'number of partitions read', 'scan-unpruned', '4.1'],
+  ['excessive-scan', 'size of files read', 'scan-unpruned', '4.1'],
+  ['excessive-scan', 'number of output rows', 'scan-unpruned', '4.1'],
+])('%s cannot be checked without "%s", in %s', async (rule, metric, log, spark) => {
+  const [, { warnings }] = await runsOf(log, metric, spark);
+  expect(warnings).toContainEqual(expect.stringMatching(`^Could not check .*${rule}.*the log does not give`));
 });

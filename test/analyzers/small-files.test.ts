@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { smallFiles } from '../../src/analyzers/rules/files/small-files.js';
 import { MIB } from '../../src/base/byte-size.js';
-import { replacingText, scaledBy, withVersion } from '../support/changes.js';
-import { findingsOf } from '../support/corpus.js';
+import { editing, replacingText, scaledBy, withVersion } from '../support/changes.js';
+import { analyzeEvents, eventsOf, findingsOf } from '../support/corpus.js';
 import { judge, op, query } from '../support/facts.js';
 
 const smallFilesWith = (...changes) => findingsOf('small-files', 'small-files', { changes });
@@ -31,6 +31,22 @@ test('a partitioned write is rebalanced by its partition columns', async () => {
 
 test('as many files of a fair size are no finding', async () => {
   expect((await smallFilesWith(scaledBy(1000))).filter(({ cause }) => cause === 'read')).toEqual([]);
+});
+
+test("a scan is judged by the files that an earlier action listed, as Spark reports a DataFrame's files once", async () => {
+  const events = await eventsOf('small-files');
+  const [, writing, reading] = events
+    .filter(({ Event }) => Event.endsWith('SQLExecutionStart'))
+    .map(({ executionId }) => executionId)
+    .slice(-3);
+  const listedEarlier = editing('driverMetrics', (event) => {
+    if (event.executionId === reading) event.executionId = writing;
+  });
+  const { findings, warnings } = analyzeEvents(listedEarlier(events));
+  expect(findings).toContainEqual(
+    expect.objectContaining({ rule: 'small-files', cause: 'read', query: reading }),
+  );
+  expect(warnings).toEqual([]);
 });
 
 describe('a scan', () => {
