@@ -1,20 +1,22 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { takeOutdatedRun } from '../history/facts/timings.js';
-import type { Pipeline } from './pipeline.js';
+import type { Store } from '../history/store.js';
+import type { RunRef } from '../model/run.js';
 
 /**
- * Logs come in any order, so a run can be judged before those that it is to be compared with. This judges it
- * again. It is a step of its own so that a backfill from newest to oldest repeats each run once, not thirty times.
+ * Logs arrive in any order, so a run can be judged before the earlier runs that it should be compared with. This
+ * reviews such runs again. It is a separate step so that a backfill from newest to oldest reviews each run once more,
+ * and not once for every older run.
  */
 export async function judgeOutdatedRuns(
-  pipeline: Pipeline,
-  isNews: (runId: string) => boolean = () => false,
+  store: Store,
+  review: (run: RunRef) => void,
   signal?: AbortSignal,
 ): Promise<void> {
   const judgeNext = (): boolean => {
-    const run = takeOutdatedRun(pipeline.store);
-    if (run) pipeline.review({ ...run, backfill: !isNews(run.runId) });
+    const run = takeOutdatedRun(store);
+    if (run) review(run);
     return run !== undefined;
   };
-  while (!signal?.aborted && (await pipeline.store.commit(judgeNext))) await nextTurn();
+  while (!signal?.aborted && (await store.commit(judgeNext))) await nextTurn();
 }

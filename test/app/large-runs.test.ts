@@ -1,5 +1,6 @@
 /** Judging must grow no faster than the application. bench/judging.ts times it; these tests count the work. */
 import { Session } from 'node:inspector/promises';
+import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { branches, liveBatches, newQueries, sameQueries } from '../../bench/growth.js';
@@ -9,10 +10,13 @@ import { historySink } from '../../src/app/sinks/history-sink.js';
 import { Pipeline } from '../../src/app/pipeline.js';
 import { batchesOf } from '../../src/listener/envelope.js';
 import { reviewPostponedRuns } from '../../src/app/watch/postponed-reviews.js';
+import { closeSilentRuns } from '../../src/app/watch/silent-runs.js';
+import { textLog } from '../../src/app/service-log.js';
 import { noteArrival } from '../../src/history/stream/arrivals.js';
 import { changeCores, coresBetween } from '../../src/history/facts/cores.js';
 import { rowsOfRun } from '../../src/history/record/index.js';
 import { Store } from '../../src/history/store.js';
+import { DAY_MS } from '../../src/base/time-spans.js';
 import { sum } from '../../src/base/statistics.js';
 import { fakeClock } from '../alerts/fake-clock.js';
 import { copyOfFixture } from '../support/stored-histories.js';
@@ -121,10 +125,10 @@ describe('a large run whose events stop during a pause', () => {
 
   test.each([60_000, -60_000])('is reviewed once the clock has moved by %i ms', async (ms) => {
     const { pipeline, clock, found } = await paused();
-    await reviewPostponedRuns(pipeline, 'events', clock.now());
-    await reviewPostponedRuns(pipeline, 'another topic', clock.now() + ms);
+    await reviewPostponedRuns(pipeline, 'events', clock.now(), console);
+    await reviewPostponedRuns(pipeline, 'another topic', clock.now() + ms, console);
     expect(found()).toBeLessThan(BRANCHES);
-    await reviewPostponedRuns(pipeline, 'events', clock.now() + ms);
+    await reviewPostponedRuns(pipeline, 'events', clock.now() + ms, console);
     expect(found()).toBe(BRANCHES);
   });
 
@@ -133,9 +137,62 @@ describe('a large run whose events stop during a pause', () => {
     ['is not reported if all were a backfill', () => true, 0],
   ])('%s', async (_, isBackfill, reports) => {
     const { pipeline, posted } = await paused(isBackfill);
-    await reviewPostponedRuns(pipeline, 'events', Infinity);
+    await reviewPostponedRuns(pipeline, 'events', Infinity, console);
     await pipeline.alerts.drain();
     expect(posted).toHaveLength(reports);
+  });
+
+  describe.each([
+    ['postponed review', (pipeline, log) => reviewPostponedRuns(pipeline, 'events', Infinity, log)],
+    [
+      'review after a silence',
+      (pipeline, log) =>
+        closeSilentRuns(
+          pipeline,
+          { topic: 'events', partition: 0 },
+          { caughtUpAt: performance.now() + DAY_MS },
+          log,
+        ),
+    ],
+  ])('whose %s throws', (_, review) => {
+    async function failingWith(error) {
+      const world = await paused();
+      const decide = vi.spyOn(world.pipeline.alerts, 'decide').mockImplementation(() => {
+        throw error;
+      });
+      const lines = [];
+      return { ...world, decide, lines, log: textLog((line) => lines.push(line)) };
+    }
+
+    test('is marked as incomplete, once, until a later review succeeds', async () => {
+      const {
+        pipeline,
+        batches: [[run]],
+        found,
+        decide,
+        lines,
+        log,
+      } = await failingWith(new TypeError('hunter2'));
+      const foundBefore = found();
+      const gaps = () => pipeline.store.get('SELECT gaps FROM sw_runs').gaps;
+      await review(pipeline, log);
+      await review(pipeline, log);
+      expect(lines.filter((line) => line.includes('failed'))).toEqual([
+        `Analyzing ${run.appId} failed (TypeError). The run is marked as incomplete.`,
+      ]);
+      expect(found()).toBe(foundBefore);
+      expect(gaps()).toContain('Analyzing the run failed');
+
+      decide.mockRestore();
+      pipeline.review({ ...run, backfill: false });
+      expect(found()).toBe(BRANCHES);
+      expect(gaps()).not.toContain('Analyzing the run failed');
+    });
+
+    test('stops the service only if the disk is the cause', async () => {
+      const { pipeline, log } = await failingWith(new Database.SqliteError('full', 'SQLITE_FULL'));
+      await expect(review(pipeline, log)).rejects.toThrow('full');
+    });
   });
 
   test('is reviewed when its engine is closed', async () => {

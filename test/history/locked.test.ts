@@ -43,7 +43,7 @@ async function expectToWait(writing: Promise<unknown>, lock) {
 test.each([
   ['pruning', ({ store }) => prune(store, { log, signal })],
   ['storing the policy', ({ store }) => storeChoices(store, { taskDays: 1 })],
-  ['judging runs again', ({ pipeline }) => judgeOutdatedRuns(pipeline)],
+  ['judging runs again', ({ pipeline }) => judgeOutdatedRuns(pipeline.store, () => {})],
   [
     'closing silent runs',
     ({ pipeline }) => closeSilentRuns(pipeline, { topic: 't', partition: 0 }, { caughtUpAt: 0 }, log),

@@ -144,7 +144,7 @@ test('over the cap an application keeps the queries whose review is postponed', 
   expect(paused.apps('findings')).toEqual([]);
 
   await paused.prune(0, 0);
-  await reviewPostponedRuns(paused.pipeline, 'events', Infinity);
+  await reviewPostponedRuns(paused.pipeline, 'events', Infinity, console);
   expect(paused.summaries()).toEqual(judgedAtOnce.summaries());
 });
 

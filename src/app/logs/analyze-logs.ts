@@ -38,7 +38,9 @@ export async function analyzeLogs(
     runs.set(run.runId, run);
   };
   await forEachLog(logs, analyze, observer).finally(() => ahead?.close());
-  await judgeOutdatedRuns(pipeline, (runId) => notify && runs.has(runId));
+  await judgeOutdatedRuns(pipeline.store, (run) => {
+    pipeline.review({ ...run, backfill: !(notify && runs.has(run.runId)) });
+  });
   return [...runs.values()].map((run) => pipeline.summaryOf(run));
 }
 

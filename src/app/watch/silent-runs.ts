@@ -6,6 +6,7 @@ import type { Partition } from '../../history/stream/stream-position.js';
 import { MINUTE_MS } from '../../base/time-spans.js';
 import type { Pipeline } from '../pipeline.js';
 import type { ServiceLog } from '../service-log.js';
+import { reviewContained } from './contained-review.js';
 
 const RUNS_PER_TRANSACTION = 50;
 
@@ -29,7 +30,10 @@ export async function closeSilentRuns(
       const age = performance.now() - caughtUpAt + config.service.silentAfterMinutes * MINUTE_MS;
       const since = cutoffFor(trustClock ? trusted(store.ownTime) : store.ownTime, age);
       const runs = closeQuietRuns(store, place, since, RUNS_PER_TRANSACTION);
-      for (const run of runs) pipeline.review(run);
+      for (const run of runs)
+        reviewContained(store, run, log, () => {
+          pipeline.review(run);
+        });
       return runs;
     });
     if (closed.length === 0) return;

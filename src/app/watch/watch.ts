@@ -2,8 +2,10 @@ import { storeChoices } from '../../history/retention/policy.js';
 import { consumerGroupOf, forgetOffsets, storedOffset } from '../../history/stream/stream-position.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
 import { consume, type ReceivedBatch } from '../../listener/kafka/consumer.js';
+import type { RunRef } from '../../model/run.js';
 import { groupBy } from '../../base/statistics.js';
 import { MINUTE_MS } from '../../base/time-spans.js';
+import { reviewContained } from './contained-review.js';
 import { ingestBatch } from './ingest-batch.js';
 import { judgeOutdatedRuns } from '../outdated-runs.js';
 import { delayed, pause } from '../../base/pause.js';
@@ -45,7 +47,7 @@ export async function watch(pipeline: Pipeline, status: StreamStatus, options: W
   const kafka = { ...options.kafka, hangUp: delayed(options.signal, GRACE_MS) };
   const loops: Loop[] = [
     (signal) => readTopic(pipeline, status, { ...options, kafka, signal }),
-    (signal) => keepReviewing(pipeline, kafka.topic, signal),
+    (signal) => keepReviewing(pipeline, kafka.topic, log, signal),
     (signal) => deliverAlerts(pipeline, log, signal),
   ];
   if (!dryRun) loops.push((signal) => keepUp(pipeline, status, { ...options, signal }));
@@ -116,11 +118,11 @@ async function readTopic(pipeline: Pipeline, status: StreamStatus, options: Watc
     },
   });
   if (!options.once || signal.aborted) return;
-  await reviewPostponedRuns(pipeline, topic, Infinity);
+  await reviewPostponedRuns(pipeline, topic, Infinity, log);
   if (options.dryRun) return;
   for (const partition of assigned)
     await closeSilentRuns(pipeline, { topic, partition }, { caughtUpAt: startedAt, trustClock: true }, log);
-  await judgeOutdatedRuns(pipeline, undefined, signal);
+  await reviewOutdatedRuns(pipeline, log, signal);
 }
 
 /** One line for each reason, as a producer on the wrong topic sends thousands of records alike. */
@@ -156,13 +158,22 @@ async function keepUp(
   for (let round = 0; !signal.aborted; round++) {
     for (const [partition, caughtUpAt] of status.caughtUpAt)
       await closeSilentRuns(pipeline, { topic, partition }, { caughtUpAt }, log);
-    await judgeOutdatedRuns(pipeline, undefined, signal);
+    await reviewOutdatedRuns(pipeline, log, signal);
     // Again in every round, so that a passing command's config does not become this service's.
     await storeChoices(store, config.retention);
     await prune(store, { log, signal });
     if (round === 0) logUnconfirmedTime(store, log);
     await pause(interval, signal);
   }
+}
+
+function reviewOutdatedRuns(pipeline: Pipeline, log: ServiceLog, signal: AbortSignal): Promise<void> {
+  const review = (run: RunRef): void => {
+    reviewContained(pipeline.store, run, log, () => {
+      pipeline.review({ ...run, backfill: true });
+    });
+  };
+  return judgeOutdatedRuns(pipeline.store, review, signal);
 }
 
 async function startPages(

@@ -31,6 +31,13 @@ export function assessCompleteness({ store, run }: StoredRun): void {
   if (gaps !== state.gaps) store.run('UPDATE sw_runs SET gaps = ? WHERE run = ?', gaps, run);
 }
 
+/** The next review that succeeds removes this gap, since it assesses the run again. */
+export function noteFailedReview({ store, run }: StoredRun): void {
+  assessCompleteness({ store, run });
+  const gap = 'Analyzing the run failed, which is a bug in shufflewatch, so findings may be missing.';
+  store.run("UPDATE sw_runs SET gaps = json_insert(gaps, '$[#]', ?) WHERE run = ?", gap, run);
+}
+
 function gapsOf(state: RunState): string[] {
   const { started, ended, silent, received, readProblems, excluded, lostTasks, stagesWithLosses } = state;
   const gaps = JSON.parse(readProblems) as string[];
