@@ -1,9 +1,9 @@
 /** All that the package exports. It is a public contract: see docs/library.md. */
-export { streamEvents, type EventStreamOptions, type StreamedEvent } from './app/event-stream.js';
+export { streamEvents, type EventStreamOptions, type StreamedEvent } from './app/library/event-stream.js';
 export type { ListenerEvent } from './spark/events/event-names.js';
 export type { SparkEvent } from './spark/events/events.js';
 
-export { startSession, type SessionOptions } from './app/start-session.js';
+export { startSession, type SessionOptions } from './app/library/start-session.js';
 export type {
   DataFrame,
   LibrarySession as Session,

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import type { KafkaOptions } from '../../src/listener/kafka/client.js';
-import { consume } from '../../src/listener/kafka/consumer.js';
+import { consume } from '../../src/listener/kafka/consume/consumer.js';
 import { EventProducer } from '../../src/listener/kafka/producer.js';
-import { readStream } from '../../src/listener/kafka/stream.js';
+import { readStream } from '../../src/listener/kafka/consume/stream.js';
 import { UserError } from '../../src/base/user-error.js';
 import { addressOfNoBroker } from '../support/kafka.js';
 

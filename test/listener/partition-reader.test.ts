@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { PATIENCE_RECORDS } from '../../src/listener/kafka/part-joiner.js';
-import { PartitionReader } from '../../src/listener/kafka/partition-reader.js';
+import { PATIENCE_RECORDS } from '../../src/listener/kafka/consume/part-joiner.js';
+import { PartitionReader } from '../../src/listener/kafka/consume/partition-reader.js';
 import { recordsOf, type IncomingRecord, type OutgoingRecord } from '../../src/listener/kafka/record.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 

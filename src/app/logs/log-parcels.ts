@@ -1,6 +1,6 @@
 import { parcelOf, type Parcel } from '../../history/record/parcel.js';
 import type { EventLog } from '../../listener/log/find.js';
-import { closesWholeLog } from '../../listener/log/log-parser.js';
+import { closesWholeLog } from '../../listener/log/parse/log-parser.js';
 import { readLog } from '../../listener/log/read.js';
 import type { RunRef } from '../../model/run.js';
 

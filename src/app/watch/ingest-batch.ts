@@ -4,8 +4,8 @@ import { rowsOfRun } from '../../history/record/index.js';
 import { isStorageFault, type Store } from '../../history/store.js';
 import { storedOffset, storeOffset } from '../../history/stream/stream-position.js';
 import { batchesOf, type Envelope } from '../../listener/envelope.js';
-import type { Received, ReceivedBatch } from '../../listener/kafka/consumer.js';
-import { closesWholeLog } from '../../listener/log/log-parser.js';
+import type { Received, ReceivedBatch } from '../../listener/kafka/consume/consumer.js';
+import { closesWholeLog } from '../../listener/log/parse/log-parser.js';
 import { groupBy } from '../../base/statistics.js';
 import { type Pipeline } from '../pipeline.js';
 

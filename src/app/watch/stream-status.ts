@@ -1,4 +1,4 @@
-import type { Received } from '../../listener/kafka/consumer.js';
+import type { Received } from '../../listener/kafka/consume/consumer.js';
 
 type Lag = ReadonlyMap<number, number>;
 

@@ -1,7 +1,7 @@
 import { storeChoices } from '../../history/retention/policy.js';
 import { consumerGroupOf, forgetOffsets, storedOffset } from '../../history/stream/stream-position.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
-import { consume, type ReceivedBatch } from '../../listener/kafka/consumer.js';
+import { consume, type ReceivedBatch } from '../../listener/kafka/consume/consumer.js';
 import type { RunRef } from '../../model/run.js';
 import { groupBy } from '../../base/statistics.js';
 import { MINUTE_MS } from '../../base/time-spans.js';

@@ -2,7 +2,7 @@ import { messageOf, UserError } from '../../base/user-error.js';
 import { CutShort } from './codecs/codec.js';
 import { decompress } from './codecs/decompress.js';
 import { causeOf, isFileError } from '../../base/file-error.js';
-import type { Ending } from './log-parser.js';
+import type { Ending } from './parse/log-parser.js';
 import type { Storage } from './storage.js';
 
 /** A part as it is now. It may have been renamed since the last look. */

@@ -1,8 +1,8 @@
 import { MIB } from '../../base/byte-size.js';
 import type { Envelope } from '../envelope.js';
 import type { EventLog } from './layouts.js';
-import { LineSplitter } from './line-splitter.js';
-import { LogParser } from './log-parser.js';
+import { LineSplitter } from './parse/line-splitter.js';
+import { LogParser } from './parse/log-parser.js';
 import { PartReader } from './part-reader.js';
 
 export interface ReadOptions {

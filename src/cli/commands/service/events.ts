@@ -12,7 +12,7 @@ export const eventsCommand = command(
   .option('--follow', 'keep waiting for new events')
   .action(async (options: CommonOptions & { follow?: true }) => {
     const kafka = kafkaOf(options, await loadConfig(options.config));
-    const { readStream } = await import('../../../listener/kafka/stream.js');
+    const { readStream } = await import('../../../listener/kafka/consume/stream.js');
     for await (const record of readStream({
       ...kafka,
       follow: options.follow ?? false,

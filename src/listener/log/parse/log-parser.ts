@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
-import { UserError } from '../../base/user-error.js';
-import { MIB } from '../../base/byte-size.js';
-import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
-import { contentsOfPlainTask, MalformedEvent, parseEvent, type Envelope } from '../envelope.js';
-import { RunStamper } from '../run-stamper.js';
-import type { EventLog } from './layouts.js';
+import { UserError } from '../../../base/user-error.js';
+import { MIB } from '../../../base/byte-size.js';
+import { EVENT, type ListenerEvent } from '../../../spark/events/event-names.js';
+import { contentsOfPlainTask, MalformedEvent, parseEvent, type Envelope } from '../../envelope.js';
+import { RunStamper } from '../../run-stamper.js';
+import type { EventLog } from '../layouts.js';
 import { MAX_LINE_BYTES, type Line } from './line-splitter.js';
 import { Problems } from './problems.js';
-import { isUnreadKind, looksUnread } from './unread-kinds.js';
+import { isUnreadKind, looksUnread } from './unused-kinds.js';
 
 const SPARK_EVENT_NAME = /SparkListener|^DBCEventLogging/;
 /** A log may open with damage, but a file with no Spark event in this many lines is something else. */

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { securityOf } from '../listener/kafka/security.js';
-import type { ListenerEvent } from '../spark/events/event-names.js';
-import type { SparkEvent } from '../spark/events/events.js';
-import { UserError } from '../base/user-error.js';
-import { KAFKA_CONFIG } from './watch/service-config.js';
+import { securityOf } from '../../listener/kafka/security.js';
+import type { ListenerEvent } from '../../spark/events/event-names.js';
+import type { SparkEvent } from '../../spark/events/events.js';
+import { UserError } from '../../base/user-error.js';
+import { KAFKA_CONFIG } from '../watch/service-config.js';
 
 export interface EventStreamOptions {
   /** Each as `host:port`. */
@@ -52,7 +52,7 @@ export async function* streamEvents(options: EventStreamOptions): AsyncGenerator
     throw new UserError(`The tls or sasl option is not valid: ${config.error.issues[0]?.message ?? ''}.`);
   const kafka = { brokers: checkedBrokers(options.brokers), topic, ...securityOf(config.data, process.env) };
 
-  const { readStream } = await import('../listener/kafka/stream.js');
+  const { readStream } = await import('../../listener/kafka/consume/stream.js');
   for await (const record of readStream({ ...kafka, follow, signal, log })) {
     if (record.kind === 'rejected') {
       log?.(`Skipped offset ${record.offset}: ${record.reason}.`);

@@ -1,5 +1,5 @@
-import { MalformedEvent } from '../envelope.js';
-import { MAX_PARTS, MAX_VALUE_BYTES, type IncomingRecord, type Label } from './record.js';
+import { MalformedEvent } from '../../envelope.js';
+import { MAX_PARTS, MAX_VALUE_BYTES, type IncomingRecord, type Label } from '../record.js';
 
 /** A producer sends a value's parts back to back. If this many records pass meanwhile, it has died. */
 export const PATIENCE_RECORDS = 100_000;

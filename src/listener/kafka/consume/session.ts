@@ -1,5 +1,5 @@
 import type { Admin, Consumer, EachBatchPayload } from 'kafkajs';
-import { createClient, type KafkaOptions } from './client.js';
+import { createClient, type KafkaOptions } from '../client.js';
 import { PartitionReader, type ReceivedBatch } from './partition-reader.js';
 
 export interface SessionOptions extends KafkaOptions {

@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { constants, gunzip, gzip } from 'node:zlib';
 import kafkajs from 'kafkajs';
-import { MIB } from '../../base/byte-size.js';
+import { MIB } from '../../../base/byte-size.js';
 
 const LARGEST_CHUNK_BYTES = 4 * MIB;
 
@@ -17,7 +17,7 @@ function inflate(batch: Buffer): Promise<Buffer> {
 }
 
 async function unsnappy(batch: Buffer): Promise<Buffer> {
-  const { decode, isStreamHeader } = await import('../log/codecs/snappy.js');
+  const { decode, isStreamHeader } = await import('../../log/codecs/snappy.js');
   // Java sends a stream, as in an event log. librdkafka sends one block, which lacks only its length.
   const length = Buffer.alloc(4);
   length.writeUInt32BE(batch.length);
@@ -30,7 +30,7 @@ async function unlz4(batch: Buffer): Promise<Buffer> {
 }
 
 async function unzstd(batch: Buffer): Promise<Buffer> {
-  const { decode } = await import('../log/codecs/zstd.js');
+  const { decode } = await import('../../log/codecs/zstd.js');
   return buffer(decode(Readable.from([batch])));
 }
 

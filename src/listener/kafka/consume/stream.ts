@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { UserError } from '../../base/user-error.js';
-import { topicExists, withAdmin } from './admin.js';
-import type { KafkaOptions } from './client.js';
+import { UserError } from '../../../base/user-error.js';
+import { topicExists, withAdmin } from '../admin.js';
+import type { KafkaOptions } from '../client.js';
 import { consume, type Received } from './consumer.js';
 
 export interface StreamOptions extends KafkaOptions {

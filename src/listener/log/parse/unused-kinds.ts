@@ -1,4 +1,4 @@
-import { checkEvent } from '../../spark/events/events.js';
+import { checkEvent } from '../../../spark/events/events.js';
 
 const PREFIX = '{"Event":"';
 const QUOTE = 0x22;

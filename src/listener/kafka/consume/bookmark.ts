@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { IncomingRecord } from './record.js';
+import type { IncomingRecord } from '../record.js';
 
 /**
  * A place in a partition. An offset alone is not enough: a topic that was deleted and made again has

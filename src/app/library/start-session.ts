@@ -1,6 +1,6 @@
-import type { EventTap, LibrarySession } from '../engine/index.js';
-import { EventLogWriter } from '../listener/log/writer.js';
-import { RunStamper } from '../listener/run-stamper.js';
+import type { EventTap, LibrarySession } from '../../engine/index.js';
+import { EventLogWriter } from '../../listener/log/writer.js';
+import { RunStamper } from '../../listener/run-stamper.js';
 
 export interface SessionOptions {
   /** Names the job in the history and in alerts. By default `shufflewatch`. */
@@ -14,7 +14,7 @@ export interface SessionOptions {
 /** Loads the bundled engine and starts an application on it. Worker threads start with the first action. */
 export async function startSession(options: SessionOptions = {}): Promise<LibrarySession> {
   const { appName = 'shufflewatch', settings = {}, eventLog } = options;
-  const { LibrarySession } = await import('../engine/index.js');
+  const { LibrarySession } = await import('../../engine/index.js');
   const properties = Object.fromEntries(Object.entries(settings).map(([key, value]) => [key, String(value)]));
   return new LibrarySession(
     appName,

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ensureTopic, withAdmin } from './admin.js';
-import { isTransient, kafkaFailure } from './client.js';
+import { ensureTopic, withAdmin } from '../admin.js';
+import { isTransient, kafkaFailure } from '../client.js';
 import { registerCodecs } from './compression.js';
 import { Session, type Outcome, type SessionOptions } from './session.js';
 
 export type { ReceivedBatch } from './partition-reader.js';
-export type { Received } from './record.js';
+export type { Received } from '../record.js';
 export type ConsumeOptions = SessionOptions;
 
 /** A command that is meant to finish gives up after this many failures in a row. A service never does. */
