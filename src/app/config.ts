@@ -6,7 +6,7 @@ import { PAGES_CONFIG, pagesUrl } from './server/pages-config.js';
 import { SERVICE_CONFIG } from './watch/service-config.js';
 import { readTextFile } from '../base/text-file.js';
 
-/** Each layer brings the schema of its own sections. */
+/** Each layer supplies the schema of its own sections. */
 const CONFIG = z
   .strictObject({ ...RULE_CONFIG, ...ALERT_CONFIG, ...SERVICE_CONFIG, ...PAGES_CONFIG })
   // Reports link to the pages that this config serves, unless it names a better address for them.
@@ -22,7 +22,7 @@ export type Config = z.output<typeof CONFIG>;
 
 export const DEFAULT_CONFIG: Config = CONFIG.parse({});
 
-/** Reads YAML, and so JSON too. No error quotes the file, in which someone may have put a secret. */
+/** Reads YAML, which includes JSON. No error quotes the file, since someone may have put a secret in it. */
 export async function loadConfig(path: string | undefined): Promise<Config> {
   if (!path) return DEFAULT_CONFIG;
   const result = CONFIG.safeParse((await parseYaml(path)) ?? {});

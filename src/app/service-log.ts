@@ -11,7 +11,7 @@ export function textLog(write: (line: string) => void): ServiceLog {
   return { info: sentence, warn: sentence };
 }
 
-/** JSON lines on standard error, written at once so that a killed process loses none. */
+/** Writes JSON lines to standard error, synchronously, so that a killed process loses none. */
 export async function jsonLog(): Promise<ServiceLog> {
   const { default: pino } = await import('pino');
   const logger = pino(

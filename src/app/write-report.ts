@@ -6,7 +6,7 @@ import { PAGE_START } from '../report/html/page.js';
 /** Replaces an earlier report, and no other file: a mistyped `--out` must not destroy the history or a log. */
 export async function writeReport(file: string, page: string): Promise<void> {
   try {
-    if (await holdsSomethingElse(file)) throw new Error('it is there already, and is not a report');
+    if (await holdsSomethingElse(file)) throw new Error('the file already exists, and is not a report');
     await writeFile(file, page, { mode: 0o600 });
   } catch (error) {
     throw new UserError(`Cannot write ${file}: ${causeOf(error)}.`, { cause: error });

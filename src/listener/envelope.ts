@@ -10,17 +10,17 @@ export interface Contents {
   readonly name: string;
   /** Undefined for the kinds of event that we pass on but do not read. */
   readonly event: SparkEvent | undefined;
-  /** The original line where redaction changed nothing, so that longs above 2^53 keep their digits. */
+  /** The event as JSON. If redaction changed nothing it is the original line, so longs above 2^53 keep their digits. */
   readonly json: () => string;
 }
 
-/** One event of a known run: the unit that every route carries. */
+/** One event with its run's id. Log files, the bundled engine and Kafka all deliver events in this form. */
 export interface Envelope extends RunRef, Contents {
   /** Counts from 0 within one run, as one producer sent it. */
   readonly seq: number;
 }
 
-/** Its message never quotes the event, which may hold a secret. */
+/** The message never quotes the event, which may hold a secret. */
 export class MalformedEvent extends Error {
   override readonly name = 'MalformedEvent';
 }
@@ -39,7 +39,7 @@ export function parseEvent(line: string): ListenerEvent {
 }
 
 /**
- * This and the next two functions are the only ways into an envelope, so nothing travels unredacted.
+ * Only this function and the next two make an envelope's contents, so no event is passed on unredacted.
  * @param line The text that `raw` was parsed from, if any.
  * @throws MalformedEvent
  */
@@ -49,7 +49,7 @@ export function contentsOf(raw: ListenerEvent, line?: string, redactor: Redactor
 }
 
 /**
- * For an event that is read more often than it is passed on. Its text stays in the bytes, off the heap.
+ * For events that are usually read and not passed on. The text stays in the buffer, off the JavaScript heap.
  * @throws MalformedEvent
  */
 export function contentsOfBytes(bytes: Buffer): Contents {
@@ -63,7 +63,7 @@ export function contentsOfBytes(bytes: Buffer): Contents {
   return checked(redacted, redacted === raw && !text.includes('\n') ? decoded(bytes) : serialized(redacted));
 }
 
-/** The quick way for the commonest event. Undefined for any other. */
+/** The fast path for a successful task's end, which is the commonest event. Undefined for any other event. */
 export function contentsOfPlainTask(bytes: Buffer): Contents | undefined {
   const event = plainTaskEnd(bytes);
   return event && { name: event.Event, event, json: decoded(bytes) };
@@ -75,12 +75,12 @@ function checked(redacted: ListenerEvent, json: () => string): Contents {
   return { name: redacted.Event, event: check.kind === 'known' ? check.event : undefined, json };
 }
 
-// Made apart from `contentsOf`, so that a waiting envelope holds the text or the parsed tree, never both.
+// These closures are made outside `contentsOf`, so that an envelope retains the text or the parsed tree, never both.
 const verbatim = (line: string) => (): string => line;
 const decoded = (bytes: Buffer) => (): string => bytes.toString().trim();
 const serialized = (event: ListenerEvent) => (): string => JSON.stringify(event);
 
-export function enclose({ runId, appId }: RunRef, seq: number, { name, event, json }: Contents): Envelope {
+export function envelopeOf({ runId, appId }: RunRef, seq: number, { name, event, json }: Contents): Envelope {
   return { runId, appId, seq, name, event, json };
 }
 

@@ -1,7 +1,8 @@
 /**
- * Most of a log is the ends of tasks that succeeded, and Spark writes them all alike. One pattern checks such a line
- * and picks out what we read, for a fraction of the cost of parsing, redacting and checking it. The pattern admits only
- * numbers and plain names, which redaction would leave alone. Any other line takes the long way.
+ * A fast path for the end of a successful task. Such lines make up most of a log, and Spark writes them all alike. One
+ * regular expression checks the line and extracts the fields that we read, for a fraction of the cost of parsing,
+ * redacting and checking it. It accepts only numbers and plain names, which redaction would not change. Any other line
+ * is parsed normally.
  */
 import { EVENT } from '../spark/events/event-names.js';
 import type { EventOf } from '../spark/events/events.js';
@@ -10,7 +11,7 @@ import { MEMORY_METRICS, type ExecutorMetrics } from '../spark/events/memory-pea
 type TaskEnd = EventOf<'taskEnd'>;
 
 const NUMBER = String.raw`-?(?:0|[1-9]\d{0,18})`;
-/** So few digits are exact, and within the range of dates. */
+/** A number of up to 15 digits is exact as a double, and within the range of dates. */
 const COUNT = String.raw`(0|[1-9]\d{0,14})`;
 const NAME = String.raw`"[\w.-]{1,255}"`;
 const FLAG = '(?:true|false)';
@@ -18,7 +19,7 @@ const ANY_NUMBER = String.raw`"[\w ]+":${NUMBER}`;
 const READING = `(?:${NUMBER}|"${NUMBER}")`;
 const ACCUMULATOR = String.raw`\{"ID":${NUMBER},"Name":"[\w .,()/-]+","Update":${READING},"Value":${READING},"Internal":true,"Count Failed Values":true(?:,"Metadata":"sql")?\}`;
 
-/** Captures these fields, and passes over the other numbers before, between and after them. Releases add more. */
+/** Captures these fields and skips the other numbers around them, since Spark releases keep adding more. */
 function counts(...names: string[]): string {
   const upTo = (name: string): string => `(?:(?!"${name}")${ANY_NUMBER},){0,99}"${name}":${COUNT}`;
   return `${names.map(upTo).join()}(?:,${ANY_NUMBER}){0,99}`;
@@ -72,7 +73,7 @@ const PLAIN_TASK_END = new RegExp(
   )}\r?$`,
 );
 
-/** What `checkEvent` would make of the line, if it is such a task end. */
+/** Returns the same event as `checkEvent` would, or undefined if the line is not such a task end. */
 export function plainTaskEnd(line: Buffer): TaskEnd | undefined {
   // The pattern is all ASCII, so the cheapest decoding will do.
   const captured = PLAIN_TASK_END.exec(line.toString('latin1'));

@@ -1,14 +1,17 @@
 import { runIdOf, type RunRef } from '../model/run.js';
 import { EVENT, type ListenerEvent } from '../spark/events/event-names.js';
 import type { EventOf, SparkEvent } from '../spark/events/events.js';
-import { contentsOf, enclose, type Contents, type Envelope } from './envelope.js';
+import { contentsOf, envelopeOf, type Contents, type Envelope } from './envelope.js';
 import { runRedactor } from './redaction/redact.js';
 
-// Only executors and the environment precede the start. Past these bounds it is taken to be lost.
+// Only executor and environment events come before the application's start. Past these limits, the start counts as
+// lost.
 export const MAX_HELD_EVENTS = 10_000;
 const MAX_HELD_CHARACTERS = 32 * 1024 * 1024;
 
-/** Turns one application's events into envelopes, holding them back until it knows which run they are. */
+/**
+ * Turns one application's events into envelopes. It holds them back until the application's start gives the run's id.
+ */
 export class RunStamper {
   readonly #redactor = runRedactor();
   #run: RunRef | undefined;
@@ -27,7 +30,7 @@ export class RunStamper {
   }
 
   pushContents(contents: Contents): Envelope[] {
-    if (this.#run) return [enclose(this.#run, this.#nextSeq++, contents)];
+    if (this.#run) return [envelopeOf(this.#run, this.#nextSeq++, contents)];
 
     this.#held.push(contents);
     this.#heldCharacters += contents.json().length;
@@ -53,7 +56,7 @@ export class RunStamper {
     const run = { appId, runId: runIdOf(appId, attempt ?? null, times.find(Number.isFinite) ?? 0) };
 
     this.#run = run;
-    return this.#held.splice(0).map((contents) => enclose(run, this.#nextSeq++, contents));
+    return this.#held.splice(0).map((contents) => envelopeOf(run, this.#nextSeq++, contents));
   }
 }
 

@@ -116,7 +116,7 @@ test('a batch from a member that has lost its partition changes nothing', () => 
   expect(store.all('SELECT * FROM applications')).toEqual([]);
 });
 
-test('a failure after the events are stored takes them back with the offset', () => {
+test('a failure after the events are stored rolls back both the events and the offset', () => {
   const { ingest, offset, store } = watching();
   expect(() => ingest(EVENTS, { nextOffset: null })).toThrow('NOT NULL');
   expect([offset(), store.all('SELECT * FROM applications')]).toEqual([undefined, []]);

@@ -37,7 +37,7 @@ test('a safety copy that cannot be moved stays where it was written', () => {
   expect(readFileSync(path, 'utf8')).toBe(`${start.json()}\n`);
 });
 
-test('a disk that fails costs the safety copy and not the job', () => {
+test('a disk failure loses the safety copy but does not fail the job', () => {
   const folder = folderOf();
   vi.stubEnv('TMPDIR', join(folder, 'missing'));
   onTestFinished(() => void vi.unstubAllEnvs());

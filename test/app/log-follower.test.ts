@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LogFollower } from '../../src/app/logs/log-follower.js';
 import { textLog } from '../../src/app/service-log.js';
-import { ShippingLedger } from '../../src/history/stream/log-progress.js';
+import { ShippingProgress } from '../../src/history/stream/log-progress.js';
 import { Store } from '../../src/history/store.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { fileOf, fixture, folderOf, FORMATS, LINES, readAll, textOf } from '../listener/samples.js';
@@ -15,19 +15,24 @@ const HOUR = 3_600_000;
 
 function following(files = {}) {
   const folder = folderOf(files);
-  const ledger = new ShippingLedger(Store.open(':memory:'), 'events');
+  const shippingProgress = new ShippingProgress(Store.open(':memory:'), 'events');
   const records = [];
   const logged: string[] = [];
   const send = async (batch) => void records.push(...batch);
   const newFollower = () =>
-    new LogFollower(folder, { ledger, send, notify: false, log: textLog((line) => logged.push(line)) });
+    new LogFollower(folder, {
+      shippingProgress,
+      send,
+      notify: false,
+      log: textLog((line) => logged.push(line)),
+    });
   let follower = newFollower();
   return {
     records,
     logged,
     path: (file: string) => join(folder, file),
     sent: () => records.map(({ value }) => String(value)),
-    look: (later = 0) => follower.look(Date.now() + 1 + later),
+    poll: (later = 0) => follower.poll(Date.now() + 1 + later),
     restart: () => (follower = newFollower()),
   };
 }
@@ -41,17 +46,17 @@ test.each(['zstd', 'lz4', 'snappy', 'lzf', 'gz'])(
       maxLength: 5,
     });
     const property = fc.asyncProperty(writes, async (steps) => {
-      const { path, look, restart, sent } = following();
+      const { path, poll, restart, sent } = following();
       let written = 0;
       for (const step of steps.toSorted((a, b) => a.end - b.end)) {
         appendFileSync(path('app.inprogress'), bytes.subarray(written, (written = step.end)));
-        await look();
+        await poll();
         if (step.restart) restart();
       }
       appendFileSync(path('app.inprogress'), bytes.subarray(written));
       renameSync(path('app.inprogress'), path('app'));
-      await look();
-      await look();
+      await poll();
+      await poll();
       expect(sent().filter((line) => !line.includes(EVENT.logRead))).toEqual(expected);
       expect(JSON.parse(sent().at(-1))).toMatchObject({ Event: EVENT.logRead, problems: [] });
     });
@@ -60,60 +65,60 @@ test.each(['zstd', 'lz4', 'snappy', 'lzf', 'gz'])(
 );
 
 test('a rolling log is followed into its next part', async () => {
-  const { path, look, sent } = following({ 'v2/events_1_a': textOf(LINES.slice(0, 30)) });
-  await look();
+  const { path, poll, sent } = following({ 'v2/events_1_a': textOf(LINES.slice(0, 30)) });
+  await poll();
   expect(sent()).toEqual(WHOLE.slice(0, 30));
   appendFileSync(path('v2/events_1_a'), textOf(LINES.slice(30, 60)));
   writeFileSync(path('v2/events_2_a'), textOf(LINES.slice(60)));
-  await look();
+  await poll();
   expect(sent()).toEqual(WHOLE);
 });
 
 test("Databricks' rollover, which renames and compresses what was read, repeats nothing", async () => {
-  const { path, look, sent } = following({ eventlog: textOf(LINES.slice(0, 30)) });
-  await look();
+  const { path, poll, sent } = following({ eventlog: textOf(LINES.slice(0, 30)) });
+  await poll();
   writeFileSync(path('eventlog-2024-01-09--23-00.gz'), gzipSync(textOf(LINES.slice(0, 60))));
   writeFileSync(path('eventlog'), textOf(LINES.slice(60)));
-  await look();
+  await poll();
   expect(sent()).toEqual(WHOLE);
 });
 
-test('compaction numbers the events anew, so the log is sent again rather than skipped', async () => {
-  const { path, look, sent } = following({ events_1_a: textOf(LINES.slice(0, 60)) });
-  await look();
+test('compaction renumbers the events, so the log is sent again rather than skipped', async () => {
+  const { path, poll, sent } = following({ events_1_a: textOf(LINES.slice(0, 60)) });
+  await poll();
   rmSync(path('events_1_a'));
   writeFileSync(path('events_1_a.compact'), textOf(LINES.slice(0, 10)));
   writeFileSync(path('events_2_a'), textOf(LINES.slice(60)));
-  await look();
+  await poll();
   expect(sent().slice(60, -1)).toEqual([...WHOLE.slice(0, 10), ...WHOLE.slice(60, -1)]);
 });
 
 test('a log that stops growing is closed after an hour, and goes on where it was if it grows after all', async () => {
-  const { path, look, sent } = following({ app: textOf(LINES.slice(0, 30)) });
-  await look();
-  await look(HOUR + 1000);
+  const { path, poll, sent } = following({ app: textOf(LINES.slice(0, 30)) });
+  await poll();
+  await poll(HOUR + 1000);
   expect(JSON.parse(sent()[30])).toMatchObject({ Event: EVENT.logRead, events: 30 });
   appendFileSync(path('app'), textOf(LINES.slice(30)));
-  await look();
+  await poll();
   expect(sent().toSpliced(30, 1)).toEqual(WHOLE);
 });
 
-test('what is there at the very first start is a backfill, and what came during a later stop is news', async () => {
-  const { path, look, restart, records } = following({ old: textOf(LINES) });
-  await look();
+test('logs that exist at the first start are a backfill, and those written during a later stop get alerts', async () => {
+  const { path, poll, restart, records } = following({ old: textOf(LINES) });
+  await poll();
   restart();
   writeFileSync(path('new'), textOf(LINES));
-  await look();
+  await poll();
   expect(records.map(({ headers }) => 'sw-backfill' in headers)).toEqual([
     ...WHOLE.map(() => true),
     ...WHOLE.map(() => false),
   ]);
 });
 
-test('a file that is no log is reported once, and does not stop the others', async () => {
-  const { look, sent, logged } = following({ 'a.txt': 'notes\n'.repeat(200), app: textOf(LINES) });
-  await look();
-  await look(HOUR);
+test('a file that is not a log is reported once, and does not stop the others', async () => {
+  const { poll, sent, logged } = following({ 'a.txt': 'notes\n'.repeat(200), app: textOf(LINES) });
+  await poll();
+  await poll(HOUR);
   expect(sent()).toEqual(WHOLE);
   expect(logged.filter((line) => line.includes('not a Spark event log'))).toHaveLength(1);
 });

@@ -10,7 +10,7 @@ import { prune } from '../../src/app/watch/pruning.js';
 import { textLog } from '../../src/app/service-log.js';
 import { closeSilentRuns } from '../../src/app/watch/silent-runs.js';
 import { LockWaiter } from '../../src/history/database/lock-waiter.js';
-import { ShippingLedger } from '../../src/history/stream/log-progress.js';
+import { ShippingProgress } from '../../src/history/stream/log-progress.js';
 import { storeChoices } from '../../src/history/retention/policy.js';
 import { Store } from '../../src/history/store.js';
 import { analyzeEvents, eventsOf } from '../support/corpus.js';
@@ -49,7 +49,7 @@ test.each([
     ({ pipeline }) => closeSilentRuns(pipeline, { topic: 't', partition: 0 }, { caughtUpAt: 0 }, log),
   ],
   ['delivering', ({ pipeline }) => pipeline.alerts.drain()],
-  ['noting a shipment', ({ store }) => new ShippingLedger(store, 't').noteCaughtUpWith('logs')],
+  ['noting a shipment', ({ store }) => new ShippingProgress(store, 't').noteCaughtUpWith('logs')],
 ])('%s waits for the lock without blocking the process', async (_, write) => {
   const running = await service();
   running.lock.take();

@@ -93,7 +93,7 @@ test('prune deletes nothing of an old history until it has a policy and believes
   };
   expect(await prune('--trust-clock')).toEqual({
     ...NOTHING,
-    stderr: expect.stringContaining('has not been told its retention.taskDays'),
+    stderr: expect.stringContaining('has no stored value for retention.taskDays'),
   });
   expect(await prune('--config', fileOf('retention: { taskDays: 90 }'))).toEqual({
     ...NOTHING,

@@ -5,7 +5,7 @@ import { terminalChannel } from '../../src/app/channels.js';
 import { readRunComparison } from '../../src/views/runs/comparison.js';
 import { readRunDetails } from '../../src/views/runs/details.js';
 import { Pipeline } from '../../src/app/pipeline.js';
-import { fetchedRun, markAllStale, ShippingLedger } from '../../src/history/stream/log-progress.js';
+import { fetchedRun, markAllStale, ShippingProgress } from '../../src/history/stream/log-progress.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
 import { listQuarantine } from '../../src/history/stream/quarantine.js';
 import { locateRun } from '../../src/views/runs/locate.js';
@@ -92,8 +92,11 @@ describe.each(FIXTURES)('%s', (fixture) => {
     expect(listQuarantine(store, 10)).toMatchObject([{ offset: '999' }]);
     expect(new Silences(store).active(Date.now())).toMatchObject([{ job: 'orders-*' }]);
     expect(fetchedRun(store, { log: 's3://logs/app-2', version: 'one' })).toBeDefined();
-    const ledger = new ShippingLedger(store, 'events');
-    expect([ledger.get('s3://logs/app-1').events, ledger.hasCaughtUpWith('s3://logs/')]).toEqual([40, true]);
+    const shippingProgress = new ShippingProgress(store, 'events');
+    expect([
+      shippingProgress.get('s3://logs/app-1').events,
+      shippingProgress.hasCaughtUpWith('s3://logs/'),
+    ]).toEqual([40, true]);
 
     await pipeline.alerts.drain();
     expect(posted.map(({ job }) => job)).toEqual(['failure-result-size']);

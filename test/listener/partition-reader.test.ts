@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { PATIENCE_RECORDS } from '../../src/listener/kafka/consume/part-joiner.js';
+import { MAX_RECORDS_BETWEEN_PARTS } from '../../src/listener/kafka/consume/part-joiner.js';
 import { PartitionReader } from '../../src/listener/kafka/consume/partition-reader.js';
 import { recordsOf, type IncomingRecord, type OutgoingRecord } from '../../src/listener/kafka/record.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
@@ -98,7 +98,7 @@ describe('PartitionReader', () => {
   it('gives up on a value whose producer died, and moves its bookmark on', () => {
     const records = [
       ...stored(partsOf('A').slice(0, 1)),
-      ...stored([record('{"Event":"B"}')], PATIENCE_RECORDS),
+      ...stored([record('{"Event":"B"}')], MAX_RECORDS_BETWEEN_PARTS),
     ];
     const { results, bookmark } = read(records);
     expect(results).toEqual(['0: it starts a split value whose other parts never came', '{"Event":"B"}']);

@@ -25,14 +25,17 @@ function expectSameEitherWay(line: string) {
   return outcome;
 }
 
-test.each(['3.5', '4.1'])('the tasks of Spark %s take the quick way, and read the same', async (spark) => {
-  const tasks = (await eventsOf('row-giant-string', spark)).filter(({ Event }) => Event === EVENT.taskEnd);
-  expect(tasks.length).toBeGreaterThan(0);
-  for (const line of tasks.map((task) => JSON.stringify(task))) {
-    expect(plainTaskEnd(Buffer.from(line))).toBeDefined();
-    expectSameEitherWay(line);
-  }
-});
+test.each(['3.5', '4.1'])(
+  'the tasks of Spark %s take the fast path, and give the same events as the parser',
+  async (spark) => {
+    const tasks = (await eventsOf('row-giant-string', spark)).filter(({ Event }) => Event === EVENT.taskEnd);
+    expect(tasks.length).toBeGreaterThan(0);
+    for (const line of tasks.map((task) => JSON.stringify(task))) {
+      expect(plainTaskEnd(Buffer.from(line))).toBeDefined();
+      expectSameEitherWay(line);
+    }
+  },
+);
 
 test('every number lands in its own field', () => {
   let next = 0;
@@ -52,7 +55,7 @@ test.each([
   expect(JSON.stringify(expectSameEitherWay(line))).not.toContain('hunter2');
 });
 
-test('a damaged task is read, or refused, as it is the long way', () => {
+test('a damaged task is read, or refused, exactly as the parser would', () => {
   const patch = fc.constantFrom('', '0', '-', '.5', '9'.repeat(16), '"', ',', '}', '\\', 'é', '\t');
   const damage = fc.tuple(fc.integer({ min: 1, max: TASK_END.length - 4 }), fc.nat(2), patch);
   fc.assert(

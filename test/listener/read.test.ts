@@ -14,7 +14,7 @@ const bytesOf = (name: string): Buffer => (name === 'plain' ? PLAIN : fixture(na
 const clean = await readAll(join(FORMATS, 'app.gz'));
 
 describe('reading a whole log', () => {
-  it('yields every event of one run, numbered, and then an account of the read', () => {
+  it('yields every event of one run, numbered, and then a LogRead event', () => {
     expect(clean.envelopes.map(({ name }) => name)).toEqual([
       ...LINES.map((line) => JSON.parse(line).Event),
       EVENT.logRead,
@@ -39,7 +39,7 @@ describe('reading a whole log', () => {
     expect(envelopes.map(dataOf)).toEqual(clean.envelopes.map(dataOf));
   });
 
-  it('is not put off by a byte order mark, CRLF, blank lines or a missing last line break', async () => {
+  it('accepts a byte order mark, CRLF, blank lines or a missing last line break', async () => {
     const { envelopes } = await readAll(fileOf(`\uFEFF${LINES.join('\r\n\r\n')}`));
     expect(envelopes.map(dataOf)).toEqual(clean.envelopes.map(dataOf));
   });
@@ -121,7 +121,7 @@ describe('reading a damaged log', () => {
     expect(problems).toEqual([expect.stringContaining('fails its checksum')]);
   });
 
-  it('skips lines that are no events, and says so once for each reason', async () => {
+  it('skips lines that are not events, and says so once for each reason', async () => {
     const bad = ['{"Event":', 'password=hunter2', '[1]', 'null', `{"Event":"${EVENT.applicationEnd}"}`];
     const { lines, problems } = await readAll(fileOf(textOf([...bad, ...LINES])));
     expect(lines).toEqual(clean.lines);
@@ -134,7 +134,7 @@ describe('reading a damaged log', () => {
     ]);
   });
 
-  it('lists only so many problems', async () => {
+  it('lists a limited number of problems', async () => {
     const bad = Array.from({ length: 50 }, (_, at) =>
       JSON.stringify({ Event: EVENT.jobStart, 'Job ID': 0, 'Stage IDs': [...Array(at).fill(0), 'x'] }),
     );
@@ -176,7 +176,7 @@ describe('reading a damaged log', () => {
   });
 });
 
-describe('reading what is no log', () => {
+describe('reading a file that is not a log', () => {
   it.each([
     ['an empty file', '', 'it is empty'],
     ['a table', 'a,b\n'.repeat(500), 'does not start with'],

@@ -38,7 +38,7 @@ describe('RunStamper', () => {
     expect(released.at(-1)).toBe(MAX_HELD_EVENTS);
   });
 
-  it('refuses a malformed event without spending a number on it', () => {
+  it('refuses a malformed event without using up a sequence number', () => {
     const stamper = new RunStamper('fallback');
     stamper.push(START);
     expect(() => stamper.push({ Event: EVENT.taskEnd })).toThrow(MalformedEvent);

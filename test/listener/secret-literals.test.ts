@@ -31,7 +31,7 @@ describe.each([
   });
 
   const comparisons = spellings.filter((spelling) => !/crypt|hmac/i.test(spelling));
-  it.each(comparisons)('a column that only tells about a secret keeps its literal in %j', (spelling) => {
+  it.each(comparisons)('a column that only describes a secret keeps its literal in %j', (spelling) => {
     const texts = [fill(spelling, spell('Z')), SCAN].map((text) => text.replaceAll('pwd', 'token_type'));
     expect(redacted(...texts)).toEqual(texts);
   });

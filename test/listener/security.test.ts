@@ -27,7 +27,7 @@ test('a misspelt key under tls is named', () => {
   expect(KAFKA_CONFIG.safeParse({ tls: { ca: 'ca.pem' } }).error.issues[0].message).toContain('"ca"');
 });
 
-test('a token that cannot be fetched is tried for again, and the cause is kept', async () => {
+test('a token that cannot be fetched is requested again, and the cause is kept', async () => {
   const oauthBearerProvider = () => Promise.reject(new Error('the credentials timed out'));
   const { authenticationProvider } = retryingMechanism({ mechanism: 'oauthbearer', oauthBearerProvider });
   await expect(authenticationProvider({}).authenticate()).rejects.toMatchObject({
@@ -36,7 +36,7 @@ test('a token that cannot be fetched is tried for again, and the cause is kept',
   });
 });
 
-test('a key that is no key is refused without being quoted', () => {
+test('an invalid private key is refused without being quoted', () => {
   const file = fileOf('hunter2');
   expect(() => security({ tls: { certFile: file, keyFile: file } })).toThrow(/^(?!.*hunter2).*must be PEM/);
 });

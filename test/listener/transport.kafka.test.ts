@@ -146,7 +146,7 @@ describeWithKafka('events through Kafka', (kafka) => {
     expect((await subscriber(options).catchUp()).sort()).toEqual(['a/0', 'b/0', 'c/0']);
   });
 
-  it('rejects a record that is no event and goes on', async () => {
+  it('rejects a record that is not an event and goes on', async () => {
     const options = newTopic();
     await publishRaw(options, [{ value: 'hello' }]);
     await publish(options, ticks('a', 1));
@@ -181,7 +181,7 @@ describeWithKafka('events through Kafka', (kafka) => {
     expect(await reader.catchUp()).toEqual(['a/1']);
   });
 
-  it.each([1, 2, 3, 9])('reads all %i events of a topic made anew after 3 were read', async (count) => {
+  it.each([1, 2, 3, 9])('reads all %i events of a topic created again after 3 were read', async (count) => {
     const options = newTopic();
     const reader = subscriber(options);
     await publish(options, ticks('old', 3));
@@ -193,18 +193,21 @@ describeWithKafka('events through Kafka', (kafka) => {
     expect(reader.logged).toEqual([expect.stringContaining('Reading it from the beginning')]);
   });
 
-  it.each([1, 9])('follows a topic that is made anew under it and gets %i events', async (count) => {
-    const options = newTopic();
-    const reader = subscriber(options);
-    await reader.whileFollowing(async () => {
-      await publish(options, ticks('old', 3));
-      await reader.sees('old/2');
-      await withAdmin(options, (admin) => admin.deleteTopics({ topics: [options.topic] }));
-      await vi.waitFor(() => publish(options, ticks('new', count)), EVENTUALLY);
-      await reader.sees(`new/${count - 1}`);
-    });
-    expect(reader.received.map(outline)).toEqual([...ticks('old', 3), ...ticks('new', count)].map(nameOf));
-  });
+  it.each([1, 9])(
+    'follows a topic that is created again while it reads and gets %i events',
+    async (count) => {
+      const options = newTopic();
+      const reader = subscriber(options);
+      await reader.whileFollowing(async () => {
+        await publish(options, ticks('old', 3));
+        await reader.sees('old/2');
+        await withAdmin(options, (admin) => admin.deleteTopics({ topics: [options.topic] }));
+        await vi.waitFor(() => publish(options, ticks('new', count)), EVENTUALLY);
+        await reader.sees(`new/${count - 1}`);
+      });
+      expect(reader.received.map(outline)).toEqual([...ticks('old', 3), ...ticks('new', count)].map(nameOf));
+    },
+  );
 
   it('says which offsets retention deleted before they were read', async () => {
     const options = newTopic();
@@ -237,7 +240,7 @@ describeWithKafka('events through Kafka', (kafka) => {
     expect(await reader.catchUp()).toEqual(['a/0', 'a/1']);
   });
 
-  it('outlasts a restart of the broker, as does the producer', async () => {
+  it('survives a restart of the broker, as does the producer', async () => {
     const dataDir = folderOf();
     let broker = await startBroker({ dataDir });
     const options = { brokers: [broker.address], topic: 'events' };

@@ -10,7 +10,7 @@ export interface EventStreamOptions {
   readonly brokers: readonly string[];
   /** By default `shufflewatch.events`. */
   readonly topic?: string;
-  /** Wait for new events, rather than stop at the present end. */
+  /** Wait for new events instead of stopping at the topic's current end. */
   readonly follow?: boolean;
   /** As in the config file's `kafka` section. */
   readonly tls?:
@@ -25,7 +25,7 @@ export interface EventStreamOptions {
     | { readonly mechanism: 'aws-msk-iam'; readonly region: string };
   /** Ends the iteration without an error. */
   readonly signal?: AbortSignal;
-  /** Hears of records that are no events, of lost connections and of deleted records. */
+  /** Is called for a record that is not an event, a lost connection, and records that were deleted unread. */
   readonly onWarning?: (message: string) => void;
 }
 
@@ -70,7 +70,7 @@ export async function* streamEvents(options: EventStreamOptions): AsyncGenerator
   }
 }
 
-/** A caller in plain JavaScript may well pass KAFKA_BROKERS as it stands, which would spread into letters. */
+/** A JavaScript caller may pass the string in KAFKA_BROKERS, which would otherwise be spread into single letters. */
 function checkedBrokers(brokers: unknown): string[] {
   const list = z.array(z.string().min(1)).min(1).safeParse(brokers);
   if (!list.success) throw new UserError('The brokers option must be a list, such as ["127.0.0.1:9092"].');

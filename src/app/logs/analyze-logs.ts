@@ -15,11 +15,11 @@ import { parcelsOf, type LogParcel } from './log-parcels.js';
 import { ReadAhead } from './read-ahead.js';
 
 export interface LogOptions extends LogObserver {
-  /** Without it the events are a backfill, of which nobody is told. */
+  /** Whether to send alerts. Otherwise the events are a backfill, which is stored without alerts. */
   readonly notify: boolean;
 }
 
-/** One summary for each run, even where several logs hold the same one. */
+/** Returns one summary for each run, even if several logs hold the same run. */
 export async function analyzeLogs(
   pipeline: Pipeline,
   paths: readonly string[],
@@ -51,7 +51,7 @@ async function record(store: Store, parcels: AsyncIterable<LogParcel>): Promise<
     store.transaction(() => {
       const rows = rowsOfRun(store, parcel.run);
       recordParcel(rows, parcel);
-      // Done now, while the next parcel is read, it need not be waited for at the end.
+      // Profiling here overlaps with reading the next parcel, which saves time at the end.
       profileEndedStages(rows);
       if (parcel.isWhole) noteWholeLog(rows);
     });
@@ -59,7 +59,7 @@ async function record(store: Store, parcels: AsyncIterable<LogParcel>): Promise<
   return run;
 }
 
-/** A log that has not changed since it was stored is judged again from the history. */
+/** A log that has not changed since it was stored is not fetched again. Its run is judged again from the history. */
 async function recordIfNew(store: Store, log: EventLog): Promise<RunRef | undefined> {
   const copy = { log: identityOf(log), version: (await stateOf(log)).version };
   const known = fetchedRun(store, copy);

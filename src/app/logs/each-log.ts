@@ -4,7 +4,7 @@ import { counting } from '../../listener/log/storage.js';
 import { UserError } from '../../base/user-error.js';
 import type { ReadProgress } from '../../report/terminal/progress.js';
 
-/** Thrown from `use` to stop at once: the fault is not in that log, and the next would meet it too. */
+/** Thrown from `use` to stop at once, when the cause is not that one log and the next log would fail too. */
 export class FatalError extends UserError {}
 
 export interface LogObserver {
@@ -20,7 +20,7 @@ export async function logsUnder(paths: readonly string[], observer: LogObserver)
 
 /**
  * A log that cannot be read is reported, and does not stop the others.
- * @param use Reading the log that it is given shows progress. If it reads by other means, it calls `onRead`.
+ * @param use Progress is shown as it reads the given log. If it reads in another way, it must call `onRead`.
  */
 export async function forEachLog(
   logs: readonly EventLog[],

@@ -13,12 +13,13 @@ export interface FollowOptions extends Omit<FollowerOptions, 'send'> {
 }
 
 const DISK_POLL_MS = 1000;
-/** Each listing is a request that is paid for. */
+/** S3 charges for each listing. */
 const S3_POLL_MS = 15_000;
 
 /**
  * Ships the logs under the paths as they are written, until the signal. It polls, since network file
- * systems and object stores announce nothing. While Kafka is down, the logs themselves are the buffer.
+ * systems and object stores do not announce changes.
+ * While Kafka is down, nothing is buffered: reading simply waits.
  * @throws UserError if Kafka or a path cannot be reached at the start, and the signal's reason if it ends a wait.
  */
 export async function followLogs(
@@ -48,9 +49,9 @@ export async function followLogs(
   );
 
   try {
-    for (let looks = 0; !signal.aborted; looks++) {
-      for (const follower of followers) await follower.look(Date.now());
-      if (looks === 0) log.info(`Following ${paths.join(', ')}.`);
+    for (let polls = 0; !signal.aborted; polls++) {
+      for (const follower of followers) await follower.poll(Date.now());
+      if (polls === 0) log.info(`Following ${paths.join(', ')}.`);
       await pause(paths.some(isInS3) ? S3_POLL_MS : DISK_POLL_MS, signal);
     }
   } finally {

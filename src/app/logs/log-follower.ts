@@ -1,4 +1,4 @@
-import type { ShippingLedger } from '../../history/stream/log-progress.js';
+import type { ShippingProgress } from '../../history/stream/log-progress.js';
 import type { Envelope } from '../../listener/envelope.js';
 import { listLogs, type EventLog } from '../../listener/log/find.js';
 import { identityOf } from '../../listener/log/layouts.js';
@@ -10,9 +10,9 @@ import { LogShipment, type Send } from './log-shipment.js';
 import type { ServiceLog } from '../service-log.js';
 
 export interface FollowerOptions {
-  readonly ledger: ShippingLedger;
+  readonly shippingProgress: ShippingProgress;
   readonly send: Send;
-  /** Takes even the logs that are there at the start for news. */
+  /** Send alerts even for the logs that already exist at the first start. */
   readonly notify: boolean;
   readonly log: ServiceLog;
 }
@@ -20,17 +20,20 @@ export interface FollowerOptions {
 interface Tail {
   readonly reader: LogReader;
   readonly shipment: LogShipment;
-  /** The state in which the log was last read. */
+  /** The log's version when it was last read. */
   version?: string;
   backfill: boolean;
 }
 
-/** A killed application's log looks live for ever. Past this it costs no memory, and is read anew if it does grow. */
+/**
+ * A killed application's log never ends. After this long without growth its reader is dropped, and if the log does
+ * grow, it is read again from its start.
+ */
 const ABANDONED_MS = 60 * 60_000;
-/** A failure to read an unchanged log may be the network's or a permission's, so it is tried again. */
+/** An unchanged log may have failed because of the network or a permission, so it is tried again after this long. */
 const RETRY_MS = 60_000;
 
-/** Keeps up with the logs under one path, a look at a time. */
+/** Follows the logs under one path, one poll at a time. */
 export class LogFollower {
   readonly #tails = new Map<string, Tail>();
   readonly #failures = new Map<string, { message: string; version?: string; at: number }>();
@@ -43,19 +46,21 @@ export class LogFollower {
     private readonly options: FollowerOptions,
   ) {}
 
-  /** Ships whatever has been written since the last look. What cannot be read is logged once, and tried again. */
-  async look(now: number): Promise<void> {
-    const { ledger, notify } = this.options;
-    this.#backlogEnd ??= notify || ledger.hasCaughtUpWith(this.path) ? -Infinity : now;
+  /**
+   * Ships whatever was written since the last poll. A failure to read is logged once, and the read is retried later.
+   */
+  async poll(now: number): Promise<void> {
+    const { shippingProgress, notify } = this.options;
+    this.#backlogEnd ??= notify || shippingProgress.hasCaughtUpWith(this.path) ? -Infinity : now;
     const logs = await this.#list();
     if (!logs) return;
     for (const [identity, log] of logs) await this.#visit(identity, log, now);
 
     for (const known of [this.#tails, this.#failures])
       for (const identity of known.keys()) if (!logs.has(identity)) known.delete(identity);
-    // An empty folder may be a file system that is not mounted.
-    if (logs.size > 0) await ledger.keepOnly(this.path, [...logs.keys()]);
-    await ledger.noteCaughtUpWith(this.path);
+    // An empty folder may be a file system that is not mounted, so the progress of its logs is kept.
+    if (logs.size > 0) await shippingProgress.keepOnly(this.path, [...logs.keys()]);
+    await shippingProgress.noteCaughtUpWith(this.path);
     this.#backlogEnd = -Infinity;
   }
 
@@ -77,7 +82,7 @@ export class LogFollower {
     let state: LogState | undefined;
     try {
       state = await stateOf(log);
-      if (this.options.ledger.get(identity)?.version === state.version) return;
+      if (this.options.shippingProgress.get(identity)?.version === state.version) return;
       if (failure?.version === state.version && now - failure.at < RETRY_MS) return;
       await this.#advance(identity, log, state, now);
       this.#failures.delete(identity);
@@ -115,10 +120,10 @@ export class LogFollower {
   #tailOf(identity: string, log: EventLog, { sizes }: LogState): Tail {
     const known = this.#tails.get(identity);
     if (known?.reader.canContinue(log, sizes)) return known;
-    const { send, ledger } = this.options;
+    const { send, shippingProgress } = this.options;
     const tail = {
       reader: new LogReader(log),
-      shipment: new LogShipment(log, send, ledger),
+      shipment: new LogShipment(log, send, shippingProgress),
       backfill: false,
     };
     this.#tails.set(identity, tail);

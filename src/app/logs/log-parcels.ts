@@ -1,12 +1,12 @@
 import { parcelOf, type Parcel } from '../../history/record/parcel.js';
 import type { EventLog } from '../../listener/log/find.js';
-import { closesWholeLog } from '../../listener/log/parse/log-parser.js';
+import { endsWholeLog } from '../../listener/log/parse/log-parser.js';
 import { readLog } from '../../listener/log/read.js';
 import type { RunRef } from '../../model/run.js';
 
 export interface LogParcel extends Parcel {
   readonly run: RunRef;
-  /** It ends a log that was read to the application's end. */
+  /** This is the last parcel of a log that was read to the application's end. */
   readonly isWhole: boolean;
 }
 
@@ -17,7 +17,7 @@ export async function* parcelsOf(log: EventLog): AsyncGenerator<LogParcel> {
     yield {
       ...parcelOf(envelopes.flatMap(({ event }) => event ?? [])),
       run: { runId: first.runId, appId: first.appId },
-      isWhole: envelopes.some(closesWholeLog),
+      isWhole: envelopes.some(endsWholeLog),
     };
   }
 }

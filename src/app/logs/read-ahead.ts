@@ -8,23 +8,23 @@ import { UserError } from '../../base/user-error.js';
 import { MIB } from '../../base/byte-size.js';
 import type { LogParcel } from './log-parcels.js';
 
-/** Less than this is read sooner than a thread starts, even if it is compressed. */
+/** Less than this, even if it is compressed, is read in less time than a thread takes to start. */
 const WORTH_A_THREAD = 2 * MIB;
 
-export interface Assignment {
+export interface ReaderTask {
   readonly layouts: readonly Layout[];
-  /** How many characters have been delivered and not yet taken. Its one element is shared by both threads. */
+  /** How many characters the reader has posted that the main thread has not yet taken. Both threads share it. */
   readonly waiting: Int32Array;
 }
 
-export type Delivery =
+export type ReaderMessage =
   | { readonly kind: 'parcel'; readonly parcel: LogParcel; readonly bytesRead: number }
   | { readonly kind: 'end' }
   | { readonly kind: 'unreadable'; readonly message: string };
 
 /**
- * Reads local logs on a second thread while this one stores and judges them. That halves the work more evenly than a
- * thread for each log would, as SQLite has one writer, and it keeps the runs in order.
+ * Reads local logs on a second thread while this thread stores and judges them. Since SQLite has one writer, that
+ * splits the work more evenly than a thread for each log would, and it keeps the runs in order.
  */
 export class ReadAhead {
   readonly #waiting = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
@@ -40,7 +40,7 @@ export class ReadAhead {
   }
 
   private constructor(logs: readonly EventLog[]) {
-    const workerData: Assignment = {
+    const workerData: ReaderTask = {
       layouts: logs.map(({ path, name, parts, problems }) => ({ path, name, parts, problems })),
       waiting: this.#waiting,
     };
@@ -48,12 +48,12 @@ export class ReadAhead {
     this.#messages = on(this.#thread, 'message');
   }
 
-  /** Those of the next local log, which must be taken to the last. */
+  /** The parcels of the next local log. The caller must take all of them. */
   async *nextParcels(onRead: (bytes: number) => void): AsyncGenerator<LogParcel> {
-    for (let delivery = await this.#take(); delivery.kind !== 'end'; delivery = await this.#take()) {
-      if (delivery.kind === 'unreadable') throw new UserError(delivery.message);
-      onRead(delivery.bytesRead);
-      yield delivery.parcel;
+    for (let message = await this.#take(); message.kind !== 'end'; message = await this.#take()) {
+      if (message.kind === 'unreadable') throw new UserError(message.message);
+      onRead(message.bytesRead);
+      yield message.parcel;
     }
   }
 
@@ -61,10 +61,10 @@ export class ReadAhead {
     await this.#thread.terminate();
   }
 
-  async #take(): Promise<Delivery> {
+  async #take(): Promise<ReaderMessage> {
     const [text] = (await this.#messages.next()).value as [string];
     Atomics.sub(this.#waiting, 0, text.length);
     Atomics.notify(this.#waiting, 0);
-    return JSON.parse(text) as Delivery;
+    return JSON.parse(text) as ReaderMessage;
   }
 }

@@ -4,16 +4,16 @@ import { counting, DISK } from '../../listener/log/storage.js';
 import { UserError } from '../../base/user-error.js';
 import { MIB } from '../../base/byte-size.js';
 import { parcelsOf } from './log-parcels.js';
-import type { Assignment, Delivery } from './read-ahead.js';
+import type { ReaderTask, ReaderMessage } from './read-ahead.js';
 
 const MOST_WAITING_CHARACTERS = 16 * MIB;
 
-const { layouts, waiting } = workerData as Assignment;
+const { layouts, waiting } = workerData as ReaderTask;
 
-/** As JSON, which is quicker to read than a structured clone and takes plans of any depth. */
-function deliver(delivery: Delivery): void {
+/** Posts JSON, which is quicker to read than a structured clone and allows plans of any depth. */
+function post(message: ReaderMessage): void {
   for (let now; (now = Atomics.load(waiting, 0)) > MOST_WAITING_CHARACTERS;) Atomics.wait(waiting, 0, now);
-  const text = JSON.stringify(delivery);
+  const text = JSON.stringify(message);
   Atomics.add(waiting, 0, text.length);
   parentPort?.postMessage(text);
 }
@@ -22,11 +22,10 @@ for (const layout of layouts) {
   let bytesRead = 0;
   const storage = counting(DISK, (bytes) => (bytesRead = bytes));
   try {
-    for await (const parcel of parcelsOf({ ...layout, storage }))
-      deliver({ kind: 'parcel', parcel, bytesRead });
-    deliver({ kind: 'end' });
+    for await (const parcel of parcelsOf({ ...layout, storage })) post({ kind: 'parcel', parcel, bytesRead });
+    post({ kind: 'end' });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    deliver({ kind: 'unreadable', message: error.message });
+    post({ kind: 'unreadable', message: error.message });
   }
 }

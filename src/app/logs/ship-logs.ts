@@ -1,4 +1,4 @@
-import type { ShippingLedger } from '../../history/stream/log-progress.js';
+import type { ShippingProgress } from '../../history/stream/log-progress.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
 import { EventProducer } from '../../listener/kafka/producer.js';
 import { identityOf, type EventLog } from '../../listener/log/layouts.js';
@@ -17,8 +17,8 @@ export interface Shipment {
 }
 
 export interface ShipOptions extends LogOptions {
-  /** Remembers the remote logs. A local one is always sent whole. */
-  readonly ledger?: ShippingLedger;
+  /** Remembers how far each remote log was shipped. A local log is always sent whole. */
+  readonly shippingProgress?: ShippingProgress;
 }
 
 export async function shipLogs(
@@ -48,11 +48,11 @@ export async function shipLogs(
 }
 
 async function shipLog(log: EventLog, send: Send, options: ShipOptions): Promise<LogShipment | undefined> {
-  const ledger = log.storage.isRemote ? options.ledger : undefined;
-  const version = ledger && (await stateOf(log)).version;
-  if (ledger && ledger.get(identityOf(log))?.version === version) return undefined;
+  const shippingProgress = log.storage.isRemote ? options.shippingProgress : undefined;
+  const version = shippingProgress && (await stateOf(log)).version;
+  if (shippingProgress && shippingProgress.get(identityOf(log))?.version === version) return undefined;
 
-  const shipment = new LogShipment(log, send, ledger);
+  const shipment = new LogShipment(log, send, shippingProgress);
   for await (const envelopes of readLog(log)) await shipment.ship(envelopes, !options.notify);
   if (version) await shipment.finish(version);
   return shipment;

@@ -5,7 +5,7 @@ import { EVENT } from '../../spark/events/event-names.js';
 import { type Pipeline } from '../pipeline.js';
 
 const WORTH_A_REVIEW = new Set<string>([EVENT.stageCompleted, EVENT.queryEnd]);
-/** The rules share a thread with the planner, so running them at every stage would pass for re-plan overhead. */
+/** The rules share a thread with the planner, so running them at every stage would look like re-plan overhead. */
 const REVIEW_SPACING_MS = 1000;
 const MAX_WAITING_EVENTS = 5000;
 
@@ -25,7 +25,7 @@ export function historySink(pipeline: Pipeline, backfill = false): EventSink {
     try {
       flush();
     } catch {
-      // A timer has nobody to tell. The events still wait, and `close` meets the fault again if it lasts.
+      // A timer has no caller to throw to. The events stay queued, and `close` throws if the error persists.
     }
   };
   return {

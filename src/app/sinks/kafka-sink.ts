@@ -10,7 +10,7 @@ import { MIB } from '../../base/byte-size.js';
 import { backOff } from '../../base/pause.js';
 
 export interface SinkLimits {
-  /** How much may wait for Kafka. */
+  /** How many bytes of events may wait to be sent. */
   readonly bufferBytes: number;
   /** How long a finished job waits for its last events to be sent. */
   readonly closingMs: number;
@@ -34,9 +34,9 @@ export class KafkaSink implements EventSink {
     private readonly kafka: KafkaOptions,
     private readonly limits = LIMITS,
   ) {
-    // Every socket listens to it.
+    // Every socket adds a listener to this signal.
     setMaxListeners(0, this.#givenUp.signal);
-    this.#producer = new LazyProducer({ ...kafka, hangUp: this.#givenUp.signal });
+    this.#producer = new LazyProducer({ ...kafka, disconnectSignal: this.#givenUp.signal });
   }
 
   write(envelopes: readonly Envelope[]): void {
@@ -49,7 +49,7 @@ export class KafkaSink implements EventSink {
     else if (records.length > 0) this.#sending ??= this.#sendAll();
   }
 
-  /** Returns why some events were not published, if so. */
+  /** Returns the reason if some events were not published. */
   async close(): Promise<string | undefined> {
     this.#closing.abort();
     const { closingMs } = this.limits;
@@ -62,7 +62,7 @@ export class KafkaSink implements EventSink {
     return this.#givenUp.signal.aborted ? String(this.#givenUp.signal.reason) : undefined;
   }
 
-  /** What arrives during one request goes in the next. */
+  /** Events that arrive during one request are sent in the next. */
   async #sendAll(): Promise<void> {
     for (let failures = 0; this.#waiting.length > 0;) {
       const isLastTry = this.#closing.signal.aborted;

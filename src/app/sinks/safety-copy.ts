@@ -7,8 +7,8 @@ import { EventLogWriter } from '../../listener/log/writer.js';
 import { messageOf, UserError } from '../../base/user-error.js';
 
 /**
- * A job's events in a temporary log, in case Kafka does not get them. It holds them all, since only a log
- * with its start says which run it is. A disk that fails costs the copy, not the job.
+ * Copies a job's events to a temporary log, in case Kafka does not receive them. It keeps all the events, since the run
+ * is identified by the log's start. If the disk fails, the copy is lost but the job goes on.
  */
 export class SafetyCopy {
   #folder: string | undefined;
@@ -24,12 +24,12 @@ export class SafetyCopy {
     });
   }
 
-  /** Moves the log into a folder. Where that fails, it stays where it is. */
+  /** Moves the log into a folder. If that fails, the log stays in the temporary folder. */
   keepIn(folder: string): { path: string } | { fault: string } {
     const written = this.#attempt(() => this.#writer?.close());
     if (!written || this.#fault) {
       this.discard();
-      return { fault: this.#fault ?? 'There were none.' };
+      return { fault: this.#fault ?? 'There were no events.' };
     }
     const moved = this.#attempt(() => {
       const path = join(folder, basename(written));

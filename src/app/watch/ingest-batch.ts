@@ -5,19 +5,19 @@ import { isStorageFault, type Store } from '../../history/store.js';
 import { storedOffset, storeOffset } from '../../history/stream/stream-position.js';
 import { batchesOf, type Envelope } from '../../listener/envelope.js';
 import type { Received, ReceivedBatch } from '../../listener/kafka/consume/consumer.js';
-import { closesWholeLog } from '../../listener/log/parse/log-parser.js';
+import { endsWholeLog } from '../../listener/log/parse/log-parser.js';
 import { groupBy } from '../../base/statistics.js';
 import { type Pipeline } from '../pipeline.js';
 
 export interface Source {
   readonly topic: string;
-  /** Takes every event for a backfill, whatever its record says. */
+  /** Treat every event as a backfill, whatever its record says. */
   readonly backfill: boolean;
 }
 
 /**
- * Commits a batch's events, all that follows from them, and the offset after them. Returns what became of
- * each record, or commits nothing and returns undefined where another process has moved the partition's offset.
+ * Commits a batch's events, their findings and alerts, and the next offset in one transaction. Returns each record's
+ * outcome. If another process has moved the partition's offset, it commits nothing and returns undefined.
  */
 export function ingestBatch(
   pipeline: Pipeline,
@@ -31,7 +31,7 @@ export function ingestBatch(
   const storeEvents = (records: readonly Received[]): void => {
     const events = records.filter((record) => record.kind === 'event');
     const byAge = groupBy(events, (event) => source.backfill || event.backfill);
-    // A log shipped while its application still ran is a backfill first and news afterwards.
+    // A log that was shipped while its application still ran has backfill events first, and live events after them.
     for (const backfill of [true, false]) {
       const envelopes = byAge.get(backfill)?.map((event) => event.envelope) ?? [];
       for (const ofRun of groupBy(envelopes, (envelope) => envelope.runId).values())
@@ -57,7 +57,7 @@ export function ingestBatch(
     });
   } catch (error) {
     if (isStorageFault(error)) throw error;
-    // One event that we cannot handle must not stop the stream, so it is singled out.
+    // One bad event must not stop the stream, so the records are stored one by one to find it.
     return commit(() => batch.records.map((record) => storeOrReject(store, record, storeEvents)));
   }
 }
@@ -69,7 +69,7 @@ function storeOrReject(store: Store, record: Received, storeEvents: (records: Re
     return record;
   } catch (error) {
     if (isStorageFault(error) || !(error instanceof Error)) throw error;
-    // The error's message may quote the event.
+    // The error's message is left out, since it may quote the event.
     return {
       kind: 'rejected',
       offset: record.offset,
@@ -78,7 +78,7 @@ function storeOrReject(store: Store, record: Received, storeEvents: (records: Re
   }
 }
 
-/** Comes before the events are stored, so that the rules and the alert already know of a hole. */
+/** Is called before the events are stored, so that the rules and the alert already know of any missing events. */
 function noteRun(
   store: Store,
   envelopes: [Envelope, ...Envelope[]],
@@ -86,6 +86,6 @@ function noteRun(
 ): void {
   const rows = rowsOfRun(store, envelopes[0]);
   noteArrival(rows, { ...arrival, sequenceNumbers: envelopes.map(({ seq }) => seq) });
-  if (envelopes.some((envelope) => closesWholeLog(envelope) && hasReceivedUpTo(rows, envelope.seq)))
+  if (envelopes.some((envelope) => endsWholeLog(envelope) && hasReceivedUpTo(rows, envelope.seq)))
     noteWholeLog(rows);
 }

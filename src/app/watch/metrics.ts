@@ -40,7 +40,7 @@ export function metricsOf(store: Store, status: StreamStatus): Registry {
   metric('findings', 'Open findings in the history.', () => findingsBySeverity(store), 'severity');
   metric(
     'outbox_depth',
-    'What waits to be delivered.',
+    'Alerts and findings that wait to be delivered.',
     () => [
       [countPendingMessages(store), 'alerts'],
       [count('sw_unpublished_findings'), 'findings'],

@@ -1,4 +1,4 @@
-/** Keeping the history within its retention, and saying what that retention is. */
+/** Prunes the history to its retention policy, and logs that policy. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasUndeliveredAlerts } from '../../alerts/store/summaries.js';
 import { unconfirmedMs } from '../../history/retention/own-time.js';
@@ -37,7 +37,7 @@ export async function prune(store: Store, { log, signal, trustClock }: PruneOpti
   const bytes = store.bytesInUse;
   if (bytes > retention.maxSize) {
     log.warn(
-      `The history holds ${formatBytes(bytes)}, more than retention.maxSize. What is left is still running or has an alert to deliver.`,
+      `The history holds ${formatBytes(bytes)}, more than retention.maxSize. Every remaining run is still running or has an alert to deliver.`,
       { bytes },
     );
   }
@@ -55,15 +55,15 @@ export function logPolicy(store: Store, log: ServiceLog): void {
   if (unknown.length === 0) return;
   const keys = listOf(unknown.map((key) => `retention.${key}`));
   log.warn(
-    `This history was upgraded, and has not been told its ${keys}. A key deletes nothing until a --config gives it a value, which may be "default".`,
+    `This history was upgraded, and has no stored value for ${keys}. Nothing is pruned by such a key until a --config gives it a value, which may be "default".`,
   );
 }
 
-/** Says why rows that look old by the calendar are still there. */
+/** Explains why rows that look old by the calendar have not been pruned. */
 export function logUnconfirmedTime(store: Store, log: ServiceLog): void {
   const days = Math.floor(unconfirmedMs(store.ownTime) / DAY_MS);
   if (days === 0) return;
   log.info(
-    `By the clock, the history was not used for ${plural(days, 'day')}. That time ages nothing yet, in case the clock is wrong. If it is right, "prune --trust-clock" counts the time at once.`,
+    `By the clock, the history was not used for ${plural(days, 'day')}. That time does not count towards retention yet, in case the clock is wrong. If the clock is right, "prune --trust-clock" counts it at once.`,
   );
 }

@@ -15,7 +15,9 @@ import type { ServiceLog } from '../service-log.js';
 const POLL_MS = 250;
 const FINDINGS_PER_SEND = 200;
 
-/** Carries findings from their outbox to `<topic>.findings`, at least once, until the signal and once more. */
+/**
+ * Publishes findings from their outbox to `<topic>.findings`, at least once. After the signal it makes one last pass.
+ */
 export async function publishFindings(
   store: Store,
   kafka: KafkaOptions,

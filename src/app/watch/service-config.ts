@@ -32,10 +32,10 @@ export const SERVICE_CONFIG = {
       port: z.int().min(0).max(65_535).optional(),
       host: z.string().min(1).default('127.0.0.1'),
       logFormat: z.enum(['auto', 'json', 'text']).default('auto'),
-      // One long task sends nothing for as long as it runs.
+      // The default is long, since an application sends no event while its only task runs.
       silentAfterMinutes: z.number().positive().default(120),
     })
     .prefault({}),
-  // No defaults here: the history has the value of each key that is left out.
+  // These keys have no defaults here: for a key that is left out, the value stored in the history applies.
   retention: z.strictObject({ taskDays: days, runDays: days, maxSize: size }).prefault({}),
 };

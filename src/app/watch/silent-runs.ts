@@ -1,4 +1,4 @@
-/** Closing the runs that have gone silent. */
+/** Closes the runs that have stopped sending events without an end. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { closeQuietRuns } from '../../history/stream/arrivals.js';
 import { cutoffFor, trusted } from '../../history/retention/own-time.js';
@@ -10,18 +10,18 @@ import { reviewContained } from './contained-review.js';
 
 const RUNS_PER_TRANSACTION = 50;
 
-export interface Reading {
-  /** When all of the partition had been read, by `performance.now()`. */
+export interface ReadPosition {
+  /** When the partition was last read to its end, by `performance.now()`. */
   readonly caughtUpAt: number;
-  /** For a command that does not stay to see the silence for itself. */
+  /** Count all the time that the clock says has passed. This is for `watch --once`, which cannot wait to confirm it. */
   readonly trustClock?: boolean;
 }
 
-/** Only what has been read can show a silence, so it is measured up to `caughtUpAt` and not up to now. */
+/** Unread records may hold a run's next event, so its silence is measured up to `caughtUpAt` and not up to now. */
 export async function closeSilentRuns(
   pipeline: Pipeline,
   place: Partition,
-  { caughtUpAt, trustClock }: Reading,
+  { caughtUpAt, trustClock }: ReadPosition,
   log: ServiceLog,
 ): Promise<void> {
   const { store, config } = pipeline;

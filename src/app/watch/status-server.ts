@@ -1,4 +1,4 @@
-/** What an orchestrator and Prometheus ask of the service. It serves counts, and nothing about any job. */
+/** The health, readiness and metrics endpoints. They serve only counts, and nothing about any one job. */
 import { createServer } from 'node:http';
 import type { Registry } from 'prom-client';
 import type { LockWaiter } from '../../history/database/lock-waiter.js';
@@ -38,7 +38,7 @@ export async function serveStatus({ stream, waiter }: Monitored, address: Addres
         if (!metrics) return [503, 'the history is not open yet\n'];
         return [200, await metrics.metrics(), metrics.contentType];
       default:
-        return [404, 'There are /healthz, /readyz and /metrics.\n'];
+        return [404, 'The paths are /healthz, /readyz and /metrics.\n'];
     }
   };
   const server = createServer((request, response) => {

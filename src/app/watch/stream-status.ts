@@ -2,31 +2,36 @@ import type { Received } from '../../listener/kafka/consume/consumer.js';
 
 type Lag = ReadonlyMap<number, number>;
 
-/** Heartbeats renew the lag every second. A broker that hangs gives no error for minutes, only this silence. */
+/**
+ * Heartbeats renew the lag every second. A broker that hangs gives no error for minutes, so an old lag is the only
+ * sign.
+ */
 const STALE_MS = 10_000;
 
-/** How the reading of the topic is going, in this process. Times are `performance.now()`'s, which never jumps. */
+/** This process's progress in reading the topic. Times are from `performance.now()`, which never jumps. */
 export class StreamStatus {
   hasJoined = false;
   events = 0;
   quarantined = 0;
   #lag: Lag | undefined;
-  #heardAt = 0;
+  #updatedAt = 0;
   readonly #emptiedAt = new Map<number, number>();
 
-  /** The records that wait in each partition of ours. Undefined while we are no member of the group, or cannot tell. */
+  /**
+   * The unread records of each assigned partition. Undefined while this process is not in the group, or cannot tell.
+   */
   get lag(): Lag | undefined {
-    return performance.now() - this.#heardAt < STALE_MS ? this.#lag : undefined;
+    return performance.now() - this.#updatedAt < STALE_MS ? this.#lag : undefined;
   }
 
   set lag(lag: Lag | undefined) {
     this.#lag = lag;
-    this.#heardAt = performance.now();
+    this.#updatedAt = performance.now();
     for (const [partition, waiting] of lag ?? [])
       if (waiting === 0) this.#emptiedAt.set(partition, performance.now());
   }
 
-  /** For each partition of ours, the latest time up to which all of it is known to have been read. */
+  /** For each assigned partition, the latest time at which it had been read to its end. */
   get caughtUpAt(): ReadonlyMap<number, number> {
     const partitions = [...(this.#lag?.keys() ?? [])];
     return new Map(partitions.map((partition) => [partition, this.#emptiedAt.get(partition) ?? -Infinity]));

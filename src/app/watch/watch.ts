@@ -21,13 +21,13 @@ import type { StreamStatus } from './stream-status.js';
 export interface WatchOptions {
   readonly kafka: KafkaOptions;
   readonly group?: string;
-  /** Stop at the present end of the topic. */
+  /** Stop at the current end of the topic. */
   readonly once?: boolean;
   /** Start at the beginning of the topic. */
   readonly replay?: boolean;
-  /** Take every event for an old one, of which nobody is told. */
+  /** Treat every event as a backfill, which is stored without alerts. */
   readonly backfill?: boolean;
-  /** Leave alone all that a real service on the same topic and config uses. */
+  /** Change nothing that a real service with the same topic and config uses. */
   readonly dryRun?: boolean;
   readonly signal: AbortSignal;
   readonly log: ServiceLog;
@@ -35,25 +35,28 @@ export interface WatchOptions {
 
 type Loop = (signal: AbortSignal) => Promise<void>;
 
-const UPKEEP_MS = 60_000;
+const MAINTENANCE_MS = 60_000;
 const JOIN_POLL_MS = 100;
 /** How long a stopping service waits for a broker that does not answer. */
 const GRACE_MS = 5000;
 
-/** Kafka to SQLite to Slack. The loops meet only in the history, so none that is slow holds up another. */
+/**
+ * Reads Kafka into the history, and delivers the alerts. Its loops share only the history, so a slow one delays no
+ * other.
+ */
 export async function watch(pipeline: Pipeline, status: StreamStatus, options: WatchOptions): Promise<void> {
   const { store, config } = pipeline;
   const { log, dryRun } = options;
-  const kafka = { ...options.kafka, hangUp: delayed(options.signal, GRACE_MS) };
+  const kafka = { ...options.kafka, disconnectSignal: delayed(options.signal, GRACE_MS) };
   const loops: Loop[] = [
     (signal) => readTopic(pipeline, status, { ...options, kafka, signal }),
     (signal) => keepReviewing(pipeline, kafka.topic, log, signal),
     (signal) => deliverAlerts(pipeline, log, signal),
   ];
-  if (!dryRun) loops.push((signal) => keepUp(pipeline, status, { ...options, signal }));
+  if (!dryRun) loops.push((signal) => runMaintenance(pipeline, status, { ...options, signal }));
   if (!dryRun && config.kafka.publishFindings) {
     loops.push(async (signal) => {
-      // A broker that is down at the start is the reader's to report.
+      // If the broker is down at the start, the reading loop reports that.
       while (!status.hasJoined && !signal.aborted) await pause(JOIN_POLL_MS, signal);
       if (status.hasJoined) await publishFindings(store, kafka, log, signal);
     });
@@ -65,11 +68,11 @@ export async function watch(pipeline: Pipeline, status: StreamStatus, options: W
   } finally {
     await pages?.close();
   }
-  // The end of the topic has cut the upkeep short, and a scheduled run may be all the pruning there is.
+  // Reaching the topic's end interrupted the maintenance loop, and a scheduled `watch --once` may be the only pruning.
   if (options.once && !dryRun && !options.signal.aborted) await prune(store, options);
 }
 
-/** Whichever loop ends first, the others finish their step before the store can be closed. */
+/** When one loop ends, the others finish their current step, so that the store can be closed safely. */
 async function runTogether(loops: readonly Loop[], interrupt: AbortSignal): Promise<void> {
   const stop = new AbortController();
   const signal = AbortSignal.any([interrupt, stop.signal]);
@@ -125,16 +128,16 @@ async function readTopic(pipeline: Pipeline, status: StreamStatus, options: Watc
   await reviewOutdatedRuns(pipeline, log, signal);
 }
 
-/** One line for each reason, as a producer on the wrong topic sends thousands of records alike. */
+/** Logs one line for each reason, since a producer on the wrong topic sends thousands of similar records. */
 function logQuarantined({ partition, records }: ReceivedBatch, log: ServiceLog): void {
   const rejects = records.filter((record) => record.kind === 'rejected');
-  for (const [reason, alike] of groupBy(rejects, (reject) => reject.reason)) {
-    const { offset } = alike[0];
-    const more = alike.length > 1 ? ` and ${alike.length - 1} more` : '';
+  for (const [reason, withReason] of groupBy(rejects, (reject) => reject.reason)) {
+    const { offset } = withReason[0];
+    const more = withReason.length > 1 ? ` and ${withReason.length - 1} more` : '';
     log.warn(`Quarantined offset ${offset} of partition ${partition}${more}: ${reason}.`, {
       partition,
       offset,
-      records: alike.length,
+      records: withReason.length,
     });
   }
 }
@@ -147,19 +150,19 @@ function deliverAlerts({ alerts }: Pipeline, log: ServiceLog, signal: AbortSigna
   });
 }
 
-async function keepUp(
+async function runMaintenance(
   pipeline: Pipeline,
   status: StreamStatus,
   { kafka: { topic }, log, signal }: WatchOptions,
 ): Promise<void> {
   const { store, config } = pipeline;
-  const interval = Math.min(UPKEEP_MS, config.service.silentAfterMinutes * MINUTE_MS);
+  const interval = Math.min(MAINTENANCE_MS, config.service.silentAfterMinutes * MINUTE_MS);
   logPolicy(store, log);
   for (let round = 0; !signal.aborted; round++) {
     for (const [partition, caughtUpAt] of status.caughtUpAt)
       await closeSilentRuns(pipeline, { topic, partition }, { caughtUpAt }, log);
     await reviewOutdatedRuns(pipeline, log, signal);
-    // Again in every round, so that a passing command's config does not become this service's.
+    // Stored in every round, so that another command's config does not replace this service's policy.
     await storeChoices(store, config.retention);
     await prune(store, { log, signal });
     if (round === 0) logUnconfirmedTime(store, log);
@@ -181,7 +184,7 @@ async function startPages(
   { once, dryRun, log }: WatchOptions,
 ): Promise<PageServer | undefined> {
   const { host, port } = config.pages;
-  // A passing run leaves the port to the service, or to `serve`, that shares its config.
+  // A short run leaves the port free for the service, or for `serve`, that uses the same config.
   if (port === undefined || once || dryRun) return undefined;
   const { servePages } = await import('../server/page-server.js');
   const server = await servePages(store.database.name, { host, port }, log);

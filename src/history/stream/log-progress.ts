@@ -36,7 +36,7 @@ export function markAllStale({ store, run }: StoredRun): void {
 }
 
 /** How far logs have been shipped to one topic. */
-export class ShippingLedger {
+export class ShippingProgress {
   constructor(
     private readonly store: Store,
     private readonly topic: string,

@@ -5,7 +5,7 @@ import { createClient, isTransient, kafkaFailure, type KafkaOptions } from './cl
 const LEADER_POLLS = 50;
 const LEADER_POLL_MS = 200;
 
-/** Lends `use` a connection for as long as it runs. Any failure is a UserError that names the brokers. */
+/** Runs `use` with an admin connection. Any failure becomes a UserError that names the brokers. */
 export async function withAdmin<T>(options: KafkaOptions, use: (admin: Admin) => Promise<T>): Promise<T> {
   const admin = createClient(options).admin();
   let action = 'reach';
@@ -24,7 +24,7 @@ export async function topicExists(admin: Admin, topic: string): Promise<boolean>
   return (await admin.listTopics()).includes(topic);
 }
 
-/** Asks first, so that a topic made in advance needs no right to create one. */
+/** Checks for the topic first, so that a topic that already exists needs no permission to create one. */
 export async function ensureTopic(admin: Admin, topic: string): Promise<void> {
   // Losing a race to create it is no error. Partitions and replicas are the broker's defaults.
   if (!(await topicExists(admin, topic)))

@@ -9,18 +9,18 @@ import { retryingMechanism } from './sign-in.js';
 export interface KafkaOptions extends Security {
   readonly brokers: string[];
   readonly topic: string;
-  /** Cuts every connection, for a caller that cannot wait for a broker that hangs. */
-  readonly hangUp?: AbortSignal;
+  /** Aborting it closes every connection, for a caller that cannot wait for a broker that hangs. */
+  readonly disconnectSignal?: AbortSignal;
 }
 
 const KEEP_ALIVE_MS = 60_000;
 
 export function createClient(options: KafkaOptions): Kafka {
   const { brokers, topic, sasl } = options;
-  const misspelt = brokers.length === 0 ? '' : brokers.find((broker) => !/^[\w.-]+:\d{1,5}$/.test(broker));
-  if (misspelt !== undefined)
+  const misspelled = brokers.length === 0 ? '' : brokers.find((broker) => !/^[\w.-]+:\d{1,5}$/.test(broker));
+  if (misspelled !== undefined)
     throw new UserError(
-      `"${misspelt}" is not a Kafka broker's address. Write HOST:PORT, as in localhost:9092.`,
+      `"${misspelled}" is not a Kafka broker's address. Write HOST:PORT, as in localhost:9092.`,
     );
   if (!/^[\w.-]{1,249}$/.test(topic))
     throw new UserError(`"${topic}" is not a Kafka topic name. Use letters, digits, ".", "_" and "-".`);
@@ -33,12 +33,12 @@ export function createClient(options: KafkaOptions): Kafka {
     connectionTimeout: 5000,
     // Each attempt tries the next broker. There are few, so that a broker that is down is reported soon.
     retry: { retries: Math.max(2, brokers.length), initialRetryTime: 200, maxRetryTime: 2000 },
-    // Whatever matters also arrives as an error, and is reported once, in our words.
+    // Every problem that kafkajs logs also arrives as an error, which we report once.
     logLevel: kafkajs.logLevel.NOTHING,
   });
 }
 
-function socketFactoryOf({ tls, hangUp: signal }: KafkaOptions): ISocketFactory {
+function socketFactoryOf({ tls, disconnectSignal: signal }: KafkaOptions): ISocketFactory {
   return ({ host, port, onConnect }) => {
     // Given a signal that is already aborted, Node reports an error and then connects all the same.
     signal?.throwIfAborted();
@@ -57,7 +57,9 @@ export function isTransient(error: unknown): boolean {
   return cause.retriable || /Coordinator|NoBroker|LockTimeout/.test(cause.name);
 }
 
-/** Whether the broker would take the same records uncompressed. Event Hubs Standard gives the first answer. */
+/**
+ * Whether the broker refused the records only for being compressed. Event Hubs Standard sends the first of these codes.
+ */
 export function refusesCompression(error: unknown): boolean {
   const cause = rootCause(error);
   return (

@@ -2,7 +2,7 @@ import type { KafkaOptions } from './client.js';
 import { EventProducer } from './producer.js';
 import type { OutgoingRecord } from './record.js';
 
-/** Connects when there is something to send, and afresh after a failure, so that it outlasts any outage. */
+/** A producer that connects on the first send, and again after each failure, so that it survives any outage. */
 export class LazyProducer {
   #producer: EventProducer | undefined;
 

@@ -5,8 +5,8 @@ import { createClient, kafkaFailure, refusesCompression, type KafkaOptions } fro
 import { recordsOf, type OutgoingRecord } from './record.js';
 
 /**
- * A broker's default limit of 1 MiB applies to a whole batch, and kafkajs neither checks nor splits.
- * This counts uncompressed bytes, and fits the 1,046,528 that Event Hubs takes too.
+ * A broker's default limit of 1 MiB applies to a whole batch, and kafkajs neither checks nor splits batches. This limit
+ * counts uncompressed bytes, and is also below Event Hubs' limit of 1,046,528.
  */
 const MAX_BATCH_BYTES = 900 * 1024;
 /** More than a record's headers and framing take. */
@@ -28,7 +28,7 @@ export class EventProducer {
     await withAdmin(options, (admin) => ensureTopic(admin, options.topic));
     const producer = createClient(options).producer({
       allowAutoTopicCreation: false,
-      // The one that Java clients use, so an application keeps its partition whoever sends its events.
+      // Java clients use this partitioner too, so an application's events go to one partition whoever sends them.
       createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
       retry: { retries: 5 },
     });
@@ -42,8 +42,8 @@ export class EventProducer {
   }
 
   /**
-   * Resolves once Kafka has stored the envelopes. Calls may overlap. When one fails, those waiting
-   * behind it fail too rather than leave a hole, and a later call tries afresh.
+   * Resolves once Kafka has stored the envelopes. Calls may overlap. When one fails, the calls queued behind it fail
+   * too, so that no gap is left. A later call tries again.
    */
   send(envelopes: readonly Envelope[], { backfill }: { backfill: boolean }): Promise<void> {
     return this.sendRecords(envelopes.flatMap((envelope) => recordsOf(envelope, backfill)));
@@ -60,7 +60,7 @@ export class EventProducer {
     return sent;
   }
 
-  /** Waits for what is being sent. Its failure is for the caller of `send` to hear. */
+  /** Waits for the sends in progress. If one fails, only its own caller gets the error. */
   async close(): Promise<void> {
     await this.#lastSend.catch(() => undefined);
     await this.producer.disconnect();

@@ -1,7 +1,7 @@
-/** The record format, both ways. It is a public contract: see docs/kafka.md. */
+/** Writes and reads the Kafka record format. The format is a public contract: see docs/kafka.md. */
 import type { KafkaMessage } from 'kafkajs';
 import type { RunRef } from '../../model/run.js';
-import { contentsOfBytes, enclose, MalformedEvent, type Envelope } from '../envelope.js';
+import { contentsOfBytes, envelopeOf, MalformedEvent, type Envelope } from '../envelope.js';
 
 export const VERSION = '1';
 /** Half of a broker's default limit. */
@@ -18,7 +18,7 @@ export interface OutgoingRecord {
 export type IncomingRecord = Pick<KafkaMessage, 'offset' | 'timestamp' | 'key' | 'value' | 'headers'>;
 
 /** What a record's key and headers say. */
-export interface Label extends RunRef {
+export interface RecordMetadata extends RunRef {
   readonly seq: number;
   readonly backfill: boolean;
   /** Counts from 1. A value that was not split is part 1 of 1. */
@@ -55,7 +55,7 @@ export function recordsOf(envelope: Envelope, backfill: boolean): OutgoingRecord
 }
 
 /** @throws MalformedEvent */
-export function labelOf({ key, headers = {} }: IncomingRecord): Label {
+export function metadataOf({ key, headers = {} }: IncomingRecord): RecordMetadata {
   const header = (name: string, form: RegExp, fallback?: string): string => {
     const text = headers[name]?.toString() ?? fallback;
     if (text === undefined) throw new MalformedEvent(`it has no ${name} header`);
@@ -86,12 +86,12 @@ export function labelOf({ key, headers = {} }: IncomingRecord): Label {
  * Redacts again, since anyone may produce to the topic.
  * @throws MalformedEvent
  */
-export function receive({ offset }: IncomingRecord, label: Label, value: Buffer): Received {
+export function receive({ offset }: IncomingRecord, metadata: RecordMetadata, value: Buffer): Received {
   return {
     kind: 'event',
     offset,
-    envelope: enclose(label, label.seq, contentsOfBytes(value)),
-    backfill: label.backfill,
+    envelope: envelopeOf(metadata, metadata.seq, contentsOfBytes(value)),
+    backfill: metadata.backfill,
   };
 }
 

@@ -10,9 +10,9 @@ const file = z.string().min(1).optional();
 
 const TLS_FILES = z
   .strictObject({ caFile: file, certFile: file, keyFile: file })
-  .refine(({ certFile, keyFile }) => !certFile === !keyFile, 'certFile and keyFile go together');
+  .refine(({ certFile, keyFile }) => !certFile === !keyFile, 'certFile and keyFile must be set together');
 
-/** `false` is kept apart from no setting, as it alone lets a password go in clear. */
+/** `false` differs from an absent setting: only `false` lets a password be sent in clear. */
 const TLS = z.union(
   [TLS_FILES, z.literal(false)],
   'expected true, false, or paths under caFile, certFile and keyFile',
@@ -38,9 +38,9 @@ export interface Security {
 
 /** @throws UserError if a file or the password is missing. */
 export function securityOf({ tls, sasl }: SecurityConfig, env: NodeJS.ProcessEnv): Security {
-  // An IAM token is a bearer's credential, and MSK takes it only over TLS.
+  // An IAM token is a bearer credential, and MSK accepts it only over TLS.
   if (sasl?.mechanism === 'aws-msk-iam') return { tls: tlsOf(tls || {}), sasl: mskSaslOf(sasl.region) };
-  // PLAIN sends the password itself, where SCRAM only proves that it has it.
+  // PLAIN sends the password itself, so it defaults to TLS. SCRAM only proves that the client knows the password.
   const files = tls ?? (sasl?.mechanism === 'plain' && {});
   return { tls: files ? tlsOf(files) : undefined, sasl: sasl && passwordSaslOf(sasl, env) };
 }

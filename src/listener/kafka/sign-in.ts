@@ -16,7 +16,7 @@ const MODULES: Partial<Record<string, string>> = {
   oauthbearer: 'oauthBearer',
 };
 
-/** kafkajs's own mechanism, of which only a refusal is final. */
+/** Wraps kafkajs's own mechanism, so that every failure but a refusal by the broker is retried. */
 export function retryingMechanism(sasl: SASLOptions): Mechanism {
   const path = `kafkajs/src/broker/saslAuthenticator/${MODULES[sasl.mechanism] ?? sasl.mechanism}`;
   const provider = (createRequire(import.meta.url)(path) as (sasl: SASLOptions) => Provider)(sasl);
@@ -34,9 +34,9 @@ export function retryingMechanism(sasl: SASLOptions): Mechanism {
       });
       await exchange.authenticate().catch((error: unknown) => {
         const cause = interruption ?? error;
-        // Any error but kafkajs's own is from fetching a token, which can fail for a moment too.
+        // An error that is not from kafkajs comes from fetching a token, which can also fail temporarily.
         if (cause instanceof kafkajs.KafkaJSError && !cause.retriable) throw error;
-        // For this class alone, kafkajs drops the connection and moves on to the next broker.
+        // Only for this error class does kafkajs drop the connection and try the next broker.
         throw new kafkajs.KafkaJSConnectionError(`The sign-in did not finish: ${messageOf(cause)}`);
       });
     },

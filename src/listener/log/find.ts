@@ -10,14 +10,14 @@ export type { EventLog };
 
 export const isInS3 = (path: string): boolean => /^s3a?:\/\//.test(path);
 
-/** The logs at or under a path, in a stable order. Whether a file really is a log shows when it is read. */
+/** The logs at or under a path, in a stable order. Whether a file really is a log is checked only when it is read. */
 export async function findLogs(path: string): Promise<EventLog[]> {
   const logs = await listLogs(path);
   if (logs.length === 0) throw new UserError(`There are no event logs in ${path}.`);
   return logs;
 }
 
-/** As `findLogs`, for a caller who can wait for the first log to appear. */
+/** Like `findLogs`, but finding no log is not an error. */
 export async function listLogs(path: string): Promise<EventLog[]> {
   if (isInS3(path)) return (await import('./s3.js')).logsInS3(path);
   try {
@@ -47,7 +47,7 @@ async function search(folder: string, visited: Set<string>): Promise<Layout[]> {
       else if (target.isFile()) files.push(entry.name);
     } catch (error) {
       if (!isFileError(error)) throw error;
-      // Listed all the same: reading it reports the cause, and the other logs are still found.
+      // The entry is still listed, so that reading it reports the cause and the other logs are still found.
       files.push(entry.name);
     }
   }

@@ -1,4 +1,4 @@
-/** How the files of one folder make up logs. Only names are looked at. */
+/** Groups the files of one folder into logs, by their names alone. */
 import { basename, dirname, resolve } from 'node:path';
 import type { Storage } from './storage.js';
 
@@ -8,13 +8,13 @@ export interface EventLog extends Layout {
 }
 
 export interface Layout {
-  /** What to call it in messages: its file, or the folder of its parts. */
+  /** The log's name in messages: its file, or the folder of its parts. */
   readonly path: string;
-  /** Stands in for the application id where the events give none. */
+  /** Is used as the application id if the events give none. */
   readonly name: string;
-  /** Its files, oldest first. */
+  /** The log's files, oldest first. */
   readonly parts: readonly string[];
-  /** What the file names alone show to be missing. */
+  /** Sentences on what the file names show to be missing. */
   readonly problems: readonly string[];
 }
 
@@ -52,7 +52,8 @@ export function logsAmong(folder: string, files: readonly string[], pathOf: Path
 
   for (const [id, parts] of rolling) {
     const log = rollingLog(folder, id, parts, pathOf);
-    // Parts of several applications get copied into one folder, which then names none of them.
+    // If a folder holds the parts of several applications, its path identifies none of them, so the first part's is
+    // used.
     logs.push(rolling.size === 1 ? log : { ...log, path: log.parts[0] ?? folder });
   }
   if (databricks.length > 0) logs.push(databricksLog(folder, databricks, pathOf));
@@ -85,7 +86,7 @@ function databricksLog(folder: string, files: readonly string[], pathOf: PathOf)
   return { path: folder, name: basename(resolve(folder)), parts: ordered.map(pathOf), problems: [] };
 }
 
-/** Stays the same while a log grows, rolls over, and loses its `.inprogress`. */
+/** An id for a log that stays the same while the log grows, rolls over, and loses its `.inprogress`. */
 export function identityOf({ name, parts: [first = ''] }: Layout): string {
   return `${dirname(first)}/${name}`;
 }

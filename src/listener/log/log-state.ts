@@ -5,14 +5,14 @@ import { causeOf, isFileError } from '../../base/file-error.js';
 import type { EventLog } from './layouts.js';
 
 export interface LogState {
-  /** Of each part. */
+  /** The size of each part. */
   readonly sizes: readonly number[];
   readonly modifiedAt: number;
   /** Changes when any part does. */
   readonly version: string;
 }
 
-/** What can be told of a log without reading it. */
+/** A log's sizes and version, which are known without reading it. */
 export async function stateOf({ path, parts, storage }: EventLog): Promise<LogState> {
   const states = await Promise.all(parts.map((part) => storage.stateOf(part))).catch((error: unknown) => {
     throw isFileError(error)
@@ -28,7 +28,7 @@ export async function stateOf({ path, parts, storage }: EventLog): Promise<LogSt
   };
 }
 
-/** Zero if a part cannot be looked at. What is wrong with it is for its reader to say. */
+/** The log's size, or zero if a part cannot be examined. Reading the log then reports the cause. */
 export function bytesIn(log: EventLog): Promise<number> {
   return stateOf(log).then(
     ({ sizes }) => sum(sizes),

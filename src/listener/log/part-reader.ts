@@ -5,7 +5,7 @@ import { causeOf, isFileError } from '../../base/file-error.js';
 import type { Ending } from './parse/log-parser.js';
 import type { Storage } from './storage.js';
 
-/** A part as it is now. It may have been renamed since the last look. */
+/** One file of a log, as it is now. It may have been renamed since the last read. */
 export interface PartView {
   readonly path: string;
   readonly storage: Storage;
@@ -24,16 +24,18 @@ export class PartReader {
   position = 0;
   readonly #pieces = this.#decode();
   #next: Promise<Step> | undefined;
-  #onStarved: (nothing: undefined) => void = () => undefined;
+  #onInputExhausted: (nothing: undefined) => void = () => undefined;
   #wake = (): void => undefined;
 
-  /** @param isAlone With no other part to fall back on, a file that cannot be opened is an error. */
+  /** @param isOnlyPart If the log has no other part, failing to open this one is an error. */
   constructor(
     private view: PartView,
-    private readonly isAlone: boolean,
+    private readonly isOnlyPart: boolean,
   ) {}
 
-  /** The plain bytes that have come since the last call, and then how they ended, if they have. */
+  /**
+   * Yields the decompressed bytes written since the last call. If the file is complete, it then yields how it ended.
+   */
   async *read(view: PartView): AsyncGenerator<Buffer | Ending> {
     this.view = view;
     this.#wake();
@@ -43,7 +45,7 @@ export class PartReader {
         yield step.value;
       }
     } finally {
-      // A caller that leaves early leaves the file open.
+      // Closes the file if the caller stopped iterating early.
       if (!this.#next) await this.#pieces.return();
     }
   }
@@ -52,7 +54,7 @@ export class PartReader {
   #step(): Promise<Step | undefined> {
     const next = (this.#next ??= this.#pieces.next());
     return new Promise((resolve, reject) => {
-      this.#onStarved = resolve;
+      this.#onInputExhausted = resolve;
       next.then(resolve, reject);
     });
   }
@@ -68,7 +70,7 @@ export class PartReader {
     } catch (error) {
       if (error instanceof UserError) throw error;
       if (isFileError(error)) {
-        if (!decoding && this.isAlone)
+        if (!decoding && this.isOnlyPart)
           throw new UserError(`Cannot read ${this.view.path}: ${causeOf(error)}.`);
         yield { fault: causeOf(error) };
       } else if (error instanceof CutShort) yield 'cut';
@@ -91,7 +93,7 @@ export class PartReader {
       if (isFinal) return;
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
-        this.#onStarved(undefined);
+        this.#onInputExhausted(undefined);
       });
     }
   }

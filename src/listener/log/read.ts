@@ -22,7 +22,7 @@ export function readLog(log: EventLog, options: ReadOptions = {}): AsyncGenerato
   return new LogReader(log, options).finish(log);
 }
 
-/** Reads a log in as many sittings as it takes to be written. Each is given the log's files as they are then. */
+/** Reads a log that may still grow, over several calls. Each call is given the log's files as they are at that time. */
 export class LogReader {
   readonly #parser: LogParser;
   readonly #lines = new LineSplitter();
@@ -42,8 +42,8 @@ export class LogReader {
   }
 
   /**
-   * Whether the log has only grown since the last sitting. Compaction rewrites it, and so does Databricks' rollover.
-   * @param sizes Of each part.
+   * Whether the log has only grown since the last call. Compaction rewrites it, and so does Databricks' rollover.
+   * @param sizes The size of each part.
    */
   canContinue(log: EventLog, sizes: readonly number[]): boolean {
     const finalName = (part = ''): string => part.replace(/\.inprogress$/, '');
@@ -54,24 +54,24 @@ export class LogReader {
     );
   }
 
-  /** The whole events that have been written since the last sitting. */
+  /** The whole events that have been written since the last call. */
   async *readOn(log: EventLog): AsyncGenerator<Envelope[]> {
     yield* this.#read(log, false);
     const rest = this.#parser.take();
     if (rest.length > 0) yield rest;
   }
 
-  /** The remaining events, and the account of the whole read. */
+  /** The remaining events, followed by the LogRead event that sums up the whole read. */
   async *finish(log: EventLog): AsyncGenerator<Envelope[]> {
     yield* this.#read(log, true);
     yield this.#parser.finish();
   }
 
-  async *#read(log: EventLog, isLastSitting: boolean): AsyncGenerator<Envelope[]> {
+  async *#read(log: EventLog, isLastRead: boolean): AsyncGenerator<Envelope[]> {
     const { parts, storage } = (this.log = log);
     let batchBytes = 0;
     for (const path of parts.slice(this.#partsDone)) {
-      const view = { path, storage, isFinal: isLastSitting || path !== parts.at(-1) };
+      const view = { path, storage, isFinal: isLastRead || path !== parts.at(-1) };
       if (!this.#part) this.#parser.startPart(path);
       this.#part ??= new PartReader(view, parts.length === 1);
 

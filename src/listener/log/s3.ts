@@ -1,4 +1,4 @@
-/** Event logs under an s3:// prefix. Credentials, region and endpoint are the AWS SDK's to find. */
+/** Event logs under an s3:// prefix. The AWS SDK finds the credentials, region and endpoint. */
 import { GetObjectCommand, paginateListObjectsV2, S3Client } from '@aws-sdk/client-s3';
 import { groupBy } from '../../base/statistics.js';
 import { messageOf, UserError } from '../../base/user-error.js';
@@ -12,7 +12,7 @@ let sharedClient: S3Client | undefined;
 
 function client(): S3Client {
   const { env } = process;
-  // Nine lines on which Node the SDK's future releases will need, in the middle of our JSON logs.
+  // The SDK would print a nine-line warning about Node versions in the middle of our JSON logs.
   env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   return (sharedClient ??= new S3Client({
     // A server other than Amazon's seldom has a host name for each bucket.
@@ -25,7 +25,7 @@ function client(): S3Client {
 /** The one object that the URL names, or else the logs in the folder that it names. */
 export async function logsInS3(url: string): Promise<EventLog[]> {
   const [, bucket, key = ''] = /^s3a?:\/\/([\w.-]+)(?:\/(.*))?$/s.exec(url) ?? [];
-  // It is not quoted, as Hadoop once took credentials inside such URLs.
+  // The URL is not quoted, since Hadoop once accepted credentials inside such URLs.
   if (!bucket) throw new UserError('An S3 path must be s3://BUCKET/PREFIX, with no credentials in it.');
   const root = `s3://${bucket}/`;
   const objects = await list(bucket, key).catch((error: unknown) => {

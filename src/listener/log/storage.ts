@@ -27,7 +27,7 @@ export const DISK: Storage = {
   bytesOf: (part, from) => createReadStream(part, { start: from || undefined, highWaterMark: MIB / 4 }),
 };
 
-/** The same storage, telling how many bytes have been read from it so far. */
+/** Wraps a storage, and reports the total bytes read from it so far. */
 export function counting(storage: Storage, onRead: (bytes: number) => unknown): Storage {
   let bytes = 0;
   return {

@@ -15,7 +15,7 @@ export class EventLogWriter {
     this.#reportingFileErrors(() => mkdirSync(dir, { recursive: true, mode: 0o700 }));
   }
 
-  /** Writes through, so that a killed job leaves every event it emitted. */
+  /** Writes without buffering, so that a killed job leaves every event that it emitted. */
   write(envelopes: readonly Envelope[]): void {
     const [first] = envelopes;
     if (!first) return;

@@ -1,6 +1,7 @@
 /**
- * The settings that may leave the process. Spark's own logs hold tokens in clear, under any name. Ours are listed one
- * by one, because the Java listener's credentials are under the same prefix. That is built with the same file.
+ * The settings that may leave the process. It is an allow-list because Spark's logs hold tokens in clear, under any
+ * name. Our own settings are listed one by one, since the Java listener's credentials have the same prefix. The Java
+ * listener is built with the same JSON file.
  */
 import groups from './allowed-settings.json' with { type: 'json' };
 

@@ -1,7 +1,7 @@
 /**
- * Takes secrets out of an event. Fields are judged by name wherever they occur, so the events of
- * vendors and of future Spark releases are covered too. What needs no change is returned as it is.
- * The Java listener's Redactor and TextScrubber do the same, and shared vectors hold them to it.
+ * Removes secrets from an event. Fields are recognized by name wherever they occur, so the events of vendors and of
+ * future Spark releases are covered too. A value that needs no change is returned as the same object. The Java
+ * listener's Redactor and TextScrubber do the same, and shared test vectors keep the two in step.
  */
 import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
 import { MAX_PLAN_DEPTH } from '../../spark/plan/info.js';
@@ -12,7 +12,7 @@ import { scrubberOf } from './scrub-text.js';
 type Fields = Readonly<Record<string, unknown>>;
 type Scrub = (text: string) => string;
 
-/** What one application's running queries have shown of their secret literals, by query id. */
+/** The secret literals seen so far in each of one application's running queries, by query id. */
 type QuerySecrets = Map<string, Set<string>>;
 
 export type Redactor = (event: ListenerEvent) => ListenerEvent;
@@ -22,14 +22,19 @@ const SETTINGS_FIELD =
 const ACCUMULATORS_FIELD = /^(?:Accumulables|Accumulator Updates)$/;
 const DECIMAL = /^-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?$/;
 
-/** A plan level is an object and an array. Nothing real is deeper, and the stack has room for this. */
+/**
+ * Each level of a plan nests an object and an array. No real event is deeper, and the stack has room for this depth.
+ */
 const MAX_DEPTH = 2 * MAX_PLAN_DEPTH + 16;
 
 export function redact(event: ListenerEvent): ListenerEvent {
   return redactKnowing(event, new Map());
 }
 
-/** For one application's events, in order. A query's later plans may hold a secret that only its start marks as one. */
+/**
+ * Redacts one application's events, in order. It remembers secrets, since a query's later plans may hold one that only
+ * its start event reveals to be a secret.
+ */
 export function runRedactor(): Redactor {
   const known: QuerySecrets = new Map();
   return (event) => redactKnowing(event, known);

@@ -63,7 +63,10 @@ const SUSPECT = new RegExp(
   'i',
 );
 
-/** A mask can change how the text around it reads. Going on until nothing changes lets every route agree. */
+/**
+ * Masking can change how the surrounding text is read. Repeating until nothing changes gives the same result however
+ * often an event is redacted on its way.
+ */
 const MAX_PASSES = 4;
 
 export function scrubText(text: string): string {
@@ -71,8 +74,8 @@ export function scrubText(text: string): string {
 }
 
 /**
- * For texts that belong together, as those of one event do. Undefined if none of them can hold a secret.
- * @param secrets What is known of their secret literals. It learns what these texts add.
+ * Scrubs texts that belong together, such as those of one event. Undefined if none of them can hold a secret.
+ * @param secrets The secret literals known so far. Those found in these texts are added to it.
  */
 export function scrubberOf(
   texts: readonly string[],

@@ -1,7 +1,7 @@
 import { loadConfig, type Config } from '../../../app/config.js';
 import type { Shipment } from '../../../app/logs/ship-logs.js';
 import { LockWaiter } from '../../../history/database/lock-waiter.js';
-import { ShippingLedger } from '../../../history/stream/log-progress.js';
+import { ShippingProgress } from '../../../history/stream/log-progress.js';
 import { Store } from '../../../history/store.js';
 import type { KafkaOptions } from '../../../listener/kafka/client.js';
 import { isInS3 } from '../../../listener/log/find.js';
@@ -28,10 +28,13 @@ export const shipCommand = command(
     if (options.follow) return follow(paths, { db: options.db, config, kafka, notify });
 
     const store = paths.some(isInS3) ? Store.open(options.db) : undefined;
-    const ledger = store && new ShippingLedger(store, kafka.topic);
+    const shippingProgress = store && new ShippingProgress(store, kafka.topic);
     try {
       const { shipLogs } = await import('../../../app/logs/ship-logs.js');
-      show(await readingLogs((observer) => shipLogs(kafka, paths, { ledger, notify, ...observer })), options);
+      show(
+        await readingLogs((observer) => shipLogs(kafka, paths, { shippingProgress, notify, ...observer })),
+        options,
+      );
     } finally {
       store?.close();
     }
@@ -47,7 +50,12 @@ async function follow(
   await untilStopped(signal, async () => {
     const store = await Store.openWaiting(db, new LockWaiter(signal, log));
     try {
-      await followLogs(kafka, paths, { ledger: new ShippingLedger(store, kafka.topic), notify, signal, log });
+      await followLogs(kafka, paths, {
+        shippingProgress: new ShippingProgress(store, kafka.topic),
+        notify,
+        signal,
+        log,
+      });
     } finally {
       store.close();
     }

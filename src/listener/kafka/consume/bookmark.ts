@@ -2,30 +2,30 @@ import { createHash } from 'node:crypto';
 import type { IncomingRecord } from '../record.js';
 
 /**
- * A place in a partition. An offset alone is not enough: a topic that was deleted and made again has
- * the same offsets for other records, and resuming there would skip them unseen.
+ * A position in a partition. An offset alone is not enough: a topic that was deleted and created again has other
+ * records at the same offsets, and resuming there would skip them unnoticed.
  */
 export interface Bookmark {
-  /** Everything before this offset has been handed over. */
+  /** Every record before this offset has been delivered to the caller. */
   readonly next: number;
   /** Where reading resumes: the last record seen, or the first part of a value still being joined. */
   readonly anchor: number;
-  /** Shows whether the record at `anchor` is still the one that was seen. */
-  readonly fingerprint: string;
+  /** A hash of the record at `anchor`, which shows whether it is still the same record. */
+  readonly hash: string;
 }
 
 export function formatBookmark(next: number, anchor: IncomingRecord): string {
-  return `${next}:${anchor.offset}:${fingerprintOf(anchor)}`;
+  return `${next}:${anchor.offset}:${hashOf(anchor)}`;
 }
 
 export function parseBookmark(text: string | undefined): Bookmark | undefined {
-  const [, next, anchor, fingerprint] = /^(\d+):(\d+):(\w+)$/.exec(text ?? '') ?? [];
-  return fingerprint ? { next: Number(next), anchor: Number(anchor), fingerprint } : undefined;
+  const [, next, anchor, hash] = /^(\d+):(\d+):(\w+)$/.exec(text ?? '') ?? [];
+  return hash ? { next: Number(next), anchor: Number(anchor), hash } : undefined;
 }
 
-export function fingerprintOf({ timestamp, key, value }: IncomingRecord): string {
-  const hash = createHash('sha256').update(timestamp);
-  return hash
+export function hashOf({ timestamp, key, value }: IncomingRecord): string {
+  return createHash('sha256')
+    .update(timestamp)
     .update(key ?? '')
     .update(value ?? '')
     .digest('hex')

@@ -1,4 +1,7 @@
-/** kafkajs knows only gzip, so one batch from another producer could block a partition for good. */
+/**
+ * Adds Snappy, LZ4 and zstd to kafkajs. With only gzip, one batch from another producer could block a partition
+ * forever.
+ */
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';

@@ -1,8 +1,10 @@
 import { MalformedEvent } from '../../envelope.js';
-import { MAX_PARTS, MAX_VALUE_BYTES, type IncomingRecord, type Label } from '../record.js';
+import { MAX_PARTS, MAX_VALUE_BYTES, type IncomingRecord, type RecordMetadata } from '../record.js';
 
-/** A producer sends a value's parts back to back. If this many records pass meanwhile, it has died. */
-export const PATIENCE_RECORDS = 100_000;
+/**
+ * A producer sends a value's parts back to back. If this many records pass before the last part, the producer has died.
+ */
+export const MAX_RECORDS_BETWEEN_PARTS = 100_000;
 const MAX_WAITING_BYTES = MAX_PARTS * MAX_VALUE_BYTES;
 
 interface Unfinished {
@@ -25,12 +27,12 @@ export class PartJoiner {
    * Returns the whole value when this record completes one.
    * @throws MalformedEvent
    */
-  add(record: IncomingRecord, { runId, seq, part, parts }: Label): Buffer | undefined {
+  add(record: IncomingRecord, { runId, seq, part, parts }: RecordMetadata): Buffer | undefined {
     const piece = record.value ?? Buffer.alloc(0);
     if (parts === 1) return piece;
 
     const key = `${runId} ${seq} ${parts}`;
-    // A producer that retries repeats parts exactly. Other bytes in part 1 start another value.
+    // A producer that retries sends identical parts again. A part 1 with different bytes starts a new value.
     if (part === 1 && !this.#unfinished.get(key)?.pieces[0]?.equals(piece)) {
       this.#remove(key);
       this.#unfinished.set(key, { first: record, pieces: [] });
@@ -51,7 +53,11 @@ export class PartJoiner {
   abandonStale(offset: number): IncomingRecord[] {
     const abandoned: IncomingRecord[] = [];
     for (const [key, { first }] of this.#unfinished) {
-      if (offset - Number(first.offset) < PATIENCE_RECORDS && this.#waitingBytes <= MAX_WAITING_BYTES) break;
+      if (
+        offset - Number(first.offset) < MAX_RECORDS_BETWEEN_PARTS &&
+        this.#waitingBytes <= MAX_WAITING_BYTES
+      )
+        break;
       this.#remove(key);
       abandoned.push(first);
     }

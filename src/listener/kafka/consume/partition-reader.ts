@@ -1,12 +1,14 @@
 import { MalformedEvent } from '../../envelope.js';
-import { fingerprintOf, formatBookmark, parseBookmark, type Bookmark } from './bookmark.js';
+import { hashOf, formatBookmark, parseBookmark, type Bookmark } from './bookmark.js';
 import { PartJoiner } from './part-joiner.js';
-import { labelOf, receive, reject, type IncomingRecord, type Received } from '../record.js';
+import { metadataOf, receive, reject, type IncomingRecord, type Received } from '../record.js';
 
 export interface ReceivedBatch {
   readonly partition: number;
   readonly records: Received[];
-  /** Where to resume after this batch. Store it as text and hand it back unchanged: it is no plain number. */
+  /**
+   * Where to resume after this batch. It is a bookmark and not a number, so store it as text and return it unchanged.
+   */
   readonly nextOffset: string;
   /** The `nextOffset` that this batch follows on from. */
   readonly previousOffset: string | undefined;
@@ -18,15 +20,15 @@ export interface PartitionControls {
 }
 
 /**
- * Turns one partition's records into events, from a bookmark on. Where the bookmark no longer fits
- * the partition it starts again from the beginning: reading twice is harmless, and skipping is not.
+ * Turns one partition's records into events, starting from a bookmark. If the bookmark does not match the partition, it
+ * starts again from the beginning, since reading a record twice is harmless and skipping one is not.
  */
 export class PartitionReader {
   #joiner = new PartJoiner();
   /** The bookmark, until its record has been seen again. */
   #unconfirmed: Bookmark | undefined;
-  /** Records before this offset are read only for the parts among them. */
-  #handedOver: number;
+  /** Records before this offset were delivered before. They are read again only to join split values. */
+  #deliveredUpTo: number;
   #position: number;
   /** The last record, while it is also the partition's last. */
   #waitingAfter: IncomingRecord | undefined;
@@ -37,7 +39,7 @@ export class PartitionReader {
     private readonly controls: PartitionControls,
   ) {
     this.#unconfirmed = parseBookmark(stored);
-    this.#handedOver = this.#unconfirmed?.next ?? 0;
+    this.#deliveredUpTo = this.#unconfirmed?.next ?? 0;
     this.#position = this.#unconfirmed?.anchor ?? 0;
     controls.seek(this.#position);
   }
@@ -47,9 +49,9 @@ export class PartitionReader {
     return this.#position;
   }
 
-  /** How many records before `end` have yet to be handed over. */
+  /** How many records before `end` have not been delivered yet. */
   lagBehind(end: number): number {
-    return Math.max(0, end - Math.max(this.#position, this.#handedOver));
+    return Math.max(0, end - Math.max(this.#position, this.#deliveredUpTo));
   }
 
   /** Catches a bookmark outside the partition, where there may be no record to compare it with. */
@@ -64,7 +66,7 @@ export class PartitionReader {
   }
 
   /**
-   * Returns nothing where these records bring no news, or are to be fetched again.
+   * Returns undefined if these records were all delivered before, or must be fetched again.
    * @param end The offset that the partition's next new record will get.
    */
   read(records: readonly IncomingRecord[], end: number): ReceivedBatch | undefined {
@@ -79,11 +81,11 @@ export class PartitionReader {
     const received: Received[] = [];
     for (const record of records) {
       const results = this.#resultsOf(record);
-      if (Number(record.offset) >= this.#handedOver) received.push(...results);
+      if (Number(record.offset) >= this.#deliveredUpTo) received.push(...results);
     }
     this.#position = Number(last.offset) + 1;
     if (this.#position >= end) this.#waitingAfter = last;
-    if (this.#position <= this.#handedOver) return undefined;
+    if (this.#position <= this.#deliveredUpTo) return undefined;
     const nextOffset = formatBookmark(this.#position, this.#joiner.oldest ?? last);
     const previousOffset = this.stored;
     this.stored = nextOffset;
@@ -95,9 +97,9 @@ export class PartitionReader {
       .abandonStale(Number(record.offset))
       .map((first) => reject(first, 'it starts a split value whose other parts never came'));
     try {
-      const label = labelOf(record);
-      const value = this.#joiner.add(record, label);
-      if (value) results.push(receive(record, label, value));
+      const metadata = metadataOf(record);
+      const value = this.#joiner.add(record, metadata);
+      if (value) results.push(receive(record, metadata, value));
     } catch (error) {
       if (!(error instanceof MalformedEvent)) throw error;
       results.push(reject(record, error.message));
@@ -106,14 +108,14 @@ export class PartitionReader {
   }
 
   /**
-   * A topic can be deleted, made anew and filled past our offset while we wait, with no error to show
-   * for it. So what ends a wait is fetched again, together with the record that came before it.
+   * While we wait for new records, the topic can be deleted, created again and filled past our offset, without any
+   * error. So the first records after a wait are fetched again together with the record before them, to check that one.
    */
   #stepBackTo(record: IncomingRecord): void {
     const anchor = Number(record.offset);
     this.#waitingAfter = undefined;
-    this.#unconfirmed = { next: this.#position, anchor, fingerprint: fingerprintOf(record) };
-    this.#handedOver = this.#position;
+    this.#unconfirmed = { next: this.#position, anchor, hash: hashOf(record) };
+    this.#deliveredUpTo = this.#position;
     this.#position = anchor;
     this.controls.seek(anchor);
   }
@@ -121,11 +123,11 @@ export class PartitionReader {
   #continuesAt(record: IncomingRecord): boolean {
     const offset = Number(record.offset);
     const bookmark = this.#unconfirmed;
-    if (bookmark && (offset !== bookmark.anchor || fingerprintOf(record) !== bookmark.fingerprint)) {
+    if (bookmark && (offset !== bookmark.anchor || hashOf(record) !== bookmark.hash)) {
       this.#startOver(bookmark, offset);
       return false;
     }
-    // kafkajs answers an offset that has left the range by going back to the beginning, unasked.
+    // If an offset is out of range, kafkajs silently goes back to the beginning.
     if (offset < this.#position) {
       this.#startOver({ next: this.#position, anchor: this.#position }, offset);
       return false;
@@ -140,11 +142,11 @@ export class PartitionReader {
     if (found > next) this.#reportGap(next, found);
     if (found <= anchor)
       this.controls.log(
-        `Partition ${this.partition} no longer holds what was read from it, as when a topic is made anew. Reading it from the beginning.`,
+        `Partition ${this.partition} no longer holds the records that were read from it. The topic may have been created again. Reading it from the beginning.`,
       );
     this.#joiner = new PartJoiner();
     this.#unconfirmed = undefined;
-    this.#handedOver = this.#position = 0;
+    this.#deliveredUpTo = this.#position = 0;
     this.controls.seek(0);
   }
 

@@ -4,17 +4,22 @@ import { PartitionReader, type ReceivedBatch } from './partition-reader.js';
 
 export interface SessionOptions extends KafkaOptions {
   readonly group: string;
-  /** The `nextOffset` of the partition's last stored batch. Asked on every join. */
+  /**
+   * Returns the `nextOffset` of the partition's last stored batch. It is called each time the consumer joins its group.
+   */
   readonly storedOffset: (partition: number) => string | undefined;
   /**
-   * The next batch waits for a returned promise. A throw ends consuming with that error.
-   * After `false`, the partition is read on from its `storedOffset`.
+   * If it returns a promise, the next batch waits for it. If it throws, consuming ends with that error. If it returns
+   * `false`, the partition is read again from its `storedOffset`.
    */
   readonly onBatch: (batch: ReceivedBatch) => unknown;
   readonly onReady?: () => void;
-  /** Hears at every batch and heartbeat how many records wait in this member's partitions, and undefined once it is none. */
+  /**
+   * Is called at every batch and heartbeat with the unread records of each assigned partition, and with undefined when
+   * the consumer leaves its group.
+   */
   readonly onLag?: (lag: ReadonlyMap<number, number> | undefined) => void;
-  /** `caught-up` stops at the end that the partitions had on joining. The signal stops either. */
+  /** `caught-up` stops at the end that the partitions had when the consumer joined. The signal stops both modes. */
   readonly until: 'caught-up' | 'aborted';
   readonly signal: AbortSignal;
   readonly log: (message: string) => void;
@@ -23,15 +28,15 @@ export interface SessionOptions extends KafkaOptions {
 export type Outcome =
   { readonly kind: 'done' } | { readonly kind: 'caller-failed' | 'kafka-failed'; readonly error: unknown };
 
-/** How long a killed member keeps its partitions from its successor. */
+/** How long a killed consumer keeps its partitions before another can take them. */
 const SESSION_TIMEOUT_MS = 10_000;
 const HEARTBEAT_MS = 1000;
 
 /** One kafkajs consumer, from joining its group until it is done or something fails. */
-export class Session {
+export class ConsumerSession {
   readonly #consumer: Consumer;
   #readers = new Map<number, PartitionReader>();
-  /** Where each partition that holds any record ended, once known for this assignment. */
+  /** The end offset of each non-empty partition, once it is known for this assignment. */
   #ends: Map<number, number> | undefined;
   readonly #lag = new Map<number, number>();
   #end: (outcome: Outcome) => void = () => undefined;
@@ -106,7 +111,7 @@ export class Session {
 
   async #join(partitions: readonly number[]): Promise<void> {
     if (this.#ended) return;
-    // Each reader seeks as it is made. Only a seek before the first `await` surely precedes the first fetch.
+    // Each reader seeks when it is created. Only a seek before the first `await` is sure to precede the first fetch.
     const readers = new Map(partitions.map((partition) => [partition, this.#readerOf(partition)]));
     this.#readers = readers;
     this.#ends = undefined;

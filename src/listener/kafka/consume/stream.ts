@@ -5,14 +5,14 @@ import type { KafkaOptions } from '../client.js';
 import { consume, type Received } from './consumer.js';
 
 export interface StreamOptions extends KafkaOptions {
-  /** Wait for new events, rather than stop at the present end. */
+  /** Wait for new events instead of stopping at the topic's current end. */
   readonly follow: boolean;
   readonly signal?: AbortSignal;
-  /** Hears of lost connections and deleted records. */
+  /** Is called for lost connections, and for records that were deleted unread. */
   readonly log?: (message: string) => void;
 }
 
-/** The topic from its beginning. Nothing more is fetched until the last batch has been taken. */
+/** Reads the topic from its beginning. The next batch is fetched only after the caller has taken the previous one. */
 export async function* readStream(options: StreamOptions): AsyncGenerator<Received> {
   const { topic, follow } = options;
   if (!follow && !(await withAdmin(options, (admin) => topicExists(admin, topic))))
@@ -22,7 +22,7 @@ export async function* readStream(options: StreamOptions): AsyncGenerator<Receiv
   const stop = new AbortController();
   const signal = options.signal ? AbortSignal.any([stop.signal, options.signal]) : stop.signal;
   const offsets = new Map<number, string>();
-  // With no room in between, each write waits for the read of its batch.
+  // The stream has no buffer, so each write waits until its batch is read.
   const { readable, writable } = new TransformStream<Received[], Received[]>();
   const writer = writable.getWriter();
 
@@ -50,7 +50,7 @@ export async function* readStream(options: StreamOptions): AsyncGenerator<Receiv
   } finally {
     stop.abort();
     await consuming;
-    // Only tidiness: in time the broker removes an empty group itself.
+    // A failure is ignored, since the broker removes an empty group by itself in time.
     await withAdmin(options, (admin) => admin.deleteGroups([group])).catch(() => undefined);
   }
 }

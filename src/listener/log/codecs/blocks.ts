@@ -9,7 +9,7 @@ export interface BlockFormat {
   decode(block: Buffer): Buffer;
 }
 
-/** Spark's blocks are 32 or 64 KiB by default. A corrupt length must not be taken at its word. */
+/** Spark's blocks are 32 or 64 KiB by default. The limit keeps a corrupt length from exhausting memory. */
 const MAX_BLOCK_BYTES = 64 * 1024 * 1024;
 
 export function plausibleLength(bytes: number): number {

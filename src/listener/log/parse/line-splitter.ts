@@ -1,7 +1,7 @@
 /** Five times the largest plan events known. */
 export const MAX_LINE_BYTES = 128 * 1024 * 1024;
 
-/** A line's bytes, or the news that there were too many to keep. */
+/** A line's bytes, or `too-long` if the line exceeds the limit. */
 export type Line = Buffer | 'too-long';
 
 const NEWLINE = 0x0a;
@@ -24,7 +24,7 @@ export class LineSplitter {
     return lines;
   }
 
-  /** Takes what has come since the last line break. */
+  /** Removes and returns the bytes since the last line break. */
   rest(): Line {
     const [pieces, bytes] = [this.#pieces, this.#bytes];
     this.#pieces = [];

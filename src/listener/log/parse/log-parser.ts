@@ -7,21 +7,21 @@ import { RunStamper } from '../../run-stamper.js';
 import type { EventLog } from '../layouts.js';
 import { MAX_LINE_BYTES, type Line } from './line-splitter.js';
 import { Problems } from './problems.js';
-import { isUnreadKind, looksUnread } from './unused-kinds.js';
+import { isUnusedKind, looksUnused } from './unused-kinds.js';
 
 const SPARK_EVENT_NAME = /SparkListener|^DBCEventLogging/;
-/** A log may open with damage, but a file with no Spark event in this many lines is something else. */
+/** A log may start with damaged lines, but a file with no Spark event in this many lines is not a log. */
 const LINES_TO_RECOGNIZE = 100;
 
 /** How a file's bytes ended. */
 export type Ending = 'clean' | 'cut' | { readonly fault: string };
 
-/** Whether this is the account of a read that reached the application's end. */
-export function closesWholeLog(envelope: Envelope): boolean {
+/** Whether this is the closing LogRead event of a read that reached the application's end. */
+export function endsWholeLog(envelope: Envelope): boolean {
   return envelope.name === EVENT.logRead && parseEvent(envelope.json()).ended === true;
 }
 
-/** Turns the lines of one log into envelopes, and keeps account of what it had to skip. */
+/** Turns the lines of one log into envelopes, and records what it had to skip. */
 export class LogParser {
   readonly #stamper: RunStamper;
   readonly #problems: Problems;
@@ -30,12 +30,12 @@ export class LogParser {
   #lineNumber = 0;
   #events = 0;
   #recognized = false;
-  #foreignLines = 0;
+  #unrecognizedLines = 0;
   #fault: string | undefined;
   #application: string | undefined;
   #nextRollover = 0;
-  /** The file has run on into another application's log, and the rest is ignored. */
-  #overran = false;
+  /** Another application's log starts in the same file, so the rest is ignored. */
+  #reachedAnotherApplication = false;
   #ended = false;
 
   constructor(
@@ -52,24 +52,24 @@ export class LogParser {
   }
 
   startPart(path: string): void {
-    // A log of one file reads the same under any name.
+    // Messages on a single-file log leave out its name, so that they stay the same when the file is renamed.
     this.#file = this.log.parts.length > 1 ? basename(path) : 'the log';
     this.#lineNumber = 0;
   }
 
   push(line: Line): void {
     this.#lineNumber++;
-    if (this.#overran) return;
+    if (this.#reachedAnotherApplication) return;
     if (this.#recognized && line !== 'too-long' && this.#acceptUnparsed(line)) return;
     const fault = this.#accept(line);
     if (fault) this.#problems.skipLine(this.#place(), fault);
-    if (!this.#recognized && this.#foreignLines >= LINES_TO_RECOGNIZE) throw this.#notALog();
+    if (!this.#recognized && this.#unrecognizedLines >= LINES_TO_RECOGNIZE) throw this.#notALog();
   }
 
   /** @param rest What follows the last line break, which may be a whole event. */
   endPart(rest: Line, ending: Ending): void {
     this.#lineNumber++;
-    if (this.#overran) return;
+    if (this.#reachedAnotherApplication) return;
     const restIsBroken = this.#accept(rest) !== undefined;
     if (ending === 'clean' && !restIsBroken) return;
     if (typeof ending === 'object') this.#fault = ending.fault;
@@ -82,35 +82,35 @@ export class LogParser {
     return this.#ready.splice(0);
   }
 
-  /** The remaining envelopes, closed by the account of this read. */
+  /** The remaining envelopes, followed by the LogRead event that sums up this read. */
   finish(): Envelope[] {
     if (!this.#recognized) throw this.#notALog();
     if (this.#application === undefined) this.#problems.add("The application's start is not in the log.");
-    const account = {
+    const logRead = {
       Event: EVENT.logRead,
       events: this.#events,
       ended: this.#ended,
       problems: this.#problems.sentences(),
     };
-    return [...this.take(), ...this.#stamper.flush(), ...this.#stamper.push(account)];
+    return [...this.take(), ...this.#stamper.flush(), ...this.#stamper.push(logRead)];
   }
 
-  /** Nearly all lines are task ends and task starts, and need no parser. */
+  /** The fast path. Nearly all lines are task ends and task starts, which need no JSON parser. */
   #acceptUnparsed(line: Buffer): boolean {
     const task = contentsOfPlainTask(line);
     if (task) this.#keep(this.#stamper.pushContents(task));
-    else if (this.knownOnly && looksUnread(line)) this.#keep([]);
+    else if (this.knownOnly && looksUnused(line)) this.#keep([]);
     else return false;
     return true;
   }
 
-  /** Returns why the line could not be used, if so. */
+  /** Returns the reason if the line could not be used. */
   #accept(line: Line): string | undefined {
     if (line === 'too-long') return `it is longer than ${MAX_LINE_BYTES / MIB} MiB`;
     // Trimming also removes a carriage return and a byte order mark.
     const text = line.toString().trim();
     if (text === '') return undefined;
-    if (!this.#recognized) this.#foreignLines++;
+    if (!this.#recognized) this.#unrecognizedLines++;
     try {
       this.#stamp(parseEvent(text), text);
       return undefined;
@@ -122,10 +122,10 @@ export class LogParser {
 
   #stamp(event: ListenerEvent, text: string): void {
     this.#recognized ||= SPARK_EVENT_NAME.test(event.Event);
-    const envelopes = this.knownOnly && isUnreadKind(event.Event) ? [] : this.#stamper.push(event, text);
+    const envelopes = this.knownOnly && isUnusedKind(event.Event) ? [] : this.#stamper.push(event, text);
     if (event.Event === EVENT.databricksLogStart) this.#checkRollover(event);
     if (event.Event === EVENT.applicationStart) this.#checkApplication(event);
-    if (this.#overran) return;
+    if (this.#reachedAnotherApplication) return;
     this.#ended ||= event.Event === EVENT.applicationEnd;
     this.#keep(envelopes);
   }
@@ -148,7 +148,7 @@ export class LogParser {
     const application = JSON.stringify([start['App ID'], start['App Attempt ID'], start.Timestamp]);
     this.#application ??= application;
     if (application === this.#application) return;
-    this.#overran = true;
+    this.#reachedAnotherApplication = true;
     this.#problems.add(`Reading stopped at ${this.#place()}: another application starts there.`);
   }
 
@@ -158,7 +158,8 @@ export class LogParser {
 
   #notALog(): UserError {
     const cause =
-      this.#fault ?? (this.#foreignLines > 0 ? 'it does not start with whole Spark events' : 'it is empty');
+      this.#fault ??
+      (this.#unrecognizedLines > 0 ? 'it does not start with whole Spark events' : 'it is empty');
     return new UserError(`${this.log.path} is not a Spark event log: ${cause}.`);
   }
 }

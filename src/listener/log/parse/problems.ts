@@ -1,6 +1,6 @@
 const MAX_SENTENCES = 10;
 
-/** What went wrong in one read, as a few sentences however bad the log is. */
+/** Collects what went wrong in one read, in a bounded number of sentences. */
 export class Problems {
   readonly #general: string[];
   readonly #skippedByReason = new Map<string, { readonly first: string; count: number }>();
