@@ -12,7 +12,7 @@ const QUERY =
   'SELECT a.job, a.tasks, rule, cause, severity FROM applications a LEFT JOIN findings USING (run_id) ORDER BY a.job';
 
 async function demonstrate(brokers: string, db: string): Promise<void> {
-  // Examples are nobody's alerts, so they print even where Slack is set up.
+  // The examples' reports are printed, even if Slack is set up, so that the demo posts nothing.
   const env = { ...process.env, KAFKA_BROKERS: brokers, SHUFFLEWATCH_DB: db, SLACK_BOT_TOKEN: '' };
   const start = (
     args: string[],

@@ -36,7 +36,10 @@ const JAVA_RELEASE = 17;
 const CLUSTER_ID = Buffer.from('shufflewatch-dev').toString('base64url');
 const LOG_TAIL_CHARACTERS = 4000;
 
-/** Says what to install, if the broker cannot run here. Puts the checkout's own Java and Maven on the PATH if needed. */
+/**
+ * Says what to install if the broker cannot run here. It first puts the checkout's Java and Maven on the PATH, if
+ * needed.
+ */
 export function missingPrerequisite(programs = testPrograms): string | undefined {
   // The broker runs on more Java releases than Spark does, so a JDK that the tests would refuse may still do.
   const { problem } = programs.use('java');

@@ -4,7 +4,7 @@ import { messageOf, UserError } from '../../src/base/user-error.js';
 
 export const LOOPBACK = '127.0.0.1';
 
-/** Checks that each port is free, and puts a free one in place of each 0. All differ, as all are held at once. */
+/** Checks that each port is free, and replaces each 0 with a free port. They all differ, since all are held at once. */
 export async function freePorts<const Ports extends readonly number[]>(
   ...wanted: Ports
 ): Promise<{ [Index in keyof Ports]: number }> {

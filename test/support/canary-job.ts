@@ -1,4 +1,4 @@
-/** Statements whose every secret has this word in it, and one literal that is no secret. */
+/** SQL statements in which every secret contains this word. One literal is not a secret, and must survive redaction. */
 export const CANARY = /canary|43414e415259/i;
 export const INNOCENT = 'plain-to-see';
 

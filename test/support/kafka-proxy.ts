@@ -8,13 +8,13 @@ export const API = { produce: 0, metadata: 3, findCoordinator: 10, saslHandshake
 const UNSUPPORTED_FOR_MESSAGE_FORMAT = 43;
 /** From this version of Produce on, lengths are varints. */
 const FIRST_FLEXIBLE_PRODUCE = 9;
-/** Where these are in a record batch. */
+/** The byte offsets of these fields in a record batch. */
 const CHECKSUM_AT = 17;
 const CODEC_AT = 22;
 
 /**
- * With `refusesCompressionOn`, a topic of one partition, it answers a compressed batch as Event Hubs Standard
- * does. `cuts` is asked of each request, by its API key, whether to close the connection in its place.
+ * `refusesCompressionOn` names a topic of one partition, on which compressed batches are refused as Event Hubs Standard
+ * refuses them. `cuts` gets each request's API key, and returns whether to close the connection instead of answering.
  */
 export async function startKafkaProxy(
   broker: string,
@@ -41,7 +41,7 @@ export async function startKafkaProxy(
     return (answer: Buffer) => answer.writeInt16BE(UNSUPPORTED_FOR_MESSAGE_FORMAT, afterPartition(answer));
   }
 
-  /** Clients go on to the address that the broker names, which has to be ours. */
+  /** Clients connect to the address that the broker advertises, so that must be the proxy's. */
   function readdress(answer: Buffer) {
     const address = Buffer.concat([Buffer.from(LOOPBACK), Buffer.alloc(4)]);
     address.writeInt32BE(brokerPort, LOOPBACK.length);

@@ -12,7 +12,7 @@ export async function serve(cli, env = {}) {
   return { ...server, url, json };
 }
 
-/** Without these, Chromium calls home at every start. */
+/** Without these, Chromium contacts Google's servers at every start. */
 const OFFLINE = [
   '--disable-gpu',
   '--disable-quic',
@@ -33,7 +33,7 @@ export function describeWithBrowser(name: string, suite: (newTab: ReturnType<typ
   });
 }
 
-/** `complaints` has what the console and dialogs said, where a breach of the content policy shows too. */
+/** `complaints` collects console messages and dialogs. A violation of the content security policy shows there too. */
 const tabsOf = (browser: () => Browser) => async (options?: BrowserContextOptions) => {
   const page = await browser().newPage(options);
   onTestFinished(() => page.close());

@@ -1,4 +1,4 @@
-/** A real broker that wants TLS, a sign-in and ACLs, with its topics made in advance. */
+/** A real broker that requires TLS, a sign-in and ACLs, with its topics created in advance. */
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -22,7 +22,7 @@ const LEAST_ACLS = [
   ['watcher', Operation.WRITE, Resource.TOPIC, `${TOPIC}.findings`, Pattern.LITERAL],
 ] as const;
 
-/** Its `address` is in plain text and may do anything, so that a test can look inside. */
+/** `address` is a plain-text listener with every permission, so that a test can inspect the topics. */
 export async function startSecureBroker() {
   const folder = mkdtempSync(join(tmpdir(), 'shufflewatch-test-'));
   const [certFile, keyFile, bothFile] = ['cert.pem', 'key.pem', 'both.pem'].map((name) => join(folder, name));
