@@ -1,15 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
-import { TIME_ZONE, WAREHOUSE } from '../spark/settings/conf.js';
 import type { ListenerEvent } from '../spark/events/event-names.js';
+import { TIME_ZONE, WAREHOUSE } from '../spark/settings/conf.js';
 import { type Properties, Settings } from '../spark/settings/settings.js';
 import { LATEST_SPARK } from '../spark/settings/version.js';
+import { SqlError } from '../spark/sql/sql-error.js';
 import { execute } from './adaptive/execute.js';
 import { analyze } from './analyzer/analyze.js';
 import type { Member } from './data-type.js';
 import { applicationEnd, applicationStart } from './events/application-events.js';
 import { answerUserCall, type UserFunction, withUserFunctions } from './expressions/user-function.js';
+import { localPath } from './formats/read/open-table.js';
 import type { Measurements } from './metrics.js';
 import { typesOf } from './physical/lower/bind.js';
 import type { QueryPlan } from './physical/plan.js';
@@ -21,17 +23,15 @@ import { Scheduler } from './scheduler/scheduler.js';
 import { makeScratch, removeScratch } from './scheduler/scratch.js';
 import { checkSettings, defaultParallelism } from './settings.js';
 import { type MapOutput, total } from './shuffle/map-output.js';
-import { parseType } from './sql/parse-type.js';
+import { cursorOver } from './sql/grammar.js';
 import { parseOne, parseScript } from './sql/parse-script.js';
+import { parseType } from './sql/parse-type.js';
 import type { Statement, StatementOf } from './sql/statement.js';
-import { SqlError } from '../spark/sql/sql-error.js';
 import type { StatementContext } from './statements/context.js';
 import { createFileView } from './statements/define.js';
 import { explain, runStatement } from './statements/run-statement.js';
-import { localPath } from './formats/read/open-table.js';
 import { SessionCatalog } from './tables/session-catalog.js';
 import { inTimeZone } from './values/datetime/session-zone.js';
-import { cursorOver } from './sql/grammar.js';
 
 export interface SessionOptions {
   readonly appName: string;

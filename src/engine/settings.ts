@@ -9,10 +9,10 @@ import {
   TIME_ZONE,
 } from '../spark/settings/conf.js';
 import type { Properties, Settings } from '../spark/settings/settings.js';
-import { findZone } from './values/datetime/zone.js';
-import { changesResults } from './fixed-settings.js';
 import { type Position, SqlError } from '../spark/sql/sql-error.js';
+import { changesResults } from './fixed-settings.js';
 import { unsupported } from './unsupported.js';
+import { findZone } from './values/datetime/zone.js';
 
 /** The driver keeps a size for every pair of map task and reducer. */
 export const MAX_PARTITIONS = 100_000;

@@ -1,9 +1,10 @@
 /** The entry point of a worker thread. It runs one task at a time. */
+import { SqlError } from '../spark/sql/sql-error.js';
 import type { Labels } from './evidence/labels.js';
 import { type TaskEvidence, TaskEvidenceCollector } from './evidence/task-evidence.js';
 import { inPartition } from './expressions/partition-index.js';
-import type { Operator } from './operators/operator.js';
 import { Meter } from './operators/memory/meter.js';
+import type { Operator } from './operators/operator.js';
 import { run } from './operators/run.js';
 import { type DriverLine, overLine } from './scheduler/driver-call.js';
 import type { ResultLimit } from './scheduler/result-limit.js';
@@ -11,7 +12,6 @@ import { writeResultOutput } from './scheduler/result-output.js';
 import { diskFault } from './scheduler/scratch.js';
 import { type MapOutput, total, writeMapOutput } from './shuffle/map-output.js';
 import type { Partitioner } from './shuffle/partitioner.js';
-import { SqlError } from '../spark/sql/sql-error.js';
 import { inTimeZone } from './values/datetime/session-zone.js';
 
 /** Every task writes a map output. The map output of a result or a broadcast has a single block. */

@@ -1,4 +1,5 @@
 /** Runs a query: first the subqueries and cached tables that it needs, then its stages. */
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { valueAt } from '../columns/column.js';
 import { accumulatorUpdates, type Measurements } from '../metrics.js';
 import { snapshot } from '../physical/explain/explain.js';
@@ -6,7 +7,6 @@ import { type CachedTable, nodesOf, type QueryPlan, type SubqueryPlan } from '..
 import type { Destination, Execution } from '../scheduler/execution.js';
 import { collect, runResultStage } from '../scheduler/run-stage.js';
 import type { MapOutput } from '../shuffle/map-output.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { prepare } from './prepare.js';
 import { runStages } from './run-stages.js';
 

@@ -6,9 +6,9 @@ import type { LogicalPlan } from '../logical/plan.js';
 import { isExchange, nodesOf, type QueryPlan, type Sink } from '../physical/plan.js';
 import { subqueriesOf } from '../physical/subqueries.js';
 import { reorderJoinsByCost } from '../statistics/reorder-joins.js';
-import { createAllStages } from './stages/create-stages.js';
 import { propagateEmpty } from './replan/propagate-empty.js';
 import { initialPlan } from './replan/replan.js';
+import { createAllStages } from './stages/create-stages.js';
 
 export function prepare(analyzed: LogicalPlan, settings: Settings, sink: Sink = 'driver'): QueryPlan {
   const logical = reorderJoinsByCost(propagateEmpty(optimize(analyzed)), settings);

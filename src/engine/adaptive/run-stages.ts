@@ -2,10 +2,10 @@
 import { CHANGE_CACHED_PARTITIONING } from '../../spark/settings/conf.js';
 import { type PhysicalPlan, type QueryPlan, type QueryStage, stagesIn } from '../physical/plan.js';
 import type { Execution } from '../scheduler/execution.js';
-import { createStages, inputStages } from './stages/create-stages.js';
-import { optimizeStage } from './shuffle-reads/optimize-stage.js';
 import { replan } from './replan/replan.js';
+import { optimizeStage } from './shuffle-reads/optimize-stage.js';
 import type { DeclineLog } from './shuffle-reads/rule.js';
+import { createStages, inputStages } from './stages/create-stages.js';
 import { RunningStages } from './stages/running-stages.js';
 
 /** Runs all but the result stage, which it leaves as the query's current plan. */

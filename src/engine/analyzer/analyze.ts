@@ -1,17 +1,17 @@
 /** Turns a parsed query into a logical plan, or says what is wrong with it and where. */
 import type { Settings } from '../../spark/settings/settings.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { newSeed } from '../expressions/functions/numbers/random.js';
 import { inputsOf, type LogicalPlan } from '../logical/plan.js';
 import type { NamedQuery, Query, QueryBody, Syntax } from '../sql/ast.js';
-import { selectAll } from '../sql/queries/parse-select.js';
 import { MAX_NESTING } from '../sql/cursor.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
-import type { Catalog, Environment } from './names/environment.js';
-import { resolveInteger } from './expressions/resolve-expression.js';
-import { resolveSelect, selectFrom } from './relations/resolve-select.js';
+import { selectAll } from '../sql/queries/parse-select.js';
 import { resolveSetOperation, resolveValues } from './clauses/resolve-rows.js';
-import { resolveNamedQuery } from './relations/resolve-source.js';
+import { resolveInteger } from './expressions/resolve-expression.js';
+import type { Catalog, Environment } from './names/environment.js';
 import type { Relation } from './names/scope.js';
+import { resolveSelect, selectFrom } from './relations/resolve-select.js';
+import { resolveNamedQuery } from './relations/resolve-source.js';
 
 /** A chain of views that each use the previous view twice doubles the plan at every step. */
 const MAX_EXPANDED_QUERIES = 5000;

@@ -1,5 +1,5 @@
-import { type DataType, isWideDecimal, type Value } from '../data-type.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
+import { type DataType, isWideDecimal, type Value } from '../data-type.js';
 import {
   allocate,
   allValid,

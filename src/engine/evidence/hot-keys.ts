@@ -91,9 +91,9 @@ export class HotKeyCounter {
   private hotBuckets(): number[] {
     const { bytes } = this;
     const floor = Math.max(HOT_BYTES, this.total * HOT_SHARE);
-    const seats: number[] = [];
-    for (let bucket = 0; bucket < BUCKETS; bucket++) if (bytes[bucket]! >= floor) seats.push(bucket);
-    return seats.sort((a, b) => bytes[b]! - bytes[a]!).slice(0, KEYS_PER_TASK);
+    const buckets: number[] = [];
+    for (let bucket = 0; bucket < BUCKETS; bucket++) if (bytes[bucket]! >= floor) buckets.push(bucket);
+    return buckets.sort((a, b) => bytes[b]! - bytes[a]!).slice(0, KEYS_PER_TASK);
   }
 }
 

@@ -1,9 +1,9 @@
 /** Expressions as Spark prints them: with attribute ids in plans, and without ids as the names of unnamed columns. */
 import { type DataType, isDatetime, typeName, type Value } from '../data-type.js';
+import { toText } from '../values/to-text.js';
 import { displayAggregate } from './aggregates/display.js';
 import type { Expression, Named, SortKey } from './expression.js';
 import { toHex } from './functions/text/encodings.js';
-import { toText } from '../values/to-text.js';
 
 type Style = 'plan' | 'name';
 

@@ -4,12 +4,12 @@
  * that take another branch.
  */
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { batchOf } from '../columns/builder.js';
 import { type Batch, type Column, valueAt } from '../columns/column.js';
 import { type DataType, STRING, typeName, type Value } from '../data-type.js';
 import { type JsonValue, toJson } from '../query-result.js';
 import { callDriver } from '../scheduler/driver-call.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import { argumentsOf, type Call, call, type Expression, literal, rewrite } from './expression.js';
 import { caster } from './functions/cast.js';

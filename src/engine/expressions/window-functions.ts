@@ -1,6 +1,6 @@
 /** The functions that exist only over a window. All of them need its ORDER BY. */
-import { commonType, type DataType, DOUBLE, INT, isIntegral, typeName, VOID } from '../data-type.js';
 import { type Position, SqlError } from '../../spark/sql/sql-error.js';
+import { commonType, type DataType, DOUBLE, INT, isIntegral, typeName, VOID } from '../data-type.js';
 import { constantValue } from './constant.js';
 import { castTo, type Expression, literal } from './expression.js';
 import type { AnalyticCall, Frame } from './window.js';

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import type { ReusedBuffer } from '../columns/reused-buffer.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
+import type { ReusedBuffer } from '../columns/reused-buffer.js';
 
 /** A data file that is open for reading. */
 export class OpenFile {

@@ -1,8 +1,8 @@
 /** The length of a `VARCHAR(n)` column, which only a table's layout keeps and only a write checks. */
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { batchOf } from '../columns/builder.js';
 import { type Column, valueAt } from '../columns/column.js';
 import { type DataType, type Member, STRING, structOf, type Value } from '../data-type.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 
 function hasLength(type: DataType): boolean {
   if (type.kind === 'struct') return type.members.some((member) => hasLength(member.type));

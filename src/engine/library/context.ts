@@ -4,18 +4,18 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Table } from 'apache-arrow';
 import type { Settings } from '../../spark/settings/settings.js';
+import { quoteName } from '../../spark/sql/quoting.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { toIpc } from '../columns/arrow.js';
+import type { Member } from '../data-type.js';
 import { formatByExtension, formatOf } from '../formats/formats.js';
 import type { FormatName, Options } from '../formats/table.js';
 import type { JsonValue, QueryResult } from '../query-result.js';
 import { makeScratch, removeScratch } from '../scheduler/scratch.js';
 import type { ResultOptions, Session as Engine } from '../session.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { requireFormat } from '../tables/locations.js';
 import type { FileOptions, WriteOptions } from './file-options.js';
 import { refuseRepeats } from './query-text.js';
-import { quoteName } from '../../spark/sql/quoting.js';
-import type { Member } from '../data-type.js';
 
 export class Context {
   private sourceCount = 0;

@@ -1,8 +1,4 @@
 import type { Table } from 'apache-arrow';
-import { type Member, typeName } from '../data-type.js';
-import type { QueryResult } from '../query-result.js';
-import type { ResultOptions } from '../session.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import {
   Column,
   type Columns,
@@ -12,13 +8,17 @@ import {
   SortOrder,
   sqlOf,
 } from '../../spark/sql/column.js';
+import { quoteName, quoteNames, wholeNumber } from '../../spark/sql/quoting.js';
+import type { AnyRow, Flat, Joined, JoinType, Name, With } from '../../spark/sql/row-types.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import { type Member, typeName } from '../data-type.js';
+import type { QueryResult } from '../query-result.js';
+import type { ResultOptions } from '../session.js';
 import type { Context } from './context.js';
 import type { WriteOptions } from './file-options.js';
 import { ARROW_LIMIT, collectBudget } from './held-rows.js';
 import { objectOf, refuseRepeatedFields } from './plain-rows.js';
-import type { AnyRow, Flat, Joined, JoinType, Name, With } from '../../spark/sql/row-types.js';
 import { hintText, type JoinOn, joinQuery, refuseRepeats, selectList, unionQuery } from './query-text.js';
-import { quoteName, quoteNames, wholeNumber } from '../../spark/sql/quoting.js';
 
 type Build<Row, Result> = (columns: Columns<Row>) => Result;
 type Condition = Column<boolean | null>;

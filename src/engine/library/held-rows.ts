@@ -1,7 +1,7 @@
 /** The limits of the actions that hold a whole result in memory. */
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { RowBudget } from '../row-budget.js';
 import type { ResultLimit } from '../scheduler/result-limit.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 
 const WAYS_OUT = 'Loop over toLocalIterator(), or save the rows with write()';
 

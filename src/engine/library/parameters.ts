@@ -1,7 +1,7 @@
 /** Puts values in place of a statement's `:name` or `?` markers. The lexer tells those from strings and comments. */
 import { type Token, tokenize } from '../../spark/sql/lexer.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { type Literal, quoteValue } from '../../spark/sql/quoting.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 
 export type SqlParameters = readonly Literal[] | Readonly<Record<string, Literal>>;
 

@@ -1,4 +1,7 @@
 /** Between rows as JavaScript objects and the engine's columns. */
+import { kindOf } from '../../spark/sql/quoting.js';
+import type { AnyRow, Cell } from '../../spark/sql/row-types.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { batchOf } from '../columns/builder.js';
 import type { Batch } from '../columns/column.js';
 import {
@@ -16,9 +19,6 @@ import {
   VOID,
 } from '../data-type.js';
 import type { JsonValue } from '../query-result.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
-import type { AnyRow, Cell } from '../../spark/sql/row-types.js';
-import { kindOf } from '../../spark/sql/quoting.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 

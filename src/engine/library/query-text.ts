@@ -1,9 +1,9 @@
 /** The SQL for the DataFrame methods that need more than one line of it. */
-import type { Member } from '../data-type.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { type Column, type Columns, columnsOf, sqlOf } from '../../spark/sql/column.js';
-import type { JoinType } from '../../spark/sql/row-types.js';
 import { plainWord, quoteName, quoteNames, wholeNumber } from '../../spark/sql/quoting.js';
+import type { JoinType } from '../../spark/sql/row-types.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
+import type { Member } from '../data-type.js';
 
 export type JoinOn<Left, Right> =
   string | readonly string[] | ((left: Columns<Left>, right: Columns<Right>) => Column);

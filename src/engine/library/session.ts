@@ -2,21 +2,21 @@ import type { Table } from 'apache-arrow';
 import type { ListenerEvent } from '../../spark/events/event-names.js';
 import { type Properties, Settings } from '../../spark/settings/settings.js';
 import { LATEST_SPARK } from '../../spark/settings/version.js';
+import type { CellOf, Column } from '../../spark/sql/column.js';
+import { call } from '../../spark/sql/functions.js';
+import { plainWord, quoteName, wholeNumber } from '../../spark/sql/quoting.js';
+import type { AnyRow, Flat, Name, Stored } from '../../spark/sql/row-types.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { toArrowTable } from '../columns/arrow.js';
 import type { JsonValue } from '../query-result.js';
 import { Session as Engine } from '../session.js';
 import { parseScript } from '../sql/parse-script.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
-import type { CellOf, Column } from '../../spark/sql/column.js';
 import { Context } from './context.js';
-import type { ReadOptions } from './file-options.js';
 import { DataFrame, generatedFrame } from './data-frame.js';
-import { call } from '../../spark/sql/functions.js';
+import type { ReadOptions } from './file-options.js';
 import { Listeners, type SessionEvents } from './listeners.js';
 import { bareQuery, type SqlParameters, withParameters } from './parameters.js';
 import { batchOfObjects } from './plain-rows.js';
-import type { AnyRow, Flat, Name, Stored } from '../../spark/sql/row-types.js';
-import { plainWord, quoteName, wholeNumber } from '../../spark/sql/quoting.js';
 
 /** Receives a session's events, in addition to its listeners. */
 export interface EventTap {

@@ -11,12 +11,12 @@ import { explode } from './explode.js';
 import { filter, limit } from './filter.js';
 import { join } from './join/join.js';
 import type { Meter } from './memory/meter.js';
+import { inWorkspace } from './memory/workspace.js';
 import type { Operator, OperatorOf } from './operator.js';
 import { range } from './range.js';
 import { sample } from './sample.js';
 import { sort } from './sort.js';
 import { window } from './window/window.js';
-import { inWorkspace } from './memory/workspace.js';
 
 /** Batches are pulled: nothing runs until the consumer asks, and a limit stops all that is below it. */
 export function run(operator: Operator, meter: Meter): Iterable<Batch> {

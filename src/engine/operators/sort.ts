@@ -5,9 +5,9 @@ import type { DataType } from '../data-type.js';
 import { type Expression, type SortKey, valuesOf } from '../expressions/expression.js';
 import { evaluateAll } from '../expressions/kernel/kernel.js';
 import { limit as firstRows } from './filter.js';
-import type { OperatorOf } from './operator.js';
 import { SortedRuns } from './memory/sorted-runs.js';
 import type { Workspace } from './memory/workspace.js';
+import type { OperatorOf } from './operator.js';
 
 /** Two row numbers and two words for the radix passes, and two words for each key. */
 const workingBytes = (rows: number, keys: number): number => rows * (16 + 8 * keys);

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import { MAX_RESULT_SIZE, MAX_TASK_FAILURES, MEMORY_LIMIT, ROW_EVIDENCE } from '../../spark/settings/conf.js';
 import type { Decline, Replan } from '../../spark/events/engine-evidence.js';
 import { EVENT, type ListenerEvent } from '../../spark/events/event-names.js';
+import { MAX_RESULT_SIZE, MAX_TASK_FAILURES, MEMORY_LIMIT, ROW_EVIDENCE } from '../../spark/settings/conf.js';
 import type { Properties, Settings } from '../../spark/settings/settings.js';
 import { labelsOf } from '../evidence/labels.js';
 import { SecretColumns } from '../evidence/secret-columns.js';

@@ -1,8 +1,8 @@
 /** How much a job's tasks may hand to the driver. A task and the scheduler both check, so a refusal comes early. */
 import { MAX_RESULT_SIZE } from '../../spark/settings/conf.js';
 import type { Settings } from '../../spark/settings/settings.js';
-import { type MapOutput, total } from '../shuffle/map-output.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
+import { type MapOutput, total } from '../shuffle/map-output.js';
 
 export interface ResultSize {
   readonly rows: number;

@@ -1,8 +1,9 @@
 /** Runs a query stage as a job, and takes the measurements that only the driver can. */
 import { rmSync } from 'node:fs';
-import { AQE_ENABLED, BROADCAST_TIMEOUT, MEMORY_LIMIT } from '../../spark/settings/conf.js';
 import { reportedBlockSizes } from '../../spark/aqe/map-status.js';
+import { AQE_ENABLED, BROADCAST_TIMEOUT, MEMORY_LIMIT } from '../../spark/settings/conf.js';
 import type { Settings } from '../../spark/settings/settings.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { shuffleStageIds } from '../adaptive/shuffle-reads/rule.js';
 import { type Batch, isValid } from '../columns/column.js';
 import { concatenate } from '../columns/gather.js';
@@ -13,8 +14,8 @@ import { accumulatorId, accumulatorUpdates } from '../metrics.js';
 import { Meter } from '../operators/memory/meter.js';
 import { run } from '../operators/run.js';
 import { bindAll, bindValues, typesOf } from '../physical/lower/bind.js';
-import { lower, lowerOnDriver } from '../physical/lower/lower.js';
 import { lowerLeaf } from '../physical/lower/lower-leaf.js';
+import { lower, lowerOnDriver } from '../physical/lower/lower.js';
 import {
   childOf,
   type Physical,
@@ -27,7 +28,6 @@ import { hashedRelationSize } from '../shuffle/hashed-relation-size.js';
 import { type MapOutput, readSegments, segmentsOf, total } from '../shuffle/map-output.js';
 import type { Partitioner } from '../shuffle/partitioner.js';
 import { rangeBounds, sampleSize } from '../shuffle/range-bounds.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import type { Destination, Execution, JobRequest } from './execution.js';
 import { checkLimits, NO_ROWS, withOutput } from './result-limit.js';
 import { writeResultOutput } from './result-output.js';

@@ -1,13 +1,13 @@
 /** Runs jobs of one stage each on the worker pool, and reports every step as Spark's scheduler does. */
-import { MAX_TASK_FAILURES } from '../../spark/settings/conf.js';
 import type { ListenerEvent } from '../../spark/events/event-names.js';
+import { MAX_TASK_FAILURES } from '../../spark/settings/conf.js';
 import type { Properties } from '../../spark/settings/settings.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { stageEvidence } from '../events/evidence-events.js';
 import { jobEnd, jobStart, stageCompleted, type StageRun, stageSubmitted } from '../events/job-events.js';
 import { taskEnd, type TaskRun, taskStart } from '../events/task-events.js';
 import { accumulate } from '../metrics.js';
 import type { MapOutput } from '../shuffle/map-output.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import type { Task } from '../worker.js';
 import type { CallHandler } from './driver-call.js';
 import { checkLimits, NO_ROWS, type ResultLimit, withOutput } from './result-limit.js';

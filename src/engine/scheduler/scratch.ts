@@ -3,8 +3,8 @@ import { existsSync, lstatSync, mkdtempSync, readdirSync, renameSync, rmSync } f
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Settings } from '../../spark/settings/settings.js';
-import { type FileLock, isLocked, takeLock } from '../file-lock.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
+import { type FileLock, isLocked, takeLock } from '../file-lock.js';
 
 const LOCAL_DIR = 'spark.local.dir';
 const ADVICE = `${LOCAL_DIR} chooses the folder for scratch files`;

@@ -7,8 +7,8 @@ import { readFrames } from './block-codec.js';
 import { BlockWriter } from './block-writer.js';
 import { decodeRows } from './decode-rows.js';
 import { type Partitioner, reducerAssigner } from './partitioner.js';
-import { rowSizes } from './unsafe-row.js';
 import type { Segment } from './segment.js';
+import { rowSizes } from './unsafe-row.js';
 
 export interface MapOutput {
   readonly path: string;

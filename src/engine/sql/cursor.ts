@@ -1,6 +1,6 @@
+import { spelling, type Token, tokenize } from '../../spark/sql/lexer.js';
 import { type Position, SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
-import { spelling, type Token, tokenize } from '../../spark/sql/lexer.js';
 import type { Query, Syntax } from './ast.js';
 
 /** Every step after the parser recurses over the syntax tree, and this limit keeps that recursion within the stack. */

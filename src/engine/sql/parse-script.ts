@@ -1,12 +1,12 @@
+import { tokenize } from '../../spark/sql/lexer.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import type { Cursor } from './cursor.js';
-import { tokenize } from '../../spark/sql/lexer.js';
+import { cursorOver } from './grammar.js';
+import { parseTableName } from './parse-names.js';
 import { parseCreate, parseInsert, parseText } from './parse-tables.js';
 import { parseCtes } from './queries/parse-query.js';
-import { parseTableName } from './parse-names.js';
 import type { Command, Statement } from './statement.js';
-import { cursorOver } from './grammar.js';
 
 const OTHER_STATEMENTS =
   'ALTER CALL DECLARE DELETE GRANT LOAD MERGE MSCK REPLACE SHOW TRUNCATE UPDATE USE'.split(' ');

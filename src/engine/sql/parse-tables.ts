@@ -1,6 +1,6 @@
 /** The statements that define tables and views, and write to them. */
-import type { Member } from '../data-type.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
+import type { Member } from '../data-type.js';
 import { unsupported } from '../unsupported.js';
 import type { Cursor } from './cursor.js';
 import { parseNames, parseTableName } from './parse-names.js';

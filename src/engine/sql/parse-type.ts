@@ -1,3 +1,4 @@
+import { SqlError } from '../../spark/sql/sql-error.js';
 import {
   arrayOf,
   BIGINT,
@@ -25,7 +26,6 @@ import {
   type TypeOf,
   VOID,
 } from '../data-type.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import type { Cursor } from './cursor.js';
 

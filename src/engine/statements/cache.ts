@@ -1,11 +1,11 @@
 import { prepare } from '../adaptive/prepare.js';
+import type { CachedTable } from '../physical/plan.js';
 import type { StatementOf } from '../sql/statement.js';
+import { estimateSize } from '../statistics/estimate-size.js';
 import type { StatementContext } from './context.js';
 import { createView } from './define.js';
 import { selectFrom } from './select-from.js';
 import { requireDistinctNames } from './write.js';
-import { estimateSize } from '../statistics/estimate-size.js';
-import type { CachedTable } from '../physical/plan.js';
 
 /**
  * The rows are kept on disk, in the partitions of the plan's last stage. The plan uses the settings at the time of

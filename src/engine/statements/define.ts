@@ -1,4 +1,5 @@
 /** CREATE and DROP, for views and for tables. */
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { analyze, checkView } from '../analyzer/analyze.js';
 import { DEFINITIONS } from '../formats/commit/journal.js';
 import { isMissing } from '../formats/listing/list-files.js';
@@ -6,7 +7,6 @@ import { localPath, openTable } from '../formats/read/open-table.js';
 import { checkEmpty } from '../formats/write/write-checks.js';
 import type { NamedQuery } from '../sql/ast.js';
 import type { FileClauses, IfExists, StatementOf } from '../sql/statement.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { requireFormat } from '../tables/locations.js';
 import { type FileSource, layoutOf, type SessionCatalog, type Table } from '../tables/session-catalog.js';
 import { isTableName, tableFolder } from '../tables/warehouse.js';

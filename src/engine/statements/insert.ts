@@ -1,9 +1,10 @@
 /** INSERT, into a table or a folder. */
 import { PARTITION_OVERWRITE_MODE } from '../../spark/settings/conf.js';
 import type { Settings } from '../../spark/settings/settings.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { analyze } from '../analyzer/analyze.js';
-import type { Catalog } from '../analyzer/names/environment.js';
 import { resolveScalar } from '../analyzer/expressions/resolve-expression.js';
+import type { Catalog } from '../analyzer/names/environment.js';
 import type { Relation } from '../analyzer/names/scope.js';
 import { type DataType, isDatetime, isNumeric, type Member, typeName, VOID } from '../data-type.js';
 import { castTo, type Expression, literal } from '../expressions/expression.js';
@@ -15,7 +16,6 @@ import { fitValue, withoutLengths } from '../formats/varchar.js';
 import { checkAddable, checkEmpty } from '../formats/write/write-checks.js';
 import type { Query } from '../sql/ast.js';
 import type { StatementOf } from '../sql/statement.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { isAffectedBy } from '../tables/locations.js';
 import type { StatementContext } from './context.js';
 import { requireTable } from './define.js';

@@ -1,4 +1,5 @@
 /** What each statement does. Only SET is left to the session. */
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { prepare } from '../adaptive/prepare.js';
 import { analyze } from '../analyzer/analyze.js';
 import { batchOf } from '../columns/builder.js';
@@ -6,7 +7,6 @@ import { STRING, typeName } from '../data-type.js';
 import { snapshot } from '../physical/explain/explain.js';
 import { inMemory, type QueryResult, queryResult } from '../query-result.js';
 import type { Statement, StatementOf } from '../sql/statement.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { unsupported } from '../unsupported.js';
 import { analyzeTable } from './analyze-table.js';
 import { cache } from './cache.js';

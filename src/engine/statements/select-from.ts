@@ -1,9 +1,9 @@
 /** The queries that statements such as CACHE and ANALYZE run for themselves. */
 import type { Settings } from '../../spark/settings/settings.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { analyze } from '../analyzer/analyze.js';
 import type { Catalog } from '../analyzer/names/environment.js';
 import type { Relation } from '../analyzer/names/scope.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { cursorOver } from '../sql/grammar.js';
 
 export const quoted = (name: string): string => `\`${name.replaceAll('`', '``')}\``;

@@ -1,15 +1,15 @@
 /** Writing a query's rows to files, whole or not at all. */
+import type { Settings } from '../../spark/settings/settings.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { prepare } from '../adaptive/prepare.js';
 import { type Relation, sameName } from '../analyzer/names/scope.js';
 import type { Member, Value } from '../data-type.js';
 import { ascending, attributesOf, type Expression } from '../expressions/expression.js';
-import { StagedWrite, type WriteMode } from '../formats/write/staged-write.js';
 import type { Layout } from '../formats/table.js';
+import { StagedWrite, type WriteMode } from '../formats/write/staged-write.js';
 import { type LogicalPlan, named, project } from '../logical/plan.js';
-import type { Settings } from '../../spark/settings/settings.js';
 import type { QueryPlan } from '../physical/plan.js';
 import type { FileClauses } from '../sql/statement.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { requireFormat } from '../tables/locations.js';
 import type { TableUpdate } from '../tables/session-catalog.js';
 import type { StatementContext } from './context.js';

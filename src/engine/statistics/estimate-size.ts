@@ -1,16 +1,16 @@
 /** Spark's size estimates. Without statistics they are crude on purpose: its join choices follow from their errors. */
-import { CBO_ENABLED } from '../../spark/settings/conf.js';
 import { SIDES } from '../../spark/plan/joins.js';
+import { CBO_ENABLED } from '../../spark/settings/conf.js';
 import type { Settings } from '../../spark/settings/settings.js';
 import { estimatedWidth, type Member } from '../data-type.js';
 import { conjuncts, type Expression } from '../expressions/expression.js';
+import { joinKeys } from '../logical/join-keys.js';
+import { isUniqueOn } from '../logical/optimizer/operators/remove-redundant-work.js';
+import { type Logical, type LogicalPlan, outputOf, rangeLength } from '../logical/plan.js';
 import { subqueriesIn } from '../logical/scalar-subquery.js';
 import { total } from '../shuffle/map-output.js';
-import { estimatedBytes, ROW_OVERHEAD, rowEstimator } from './estimate-rows.js';
 import { filesMatching, readsOnlyPartitions } from '../tables/partitions.js';
-import { joinKeys } from '../logical/join-keys.js';
-import { type Logical, type LogicalPlan, outputOf, rangeLength } from '../logical/plan.js';
-import { isUniqueOn } from '../logical/optimizer/operators/remove-redundant-work.js';
+import { estimatedBytes, ROW_OVERHEAD, rowEstimator } from './estimate-rows.js';
 
 /** The measurements of a node whose stage has run. */
 export interface Measure {

@@ -19,8 +19,8 @@ import {
   readsOnly,
   references,
 } from '../expressions/expression.js';
-import { collapseProjects } from '../logical/optimizer/operators/collapse-projects.js';
 import { isInnerJoin } from '../logical/join-type.js';
+import { collapseProjects } from '../logical/optimizer/operators/collapse-projects.js';
 import { type LogicalPlan, mapInputs, outputOf, project } from '../logical/plan.js';
 import { estimatedBytes, type Estimator, rowEstimator } from './estimate-rows.js';
 

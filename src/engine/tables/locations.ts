@@ -1,5 +1,5 @@
-import { formatNamed } from '../formats/read/open-table.js';
 import { overlaps, realPath } from '../../base/real-paths.js';
+import { formatNamed } from '../formats/read/open-table.js';
 import type { FileTable, FormatName } from '../formats/table.js';
 import { unsupported } from '../unsupported.js';
 

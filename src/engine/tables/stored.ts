@@ -1,10 +1,10 @@
 /** What a query can scan. */
+import type { Settings } from '../../spark/settings/settings.js';
 import type { Member } from '../data-type.js';
 import type { FileTable } from '../formats/table.js';
 import { withoutLengths } from '../formats/varchar.js';
 import type { MapOutput } from '../shuffle/map-output.js';
 import type { TableStatistics } from '../statistics/column-statistics.js';
-import type { Settings } from '../../spark/settings/settings.js';
 
 export type Stored = { readonly columns: readonly Member[] } & (
   | {

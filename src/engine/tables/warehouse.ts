@@ -5,16 +5,16 @@
  */
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isLink, isPresent, realPath } from '../../base/real-paths.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import { type DefinitionChange, DEFINITIONS, type Moves } from '../formats/commit/journal.js';
 import { Staging } from '../formats/commit/staging.js';
 import { WriteFolder } from '../formats/commit/write-folder.js';
-import { fileError } from '../formats/open-file.js';
-import { OutputState } from '../formats/write/output-state.js';
-import { isLink, isPresent, realPath } from '../../base/real-paths.js';
 import { ConsistentListing } from '../formats/listing/consistent-listing.js';
+import { fileError } from '../formats/open-file.js';
 import type { Layout } from '../formats/table.js';
+import { OutputState } from '../formats/write/output-state.js';
 import { checkEmpty } from '../formats/write/write-checks.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import type { TableStatistics } from '../statistics/column-statistics.js';
 
 export interface TableRecord {

@@ -1,6 +1,6 @@
 /** Exact decimals. A value is a bigint without its point, and its type says where the point goes. */
-import { decimalOf, MAX_PRECISION, type DataType, type TypeOf } from '../data-type.js';
 import { SqlError } from '../../spark/sql/sql-error.js';
+import { decimalOf, MAX_PRECISION, type DataType, type TypeOf } from '../data-type.js';
 
 export interface Scaled {
   readonly value: bigint;

@@ -1,9 +1,9 @@
 /** Values as CAST from STRING reads them. */
 import { type DataType, fitInteger, type Value } from '../data-type.js';
-import { parseDate, parseTimestamp } from './datetime/text.js';
-import { fitsPrecision, parseScaled, rescale } from './decimal.js';
 import { parseInterval } from './datetime/interval.js';
+import { parseDate, parseTimestamp } from './datetime/text.js';
 import { sessionZone } from './datetime/zone.js';
+import { fitsPrecision, parseScaled, rescale } from './decimal.js';
 
 /** Returns undefined for a text that is no value of the type. */
 type Reader = (text: string) => Value | undefined;

@@ -1,9 +1,9 @@
 /** Values as CAST to STRING writes them. */
 import type { DataType, Value } from '../data-type.js';
-import { dateText, timestampText } from './datetime/text.js';
-import { decimalText } from './decimal.js';
 import { intervalText } from './datetime/interval.js';
+import { dateText, timestampText } from './datetime/text.js';
 import { zoneOf } from './datetime/zone.js';
+import { decimalText } from './decimal.js';
 
 export function toText(value: Value, type: DataType): string {
   if (value === null) return 'null';

@@ -1,5 +1,5 @@
-import type { Name, NullIn, Stored } from './row-types.js';
 import { type Literal, quoteName, quoteValue } from './quoting.js';
+import type { Name, NullIn, Stored } from './row-types.js';
 
 /** A column, or a JavaScript value, that can be compared or combined with a column of `T`. */
 export type Operand<T> = Column<T | null> | (T & Literal) | Alternative<T>;

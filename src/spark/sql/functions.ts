@@ -1,7 +1,7 @@
 /** The common functions, typed. `call` and `expr` reach all the others. */
 import { Column, sqlOf, type ValueOf } from './column.js';
-import type { Cell, NullIn, Stored } from './row-types.js';
 import { type Literal, plainWord, quoteValue } from './quoting.js';
+import type { Cell, NullIn, Stored } from './row-types.js';
 
 type Given = Column | Literal;
 

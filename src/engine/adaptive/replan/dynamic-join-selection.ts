@@ -2,8 +2,8 @@
  * Chooses a join hint from how each side's rows are spread over the partitions. It never looks at a side's total
  * size.
  */
-import { ADVISORY_SIZE, NON_EMPTY_RATIO, SHUFFLED_HASH_THRESHOLD } from '../../../spark/settings/conf.js';
 import { canBroadcast, keepsUnmatched, otherSide, type Side } from '../../../spark/plan/joins.js';
+import { ADVISORY_SIZE, NON_EMPTY_RATIO, SHUFFLED_HASH_THRESHOLD } from '../../../spark/settings/conf.js';
 import type { Settings } from '../../../spark/settings/settings.js';
 import type { SideFacts } from '../../physical/planner/select-join.js';
 import type { JoinType } from '../../sql/ast.js';

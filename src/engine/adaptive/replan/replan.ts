@@ -2,8 +2,8 @@
  * Plans a query from what its finished stages have measured. The first plan is made in the same way, with no
  * measurements.
  */
-import { EXCLUDED_ADAPTIVE_RULES, FORCE_SKEW_JOIN } from '../../../spark/settings/conf.js';
 import type { Decline } from '../../../spark/events/engine-evidence.js';
+import { EXCLUDED_ADAPTIVE_RULES, FORCE_SKEW_JOIN } from '../../../spark/settings/conf.js';
 import type { Settings } from '../../../spark/settings/settings.js';
 import type { LogicalPlan } from '../../logical/plan.js';
 import {
@@ -15,11 +15,11 @@ import {
 } from '../../physical/plan.js';
 import { planQuery } from '../../physical/planner/planner.js';
 import type { Execution } from '../../scheduler/execution.js';
+import { skewedJoinsIn, splitSkewedJoins } from '../shuffle-reads/skew-join.js';
 import { simplifyFewRows } from './few-rows.js';
 import { isOverLimit, sidesOverLimit, withoutOversizedBroadcasts } from './memory-limit.js';
 import { propagateEmpty } from './propagate-empty.js';
 import { sideFacts } from './side-facts.js';
-import { skewedJoinsIn, splitSkewedJoins } from '../shuffle-reads/skew-join.js';
 import { stageFacts, startedParts } from './started-parts.js';
 
 export function initialPlan(logical: LogicalPlan, settings: Settings, sink: Sink): PhysicalPlan {

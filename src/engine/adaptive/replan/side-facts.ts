@@ -1,19 +1,19 @@
 /** What the choice of a join strategy knows of each side: its size, estimated or measured, and its hint. */
+import type { Side } from '../../../spark/plan/joins.js';
 import {
   ADAPTIVE_BROADCAST_THRESHOLD,
   BROADCAST_THRESHOLD,
   EXCLUDED_ADAPTIVE_RULES,
   PREFER_SORT_MERGE,
 } from '../../../spark/settings/conf.js';
-import type { Side } from '../../../spark/plan/joins.js';
 import type { Settings } from '../../../spark/settings/settings.js';
-import { estimateSize } from '../../statistics/estimate-size.js';
 import type { Logical, LogicalPlan } from '../../logical/plan.js';
 import type { PlanningContext } from '../../physical/planner/planner.js';
 import type { SideFacts } from '../../physical/planner/select-join.js';
 import { shufflePartitions } from '../../settings.js';
-import { dynamicJoinHint } from './dynamic-join-selection.js';
+import { estimateSize } from '../../statistics/estimate-size.js';
 import { type DeclineLog, shuffleOf } from '../shuffle-reads/rule.js';
+import { dynamicJoinHint } from './dynamic-join-selection.js';
 import { measure, stageOf, type Started } from './started-parts.js';
 
 export function sideFacts(

@@ -1,8 +1,8 @@
 /** The parts of a logical plan that have become stages, and what those have measured. */
-import type { Measure } from '../../statistics/estimate-size.js';
 import type { LogicalPlan } from '../../logical/plan.js';
 import { childOf, nodesOf, type PhysicalPlan, type QueryStage, stagesIn } from '../../physical/plan.js';
 import type { PlanningContext } from '../../physical/planner/planner.js';
+import type { Measure } from '../../statistics/estimate-size.js';
 import type { StageFacts } from './propagate-empty.js';
 
 export type Started = PlanningContext['started'];

@@ -2,8 +2,8 @@
  * After a join has become a broadcast, the shuffles that were made for it need not be read by key.
  * Each task reads the output of its own map tasks instead, which on a cluster stays on one machine.
  */
-import { LOCAL_READER_ENABLED } from '../../../spark/settings/conf.js';
 import { otherSide } from '../../../spark/plan/joins.js';
+import { LOCAL_READER_ENABLED } from '../../../spark/settings/conf.js';
 import { partitionCount } from '../../physical/layout.js';
 import {
   above,

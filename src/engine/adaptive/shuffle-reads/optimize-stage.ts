@@ -1,7 +1,7 @@
 import type { Decline } from '../../../spark/events/engine-evidence.js';
 import type { Settings } from '../../../spark/settings/settings.js';
-import { needsNewShuffle } from '../../physical/planner/ensure-requirements.js';
 import type { PhysicalPlan } from '../../physical/plan.js';
+import { needsNewShuffle } from '../../physical/planner/ensure-requirements.js';
 import { coalescePartitions } from './coalesce-partitions.js';
 import { localRead } from './local-read.js';
 import { rebalance } from './rebalance.js';

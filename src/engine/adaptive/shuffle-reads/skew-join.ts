@@ -6,12 +6,11 @@
  * R1), (L2, R2). If it is split on both sides, every left piece is joined to every right piece.
  */
 import { formatBytes } from '../../../base/byte-size.js';
-import { FORCE_SKEW_JOIN, SKEW_JOIN_ENABLED } from '../../../spark/settings/conf.js';
-import { canSplit, SIDES } from '../../../spark/plan/joins.js';
-import type { Decline } from '../../../spark/events/engine-evidence.js';
-import type { Settings } from '../../../spark/settings/settings.js';
 import { skewLimit, skewTargetSize } from '../../../spark/aqe/skew-split.js';
-import { ensureRequirements, needsNewShuffle } from '../../physical/planner/ensure-requirements.js';
+import type { Decline } from '../../../spark/events/engine-evidence.js';
+import { canSplit, SIDES } from '../../../spark/plan/joins.js';
+import { FORCE_SKEW_JOIN, SKEW_JOIN_ENABLED } from '../../../spark/settings/conf.js';
+import type { Settings } from '../../../spark/settings/settings.js';
 import {
   above,
   childOf,
@@ -23,6 +22,7 @@ import {
   type PhysicalPlan,
   type StageResult,
 } from '../../physical/plan.js';
+import { ensureRequirements, needsNewShuffle } from '../../physical/planner/ensure-requirements.js';
 import { shufflePartitions } from '../../settings.js';
 import { total } from '../../shuffle/map-output.js';
 import { type DeclineLog, shuffleOf, shuffleStageIds } from './rule.js';

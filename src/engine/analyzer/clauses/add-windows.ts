@@ -7,8 +7,8 @@ import {
   rewrite,
 } from '../../expressions/expression.js';
 import { specificationOf } from '../../logical/optimizer/operators/collapse-windows.js';
-import { type LogicalPlan, named, outputOf, project } from '../../logical/plan.js';
 import { mapWindow, type Windowing } from '../../logical/plan-expressions.js';
+import { type LogicalPlan, named, outputOf, project } from '../../logical/plan.js';
 
 /** A Window node that computes one column. */
 export type AliasedWindow = Windowing & { alias?: string };

@@ -1,14 +1,12 @@
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { BIGINT, TINYINT } from '../../data-type.js';
 import { display } from '../../expressions/display.js';
 import { type Expression, hasAggregate, identityOf, newAttribute } from '../../expressions/expression.js';
 import { specificationOf } from '../../logical/optimizer/operators/collapse-windows.js';
 import type { Select, Syntax, SyntaxOf } from '../../sql/ast.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
-import { Deferred } from './deferred.js';
-import type { Environment } from '../names/environment.js';
 import { resolveExpression } from '../expressions/resolve-expression.js';
-import { resolveSubquery } from './resolve-subquery.js';
 import { resolveWindow } from '../expressions/resolve-window.js';
+import type { Environment } from '../names/environment.js';
 import {
   type Contextual,
   type Field,
@@ -20,6 +18,8 @@ import {
   scopeOf,
   UnknownColumn,
 } from '../names/scope.js';
+import { Deferred } from './deferred.js';
+import { resolveSubquery } from './resolve-subquery.js';
 
 export type Lookup = (name: Name) => Expression | undefined;
 

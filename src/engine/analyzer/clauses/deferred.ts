@@ -2,6 +2,7 @@
  * Some parts of an expression, such as subqueries and windows, need a plan step of their own. The resolver replaces
  * each part with an attribute, and the clause adds the steps that compute those attributes below its own step.
  */
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { BOOLEAN } from '../../data-type.js';
 import {
   type Attribute,
@@ -13,12 +14,11 @@ import {
   references,
   rewrite,
 } from '../../expressions/expression.js';
-import { filter, type LogicalPlan, outputOf, project } from '../../logical/plan.js';
-import { mapWindow, type Translate } from '../../logical/plan-expressions.js';
-import { joinScalar, joinTest, type Test } from '../../logical/decorrelate/subquery-joins.js';
 import type { Subquery } from '../../logical/decorrelate/correlation.js';
+import { joinScalar, joinTest, type Test } from '../../logical/decorrelate/subquery-joins.js';
+import { mapWindow, type Translate } from '../../logical/plan-expressions.js';
+import { filter, type LogicalPlan, outputOf, project } from '../../logical/plan.js';
 import type { Placed } from '../../sql/ast.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { addWindows, type AliasedWindow } from './add-windows.js';
 import { generate, type Generator } from './resolve-generator.js';
 

@@ -1,9 +1,9 @@
 /** stack and json_tuple, as the array of structs that `inline` turns into the same rows. */
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { sameType, STRING, VOID } from '../../data-type.js';
 import { constantValue } from '../../expressions/constant.js';
 import { type Expression, literal } from '../../expressions/expression.js';
 import { applyFunction } from '../../expressions/functions/apply.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 
 const MAX_STACKED_ROWS = 20_000;
 

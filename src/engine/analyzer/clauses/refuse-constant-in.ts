@@ -9,7 +9,7 @@ import { unsupported } from '../../unsupported.js';
 import type { Deferred } from './deferred.js';
 
 export function refuseConstantIn(condition: Expression, join: LogicalPlan, deferred: Deferred): void {
-  // These operators treat NULL like false here.
+  // Directly under AND, OR or NOT, the subquery is not used as a value, so only the operands need a check.
   if (condition.kind === 'call' && ['and', 'or', 'not'].includes(condition.name))
     for (const part of argumentsOf(condition)) refuseConstantIn(part, join, deferred);
   else if (condition.kind === 'call')

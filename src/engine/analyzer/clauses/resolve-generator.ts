@@ -1,4 +1,5 @@
 /** Generators: the functions that output rows, such as explode, posexplode and inline. */
+import { at, SqlError } from '../../../spark/sql/sql-error.js';
 import { INT, typeName } from '../../data-type.js';
 import {
   type Attribute,
@@ -11,11 +12,10 @@ import {
 } from '../../expressions/expression.js';
 import { type LogicalPlan, named, outputOf, project } from '../../logical/plan.js';
 import type { SyntaxOf } from '../../sql/ast.js';
-import { at, SqlError } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
-import { asRows } from './generated-rows.js';
 import { resolveMember } from '../names/resolve-member.js';
 import { isGenerator } from '../names/scope.js';
+import { asRows } from './generated-rows.js';
 
 export interface Generator {
   readonly array: Expression;

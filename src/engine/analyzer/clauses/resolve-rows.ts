@@ -1,11 +1,11 @@
 /** VALUES and set operations, which both stack rows and so need one type for each column. */
+import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
 import { commonType, type DataType, typeName } from '../../data-type.js';
 import { castTo, type Expression, newAttribute } from '../../expressions/expression.js';
 import { evaluateConstant } from '../../expressions/kernel/kernel.js';
 import { deduplicate, type LogicalPlan, named, outputOf, project } from '../../logical/plan.js';
 import { compareBags, compareSets, union } from '../../logical/set-operations.js';
 import type { SetOperation, Syntax } from '../../sql/ast.js';
-import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
 import { refuseMaps } from '../expressions/refuse-maps.js';
 import { resolveScalar } from '../expressions/resolve-expression.js';
 import { fieldOf, type Relation } from '../names/scope.js';

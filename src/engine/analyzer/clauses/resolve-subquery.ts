@@ -1,3 +1,4 @@
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { BOOLEAN } from '../../data-type.js';
 import { display } from '../../expressions/display.js';
 import {
@@ -8,17 +9,16 @@ import {
   literal,
   newAttribute,
 } from '../../expressions/expression.js';
-import { scalarSubquery } from '../../logical/scalar-subquery.js';
-import { type LogicalPlan, named, project } from '../../logical/plan.js';
 import { withoutOrder } from '../../logical/optimizer/operators/remove-sorts.js';
+import { type LogicalPlan, named, project } from '../../logical/plan.js';
+import { scalarSubquery } from '../../logical/scalar-subquery.js';
 import type { SyntaxOf } from '../../sql/ast.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
-import { Correlation } from '../names/correlation.js';
-import type { Deferred } from './deferred.js';
-import type { Environment } from '../names/environment.js';
 import { refuseMaps } from '../expressions/refuse-maps.js';
-import { columnTypes } from './resolve-rows.js';
+import { Correlation } from '../names/correlation.js';
+import type { Environment } from '../names/environment.js';
 import type { Scope } from '../names/scope.js';
+import type { Deferred } from './deferred.js';
+import { columnTypes } from './resolve-rows.js';
 
 export function resolveSubquery(
   { use, query, position }: SyntaxOf<'subquery'>,

@@ -1,6 +1,6 @@
+import type { Position } from '../../../spark/sql/sql-error.js';
 import type { DataType } from '../../data-type.js';
 import type { Expression } from '../../expressions/expression.js';
-import type { Position } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
 
 function holdsMap(type: DataType): boolean {

@@ -1,10 +1,10 @@
 /** A call of an aggregate function, in a group or over a window. */
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { BOOLEAN, INT, typeName } from '../../data-type.js';
 import { AGGREGATES } from '../../expressions/aggregates/functions.js';
 import { type AggregateCall, type Expression, literal } from '../../expressions/expression.js';
 import { isDeterministic } from '../../expressions/functions/catalog.js';
 import type { Syntax, SyntaxOf } from '../../sql/ast.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
 
 export const isAggregateFunction = (name: string): boolean => AGGREGATES.has(name);

@@ -1,13 +1,13 @@
 /** A call of a scalar function: its lambdas, its stars, and the names of the members that it makes. */
+import { at, SqlError } from '../../../spark/sql/sql-error.js';
 import { arrayOf, type DataType, structOf } from '../../data-type.js';
+import { callTitle, lambdaTitle, PARAMETER_TITLE } from '../../expressions/column-names.js';
 import { titled } from '../../expressions/display.js';
 import { type Expression, hasAggregate, lambdaOf, newAttribute } from '../../expressions/expression.js';
 import { applyFunction, functionNamed } from '../../expressions/functions/apply.js';
 import { isDeterministic } from '../../expressions/functions/catalog.js';
 import { typesOf } from '../../expressions/functions/definition.js';
-import { callTitle, lambdaTitle, PARAMETER_TITLE } from '../../expressions/column-names.js';
 import type { Syntax, SyntaxOf } from '../../sql/ast.js';
-import { at, SqlError } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
 import { insideLambda, type Scope } from '../names/scope.js';
 

@@ -1,5 +1,7 @@
 /** Resolves names to attributes and infers the types of calls, adding the casts that Spark would add. */
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { BIGINT, BOOLEAN, decimalOf, isDatetime, isIntegral, typeName } from '../../data-type.js';
+import { castTitle, nameTitle } from '../../expressions/column-names.js';
 import { display, titled } from '../../expressions/display.js';
 import {
   call,
@@ -11,15 +13,11 @@ import {
 } from '../../expressions/expression.js';
 import { canCast } from '../../expressions/functions/cast.js';
 import { evaluateConstant } from '../../expressions/kernel/kernel.js';
-import { castTitle, nameTitle } from '../../expressions/column-names.js';
 import { isUserFunction, userCall } from '../../expressions/user-function.js';
-import { datetimeNamed } from '../../values/datetime/clock.js';
-import { textReader } from '../../values/from-text.js';
 import { callSyntax, type Syntax, type SyntaxOf } from '../../sql/ast.js';
 import { SIMPLE_TYPES } from '../../sql/parse-type.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
-import { isAggregateFunction, resolveAggregate } from './resolve-aggregate.js';
-import { resolveCall } from './resolve-call.js';
+import { datetimeNamed } from '../../values/datetime/clock.js';
+import { textReader } from '../../values/from-text.js';
 import {
   type Field,
   insideAggregate,
@@ -28,6 +26,8 @@ import {
   scopeOf,
   UnknownColumn,
 } from '../names/scope.js';
+import { isAggregateFunction, resolveAggregate } from './resolve-aggregate.js';
+import { resolveCall } from './resolve-call.js';
 
 /** BETWEEN and CASE repeat their operand, so a short text can expand to a huge expression. */
 const MAX_EXPRESSION_SIZE = 20_000;

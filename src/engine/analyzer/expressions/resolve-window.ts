@@ -1,5 +1,6 @@
 /** A call with OVER. */
 import { isDeepStrictEqual } from 'node:util';
+import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
 import { DOUBLE, isDatetime, isNumeric, MAX_PRECISION, sameType, typeName } from '../../data-type.js';
 import {
   castTo,
@@ -11,15 +12,14 @@ import {
 import { applyFunction } from '../../expressions/functions/apply.js';
 import { isNullable } from '../../expressions/functions/catalog.js';
 import { evaluateConstant } from '../../expressions/kernel/kernel.js';
-import type { Bound, Frame, WindowFunction } from '../../expressions/window.js';
 import { isAnalytic, resolveAnalytic } from '../../expressions/window-functions.js';
+import type { Bound, Frame, WindowFunction } from '../../expressions/window.js';
 import type { Windowing } from '../../logical/plan-expressions.js';
 import type { FrameEnd, FrameSpec, Select, Syntax, SyntaxOf, WindowSpec } from '../../sql/ast.js';
-import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
+import { sameName } from '../names/scope.js';
 import { refuseMaps } from './refuse-maps.js';
 import { isAggregateFunction, resolveAggregate } from './resolve-aggregate.js';
 import { resolveInteger, resolveScalar } from './resolve-expression.js';
-import { sameName } from '../names/scope.js';
 import { windowName } from './window-name.js';
 
 type Resolve = (syntax: Syntax) => Expression;

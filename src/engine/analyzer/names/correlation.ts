@@ -1,3 +1,4 @@
+import type { Position } from '../../../spark/sql/sql-error.js';
 import { display } from '../../expressions/display.js';
 import {
   attributesOf,
@@ -11,9 +12,8 @@ import {
   references,
   rewrite,
 } from '../../expressions/expression.js';
-import type { LogicalPlan } from '../../logical/plan.js';
 import { outerReferences } from '../../logical/plan-expressions.js';
-import type { Position } from '../../../spark/sql/sql-error.js';
+import type { LogicalPlan } from '../../logical/plan.js';
 import { unsupported } from '../../unsupported.js';
 import { type Name, type Scope, UnknownColumn } from './scope.js';
 

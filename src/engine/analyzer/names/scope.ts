@@ -1,10 +1,10 @@
 /** What names mean inside an expression. */
+import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
 import type { Attribute, Expression } from '../../expressions/expression.js';
 import { isAnalytic } from '../../expressions/window-functions.js';
 import type { JoinHint, LogicalPlan } from '../../logical/plan.js';
 import type { SyntaxOf } from '../../sql/ast.js';
 import { isDefaultDatabase } from '../../sql/parse-names.js';
-import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
 import { resolveMember } from './resolve-member.js';
 
 /** A column as a query may refer to it. */

@@ -2,6 +2,7 @@
  * GROUP BY. The aggregate outputs its keys and its aggregate calls, and the clauses above it are rewritten to read
  * those columns.
  */
+import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
 import { BIGINT, BOOLEAN, INT, TINYINT } from '../../data-type.js';
 import { display } from '../../expressions/display.js';
 import {
@@ -20,9 +21,8 @@ import {
   sizeOf,
   withoutDuplicates,
 } from '../../expressions/expression.js';
-import { type LogicalPlan, named, outputOf, project } from '../../logical/plan.js';
 import type { Translate } from '../../logical/plan-expressions.js';
-import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
+import { type LogicalPlan, named, outputOf, project } from '../../logical/plan.js';
 import type { ClauseResolver } from '../clauses/clause-resolver.js';
 import type { Step } from '../clauses/deferred.js';
 import { canonicalFormOf } from '../expressions/canonical-form.js';

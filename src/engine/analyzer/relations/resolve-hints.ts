@@ -1,9 +1,9 @@
 /** As in Spark, a hint that is unknown or names no relation is ignored. */
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { ascending } from '../../expressions/expression.js';
 import type { JoinHint, Logical, LogicalPlan } from '../../logical/plan.js';
 import { MAX_PARTITIONS } from '../../settings.js';
 import type { Hint, Syntax } from '../../sql/ast.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { resolveInteger, resolveScalar } from '../expressions/resolve-expression.js';
 import { type Field, sameName } from '../names/scope.js';
 

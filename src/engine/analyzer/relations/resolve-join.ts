@@ -1,4 +1,5 @@
 import { SIDES } from '../../../spark/plan/joins.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { BOOLEAN, commonType } from '../../data-type.js';
 import {
   call,
@@ -10,18 +11,17 @@ import {
   passThrough,
   references,
 } from '../../expressions/expression.js';
+import { decorrelate } from '../../logical/decorrelate/subquery-joins.js';
 import { isExistenceJoin, isInnerJoin } from '../../logical/join-type.js';
 import { type Logical, type LogicalPlan, named, outputOf, project } from '../../logical/plan.js';
-import { decorrelate } from '../../logical/decorrelate/subquery-joins.js';
 import type { SourceOf, Syntax } from '../../sql/ast.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
 import { ClauseResolver } from '../clauses/clause-resolver.js';
-import { Correlation } from '../names/correlation.js';
-import type { Environment } from '../names/environment.js';
 import { refuseConstantIn } from '../clauses/refuse-constant-in.js';
 import { refuseMaps } from '../expressions/refuse-maps.js';
 import { asCondition } from '../expressions/resolve-expression.js';
+import { Correlation } from '../names/correlation.js';
+import type { Environment } from '../names/environment.js';
 import {
   type Field,
   fieldOf,

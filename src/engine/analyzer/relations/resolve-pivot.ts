@@ -2,6 +2,7 @@
  * PIVOT as two aggregates. The first also groups by the pivot columns. The second does not, and gathers the results
  * for each pivot value.
  */
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { BOOLEAN, isNumeric } from '../../data-type.js';
 import { display } from '../../expressions/display.js';
 import {
@@ -20,12 +21,11 @@ import { evaluateConstant } from '../../expressions/kernel/kernel.js';
 import { orResultOfNoRows } from '../../logical/decorrelate/per-key.js';
 import { type LogicalPlan, named } from '../../logical/plan.js';
 import type { SelectItem, SourceOf } from '../../sql/ast.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { ClauseResolver } from '../clauses/clause-resolver.js';
-import type { Environment } from '../names/environment.js';
 import { resolveScalar } from '../expressions/resolve-expression.js';
-import { group } from './resolve-grouping.js';
+import type { Environment } from '../names/environment.js';
 import { fieldOf, type Relation, visibleFields } from '../names/scope.js';
+import { group } from './resolve-grouping.js';
 
 export function resolvePivot(pivot: SourceOf<'pivot'>, input: Relation, environment: Environment): Relation {
   const resolver = new ClauseResolver(input.fields, environment);

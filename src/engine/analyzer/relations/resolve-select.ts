@@ -1,4 +1,5 @@
 /** One SELECT with its ORDER BY, which may use columns that the select list leaves out. */
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import {
   ascending,
   attributesOf,
@@ -15,17 +16,16 @@ import {
 } from '../../expressions/expression.js';
 import { deduplicate, type LogicalPlan, named, outputOf, project } from '../../logical/plan.js';
 import type { Arrangement, GroupBy, Select, Syntax } from '../../sql/ast.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
 import { ClauseResolver } from '../clauses/clause-resolver.js';
 import type { Deferred } from '../clauses/deferred.js';
-import type { Environment } from '../names/environment.js';
 import { refuseMaps } from '../expressions/refuse-maps.js';
 import { asCondition } from '../expressions/resolve-expression.js';
+import type { Environment } from '../names/environment.js';
+import { fieldOf, type Relation } from '../names/scope.js';
 import { group, type Grouped, type Grouping } from './resolve-grouping.js';
 import { applyPartitionHints, joinHintFor } from './resolve-hints.js';
 import { oneRow, resolveSource } from './resolve-source.js';
-import { fieldOf, type Relation } from '../names/scope.js';
 import { SelectList } from './select-list.js';
 
 /** The resolved keys of ORDER BY, SORT BY and DISTRIBUTE BY. */

@@ -1,24 +1,24 @@
 /** The FROM clause. */
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { BIGINT } from '../../data-type.js';
 import { newAttribute } from '../../expressions/expression.js';
 import { withSeedsFrom } from '../../expressions/functions/numbers/random.js';
 import { isInnerJoin } from '../../logical/join-type.js';
-import { named, project } from '../../logical/plan.js';
 import { useOfCte } from '../../logical/optimizer/operators/share-ctes.js';
+import { named, project } from '../../logical/plan.js';
 import { defaultParallelism } from '../../settings.js';
 import type { Alias, Hint, NamedQuery, Source, SourceOf } from '../../sql/ast.js';
 import { isDefaultDatabase } from '../../sql/parse-names.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
-import { unsupported } from '../../unsupported.js';
 import type { Stored } from '../../tables/stored.js';
+import { unsupported } from '../../unsupported.js';
 import { ClauseResolver } from '../clauses/clause-resolver.js';
-import type { Environment } from '../names/environment.js';
-import { resolveInteger } from '../expressions/resolve-expression.js';
 import { generate, generatedBy, resolveGenerator } from '../clauses/resolve-generator.js';
+import { resolveInteger } from '../expressions/resolve-expression.js';
+import type { Environment } from '../names/environment.js';
+import { fieldOf, isGenerator, type Relation, visibleFields } from '../names/scope.js';
 import { joinHintFor, resolvePartitionCount } from './resolve-hints.js';
 import { resolveJoin } from './resolve-join.js';
 import { resolvePivot } from './resolve-pivot.js';
-import { fieldOf, isGenerator, type Relation, visibleFields } from '../names/scope.js';
 
 /** What a SELECT without FROM reads. */
 export const oneRow = (): Relation => ({ plan: { kind: 'values', columns: [], rows: [[]] }, fields: [] });

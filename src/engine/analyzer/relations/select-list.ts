@@ -1,4 +1,6 @@
 /** The columns of a SELECT, and what names mean in the clauses that can see its aliases. */
+import { SqlError } from '../../../spark/sql/sql-error.js';
+import { columnTitle } from '../../expressions/column-names.js';
 import {
   equivalent,
   type Expression,
@@ -9,9 +11,7 @@ import {
 } from '../../expressions/expression.js';
 import { isDeterministic, isNullable } from '../../expressions/functions/catalog.js';
 import { memberOf } from '../../expressions/functions/collections/structs.js';
-import { columnTitle } from '../../expressions/column-names.js';
 import type { SelectItem, Syntax, SyntaxOf } from '../../sql/ast.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
 import type { ClauseResolver, Lookup } from '../clauses/clause-resolver.js';
 import { generatedBy, resolveGenerator } from '../clauses/resolve-generator.js';

@@ -1,8 +1,8 @@
 /** Each aggregate call as a few simple folds, which run before a shuffle and merge after it. */
-import { type AggregateFunction, operandsOf } from './definition.js';
-import { AGGREGATES, bareFold } from './functions.js';
-import type { Fold } from './folds.js';
 import { type AggregateCall, call, type Expression } from '../expression.js';
+import { type AggregateFunction, operandsOf } from './definition.js';
+import type { Fold } from './folds.js';
+import { AGGREGATES, bareFold } from './functions.js';
 
 export { type Fold, type FoldName, foldType, mergeOf } from './folds.js';
 

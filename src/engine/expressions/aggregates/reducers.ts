@@ -1,7 +1,7 @@
 /** What each fold does, one value at a time. The commonest also have loops over columns, in operators/aggregate/folds.ts. */
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { compareValues } from '../../columns/compare.js';
 import { type DataType, typeName, type Value } from '../../data-type.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { fitsPrecision } from '../../values/decimal.js';
 import type { FoldName } from './folds.js';
 import { addPair, addValue, mergeComoments, mergeMoments, NO_COMOMENTS, NO_MOMENTS } from './moments.js';

@@ -1,9 +1,9 @@
 /** The scalar functions that turn merged folds into results. SQL cannot call them. */
-import type { TypeOf } from '../../data-type.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
-import type { FunctionTable, Implementation, ScalarFunction } from './definition.js';
+import type { TypeOf } from '../../data-type.js';
 import { checkedDecimal, divideHalfUp, parseScaled, rescale } from '../../values/decimal.js';
 import type { Comoments, Moments } from '../aggregates/moments.js';
+import type { FunctionTable, Implementation, ScalarFunction } from './definition.js';
 
 /** Spark averages decimals as doubles when the result has at most this many digits. */
 const MAX_DOUBLE_DIGITS = 15;

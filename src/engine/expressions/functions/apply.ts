@@ -1,5 +1,5 @@
-import { type DataType, typeName } from '../../data-type.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
+import { type DataType, typeName } from '../../data-type.js';
 import { constantValue } from '../constant.js';
 import { type Call, castTo, type Expression, literal } from '../expression.js';
 import { canonicalName } from './aliases.js';

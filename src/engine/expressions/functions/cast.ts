@@ -1,4 +1,5 @@
 /** CAST under Spark's ANSI mode: a value that does not fit or parse fails the query. */
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import {
   countsMonths,
   type DataType,
@@ -10,8 +11,9 @@ import {
   typeName,
   type Value,
 } from '../../data-type.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { dayOf, SECOND, startOf } from '../../values/datetime/calendar.js';
+import { FIELD_SIZES, fitsInterval } from '../../values/datetime/interval.js';
+import { zoneOf } from '../../values/datetime/zone.js';
 import {
   divideFloor,
   divideHalfUp,
@@ -20,9 +22,7 @@ import {
   scaledToDouble,
 } from '../../values/decimal.js';
 import { textReader } from '../../values/from-text.js';
-import { FIELD_SIZES, fitsInterval } from '../../values/datetime/interval.js';
 import { toText } from '../../values/to-text.js';
-import { zoneOf } from '../../values/datetime/zone.js';
 
 export { toText };
 

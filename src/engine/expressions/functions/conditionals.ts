@@ -1,3 +1,4 @@
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { compareValues } from '../../columns/compare.js';
 import {
   BOOLEAN,
@@ -12,7 +13,6 @@ import {
   type Value,
   VOID,
 } from '../../data-type.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { hasAggregate, literal } from '../expression.js';
 import {
   type FunctionTable,

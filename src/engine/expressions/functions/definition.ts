@@ -1,3 +1,4 @@
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import {
   commonType,
   type DataType,
@@ -7,7 +8,6 @@ import {
   sameType,
   type Value,
 } from '../../data-type.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
 import type { Call, Expression } from '../expression.js';
 

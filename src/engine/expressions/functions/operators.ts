@@ -1,10 +1,10 @@
 /** The arithmetic operators, each over every family of types that it takes. */
 import { STRING, TIMESTAMP } from '../../data-type.js';
 import { castTo } from '../expression.js';
-import { ON_NUMBERS } from './numbers/arithmetic.js';
 import { ON_DATETIMES } from './datetime/arithmetic.js';
-import { ON_DECIMALS } from './numbers/decimal-arithmetic.js';
 import { attempted, type FunctionTable, overloaded, type ScalarFunction, shorthand } from './definition.js';
+import { ON_NUMBERS } from './numbers/arithmetic.js';
+import { ON_DECIMALS } from './numbers/decimal-arithmetic.js';
 
 type Name = keyof typeof ON_NUMBERS;
 

@@ -9,7 +9,6 @@ import {
   type Value,
 } from '../../data-type.js';
 import type { Call } from '../expression.js';
-import { typeBesideDecimal } from './numbers/decimal-arithmetic.js';
 import {
   type FunctionTable,
   plain,
@@ -18,6 +17,7 @@ import {
   takes,
   takesAlike,
 } from './definition.js';
+import { typeBesideDecimal } from './numbers/decimal-arithmetic.js';
 
 /** Structs compare by position, whatever their members are called. */
 function namedAs(model: DataType, type: DataType): DataType {

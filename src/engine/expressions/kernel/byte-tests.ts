@@ -1,6 +1,6 @@
 /** Tests of a string column against constants, which run on its UTF-8 bytes and decode nothing. */
-import type { Call } from '../expression.js';
 import { fixedParts, parseLike } from '../../values/like-pattern.js';
+import type { Call } from '../expression.js';
 
 type ByteTest = (bytes: Uint8Array, start: number, end: number) => boolean;
 

@@ -18,9 +18,9 @@ import { highsOf } from '../../columns/decimal-words.js';
 import { hashRows } from '../../columns/murmur3.js';
 import { columnAt } from '../../columns/picked.js';
 import { type DataType, isNested, isWideDecimal } from '../../data-type.js';
-import { byteTest } from './byte-tests.js';
 import { type Call, type Expression, identityOf } from '../expression.js';
 import { addsNull, FUNCTIONS, propagatesNull } from '../functions/catalog.js';
+import { byteTest } from './byte-tests.js';
 import { pushString, stringReader } from './string-cells.js';
 
 export type Kernel = (batch: Batch) => Column;

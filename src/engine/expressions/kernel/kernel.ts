@@ -6,8 +6,8 @@ import type { Value } from '../../data-type.js';
 import { timeZone } from '../../values/datetime/session-zone.js';
 import { type Expression, identityOf } from '../expression.js';
 import { isDeterministic } from '../functions/catalog.js';
-import { compileKernel, type Kernel } from './kernel-writer.js';
 import { callUserFunctions, hasUserCall } from '../user-function.js';
+import { compileKernel, type Kernel } from './kernel-writer.js';
 
 const MAX_CACHED_KERNELS = 1000;
 

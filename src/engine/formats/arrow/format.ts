@@ -6,12 +6,12 @@ import { loadArrow, sinkOf, toRecordBatch } from '../../columns/arrow.js';
 import { batchOf } from '../../columns/builder.js';
 import { type Batch, BATCH_ROWS } from '../../columns/column.js';
 import { fromArrowData, fromArrowType } from '../../columns/from-arrow.js';
+import { batchLength, slice } from '../../columns/slice.js';
 import { type Member, STRING } from '../../data-type.js';
+import { library } from '../../lazy-library.js';
 import { constantColumn, indexOfName, mergeColumns } from '../conform.js';
 import type { Emit, Encoder, FileFormat, ReadRequest } from '../format.js';
-import { library } from '../../lazy-library.js';
 import { inspect, type OpenFile } from '../open-file.js';
-import { batchLength, slice } from '../../columns/slice.js';
 
 const lz4 = library<typeof Lz4>('lz4-napi');
 const zstd = library<typeof Zstd>('zstd-napi');

@@ -6,9 +6,9 @@
  */
 import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { SUCCESS, UUID } from '../job-files.js';
-import { filesUnder, isPresent } from '../../../base/real-paths.js';
 import { draftOf, makeFolders, replaceFile, syncFolder } from '../../../base/durable-files.js';
+import { filesUnder, isPresent } from '../../../base/real-paths.js';
+import { SUCCESS, UUID } from '../job-files.js';
 
 /** Paths are relative to the output, which itself is `.`. */
 export interface Moves {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type FileLock, takeLock } from '../../file-lock.js';
 import { makeFolders } from '../../../base/durable-files.js';
+import { type FileLock, takeLock } from '../../file-lock.js';
 import { Commit, type DefinitionChange, type Moves, NEW } from './journal.js';
 import { OWNER, WriteFolder } from './write-folder.js';
 

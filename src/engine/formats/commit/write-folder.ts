@@ -11,11 +11,11 @@
  */
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { draftOf } from '../../../base/durable-files.js';
 import { hasCode } from '../../../base/file-error.js';
+import { isLink, isPresent } from '../../../base/real-paths.js';
 import { type FileLock, identityOf, isLocked, takeLock } from '../../file-lock.js';
 import { UUID } from '../job-files.js';
-import { isLink, isPresent } from '../../../base/real-paths.js';
-import { draftOf } from '../../../base/durable-files.js';
 import { Commit, JOURNAL } from './journal.js';
 
 export const OWNER = 'owner';

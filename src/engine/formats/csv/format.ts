@@ -5,8 +5,8 @@ import { excerpt, isSplittableText, TextLines } from '../text/lines.js';
 import { batchesOf, type TextRow } from '../text/rows.js';
 import { cellParser } from './cell-values.js';
 import { cellReader, rowsOf } from './cells.js';
-import { describeCsv } from './schema/describe.js';
 import { CSV_COLUMN_OPTIONS, CSV_OPTIONS, DETECTED, dialectOf } from './dialect.js';
+import { describeCsv } from './schema/describe.js';
 import { csvWriter } from './write.js';
 
 export const CSV: FileFormat = {

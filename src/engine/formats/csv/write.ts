@@ -1,13 +1,13 @@
-import type { Member, Value } from '../../data-type.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
+import type { Member, Value } from '../../data-type.js';
 import type { FileWriter } from '../format.js';
 import { flagOf, optionsOfColumn } from '../options.js';
 import type { Options } from '../table.js';
 import { lineWriter } from '../text/rows.js';
 import { cellFormatter } from './cell-values.js';
-import { checkFlat } from './schema/describe.js';
 import { dialectOf } from './dialect.js';
 import { literally } from './records.js';
+import { checkFlat } from './schema/describe.js';
 
 export function csvWriter(columns: readonly Member[], options: Options): FileWriter {
   checkFlat(columns);

@@ -1,5 +1,5 @@
-import type { Member } from '../../data-type.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
+import type { Member } from '../../data-type.js';
 import { indexOfName } from '../conform.js';
 import type { Description, FileFormat, ReadRequest } from '../format.js';
 import { inspect } from '../open-file.js';

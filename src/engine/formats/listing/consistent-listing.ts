@@ -5,11 +5,11 @@
  */
 import { type Dirent, existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isLink, realPath } from '../../../base/real-paths.js';
 import { identityOf } from '../../file-lock.js';
 import { outputNameOf, WriteFolder } from '../commit/write-folder.js';
 import { SUCCESS } from '../job-files.js';
 import { refuseLoggedTable } from './logged-tables.js';
-import { isLink, realPath } from '../../../base/real-paths.js';
 
 const MAX_ATTEMPTS = 100;
 

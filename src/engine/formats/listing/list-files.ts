@@ -2,8 +2,8 @@
 import { type Dirent, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileError } from '../open-file.js';
-import { committedNames, isStreamOutput } from './stream-log.js';
 import { ConsistentListing } from './consistent-listing.js';
+import { committedNames, isStreamOutput } from './stream-log.js';
 
 export interface ListedFile {
   readonly path: string;

@@ -20,7 +20,7 @@ function hasIcebergMetadata(folder: string): boolean {
   try {
     return existsSync(metadata) && readdirSync(metadata).some((name) => ICEBERG_METADATA.test(name));
   } catch (error) {
-    // Another user's unreadable folder with this common name must not make the files beside it unreadable.
+    // Another user's unreadable folder with this common name must not stop the files beside it from being read.
     if (hasCode(error, 'ENOTDIR') || !existsSync(join(folder, 'data'))) return false;
     throw error;
   }

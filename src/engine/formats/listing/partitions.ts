@@ -2,12 +2,12 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { unescape } from 'node:querystring';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { type Member, STRING, typeName, type Value, VOID } from '../../data-type.js';
 import { caster, tryCaster } from '../../expressions/functions/cast.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
+import type { DataFile, FileTable } from '../table.js';
 import { mergeInferred, textTyper } from '../text/infer-type.js';
 import type { ListedFile } from './list-files.js';
-import type { DataFile, FileTable } from '../table.js';
 
 const NULL_NAME = '__HIVE_DEFAULT_PARTITION__';
 // eslint-disable-next-line no-control-regex -- control characters are among those that Hive escapes

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import type { Member } from '../../data-type.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
+import type { Member } from '../../data-type.js';
 import { indexOfName } from '../conform.js';
 import { checkOptions, FORMAT_NAMES, formatByExtension, formatOf } from '../formats.js';
 import { type ListedFile, listFiles } from '../listing/list-files.js';

@@ -1,7 +1,7 @@
 import { MAX_PARTITION_BYTES, MIN_FILE_PARTITIONS, OPEN_COST } from '../../../spark/settings/conf.js';
 import type { Settings } from '../../../spark/settings/settings.js';
-import { defaultParallelism, MAX_PARTITIONS } from '../../settings.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
+import { defaultParallelism, MAX_PARTITIONS } from '../../settings.js';
 import { formatOf } from '../formats.js';
 import type { DataFile, FileSplit, Layout } from '../table.js';
 

@@ -1,12 +1,12 @@
 /** What the text formats share: rows into batches, and lines into a file. */
 import { gzipSync } from 'node:zlib';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { ColumnBuilder } from '../../columns/builder.js';
 import { type Batch, BATCH_ROWS, valueAt } from '../../columns/column.js';
+import { BATCH_BYTES } from '../../columns/slice.js';
 import type { Member, Value } from '../../data-type.js';
 import type { FileWriter } from '../format.js';
 import { choiceOf } from '../options.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
-import { BATCH_BYTES } from '../../columns/slice.js';
 import type { Options } from '../table.js';
 
 export interface TextRow {

@@ -1,12 +1,12 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { checkDeletable, checkEntryDeletable, SUCCESS } from '../job-files.js';
-import { isHidden } from '../listing/list-files.js';
 import { isPresent, overlaps, realPath } from '../../../base/real-paths.js';
-import { isStreamOutput } from '../listing/stream-log.js';
-import { ConsistentListing } from '../listing/consistent-listing.js';
 import type { Moves } from '../commit/journal.js';
 import { outputNameOf } from '../commit/write-folder.js';
+import { checkDeletable, checkEntryDeletable, SUCCESS } from '../job-files.js';
+import { ConsistentListing } from '../listing/consistent-listing.js';
+import { isHidden } from '../listing/list-files.js';
+import { isStreamOutput } from '../listing/stream-log.js';
 
 /**
  * An output as a write finds it after interrupted writes are recovered: what may be removed, and where new files go.

@@ -1,18 +1,18 @@
 /** Tasks write to a hidden folder beside the output. Their files become visible only at the final commit. */
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import type { Value } from '../../data-type.js';
 import { syncFolder } from '../../../base/durable-files.js';
+import { filesUnder } from '../../../base/real-paths.js';
+import type { Value } from '../../data-type.js';
 import type { DefinitionChange, Moves } from '../commit/journal.js';
 import { Staging } from '../commit/staging.js';
 import { SUCCESS } from '../job-files.js';
+import { ConsistentListing } from '../listing/consistent-listing.js';
+import { existingSpellings, partitionFolder } from '../listing/partitions.js';
 import { fileError } from '../open-file.js';
 import { localPath } from '../read/open-table.js';
-import { OutputState } from './output-state.js';
-import { existingSpellings, partitionFolder } from '../listing/partitions.js';
-import { filesUnder } from '../../../base/real-paths.js';
-import { ConsistentListing } from '../listing/consistent-listing.js';
 import type { Layout, WriteTarget } from '../table.js';
+import { OutputState } from './output-state.js';
 import { checkEmpty, checkFolder, checkLayout } from './write-checks.js';
 
 /** `create` replaces nothing: it fails unless the location is absent or empty. */

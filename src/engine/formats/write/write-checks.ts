@@ -3,10 +3,10 @@ import { existsSync, statSync } from 'node:fs';
 import { SqlError } from '../../../spark/sql/sql-error.js';
 import { indexOfName } from '../conform.js';
 import { checkOptions, formatByExtension, formatOf } from '../formats.js';
-import { listFiles } from '../listing/list-files.js';
-import { fileError } from '../open-file.js';
-import { discoverPartitions } from '../listing/partitions.js';
 import { ConsistentListing } from '../listing/consistent-listing.js';
+import { listFiles } from '../listing/list-files.js';
+import { discoverPartitions } from '../listing/partitions.js';
+import { fileError } from '../open-file.js';
 import type { Layout } from '../table.js';
 
 export function checkLayout({ format, options, dataColumns, partitionColumns }: Layout): void {

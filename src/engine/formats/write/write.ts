@@ -2,13 +2,13 @@ import { closeSync, fsyncSync, mkdirSync, openSync, rmSync, writeFileSync } from
 import { basename, dirname, join } from 'node:path';
 import { type Batch, valueAt } from '../../columns/column.js';
 import { rowComparator } from '../../columns/compare.js';
+import { slice } from '../../columns/slice.js';
 import type { Meter } from '../../operators/memory/meter.js';
 import type { OperatorOf } from '../../operators/operator.js';
 import type { Encoder, FileWriter } from '../format.js';
 import { formatOf } from '../formats.js';
-import { fileError } from '../open-file.js';
 import { partitionFolder } from '../listing/partitions.js';
-import { slice } from '../../columns/slice.js';
+import { fileError } from '../open-file.js';
 import type { WriteTarget } from '../table.js';
 import { fitColumn } from '../varchar.js';
 

@@ -7,8 +7,8 @@ import {
   type Named,
   references,
 } from '../../expressions/expression.js';
-import { inputsOf, type JoinHint, type LogicalPlan } from '../plan.js';
 import { expressionsOf } from '../plan-expressions.js';
+import { inputsOf, type JoinHint, type LogicalPlan } from '../plan.js';
 
 export interface Subquery {
   readonly plan: LogicalPlan;

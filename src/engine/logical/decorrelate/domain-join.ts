@@ -4,6 +4,7 @@
  * computed separately for each value.
  */
 import { SIDES, type Side } from '../../../spark/plan/joins.js';
+import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
 import { BOOLEAN } from '../../data-type.js';
 import {
   type Attribute,
@@ -19,10 +20,9 @@ import {
   readsOnly,
   valuesOf,
 } from '../../expressions/expression.js';
-import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
 import { isInnerJoin } from '../join-type.js';
-import { perKey, rowsBelow, splitSummary } from './per-key.js';
+import { mapExpressions } from '../plan-expressions.js';
 import {
   countNodes,
   deduplicate,
@@ -34,8 +34,8 @@ import {
   outputOf,
   project,
 } from '../plan.js';
-import { mapExpressions } from '../plan-expressions.js';
 import { isCorrelated, type Lifted, type Subquery } from './correlation.js';
+import { perKey, rowsBelow, splitSummary } from './per-key.js';
 
 /** Each domain is a copy of the outer query, so nested subqueries can multiply the plan. */
 const MAX_NODES = 20_000;

@@ -21,11 +21,11 @@ import {
   withoutDuplicates,
 } from '../../expressions/expression.js';
 import { isDeterministic } from '../../expressions/functions/catalog.js';
-import { isCorrelated, type Lifted } from './correlation.js';
 import { isExistenceJoin, isInnerJoin } from '../join-type.js';
-import { type OverRows, perKey, rowsBelow } from './per-key.js';
-import { filter, type Logical, type LogicalPlan, named, outputOf, project } from '../plan.js';
 import { expressionsOf } from '../plan-expressions.js';
+import { filter, type Logical, type LogicalPlan, named, outputOf, project } from '../plan.js';
+import { isCorrelated, type Lifted } from './correlation.js';
+import { type OverRows, perKey, rowsBelow } from './per-key.js';
 
 type Parameters = readonly Attribute[];
 

@@ -11,18 +11,18 @@ import {
 } from '../../expressions/expression.js';
 import { isDeterministic, isNullable } from '../../expressions/functions/catalog.js';
 import type { JoinType } from '../../sql/ast.js';
-import { MAX_INLINED_SIZE } from '../optimizer/operators/collapse-projects.js';
-import { joinDomain } from './domain-join.js';
 import { joinKeys } from '../join-keys.js';
-import { liftAsKeys, liftCorrelation } from './lift-correlation.js';
-import type { Lifted, Subquery } from './correlation.js';
 import { maxRows } from '../max-rows.js';
-import { splitSummary } from './per-key.js';
-import { join, type Logical, type LogicalPlan, outputOf, project } from '../plan.js';
-import { expressionsOf } from '../plan-expressions.js';
+import { MAX_INLINED_SIZE } from '../optimizer/operators/collapse-projects.js';
 import { pruneColumns } from '../optimizer/operators/prune-columns.js';
 import { pushLimits } from '../optimizer/operators/push-limits.js';
 import { isUniqueOn } from '../optimizer/operators/remove-redundant-work.js';
+import { expressionsOf } from '../plan-expressions.js';
+import { join, type Logical, type LogicalPlan, outputOf, project } from '../plan.js';
+import type { Lifted, Subquery } from './correlation.js';
+import { joinDomain } from './domain-join.js';
+import { liftAsKeys, liftCorrelation } from './lift-correlation.js';
+import { splitSummary } from './per-key.js';
 
 /** Returns a plan without parameters, and the conditions that pair its rows with those of `outer`. */
 export function decorrelate(subquery: Subquery, outer: LogicalPlan): Lifted {

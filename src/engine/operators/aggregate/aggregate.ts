@@ -3,13 +3,13 @@ import { inBatches } from '../../columns/gather.js';
 import { type Fold, foldType, mergeOf } from '../../expressions/aggregates/calls.js';
 import { ascending, type Expression, identityOf } from '../../expressions/expression.js';
 import { evaluate, evaluateAll } from '../../expressions/kernel/kernel.js';
-import { type FoldState, startFold } from './folds.js';
-import type { KeyTable } from '../key-tables/key-table.js';
 import { keyTableFor } from '../key-tables/choose-key-table.js';
-import type { OperatorOf } from '../operator.js';
+import type { KeyTable } from '../key-tables/key-table.js';
 import { SortedRuns } from '../memory/sorted-runs.js';
-import { wholeGroups } from '../whole-groups.js';
 import type { Workspace } from '../memory/workspace.js';
+import type { OperatorOf } from '../operator.js';
+import { wholeGroups } from '../whole-groups.js';
+import { type FoldState, startFold } from './folds.js';
 
 /** A number and a flag, in arrays that double as they grow. */
 const STATE_BYTES = 18;

@@ -7,11 +7,11 @@ import { takeRows } from '../../columns/gather.js';
 import { hashRows } from '../../columns/murmur3.js';
 import type { Expression } from '../../expressions/expression.js';
 import { evaluateAll } from '../../expressions/kernel/kernel.js';
-import { buildSideOf } from './join-index.js';
-import { Probe } from './join-probe.js';
-import type { OperatorOf } from '../operator.js';
 import { SpillFile } from '../memory/spill-file.js';
 import type { Workspace } from '../memory/workspace.js';
+import type { OperatorOf } from '../operator.js';
+import { buildSideOf } from './join-index.js';
+import { Probe } from './join-probe.js';
 
 const PARTS = 16;
 /** A row's place in the index, and its key's slots and copy. */

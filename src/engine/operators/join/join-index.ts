@@ -4,8 +4,8 @@ import { rowComparator } from '../../columns/compare.js';
 import { concatenate } from '../../columns/gather.js';
 import { evaluateAll } from '../../expressions/kernel/kernel.js';
 import { keyTableFor } from '../key-tables/choose-key-table.js';
-import type { OperatorOf } from '../operator.js';
 import { RankTable } from '../key-tables/rank-table.js';
+import type { OperatorOf } from '../operator.js';
 import type { Spans } from '../row-pairs.js';
 
 export interface JoinIndex {

@@ -1,5 +1,6 @@
 /** What all join algorithms share: the extra condition, and what each join type does with a match. */
 import { keepsUnmatched, otherSide } from '../../../spark/plan/joins.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { type Batch, BATCH_ROWS, rowsWhere } from '../../columns/column.js';
 import { concatenate, inBatches, takeInBatches, takeRows } from '../../columns/gather.js';
 import { batchOfParts, compose, keepRows, partsOf, pickRows } from '../../columns/picked.js';
@@ -7,11 +8,10 @@ import { BOOLEAN } from '../../data-type.js';
 import type { Expression } from '../../expressions/expression.js';
 import { evaluateAll } from '../../expressions/kernel/kernel.js';
 import { isExistenceJoin } from '../../logical/join-type.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { passingRows } from '../filter.js';
-import { type BuildSide, hasNull } from './join-index.js';
 import type { OperatorOf } from '../operator.js';
 import { advance, narrow, pairsIn, type Spans } from '../row-pairs.js';
+import { type BuildSide, hasNull } from './join-index.js';
 
 const MOST_CANDIDATES = 2 ** 30;
 

@@ -1,12 +1,12 @@
 import type { Batch } from '../../columns/column.js';
 import { identityOf } from '../../expressions/expression.js';
+import type { Meter } from '../memory/meter.js';
+import { inWorkspace } from '../memory/workspace.js';
+import type { OperatorOf } from '../operator.js';
 import { hashJoin } from './hash-join.js';
 import { type BuildSide, buildSideOf } from './join-index.js';
 import { Probe } from './join-probe.js';
 import { mergeJoin } from './merge-join.js';
-import type { Meter } from '../memory/meter.js';
-import type { OperatorOf } from '../operator.js';
-import { inWorkspace } from '../memory/workspace.js';
 
 export function join(
   operator: OperatorOf<'join'>,

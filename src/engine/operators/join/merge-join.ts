@@ -3,10 +3,10 @@ import { firstWhere, rowComparator } from '../../columns/compare.js';
 import { sliceRows, takeRows } from '../../columns/gather.js';
 import type { Expression } from '../../expressions/expression.js';
 import { evaluateAll } from '../../expressions/kernel/kernel.js';
-import { buildSideOf, hasNull } from './join-index.js';
-import { givesBuildRows, Probe } from './join-probe.js';
 import type { OperatorOf } from '../operator.js';
 import { wholeGroups } from '../whole-groups.js';
+import { buildSideOf, hasNull } from './join-index.js';
+import { givesBuildRows, Probe } from './join-probe.js';
 
 /**
  * Walks two sorted inputs in step, holding one piece of the build side at a time. As in Spark, that side

@@ -4,8 +4,8 @@ import { display } from '../../expressions/display.js';
 import type { Expression } from '../../expressions/expression.js';
 import { formatOf } from '../../formats/formats.js';
 import type { MetricName } from '../../metrics.js';
-import type { Description } from './description.js';
 import { childOf, type Physical } from '../plan.js';
+import type { Description } from './description.js';
 
 const SOURCE_FILTERS = new Map(
   Object.entries({

@@ -4,9 +4,9 @@ import { display, displayNamed, displaySortKey } from '../../expressions/display
 import { bind, type Expression } from '../../expressions/expression.js';
 import type { Bound } from '../../expressions/window.js';
 import type { MetricName } from '../../metrics.js';
-import { describeScan, describeWrite } from './describe-files.js';
 import type { Partitioning, Physical, PhysicalPlan } from '../plan.js';
 import { readKinds, readMeasurements } from '../shuffle-read.js';
+import { describeScan, describeWrite } from './describe-files.js';
 import type { Description } from './description.js';
 
 const ROWS: readonly MetricName[] = ['number of output rows'];

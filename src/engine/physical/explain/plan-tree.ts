@@ -1,9 +1,9 @@
 /** A query's plan as Spark shows it: with its stages, and with the subqueries and cached plans inside it. */
 import { display } from '../../expressions/display.js';
-import { describe } from './describe.js';
-import type { Description } from './description.js';
 import type { PhysicalPlan, QueryPlan, QueryStage } from '../plan.js';
 import { subqueriesOf } from '../subqueries.js';
+import { describe } from './describe.js';
+import type { Description } from './description.js';
 
 export interface PlanTree extends Description {
   readonly id: number;

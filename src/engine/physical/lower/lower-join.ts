@@ -1,8 +1,8 @@
 import { keepsUnmatched, otherSide, type Side, SIDES } from '../../../spark/plan/joins.js';
 import { bind } from '../../expressions/expression.js';
 import type { JoinInput, Operator } from '../../operators/operator.js';
-import { bindAll, typesOf } from './bind.js';
 import { isBroadcastJoin, type Physical, sideOf } from '../plan.js';
+import { bindAll, typesOf } from './bind.js';
 
 const ALGORITHMS = {
   SortMergeJoin: 'merge',

@@ -9,7 +9,6 @@ import type { Measurement } from '../../metrics.js';
 import type { Operator } from '../../operators/operator.js';
 import { segmentsOf, total } from '../../shuffle/map-output.js';
 import { positionIn } from '../../tables/stored.js';
-import { typesOf } from './bind.js';
 import { partitionCount } from '../layout.js';
 import {
   divide,
@@ -20,8 +19,9 @@ import {
   stagesIn,
   writerOf,
 } from '../plan.js';
-import { selectFiles } from './select-files.js';
 import { readMeasurements } from '../shuffle-read.js';
+import { typesOf } from './bind.js';
+import { selectFiles } from './select-files.js';
 
 const LEAVES = ['range', 'values', 'empty', 'fileScan', 'cacheScan', 'stage', 'shuffleRead'] as const;
 

@@ -13,11 +13,11 @@ import {
 import type { Bound, WindowColumn } from '../../expressions/window.js';
 import type { Operator } from '../../operators/operator.js';
 import type { Segment } from '../../shuffle/segment.js';
-import { bindAll, bindValues, typesOf } from './bind.js';
 import { describe } from '../explain/describe.js';
+import { childOf, divide, type Physical, type PhysicalPlan } from '../plan.js';
+import { bindAll, bindValues, typesOf } from './bind.js';
 import { lowerJoin } from './lower-join.js';
 import { isLeaf, type Leaf } from './lower-leaf.js';
-import { childOf, divide, type Physical, type PhysicalPlan } from '../plan.js';
 
 /** What a node adds to each task of its child. */
 type Step = (input: Operator, taskIndex: number) => Operator;

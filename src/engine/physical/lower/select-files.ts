@@ -6,8 +6,8 @@ import type { DataFile, FileTable } from '../../formats/table.js';
 import { keyTableFor } from '../../operators/key-tables/choose-key-table.js';
 import { readSegments, segmentsOf } from '../../shuffle/map-output.js';
 import { filesMatching, overPartitions } from '../../tables/partitions.js';
-import { typesOf } from './bind.js';
 import type { Physical, Pruner } from '../plan.js';
+import { typesOf } from './bind.js';
 
 export function selectFiles({ table, partitionFilters, pruners }: Physical<'fileScan'>): readonly DataFile[] {
   return pruners.reduce(

@@ -1,6 +1,6 @@
 /** Chooses operators for a logical plan. AQE calls it again after each stage, with more knowledge. */
-import { DYNAMIC_PRUNING, EXCHANGE_REUSE } from '../../../spark/settings/conf.js';
 import type { Side } from '../../../spark/plan/joins.js';
+import { DYNAMIC_PRUNING, EXCHANGE_REUSE } from '../../../spark/settings/conf.js';
 import type { Settings } from '../../../spark/settings/settings.js';
 import { foldsOf, foldType } from '../../expressions/aggregates/calls.js';
 import {
@@ -18,7 +18,6 @@ import { isPure } from '../../expressions/functions/catalog.js';
 import { type Logical, type LogicalPlan, outputOf } from '../../logical/plan.js';
 import { defaultParallelism, shufflePartitions } from '../../settings.js';
 import { readsOnlyPartitions } from '../../tables/partitions.js';
-import { ensureRequirements } from './ensure-requirements.js';
 import { SINGLE_PARTITION } from '../layout.js';
 import {
   above,
@@ -29,6 +28,7 @@ import {
   type PhysicalPlan,
   type Sink,
 } from '../plan.js';
+import { ensureRequirements } from './ensure-requirements.js';
 import { planJoin } from './plan-join.js';
 import { pruneDynamically } from './prune-dynamically.js';
 import type { SideFacts } from './select-join.js';

@@ -1,10 +1,10 @@
 /** Calls by name, among them those that have keywords between their arguments. */
-import { STRING } from '../../data-type.js';
 import type { Position } from '../../../spark/sql/sql-error.js';
-import type { Cursor } from '../cursor.js';
+import { STRING } from '../../data-type.js';
 import { callSyntax, type Syntax, type SyntaxOf } from '../ast.js';
-import { parseOperand } from './operands.js';
+import type { Cursor } from '../cursor.js';
 import { parseType } from '../parse-type.js';
+import { parseOperand } from './operands.js';
 import { parseCallSuffixes } from './parse-window.js';
 
 /** The words that may stand in place of each comma. */

@@ -1,15 +1,15 @@
 /** A Pratt parser: each infix operator has a binding power, and takes what binds tighter as its operand. */
-import { BOOLEAN, STRING, VOID } from '../../data-type.js';
 import type { Position } from '../../../spark/sql/sql-error.js';
-import type { Cursor } from '../cursor.js';
+import { BOOLEAN, STRING, VOID } from '../../data-type.js';
 import { callSyntax as call, type Syntax } from '../ast.js';
+import type { Cursor } from '../cursor.js';
+import { parseType } from '../parse-type.js';
+import { POWER } from './operands.js';
 import { parseCall, parseRow, word } from './parse-call.js';
 import { parseNumber } from './parse-literal.js';
 import { parsePredicate } from './parse-predicate.js';
 import { parseSubquery, seesSubquery } from './parse-subquery.js';
-import { parseType } from '../parse-type.js';
 import { parseTypedLiteral } from './parse-typed-literal.js';
-import { POWER } from './operands.js';
 
 const INFIX = new Map(
   Object.entries({

@@ -1,3 +1,4 @@
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import {
   BIGINT,
   type DataType,
@@ -11,7 +12,6 @@ import {
   type Value,
 } from '../../data-type.js';
 import { parseScaled, rescale, typeOfScaled } from '../../values/decimal.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import type { Syntax } from '../ast.js';
 import type { Cursor } from '../cursor.js';
 

@@ -1,7 +1,7 @@
 /** The tests that follow their subject: IS, IN, LIKE and BETWEEN. */
 import type { Position } from '../../../spark/sql/sql-error.js';
-import type { Cursor } from '../cursor.js';
 import { callSyntax as call, type Syntax } from '../ast.js';
+import type { Cursor } from '../cursor.js';
 import { parseArguments, parseOperand } from './operands.js';
 import { parseSubquery, seesSubquery } from './parse-subquery.js';
 

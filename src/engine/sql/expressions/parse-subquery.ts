@@ -1,6 +1,6 @@
 import type { Position } from '../../../spark/sql/sql-error.js';
-import { type Cursor, MAX_NESTING } from '../cursor.js';
 import type { Syntax, SyntaxOf } from '../ast.js';
+import { type Cursor, MAX_NESTING } from '../cursor.js';
 
 const QUERY_STARTS = ['SELECT', 'WITH', 'VALUES', 'TABLE'];
 const AFTER_QUERY = [')', 'UNION', 'INTERSECT', 'EXCEPT', 'MINUS', 'ORDER', 'LIMIT'];

@@ -1,20 +1,20 @@
 /** Literals that start with a word: `DATE '2024-01-31'`, `X'1f'`, `INTERVAL 3 DAYS`. */
+import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
 import { BINARY, countsMonths, type IntervalField, intervalOver, isDatetime } from '../../data-type.js';
 import { fromHex } from '../../expressions/functions/text/encodings.js';
+import { unsupported } from '../../unsupported.js';
 import { DAY } from '../../values/datetime/calendar.js';
 import { datetimeNamed } from '../../values/datetime/clock.js';
-import { parseScaled, powerOfTen } from '../../values/decimal.js';
-import { textReader } from '../../values/from-text.js';
 import {
   FIELD_SIZES,
   fitsInterval,
   type IntervalType,
   parseInterval,
 } from '../../values/datetime/interval.js';
-import { type Position, SqlError } from '../../../spark/sql/sql-error.js';
-import { unsupported } from '../../unsupported.js';
-import type { Cursor } from '../cursor.js';
+import { parseScaled, powerOfTen } from '../../values/decimal.js';
+import { textReader } from '../../values/from-text.js';
 import type { Syntax } from '../ast.js';
+import type { Cursor } from '../cursor.js';
 import { parseIntervalFields, SIMPLE_TYPES } from '../parse-type.js';
 
 type Amount = readonly [count: string, unit: string];

@@ -3,10 +3,10 @@ import { SqlError } from '../../../spark/sql/sql-error.js';
 import { unsupported } from '../../unsupported.js';
 import type { Arrangement, NamedQuery, Query, QueryBody, SetOperation } from '../ast.js';
 import type { Cursor } from '../cursor.js';
+import { parseOrder } from '../expressions/parse-window.js';
+import { parseAlias, parseTable } from '../parse-names.js';
 import { parseSelect, selectAll } from './parse-select.js';
 import { parseAliasedSource } from './parse-source.js';
-import { parseAlias, parseTable } from '../parse-names.js';
-import { parseOrder } from '../expressions/parse-window.js';
 
 export function parseQuery(cursor: Cursor): Query {
   return cursor.nested(() => {

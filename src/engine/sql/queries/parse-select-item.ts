@@ -2,8 +2,8 @@
 import type { SelectItem } from '../ast.js';
 import type { Cursor } from '../cursor.js';
 import { parseArguments } from '../expressions/operands.js';
-import { parseNames, startsAlias } from '../parse-names.js';
 import { seesSubquery } from '../expressions/parse-subquery.js';
+import { parseNames, startsAlias } from '../parse-names.js';
 
 export function parseSelectItem(cursor: Cursor): SelectItem {
   const value = cursor.expression();

@@ -2,10 +2,10 @@ import type { Position } from '../../../spark/sql/sql-error.js';
 import type { Hint, Select, SelectItem, Source } from '../ast.js';
 import type { Cursor } from '../cursor.js';
 import { parseArguments } from '../expressions/operands.js';
-import { parseGroupBy } from './parse-group-by.js';
-import { parseFrom } from './parse-source.js';
 import { parseWindow } from '../expressions/parse-window.js';
+import { parseGroupBy } from './parse-group-by.js';
 import { parseSelectItem } from './parse-select-item.js';
+import { parseFrom } from './parse-source.js';
 
 export function selectAll(position: Position, from?: Source): Select {
   const items: SelectItem[] = [{ value: { kind: 'star', path: [], position } }];

@@ -2,9 +2,9 @@
 import type { JoinType, Source, Syntax } from '../ast.js';
 import type { Cursor } from '../cursor.js';
 import { parseArguments } from '../expressions/operands.js';
+import { seesSubquery } from '../expressions/parse-subquery.js';
 import { parseAlias, parseNames, parseTable, startsAlias } from '../parse-names.js';
 import { parseSelectItem } from './parse-select-item.js';
-import { seesSubquery } from '../expressions/parse-subquery.js';
 
 const JOINS: readonly (readonly [JoinType, ...phrases: string[]])[] = [
   ['Inner', 'JOIN', 'INNER JOIN'],

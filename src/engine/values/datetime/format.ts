@@ -1,6 +1,6 @@
 /** Writes timestamps to a pattern. */
 import { unsupported } from '../../unsupported.js';
-import { timeZone } from './session-zone.js';
+import { magnitude } from '../decimal.js';
 import {
   type CivilDate,
   civilOf,
@@ -13,8 +13,8 @@ import {
   weekday,
 } from './calendar.js';
 import { DAY_NAMES, MONTH_NAMES, nameFor, parsePattern } from './pattern.js';
+import { timeZone } from './session-zone.js';
 import { padded } from './text.js';
-import { magnitude } from '../decimal.js';
 import type { Zone } from './zone.js';
 
 interface Moment extends CivilDate {

@@ -1,8 +1,8 @@
 /** Spark's two kinds of interval: a number of months, and a number of microseconds. */
 import { countsMonths, INTERVAL_FIELDS, type IntervalField, typeName, type TypeOf } from '../../data-type.js';
+import { magnitude } from '../decimal.js';
 import { DAY, HOUR, MINUTE, SECOND } from './calendar.js';
 import { fractionMicros, fractionText, padded } from './text.js';
-import { magnitude } from '../decimal.js';
 
 export type IntervalType = TypeOf<'interval'>;
 

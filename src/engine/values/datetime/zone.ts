@@ -1,8 +1,8 @@
 /** Time zones: converts between instants and local times, both in microseconds since 1970. */
-import type { DataType } from '../../data-type.js';
 import { SqlError } from '../../../spark/sql/sql-error.js';
-import { timeZone } from './session-zone.js';
+import type { DataType } from '../../data-type.js';
 import { DAY, dayOf, SECOND, startOf } from './calendar.js';
+import { timeZone } from './session-zone.js';
 
 export interface Zone {
   readonly toLocal: (instant: bigint) => bigint;

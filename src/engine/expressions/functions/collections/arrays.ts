@@ -1,3 +1,4 @@
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { compareValues } from '../../../columns/compare.js';
 import {
   arrayOf,
@@ -12,10 +13,9 @@ import {
   type Value,
   VOID,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { literal } from '../../expression.js';
 import { join } from '../../../values/code-points.js';
 import { keyOf } from '../../../values/value-key.js';
+import { literal } from '../../expression.js';
 import { extremeOf } from '../conditionals.js';
 import {
   type FunctionTable,

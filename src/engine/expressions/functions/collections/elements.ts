@@ -1,8 +1,7 @@
 /** One element of an array, a map or a struct. */
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { compareValues } from '../../../columns/compare.js';
 import { commonType, INT, sameType, typeName, type Value } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { takesArray } from './arrays.js';
 import {
   type FunctionTable,
   given,
@@ -12,6 +11,7 @@ import {
   shorthand,
   takes,
 } from '../definition.js';
+import { takesArray } from './arrays.js';
 import { type Entry, entryTypesOf } from './maps.js';
 import { memberOf } from './structs.js';
 

@@ -1,4 +1,5 @@
 /** The functions that take a lambda. In a signature, a lambda has the type of its body. */
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { compareValues } from '../../../columns/compare.js';
 import {
   arrayOf,
@@ -10,9 +11,8 @@ import {
   sameType,
   type Value,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { elementOf, takesArray, zip } from './arrays.js';
 import { type FunctionTable, overloaded, type Resolver, type ScalarFunction } from '../definition.js';
+import { elementOf, takesArray, zip } from './arrays.js';
 import { checkedMap, type Entry, entryTypesOf } from './maps.js';
 
 type Items = readonly Value[];

@@ -1,3 +1,4 @@
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import {
   arrayOf,
   commonType,
@@ -7,11 +8,9 @@ import {
   STRING,
   type Value,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { literal } from '../../expression.js';
 import { javaRegex } from '../../../values/java-regex.js';
 import { keyOf } from '../../../values/value-key.js';
-import { elementOf, takesArray } from './arrays.js';
+import { literal } from '../../expression.js';
 import {
   type FunctionTable,
   given,
@@ -22,6 +21,7 @@ import {
   takesAlike,
 } from '../definition.js';
 import { split } from '../text/regular-expressions.js';
+import { elementOf, takesArray } from './arrays.js';
 
 export type Entry = readonly [key: Value, value: Value];
 

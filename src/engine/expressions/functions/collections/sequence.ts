@@ -1,3 +1,4 @@
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import {
   arrayOf,
   countsMonths,
@@ -6,7 +7,6 @@ import {
   isIntegral,
   type Value,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { DAY } from '../../../values/datetime/calendar.js';
 import { shifter } from '../datetime/arithmetic.js';
 import { type Implementation, overloaded, type ScalarFunction, takesAlike } from '../definition.js';

@@ -1,5 +1,5 @@
-import { arrayOf, INT, type Member, structOf } from '../../../data-type.js';
 import { SqlError } from '../../../../spark/sql/sql-error.js';
+import { arrayOf, INT, type Member, structOf } from '../../../data-type.js';
 import { call, type Expression, lambdaOf, literal, newAttribute } from '../../expression.js';
 import type { FunctionTable } from '../definition.js';
 

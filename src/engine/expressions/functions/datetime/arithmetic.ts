@@ -1,4 +1,5 @@
 /** Arithmetic on dates, timestamps and intervals. */
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import {
   BIGINT,
   countsMonths,
@@ -13,13 +14,12 @@ import {
   isNumeric,
   TIMESTAMP,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { addMonths, DAY, dayOf, startOf, timeOfDay } from '../../../values/datetime/calendar.js';
-import { divideHalfUp, magnitude, powerOfTen } from '../../../values/decimal.js';
 import { fitsInterval, type IntervalType } from '../../../values/datetime/interval.js';
 import { type Zone, zoneOf } from '../../../values/datetime/zone.js';
-import { checkedBigint, checkedInt, divisor } from '../numbers/arithmetic.js';
+import { divideHalfUp, magnitude, powerOfTen } from '../../../values/decimal.js';
 import { type Implementation, type ScalarFunction, takesAlike } from '../definition.js';
+import { checkedBigint, checkedInt, divisor } from '../numbers/arithmetic.js';
 
 export const YEAR_TO_MONTH = intervalOver(['year', 'month']);
 export const DAY_TO_SECOND = intervalOver(['day', 'second']);

@@ -1,4 +1,5 @@
 /** Dates and timestamps to and from text, numbers and other zones. */
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import {
   BIGINT,
   type DataType,
@@ -12,10 +13,7 @@ import {
   TIMESTAMP,
   TIMESTAMP_NTZ,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { unsupported } from '../../../unsupported.js';
-import { timeZone } from '../../../values/datetime/session-zone.js';
-import { call, castTo, type Expression, literal } from '../../expression.js';
 import {
   DAY,
   HOUR,
@@ -28,11 +26,11 @@ import {
 import { currentInstant } from '../../../values/datetime/clock.js';
 import { compileFormat } from '../../../values/datetime/format.js';
 import { compileParser } from '../../../values/datetime/parse.js';
-import { divideFloor, powerOfTen } from '../../../values/decimal.js';
+import { timeZone } from '../../../values/datetime/session-zone.js';
 import { sessionZone, zoneNamed, zoneOf } from '../../../values/datetime/zone.js';
-import { checkedBigint } from '../numbers/arithmetic.js';
+import { divideFloor, powerOfTen } from '../../../values/decimal.js';
+import { call, castTo, type Expression, literal } from '../../expression.js';
 import { canCast } from '../cast.js';
-import { checkedInterval, DAY_TO_SECOND, YEAR_TO_MONTH } from './arithmetic.js';
 import {
   attempted,
   type FunctionTable,
@@ -43,7 +41,9 @@ import {
   shorthand,
   takes,
 } from '../definition.js';
+import { checkedBigint } from '../numbers/arithmetic.js';
 import { saturated } from '../numbers/rounding.js';
+import { checkedInterval, DAY_TO_SECOND, YEAR_TO_MONTH } from './arithmetic.js';
 
 const DEFAULT_PATTERN = literal('yyyy-MM-dd HH:mm:ss', STRING);
 const ZERO = literal(0, INT);

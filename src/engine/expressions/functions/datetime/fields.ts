@@ -1,4 +1,5 @@
 /** The parts of dates, timestamps and intervals. */
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import {
   type DataType,
   DATE,
@@ -11,8 +12,6 @@ import {
   TINYINT,
   type Value,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { call, type Expression, literal } from '../../expression.js';
 import {
   civilOf,
   dayOfYear,
@@ -22,9 +21,10 @@ import {
   timeOfDay,
   weekday,
 } from '../../../values/datetime/calendar.js';
-import { DAY_NAMES, MONTH_NAMES } from '../../../values/datetime/pattern.js';
 import { FIELD_SIZES, fieldsOf, type IntervalType } from '../../../values/datetime/interval.js';
+import { DAY_NAMES, MONTH_NAMES } from '../../../values/datetime/pattern.js';
 import { zoneOf } from '../../../values/datetime/zone.js';
+import { call, type Expression, literal } from '../../expression.js';
 import {
   type Apply,
   type FunctionTable,

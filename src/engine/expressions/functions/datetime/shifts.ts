@@ -1,7 +1,6 @@
 /** Functions that add calendar units to a date or timestamp, or count the units between two. */
-import { BIGINT, BOOLEAN, DATE, DOUBLE, INT, isIntegral, STRING, TIMESTAMP } from '../../../data-type.js';
 import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { literal } from '../../expression.js';
+import { BIGINT, BOOLEAN, DATE, DOUBLE, INT, isIntegral, STRING, TIMESTAMP } from '../../../data-type.js';
 import {
   addMonths,
   civilOf,
@@ -19,10 +18,11 @@ import {
 } from '../../../values/datetime/calendar.js';
 import { DAY_NAMES } from '../../../values/datetime/pattern.js';
 import { sessionZone, UTC, type Zone, zoneOf } from '../../../values/datetime/zone.js';
+import { literal } from '../../expression.js';
+import { type FunctionTable, partial, plain, type ScalarFunction, takes } from '../definition.js';
 import { checkedInt } from '../numbers/arithmetic.js';
 import { plusMicros, plusMonths } from './arithmetic.js';
 import { timestampFor } from './fields.js';
-import { type FunctionTable, partial, plain, type ScalarFunction, takes } from '../definition.js';
 
 const MONTHS_IN = new Map(Object.entries({ YEAR: 12, QUARTER: 3, MONTH: 1 }));
 const MICROS_IN = new Map(

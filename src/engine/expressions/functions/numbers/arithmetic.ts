@@ -1,4 +1,5 @@
 /** Arithmetic on integers and floating-point numbers under ANSI mode: overflow and division by zero fail. */
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import {
   BIGINT,
   commonType,
@@ -8,7 +9,6 @@ import {
   isIntegral,
   isNumeric,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
 import type { Implementation, Resolver, ScalarFunction } from '../definition.js';
 
 function overflow({ kind }: Pick<DataType, 'kind'>): never {

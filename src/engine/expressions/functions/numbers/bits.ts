@@ -1,3 +1,4 @@
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import {
   BIGINT,
   type DataType,
@@ -7,7 +8,6 @@ import {
   STRING,
   TINYINT,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
 import {
   type FunctionTable,
   given,

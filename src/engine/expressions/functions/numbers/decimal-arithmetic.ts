@@ -1,6 +1,5 @@
 /** Arithmetic on decimals. It is exact, and then rounds half up to the scale of Spark's result type. */
 import { asDecimal, BIGINT, type DataType, isIntegral, type TypeOf } from '../../../data-type.js';
-import type { Call, Expression } from '../../expression.js';
 import {
   adjustedDecimal,
   checkedDecimal,
@@ -10,8 +9,9 @@ import {
   rescale,
   typeOfScaled,
 } from '../../../values/decimal.js';
-import { checkedBigint, divisor, positiveRemainder } from './arithmetic.js';
+import type { Call, Expression } from '../../expression.js';
 import type { Resolver, ScalarFunction } from '../definition.js';
+import { checkedBigint, divisor, positiveRemainder } from './arithmetic.js';
 
 type Decimal = TypeOf<'decimal'>;
 type Operation = (a: bigint, b: bigint) => bigint;

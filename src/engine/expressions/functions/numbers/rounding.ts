@@ -1,3 +1,4 @@
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import {
   asDecimal,
   BIGINT,
@@ -12,8 +13,6 @@ import {
   MAX_PRECISION,
   typeName,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { type Call, type Expression, literal } from '../../expression.js';
 import {
   checkedDecimal,
   divideCeiling,
@@ -25,7 +24,7 @@ import {
   rescale,
   scaledToDouble,
 } from '../../../values/decimal.js';
-import { narrowing } from './arithmetic.js';
+import { type Call, type Expression, literal } from '../../expression.js';
 import {
   type FunctionTable,
   given,
@@ -36,6 +35,7 @@ import {
   type ScalarFunction,
   takes,
 } from '../definition.js';
+import { narrowing } from './arithmetic.js';
 
 /** Rounding to more places than this, on either side of the point, gives the value itself or zero. */
 const MAX_PLACES = 400;

@@ -1,8 +1,8 @@
 /** Conversions between strings and bytes, and hashes of bytes. */
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { BIGINT, BINARY, INT, STRING } from '../../../data-type.js';
 import { SqlError } from '../../../../spark/sql/sql-error.js';
+import { BIGINT, BINARY, INT, STRING } from '../../../data-type.js';
 import { unsupported } from '../../../unsupported.js';
 import type { Expression } from '../../expression.js';
 import {

@@ -1,4 +1,5 @@
 /** Numbers and other values written to a format, as Java writes them. */
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import {
   type DataType,
   DOUBLE,
@@ -12,7 +13,6 @@ import {
   type Value,
   estimatedWidth,
 } from '../../../data-type.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { unsupported } from '../../../unsupported.js';
 import { checkLength } from '../../../values/code-points.js';
 import {

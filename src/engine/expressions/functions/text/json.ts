@@ -11,9 +11,9 @@ import {
 } from '../../../data-type.js';
 import { unsupported } from '../../../unsupported.js';
 import { compileFormat } from '../../../values/datetime/format.js';
+import { zoneOf } from '../../../values/datetime/zone.js';
 import { isJsonNull, type Json, jsonString, jsonText, parseJson } from '../../../values/json.js';
 import { toText } from '../../../values/to-text.js';
-import { zoneOf } from '../../../values/datetime/zone.js';
 import { type FunctionTable, given, partial, prepared, takes } from '../definition.js';
 
 type Step = string | number | typeof EVERY;

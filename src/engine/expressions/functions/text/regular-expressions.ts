@@ -1,8 +1,8 @@
-import { arrayOf, BOOLEAN, type DataType, INT, STRING, type Value } from '../../../data-type.js';
 import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { literal } from '../../expression.js';
+import { arrayOf, BOOLEAN, type DataType, INT, STRING, type Value } from '../../../data-type.js';
 import { lengthOf, substring } from '../../../values/code-points.js';
 import { javaRegex } from '../../../values/java-regex.js';
+import { literal } from '../../expression.js';
 import { type FunctionTable, prepared, type ScalarFunction, takes } from '../definition.js';
 
 const ONE = literal(1, INT);

@@ -1,9 +1,9 @@
 /** Functions that look for one string in another. */
-import { BOOLEAN, INT, STRING } from '../../../data-type.js';
 import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { literal } from '../../expression.js';
+import { BOOLEAN, INT, STRING } from '../../../data-type.js';
 import { charactersOf, join, lengthOf, substring } from '../../../values/code-points.js';
 import { likeMatcher, parseLike } from '../../../values/like-pattern.js';
+import { literal } from '../../expression.js';
 import {
   type FunctionTable,
   plain,

@@ -1,8 +1,8 @@
 /** Functions that measure, cut, pad and join strings. */
-import { arrayOf, BIGINT, BINARY, type DataType, INT, STRING, type Value } from '../../../data-type.js';
 import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { literal } from '../../expression.js';
+import { arrayOf, BIGINT, BINARY, type DataType, INT, STRING, type Value } from '../../../data-type.js';
 import { checkLength, join, lengthOf, substring } from '../../../values/code-points.js';
+import { literal } from '../../expression.js';
 import {
   type FunctionTable,
   given,

@@ -7,8 +7,8 @@ import { fileError } from '../../open-file.js';
 import type { Options } from '../../table.js';
 import { mergeInferred } from '../../text/infer-type.js';
 import { excerpt } from '../../text/lines.js';
-import { isIdentifier, mayBeCode, mayBeList } from './look-alikes.js';
 import { currencyOf } from '../shown-numbers.js';
+import { isIdentifier, mayBeCode, mayBeList } from './look-alikes.js';
 import { type Family, lacksCentury, type Spelling } from './spellings.js';
 
 export interface Cell {

@@ -1,6 +1,6 @@
 /** Finds the dialect and the columns of a table of CSV files. */
-import type { Member } from '../../../data-type.js';
 import { SqlError } from '../../../../spark/sql/sql-error.js';
+import type { Member } from '../../../data-type.js';
 import { unsupported } from '../../../unsupported.js';
 import type { Description } from '../../format.js';
 import { inspect } from '../../open-file.js';
@@ -9,9 +9,9 @@ import type { Options } from '../../table.js';
 import { excerpt, TextLines } from '../../text/lines.js';
 import { detectOptions, extentOf, isJobOutput, isRowOfData } from '../detect.js';
 import { DETECTED, type Dialect, dialectOf } from '../dialect.js';
-import { hasOpenQuote, isSpacedOut, usesBackslash } from './quoting-style.js';
-import { inferColumns } from './infer.js';
 import { type CsvRecord, recordsOf } from '../records.js';
+import { inferColumns } from './infer.js';
+import { hasOpenQuote, isSpacedOut, usesBackslash } from './quoting-style.js';
 
 const HEAD_RECORDS = 200;
 

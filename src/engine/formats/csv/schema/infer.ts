@@ -9,12 +9,12 @@ import { TextLines } from '../../text/lines.js';
 import { patternOf } from '../../text/values.js';
 import { cellTyper } from '../cell-values.js';
 import { cellReader, rowsOf } from '../cells.js';
-import { ColumnSpelling } from './column-spelling.js';
 import { isJobOutput } from '../detect.js';
 import { dialectOf } from '../dialect.js';
 import type { CsvRecord } from '../records.js';
-import { spellingFamilies, withGivenFirst } from './spellings.js';
 import { isLabelledTotal, TotalsSearch } from '../total-rows.js';
+import { ColumnSpelling } from './column-spelling.js';
+import { spellingFamilies, withGivenFirst } from './spellings.js';
 
 interface Column {
   readonly name: string;

@@ -3,9 +3,9 @@ import { allValid, type Column, setNull } from '../../../columns/column.js';
 import { concatenate } from '../../../columns/gather.js';
 import { columnOf, type Part } from '../../../columns/picked.js';
 import { batchLength, slice } from '../../../columns/slice.js';
+import type { Leaf, Levels, Shape } from '../schema.js';
 import { spread } from './page-values.js';
 import type { Page } from './pages.js';
-import type { Leaf, Levels, Shape } from '../schema.js';
 
 /** Returns one column of a row group in order. */
 export interface ColumnCursor {

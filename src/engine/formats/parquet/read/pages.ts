@@ -4,10 +4,10 @@ import * as thrift from 'hyparquet/src/thrift.js';
 import type { Column } from '../../../columns/column.js';
 import type { ReusedBuffer } from '../../../columns/reused-buffer.js';
 import type { OpenFile } from '../../open-file.js';
+import type { Leaf } from '../schema.js';
 import { decompress } from './decompress.js';
 import { codedValues, type PageValues, storedValues } from './page-values.js';
 import { HybridReader } from './rle-hybrid.js';
-import type { Leaf } from '../schema.js';
 import { decodeValues } from './values.js';
 
 /** Thrift numbers its fields. These are the ones of parquet.thrift's PageHeader that a reader needs. */

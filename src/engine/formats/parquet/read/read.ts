@@ -5,10 +5,10 @@ import { ReusedBuffer } from '../../../columns/reused-buffer.js';
 import { constantColumn, indexOfName } from '../../conform.js';
 import type { ReadRequest } from '../../format.js';
 import type { OpenFile } from '../../open-file.js';
-import { type ColumnCursor, cursorOver } from './assemble.js';
 import { readFooter } from '../footer.js';
-import { metadataOf, readPages, startOf } from './pages.js';
 import type { Shape } from '../schema.js';
+import { type ColumnCursor, cursorOver } from './assemble.js';
+import { metadataOf, readPages, startOf } from './pages.js';
 import { mayMatch } from './skip-row-groups.js';
 
 export function* readParquet(file: OpenFile, request: ReadRequest): Generator<Batch> {

@@ -3,8 +3,8 @@ import type { RowGroup } from 'hyparquet';
 import { type DataType, isIntegral, sameType, type Value } from '../../../data-type.js';
 import type { Expression } from '../../../expressions/expression.js';
 import { isModern } from '../hybrid-calendar.js';
-import { metadataOf } from './pages.js';
 import type { Leaf, Shape } from '../schema.js';
+import { metadataOf } from './pages.js';
 
 const MIRRORED: Readonly<Record<string, string>> = { '=': '=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' };
 

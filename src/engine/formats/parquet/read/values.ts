@@ -6,9 +6,9 @@ import { type Column, wordsOf } from '../../../columns/column.js';
 import { decimalColumn } from '../../../columns/decimal-words.js';
 import { BINARY } from '../../../data-type.js';
 import { microsOfNanos } from '../footer.js';
-import { HybridReader } from './rle-hybrid.js';
 import { rebased } from '../hybrid-calendar.js';
 import { annotationOf, type Leaf } from '../schema.js';
+import { HybridReader } from './rle-hybrid.js';
 
 const WIDTHS: Partial<Record<string, number>> = { INT32: 4, FLOAT: 4, INT64: 8, DOUBLE: 8, INT96: 12 };
 const JULIAN_DAY_OF_EPOCH = 2_440_588;

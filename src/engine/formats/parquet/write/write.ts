@@ -3,12 +3,12 @@ import { toIpc, toRecordBatch } from '../../../columns/arrow.js';
 import { batchOf } from '../../../columns/builder.js';
 import { type Batch, type Column, isValid } from '../../../columns/column.js';
 import { hashRows } from '../../../columns/murmur3.js';
+import { bytesOf } from '../../../columns/slice.js';
 import type { DataType, Member } from '../../../data-type.js';
+import { library } from '../../../lazy-library.js';
 import { unsupported } from '../../../unsupported.js';
 import type { Emit, Encoder, FileWriter } from '../../format.js';
-import { library } from '../../../lazy-library.js';
 import { choiceOf } from '../../options.js';
-import { bytesOf } from '../../../columns/slice.js';
 import type { Options } from '../../table.js';
 import { Splice } from './splice.js';
 

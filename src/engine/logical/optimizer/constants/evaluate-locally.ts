@@ -1,4 +1,5 @@
 /** Spark's ConvertToLocalRelation: what is computed from rows written in the query needs no task. */
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { batchOf } from '../../../columns/builder.js';
 import { valueAt } from '../../../columns/column.js';
 import type { Value } from '../../../data-type.js';
@@ -11,7 +12,6 @@ import {
 } from '../../../expressions/expression.js';
 import { isPure } from '../../../expressions/functions/catalog.js';
 import { evaluateAll } from '../../../expressions/kernel/kernel.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { type Logical, type LogicalPlan, transformUp } from '../../plan.js';
 
 export function evaluateLocally(root: LogicalPlan): LogicalPlan {

@@ -1,10 +1,10 @@
+import { SqlError } from '../../../../spark/sql/sql-error.js';
 import { isNested } from '../../../data-type.js';
 import { isConstant } from '../../../expressions/constant.js';
 import { type Expression, literal } from '../../../expressions/expression.js';
 import { evaluateConstant } from '../../../expressions/kernel/kernel.js';
-import { SqlError } from '../../../../spark/sql/sql-error.js';
-import { type LogicalPlan, transformUp } from '../../plan.js';
 import { mapExpressions } from '../../plan-expressions.js';
+import { type LogicalPlan, transformUp } from '../../plan.js';
 import { simplify } from './simplify.js';
 
 /** Longer strings are cheaper to compute in each task than to carry in every plan and event. */

@@ -3,9 +3,9 @@ import { isDatetime } from '../../../data-type.js';
 import { isConstant } from '../../../expressions/constant.js';
 import { type Expression, literal, rewrite } from '../../../expressions/expression.js';
 import { datetimeNamed } from '../../../values/datetime/clock.js';
-import { fold } from './fold-constants.js';
-import { type LogicalPlan, transformUp } from '../../plan.js';
 import { mapExpressions } from '../../plan-expressions.js';
+import { type LogicalPlan, transformUp } from '../../plan.js';
+import { fold } from './fold-constants.js';
 
 /** It runs before any rule that puts a column's constant in the place of the column. */
 export function readDatetimeWords(root: LogicalPlan): LogicalPlan {

@@ -16,9 +16,9 @@ import {
 } from '../../../expressions/expression.js';
 import { isPure } from '../../../expressions/functions/catalog.js';
 import { isInnerJoin, isPadded } from '../../join-type.js';
-import { nullRejected } from './narrow-outer-join.js';
-import { type LogicalPlan, outputOf } from '../../plan.js';
 import type { Translate } from '../../plan-expressions.js';
+import { type LogicalPlan, outputOf } from '../../plan.js';
+import { nullRejected } from './narrow-outer-join.js';
 
 /**
  * Dropping constraints only makes a plan slower, and without a limit a long chain of joins could make the list huge.

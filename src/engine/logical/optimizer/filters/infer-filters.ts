@@ -8,9 +8,9 @@ import {
   references,
 } from '../../../expressions/expression.js';
 import { isDeterministic } from '../../../expressions/functions/catalog.js';
-import { constraintsOf, implications } from './constraints.js';
 import { isExistenceJoin } from '../../join-type.js';
 import { filter, type Logical, type LogicalPlan, mapInputs, outputOf } from '../../plan.js';
+import { constraintsOf, implications } from './constraints.js';
 import { pushFilters } from './push-filters.js';
 
 export function inferFilters(plan: LogicalPlan): LogicalPlan {

@@ -9,9 +9,9 @@ import {
 } from '../../../expressions/expression.js';
 import { propagatesNull } from '../../../expressions/functions/catalog.js';
 import type { JoinType } from '../../../sql/ast.js';
-import { evaluateRows } from '../constants/evaluate-locally.js';
 import { isPadded } from '../../join-type.js';
 import { type Logical, outputOf } from '../../plan.js';
+import { evaluateRows } from '../constants/evaluate-locally.js';
 
 export function narrowOuterJoin(join: Logical<'join'>, above: readonly Expression[]): JoinType {
   if (!['LeftOuter', 'RightOuter', 'FullOuter'].includes(join.type)) return join.type;

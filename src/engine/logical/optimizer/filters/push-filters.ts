@@ -15,12 +15,12 @@ import {
   withoutDuplicates,
 } from '../../../expressions/expression.js';
 import { isDeterministic, isPure } from '../../../expressions/functions/catalog.js';
+import { isInnerJoin, isPadded } from '../../join-type.js';
+import { expressionsOf } from '../../plan-expressions.js';
+import { filter, type Logical, type LogicalPlan, mapInputs, outputOf } from '../../plan.js';
 import { MAX_INLINED_SIZE } from '../operators/collapse-projects.js';
 import { demandsOn } from './factor-disjunctions.js';
-import { isInnerJoin, isPadded } from '../../join-type.js';
 import { narrowOuterJoin } from './narrow-outer-join.js';
-import { filter, type Logical, type LogicalPlan, mapInputs, outputOf } from '../../plan.js';
-import { expressionsOf } from '../../plan-expressions.js';
 
 /** Returns a plan for the rows of `plan` that meet `conditions`, which are deterministic. */
 export function pushFilters(plan: LogicalPlan, conditions: readonly Expression[] = []): LogicalPlan {

@@ -14,8 +14,8 @@ import {
   withoutDuplicates,
 } from '../../../expressions/expression.js';
 import { isDeterministic } from '../../../expressions/functions/catalog.js';
-import { equalColumns } from './constraints.js';
 import { isExistenceJoin, isPadded } from '../../join-type.js';
+import { expressionsOf } from '../../plan-expressions.js';
 import {
   countNodes,
   mapInputs,
@@ -25,7 +25,7 @@ import {
   project,
   transformUp,
 } from '../../plan.js';
-import { expressionsOf } from '../../plan-expressions.js';
+import { equalColumns } from './constraints.js';
 import { inlined } from './push-filters.js';
 
 type Join = Logical<'join'> & { readonly condition: Expression };

@@ -1,7 +1,7 @@
 /** Spark's CollapseWindow: windows with one specification share their sort, even across a subquery. */
 import { equivalent, identityOf, passThrough, readsOnly } from '../../../expressions/expression.js';
-import { type LogicalPlan, outputOf, project, transformUp } from '../../plan.js';
 import { expressionsOf, type Windowing } from '../../plan-expressions.js';
+import { type LogicalPlan, outputOf, project, transformUp } from '../../plan.js';
 
 export function collapseWindows(root: LogicalPlan): LogicalPlan {
   return transformUp(root, (upper) => {

@@ -7,8 +7,8 @@ import {
   references,
   valuesOf,
 } from '../../../expressions/expression.js';
-import { type LogicalPlan, outputOf, project } from '../../plan.js';
 import { expressionsOf } from '../../plan-expressions.js';
+import { type LogicalPlan, outputOf, project } from '../../plan.js';
 
 /** Returns a plan that outputs just the `needed` among its columns, in their order. */
 export function pruneColumns(plan: LogicalPlan, needed: readonly Attribute[]): LogicalPlan {

@@ -3,8 +3,8 @@ import { isFloating } from '../../../data-type.js';
 import { type AggregateCall, aggregatesIn, valuesOf } from '../../../expressions/expression.js';
 import { isDeterministic } from '../../../expressions/functions/catalog.js';
 import { maxRows } from '../../max-rows.js';
-import { type LogicalPlan, mapInputs, transformUp } from '../../plan.js';
 import { expressionsOf } from '../../plan-expressions.js';
+import { type LogicalPlan, mapInputs, transformUp } from '../../plan.js';
 
 export function removeSorts(root: LogicalPlan): LogicalPlan {
   return transformUp(root, (plan) => {

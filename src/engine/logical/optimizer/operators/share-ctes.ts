@@ -5,8 +5,8 @@
  * equal and only one runs.
  */
 import { isDeterministic } from '../../../expressions/functions/catalog.js';
-import { type CteUses, inputsOf, type LogicalPlan, transformUp } from '../../plan.js';
 import { expressionsOf } from '../../plan-expressions.js';
+import { type CteUses, inputsOf, type LogicalPlan, transformUp } from '../../plan.js';
 
 const hasRandom = (plan: LogicalPlan): boolean =>
   !expressionsOf(plan).every(isDeterministic) || inputsOf(plan).some(hasRandom);
