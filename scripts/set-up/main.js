@@ -24,10 +24,13 @@ async function installDependencies() {
 
 async function installPrograms() {
   const isRequired = process.env.CI === 'true';
+  const problems = new Set();
   // One at a time, since each may need those before it.
   for (const name of Object.keys(PROGRAMS)) {
     const { problem } = await testPrograms.install(name, console.error);
-    if (problem === undefined) continue;
+    if (problem !== undefined) problems.add(problem);
+  }
+  for (const problem of problems) {
     console.error(`${isRequired ? 'CI must run every test.' : 'Some tests will be skipped.'} ${problem}`);
     if (isRequired) process.exitCode = 1;
   }

@@ -199,6 +199,7 @@ test.each(
     ['INSERT INTO t', "SELECT * FROM IDENTIFIER('default.t')"],
     ['INSERT INTO t', 'SELECT * FROM IDENTIFIER(name)'],
     ['INSERT INTO shop.t', 'SELECT * FROM ${db}.t'],
+    ['INSERT INTO shop_prod.t', 'SELECT * FROM u, ${catalog}.shop_${env}.`T`'],
     ['INSERT INTO shop.t', 'SELECT * FROM spark_catalog.shop.t'],
     ['USE shop; INSERT INTO shop.t', 'SELECT * FROM t'],
     ['USE shop; INSERT INTO t', 'SELECT * FROM shop.t'],

@@ -95,23 +95,18 @@ function mayName(
   table: readonly string[],
   inAnyDatabase: boolean,
 ): boolean {
-  const { tokens, words } = statement;
-  const { name, bare, end } = nameAt(statement, at);
+  const { text, tokens, words } = statement;
+  const { name, bare } = nameAt(statement, at);
   const isLiteral = words[at] === 'IDENTIFIER' && tokens[at + 2]?.kind === 'string' && words[at + 3] === ')';
   if (words[at] === 'IDENTIFIER' && words[at + 1] === '(' && !isLiteral) return true;
-  // In `${db}.sales`, only the part after the variable is known.
-  if (words[end - 1] === '$')
-    return (
-      words[end + 3] === '.' &&
-      nameAt(statement, end + 4)
-        .name.split('.')
-        .at(-1) === table.at(-1)
-    );
-  if (bare !== undefined && isCte(statement, at)) return false;
+  // In `shop_${env}.sales`, only the part after the last dot can be compared.
+  const typed = /^[^\s,()]*/.exec(text.slice((tokens[at]?.start ?? Infinity) - tokens[0].start))?.[0] ?? '';
+  if (typed.includes('${')) return typed.toLowerCase().replaceAll('`', '').split('.').at(-1) === table.at(-1);
 
   const parts = (isLiteral ? (tokens[at + 2]?.text.toLowerCase() ?? '') : name).split('.');
   const [database, wanted] = [parts.at(-2), table.at(-2)];
-  if (parts.at(-1) !== table.at(-1)) return false;
+  if (parts.at(-1) !== table.at(-1) || (bare !== undefined && !isLiteral && isCte(statement, at)))
+    return false;
   if (inAnyDatabase && (database === undefined || wanted === undefined)) return true;
   return (database ?? 'default') === (wanted ?? 'default');
 }
