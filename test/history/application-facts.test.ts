@@ -3,29 +3,24 @@ import { GIB } from '../../src/base/byte-size.js';
 import { readApplicationFacts } from '../../src/history/facts/application.js';
 import { readRunList } from '../../src/views/runs/list.js';
 import { locateRun } from '../../src/views/runs/locate.js';
+import { noteArrival } from '../../src/history/stream/arrivals.js';
 import { Store } from '../../src/history/store.js';
 import { Pipeline } from '../../src/app/pipeline.js';
 import { terminalChannel } from '../../src/app/channels.js';
 import { batchesOf } from '../../src/listener/envelope.js';
 import { userFrameOf } from '../../src/spark/events/call-sites.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
+import { wholeFactsOf } from '../support/application-facts.js';
 import { editing } from '../support/changes.js';
 import { analyzeEvents, envelopesOf, eventsOf, newPipeline } from '../support/corpus.js';
 import * as log from '../support/made-up-log.js';
+import { pruneLater } from '../support/pruning.js';
 import { SERIES } from '../support/series.js';
 import { copyOfFixture } from '../support/stored-histories.js';
 
 const { START, clusterLog } = log;
 
-function factsOf(events, pipeline = newPipeline()) {
-  return readApplicationFacts(locateRun(pipeline.store, analyzeEvents(events, pipeline).runId));
-}
-
-/** The facts with every list and every task read. */
-const whole = (facts) => ({
-  ...facts,
-  stageAttempts: facts.stageAttempts.map((stage) => ({ ...stage, tasks: stage.tasks && [...stage.tasks] })),
-});
+const factsOf = (events, pipeline = newPipeline()) => wholeFactsOf(pipeline.store, analyzeEvents(events, pipeline).runId);
 
 const everythingIn = (store) =>
   JSON.stringify(
@@ -36,7 +31,7 @@ const everythingIn = (store) =>
 
 describe('a run on a cluster', () => {
   const pipeline = newPipeline();
-  const facts = whole(factsOf(clusterLog(), pipeline));
+  const facts = factsOf(clusterLog(), pipeline);
   const [map, reduce] = facts.stageAttempts;
   const SITE = {
     callSite: 'count at Billing.scala:42',
@@ -182,7 +177,7 @@ describe('a run on a cluster', () => {
     for (const batches of deliveries) {
       const again = newPipeline();
       for (const batch of batches) again.ingest(batchesOf(batch, false));
-      expect(whole(readApplicationFacts(locateRun(again.store, facts.runId)))).toEqual(facts);
+      expect(wholeFactsOf(again.store, facts.runId)).toEqual(facts);
     }
   });
 });
@@ -272,6 +267,37 @@ test('facts that nobody asks for are not read, and tasks are read a page at a ti
   expect(Math.max(...onRead.mock.calls.flat())).toBeLessThan(TASKS / 2);
 });
 
+describe('retention', () => {
+  test('makes tasks absent, and leaves the rest of the facts', async () => {
+    const pipeline = newPipeline();
+    const facts = factsOf(clusterLog(), pipeline);
+    await pruneLater(pipeline.store, 15);
+    const stageAttempts = facts.stageAttempts.map((stage) => ({ ...stage, tasks: undefined }));
+    expect(wholeFactsOf(pipeline.store, facts.runId)).toEqual({ ...facts, stageAttempts });
+    expect(factsOf(clusterLog(), pipeline)).toEqual({ ...facts, stageAttempts });
+  });
+
+  test('removes the old batches of an endless stream with their queries, and says up to when', async () => {
+    const batches = Array.from({ length: 150 }, (_, id) => [
+      log.queryStart(id, 1000 * id),
+      log.jobStart(id, 1000 * id, [log.stageInfo(id)], { 'spark.sql.execution.id': `${id}` }),
+      log.jobEnd(id, 1000 * id + 500),
+      log.queryEnd(id, 1000 * id + 500),
+      log.streamProgress(id, 1000 * id),
+    ]);
+    const pipeline = newPipeline();
+    const { store } = pipeline;
+    const { runId } = factsOf([...log.applicationStart('4.1.2'), ...batches.flat()], pipeline);
+    noteArrival(locateRun(store, runId), { topic: 'events', partition: 0, sequenceNumbers: [], backfill: false });
+    await pruneLater(store, 0, 0);
+
+    const { prunedUntil, queries, streams } = wholeFactsOf(store, runId);
+    expect(prunedUntil).toBe(START + 49_500);
+    expect(streams[0].batches.map(({ id }) => id)).toEqual(queries.map(({ id }) => id));
+    expect(store.all('SELECT 1 FROM sw_stage_jobs')).toHaveLength(100);
+  });
+});
+
 describe('a run in a history of format 8', () => {
   const open = () =>
     new Pipeline(
@@ -282,7 +308,7 @@ describe('a run in a history of format 8', () => {
   test('has what that format recorded, and the rest is absent', () => {
     const { store } = open();
     for (const { runId } of readRunList(store, 100)) {
-      const facts = whole(readApplicationFacts(locateRun(store, runId)));
+      const facts = wholeFactsOf(store, runId);
       expect(facts.streams).toBeUndefined();
       expect(facts.executors).toEqual([
         { id: 'driver', cores: expect.any(Number), addedAt: expect.any(Number) },
@@ -304,7 +330,7 @@ describe('a run in a history of format 8', () => {
     const pipeline = open();
     const runs = () => [...readRunList(pipeline.store, 100)].length;
     const before = runs();
-    expect(whole(factsOf(SERIES[0], pipeline))).toEqual(whole(factsOf(SERIES[0])));
+    expect(factsOf(SERIES[0], pipeline)).toEqual(factsOf(SERIES[0]));
     expect(runs()).toBe(before);
     pipeline.store.close();
   });

@@ -1,5 +1,7 @@
 /** Histories that earlier code wrote. However the format changes, they must open with nothing lost. */
-import { readdirSync, readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { terminalChannel } from '../../src/app/channels.js';
 import { readRunComparison } from '../../src/views/runs/comparison.js';
@@ -19,7 +21,7 @@ import { renderComparison } from '../../src/report/terminal/run-diff.js';
 import { newCli } from '../support/cli.js';
 import { analyzeEvents, eventsOf, logPath } from '../support/corpus.js';
 import { SERIES } from '../support/series.js';
-import { copyOfFixture, FIXTURE_FOLDER } from '../support/stored-histories.js';
+import { copyOfFixture, FIXTURE_FOLDER, releasedHistory } from '../support/stored-histories.js';
 import Database from 'better-sqlite3';
 
 const FIXTURES = readdirSync(FIXTURE_FOLDER).filter((name) => name.endsWith('.db.zstd'));
@@ -34,26 +36,62 @@ function open(path: string) {
 
 const rowsOf = (database, sql: string) => database.prepare(sql).raw().all().map(JSON.stringify).sort();
 
+/** For each view, a query for the columns that it has now, and its rows. */
+function viewsOf(path: string) {
+  const database = new Database(path);
+  const views = database
+    .prepare(
+      `SELECT 'SELECT ' || group_concat('"' || c.name || '"') || ' FROM ' || v.name
+       FROM sqlite_schema v, pragma_table_info(v.name) c WHERE v.type = 'view' GROUP BY v.name`,
+    )
+    .pluck()
+    .all()
+    .map((sql) => ({ sql, rows: rowsOf(database, sql) }));
+  database.close();
+  return views;
+}
+
+function expectIntact(database, views) {
+  expect(database.pragma('integrity_check', { simple: true })).toBe('ok');
+  for (const { sql, rows } of views) {
+    expect(rows, sql).not.toEqual([]);
+    expect(rowsOf(database, sql), sql).toEqual(rows);
+  }
+}
+
+describe.each([
+  ['a history in use', () => releasedHistory(Date.now()), '-wal'],
+  ['a backup', () => copyOfFixture('format-8.db.zstd'), '-journal'],
+])('%s of format 8 whose upgrade is killed', (_, make, journal) => {
+  const PENDING = readdirSync(new URL('../../migrations', import.meta.url)).length - 8;
+
+  function killedAfter(scripts: number) {
+    const path = make();
+    const views = viewsOf(path);
+    const program = fileURLToPath(new URL('killed-upgrade.js', import.meta.url));
+    expect(spawnSync(process.execPath, [program, path, `${scripts}`]).signal).toBe('SIGKILL');
+    expect(statSync(path + journal).size).toBeGreaterThan(0);
+    return { path, views };
+  }
+
+  test.each([1, 3, PENDING])('after %i migrations is as it was, and upgrades whole the next time', (scripts) => {
+    const { path, views } = killedAfter(scripts);
+    expect(viewsOf(path)).toEqual(views);
+    expect(Store.readingAsIs(path, ({ database }) => database.pragma('user_version', { simple: true }))).toBe(8);
+    expectIntact(open(path).store.database, views);
+  });
+
+  test('can be opened next by a command that only reads', () => {
+    const { path, views } = killedAfter(PENDING);
+    Store.reading(path, ({ database }) => expectIntact(database, views));
+  });
+});
+
 describe.each(FIXTURES)('%s', (fixture) => {
   test('shows in every view all that it showed before', () => {
     const path = copyOfFixture(fixture);
-    const old = new Database(path);
-    const views = old
-      .prepare(
-        `SELECT 'SELECT ' || group_concat('"' || c.name || '"') || ' FROM ' || v.name
-         FROM sqlite_schema v, pragma_table_info(v.name) c WHERE v.type = 'view' GROUP BY v.name`,
-      )
-      .pluck()
-      .all()
-      .map((sql) => ({ sql, rows: rowsOf(old, sql) }));
-    old.close();
-
-    const { database } = open(path).store;
-    expect(database.pragma('integrity_check', { simple: true })).toBe('ok');
-    for (const { sql, rows } of views) {
-      expect(rows, sql).not.toEqual([]);
-      expect(rowsOf(database, sql), sql).toEqual(rows);
-    }
+    const views = viewsOf(path);
+    expectIntact(open(path).store.database, views);
   });
 
   test('ends up with the schema of a new history, so no applied migration has been edited', () => {

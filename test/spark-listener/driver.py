@@ -20,6 +20,14 @@ def sql(statement):
     return spark.sql(statement).collect()
 
 
+def stream(checkpoint):
+    """Runs one batch of a stateful stream."""
+    spark.conf.set("spark.sql.shuffle.partitions", 1)
+    counts = spark.readStream.format("rate-micro-batch").option("rowsPerBatch", 50).load().groupBy("value").count()
+    writer = counts.writeStream.format("noop").outputMode("update").option("checkpointLocation", checkpoint)
+    writer.trigger(once=True).start().awaitTermination()
+
+
 def stop(_):
     spark.stop()
 
@@ -27,5 +35,5 @@ def stop(_):
 channel = socket.create_connection(("127.0.0.1", int(sys.argv[1]))).makefile("rw", encoding="utf-8")
 for line in channel:
     action, argument = json.loads(line)
-    answer = {"start": start, "sql": sql, "stop": stop}[action](argument)
+    answer = {"start": start, "sql": sql, "stream": stream, "stop": stop}[action](argument)
     print(json.dumps(answer), file=channel, flush=True)

@@ -6,7 +6,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { LOOPBACK } from '../../scripts/kafka/ports.js';
+import { Store } from '../../src/history/store.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
+import { wholeFactsOf } from '../support/application-facts.js';
 import { CANARY, canaryJob, INNOCENT } from '../support/canary-job.js';
 import { newCli } from '../support/cli.js';
 import { corpusPath } from '../support/corpus.js';
@@ -72,6 +74,7 @@ describeWithKafka('the listener', (kafka) => {
       await eventually(() =>
         expect(slack.messages.map(({ text }) => text)).toEqual([expect.stringContaining('giant rows')]),
       );
+      await spark.stream(scratchFolder());
       await spark.stop();
       await logged(/Published all \d+ events/);
 
@@ -87,6 +90,14 @@ describeWithKafka('the listener', (kafka) => {
       expect(await cli.json(['history'])).toEqual(await cli.json(['history', '--db', 'from-file.db']));
       const [{ runId, findings }] = fromFile.applications;
       expect((await cli.json(['history', runId])).applications[0].findings).toEqual(findings);
+      const [heard, read] = ['shufflewatch.db', 'from-file.db'].map((file) =>
+        Store.reading(join(cli.folder, file), (store) => wholeFactsOf(store, runId)),
+      );
+      expect(heard).toEqual(read);
+      expect(heard).toMatchObject({
+        executors: [{ id: 'driver', taskCpus: 1 }],
+        streams: [{ status: 'succeeded', batches: [{ inputRows: 50, state: [{ rows: 50 }] }] }],
+      });
 
       const values = (await rawRecords({ brokers: kafka.brokers, topic })).map(({ value }) => value);
       expect(values.filter((value) => value.length === 512 * 1024)).not.toEqual([]);

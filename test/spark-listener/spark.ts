@@ -42,6 +42,7 @@ export async function startSpark(jar: string, folder: string) {
       return ask('start', settings);
     },
     sql: (statement: string) => ask('sql', statement),
+    stream: (checkpoint: string) => ask('stream', checkpoint),
     stop: () => ask('stop'),
     log: () => log,
     /** Resolves with the exit status of `spark-submit`. */

@@ -52,7 +52,7 @@ export function headline({ severity, rule, cause }: Pick<Headline, 'severity' | 
 export function verdict({ findings: [worst, ...others], unchecked, complete }: RunLine): Html {
   if (worst) return html`${headline(worst)}${others.length > 0 && ` and ${others.length} more`}`;
   if (unchecked > 0)
-    return html`<span class="muted">Could not check ${plural(unchecked, 'query', 'queries')}</span>`;
+    return html`<span class="muted">Could not check everything</span>`;
   return html`<span class="muted">${complete ? 'No findings' : 'No findings so far'}</span>`;
 }
 

@@ -55,7 +55,7 @@ export function renderRunList(runs: Iterable<RunSummary>): string | undefined {
 }
 
 function withoutFindings({ unchecked, complete }: RunSummary): string {
-  if (unchecked > 0) return `could not check ${plural(unchecked, 'query', 'queries')}`;
+  if (unchecked > 0) return 'could not check everything';
   return complete ? 'none' : 'none so far';
 }
 

@@ -15,7 +15,7 @@ export const RUN_HEADING = z.strictObject({
   startedAt: TIME.nullable().describe('When the application started'),
   durationMs: MS.nullable().describe('Null until the application ends'),
   complete: z.boolean().describe('The application ended, and no event is known to be missing'),
-  unchecked: COUNT.describe('How many queries a rule could not check'),
+  unchecked: COUNT.describe('How many queries a rule could not check. The application counts as one more'),
 });
 export type RunHeading = TypeOf<typeof RUN_HEADING>;
 
