@@ -87,7 +87,15 @@ export class Store {
         `There is no history at ${path}. Run "demo", "run" or "analyze" first, or name the file with --db.`,
       );
     }
-    return Store.#connect(path, { readonly: true, timeout: BUSY_TIMEOUT_MS }, pendingMigrations);
+    const connect = (readonly: boolean): Store =>
+      Store.#connect(path, { readonly, timeout: BUSY_TIMEOUT_MS }, pendingMigrations);
+    try {
+      return connect(true);
+    } catch (error) {
+      if (!awaitsRollback(error)) throw error;
+      connect(false).close();
+      return connect(true);
+    }
   }
 
   static #connect(
@@ -219,6 +227,12 @@ export class Store {
     if (!statement) this.#statements.set(sql, (statement = this.database.prepare(sql)));
     return statement;
   }
+}
+
+/** A restored copy whose upgrade was killed has a journal beside it, which only a writing connection can roll back. */
+function awaitsRollback(error: unknown): boolean {
+  const cause = error instanceof Error ? error.cause : undefined;
+  return cause instanceof Database.SqliteError && cause.code === 'SQLITE_READONLY_ROLLBACK';
 }
 
 /** True for a full disk, a locked file and the like, which are the machine's faults and not ours. */

@@ -87,12 +87,6 @@ export function plainTaskEnd(line: Buffer): TaskEnd | undefined {
   const flag = (): boolean => captured[++position] === 'true';
   // A slice would keep the whole line on the heap.
   const name = (): string => JSON.parse(captured[++position] ?? '') as string;
-  const sample = (): ExecutorMetrics | undefined => {
-    const isSampled = captured[position + 1] !== undefined;
-    if (isSampled) return Object.fromEntries(MEMORY_NAMES.map((metric) => [metric, count()]));
-    position += MEMORY_NAMES.length;
-    return undefined;
-  };
   return {
     Event: EVENT.taskEnd,
     'Stage ID': count(),
@@ -111,7 +105,7 @@ export function plainTaskEnd(line: Buffer): TaskEnd | undefined {
       'Finish Time': count(),
       Accumulables: new UnparsedAccumulators(line),
     },
-    'Task Executor Metrics': sample(),
+    'Task Executor Metrics': sampleBefore(captured, (position += MEMORY_NAMES.length) + 1),
     'Task Metrics': {
       'Executor Deserialize Time': count(),
       'Executor Run Time': count(),
@@ -137,6 +131,15 @@ export function plainTaskEnd(line: Buffer): TaskEnd | undefined {
       'Output Metrics': { 'Bytes Written': count(), 'Records Written': count() },
     },
   };
+}
+
+/** The executor metrics, whose captures end just before `end`. */
+function sampleBefore(captured: RegExpExecArray, end: number): ExecutorMetrics | undefined {
+  if (captured[end - 1] === undefined) return undefined;
+  const sample: ExecutorMetrics = {};
+  let position = end - MEMORY_NAMES.length;
+  for (const name of MEMORY_NAMES) sample[name] = Number(captured[position++]);
+  return sample;
 }
 
 /** Only a stage's heaviest task has its accumulators read, so they are parsed when someone iterates. */

@@ -139,6 +139,15 @@ describe('a run is complete only when nothing is known to be missing', () => {
     expect(analyzeEvents(partial, pipeline)).toMatchObject({ complete: true, tasks: 40 });
   });
 
+  test('a task that succeeded without metrics is not taken for one that moved no data', async () => {
+    const events = await eventsOf('row-giant-string');
+    delete events.find(({ Event }) => Event === EVENT.taskEnd)['Task Metrics'];
+    expect(analyzeEvents(events)).toMatchObject({
+      complete: false,
+      warnings: [expect.stringContaining('1 task of 1 finished stage went unreported, or came without metrics')],
+    });
+  });
+
   test('tasks that a finished stage never reported are counted', async () => {
     const dropped = without(
       (event) => event.Event === EVENT.taskEnd && event['Task Info']['Task ID'] % 10 === 0,

@@ -5,71 +5,78 @@ interface EndedStage {
   stage: number;
   attempt: number;
   planned: number;
-  /** It succeeded at the first attempt, so every planned task must have succeeded in it. */
-  whole: number;
+  /** It succeeded at the first attempt, so every planned task must have succeeded in that attempt. */
+  ranAllTasks: number;
 }
 
-/** Sums up the stages that have ended, or have gained a late task, since the last call. */
-export function profileEndedStages(rows: StoredRun): void {
-  const { store, run } = rows;
+/** A task's host, and then the other columns of `SUCCEEDED_TASKS`. */
+type Columns = readonly [host: string | null, index: number, startedAt: number, ms: number, runMs: number | null, ...(number | null)[]];
+
+/** One JSON text is read several times as fast as a row for each task. */
+const SUCCEEDED_TASKS = `SELECT min(started_at) AS launchedAt,
+    json_group_array(json_array(host, task_index, started_at, ms, run_ms, cpu_ms, task_id, gc_ms, fetch_wait_ms,
+      input_bytes, input_records, shuffle_read_bytes, shuffle_read_records, shuffle_write_bytes, shuffle_write_records,
+      output_bytes, output_records, spill_memory_bytes, spill_disk_bytes, peak_memory_bytes))
+    FILTER (WHERE end_reason IS NULL) AS tasks
+  FROM sw_tasks WHERE run = ? AND stage_id = ? AND stage_attempt = ?`;
+
+/** Makes the profile of each stage that has ended, or has gained a late task, since the last call. */
+export function profileEndedStages({ store, run }: StoredRun): void {
   const stages = store.all<EndedStage>(
-    `SELECT stage_id AS stage, attempt, planned_tasks AS planned, status = 'succeeded' AND attempt = 0 AS whole
+    `SELECT stage_id AS stage, attempt, planned_tasks AS planned, status = 'succeeded' AND attempt = 0 AS ranAllTasks
      FROM sw_stages INDEXED BY sw_stages_to_profile WHERE run = ? AND profile IS NULL AND ended_at IS NOT NULL`,
     run,
   );
-  for (const { stage, attempt, planned, whole } of stages) {
-    const tasks = tasksOf(rows, stage, attempt);
-    const profile = profileOf(tasks);
+  for (const { stage, attempt, planned, ranAllTasks } of stages) {
+    const key = [run, stage, attempt];
+    const row = store.get<{ launchedAt: number | null; tasks: string }>(SUCCEEDED_TASKS, ...key);
+    const tasks = firstToFinish(JSON.parse(row?.tasks ?? '[]') as Columns[]);
+    const profile = profileOf(tasks.map(taskOf));
+    // A task that came without its metrics would pass for one that moved no data, so it counts as lost too.
+    const measured = tasks.filter(([, , , , runMs]) => runMs !== null).length;
     store.run(
-      `UPDATE sw_stages AS s SET profile = ?, workload = ?, lost_tasks = ?, launched_at =
-         (SELECT min(started_at) FROM sw_tasks WHERE run = s.run AND stage_id = s.stage_id AND stage_attempt = s.attempt)
+      `UPDATE sw_stages SET profile = ?, workload = ?, lost_tasks = ?, launched_at = ?
        WHERE run = ? AND stage_id = ? AND attempt = ?`,
       JSON.stringify(profile),
       workloadOf(profile),
-      whole ? Math.max(0, planned - tasks.length) : 0,
-      run,
-      stage,
-      attempt,
+      ranAllTasks ? Math.max(0, planned - measured) : 0,
+      row?.launchedAt,
+      ...key,
     );
   }
 }
 
-/** The tasks that succeeded. One JSON text is read several times as fast as a row for each. */
-function tasksOf({ store, run }: StoredRun, stage: number, attempt: number): Task[] {
-  // A speculative copy can succeed as well as its original. min() makes SQLite keep the row that finished first.
-  const row = store.get<{ tasks: string }>(
-    `SELECT json_group_array(json_array(host, started_at, task_id, ms, run_ms, cpu_ms, gc_ms, fetch_wait_ms,
-       input_bytes, input_records, shuffle_read_bytes, shuffle_read_records, shuffle_write_bytes, shuffle_write_records,
-       output_bytes, output_records, spill_memory_bytes, spill_disk_bytes, peak_memory_bytes)) AS tasks
-     FROM (SELECT min(started_at + ms), * FROM sw_tasks
-       WHERE run = ? AND stage_id = ? AND stage_attempt = ? AND end_reason IS NULL GROUP BY task_index)`,
-    run,
-    stage,
-    attempt,
-  );
-  return (JSON.parse(row?.tasks ?? '[]') as [string | null, ...number[]][]).map((columns) => {
-    let position = 0;
-    const next = (): number => (columns[++position] as number | null) ?? 0;
-    return {
-      host: columns[0],
-      startedAt: next(),
-      id: next(),
-      ms: next(),
-      runMs: next(),
-      cpuMs: next(),
-      gcMs: next(),
-      fetchWaitMs: next(),
-      inputBytes: next(),
-      inputRecords: next(),
-      shuffleReadBytes: next(),
-      shuffleReadRecords: next(),
-      shuffleWriteBytes: next(),
-      shuffleWriteRecords: next(),
-      outputBytes: next(),
-      outputRecords: next(),
-      spillMemoryBytes: next(),
-      spillDiskBytes: next(),
-      peakMemoryBytes: next(),
-    };
-  });
+/** One task for each index, in order of index. A speculative copy can succeed as well as its original. */
+function firstToFinish(tasks: Columns[]): Columns[] {
+  const indexOf = (task: Columns): number => task[1];
+  const endOf = (task: Columns): number => task[2] + task[3];
+  return tasks
+    .sort((a, b) => indexOf(a) - indexOf(b) || endOf(a) - endOf(b))
+    .filter((task, position) => tasks[position - 1]?.[1] !== indexOf(task));
+}
+
+function taskOf(columns: Columns): Task {
+  let position = 1;
+  const next = (): number => (columns[++position] as number | null) ?? 0;
+  return {
+    host: columns[0],
+    startedAt: next(),
+    ms: next(),
+    runMs: next(),
+    cpuMs: next(),
+    id: next(),
+    gcMs: next(),
+    fetchWaitMs: next(),
+    inputBytes: next(),
+    inputRecords: next(),
+    shuffleReadBytes: next(),
+    shuffleReadRecords: next(),
+    shuffleWriteBytes: next(),
+    shuffleWriteRecords: next(),
+    outputBytes: next(),
+    outputRecords: next(),
+    spillMemoryBytes: next(),
+    spillDiskBytes: next(),
+    peakMemoryBytes: next(),
+  };
 }

@@ -54,7 +54,7 @@ function gapsOf(state: RunState): string[] {
   if (excluded) gaps.push('spark.eventLog.excludedPatterns kept some events out of the log.');
   if (lostTasks > 0) {
     gaps.push(
-      `${plural(lostTasks, 'task')} of ${plural(stagesWithLosses, 'finished stage')} went unreported. ` +
+      `${plural(lostTasks, 'task')} of ${plural(stagesWithLosses, 'finished stage')} went unreported, or came without metrics. ` +
         'If Spark dropped the events, raise spark.scheduler.listenerbus.eventqueue.capacity.',
     );
   }
