@@ -9,7 +9,8 @@ export interface Task {
   /** From launch to finish, as the driver saw it. */
   readonly ms: number;
   readonly runMs: number;
-  readonly cpuMs: number;
+  /** Absent where the log lacks it, and on the bundled engine. */
+  readonly cpuMs: number | undefined;
   readonly gcMs: number;
   readonly fetchWaitMs: number;
   readonly inputBytes: number;
@@ -94,9 +95,10 @@ export function profileOf(tasks: readonly Task[]): StageProfile {
 }
 
 function idleMsOf(tasks: readonly Task[]): number | undefined {
-  // Spark reports a CPU time of 0 where the JVM cannot measure it, and all of the run time would then look idle.
-  if (!tasks.some((task) => task.cpuMs > 0)) return undefined;
-  return sum(tasks.map((task) => Math.max(0, task.runMs - task.cpuMs - task.gcMs - task.fetchWaitMs)));
+  let idleMs: number | undefined;
+  for (const { runMs, cpuMs, gcMs, fetchWaitMs } of tasks)
+    if (cpuMs !== undefined) idleMs = (idleMs ?? 0) + Math.max(0, runMs - cpuMs - gcMs - fetchWaitMs);
+  return idleMs;
 }
 
 function slowestOf(tasks: readonly Task[], medianMs: number): Slowest | undefined {

@@ -75,8 +75,8 @@ test('medians of zero give no ratio, and do not make the host look slow', () => 
 
 test('without CPU times, a slow task is not said to have been waiting', () => {
   const [{ cause, summary, evidence }] = stragglersAmong(
-    tasks(9, { cpuMs: 0 }),
-    tasks(1, { ms: 20_000, cpuMs: 0 }),
+    tasks(9, { cpuMs: undefined }),
+    tasks(1, { ms: 20_000, cpuMs: undefined }),
   );
   expect([cause, evidence.cpuMs]).toEqual(['unknown', undefined]);
   expect(summary).toContain('may have been computing or waiting');

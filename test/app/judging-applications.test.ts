@@ -5,11 +5,13 @@ import { applicationRule } from '../../src/analyzers/rule.js';
 import { terminalChannel } from '../../src/app/channels.js';
 import { Pipeline } from '../../src/app/pipeline.js';
 import { reviewPostponedRuns } from '../../src/app/watch/postponed-reviews.js';
+import { recordOf } from '../../src/app/watch/publish-findings.js';
 import { sum } from '../../src/base/statistics.js';
 import { HOUR_MS } from '../../src/base/time-spans.js';
 import { Store } from '../../src/history/store.js';
 import { noteArrival } from '../../src/history/stream/arrivals.js';
 import { markAllStale } from '../../src/history/stream/log-progress.js';
+import { unpublishedFindings } from '../../src/history/stream/unpublished-findings.js';
 import { batchesOf } from '../../src/listener/envelope.js';
 import { runPage } from '../../src/report/html/pages/run.js';
 import { renderRun } from '../../src/report/terminal/run.js';
@@ -83,13 +85,16 @@ function batchesFor(parts) {
   return parts.map((part) => batchesOf(envelopes.splice(0, part.length), false));
 }
 
-test("an application's finding has no query, and shows in the summary, the views, the page and an alert", async () => {
+test("an application's finding has no query, and shows in the summary, the views, the findings topic, the page and an alert", async () => {
   const { pipeline, store, posted } = service();
   const run = analyzeEvents(WASTEFUL, pipeline);
   await pipeline.alerts.drain();
 
   expect(run.findings).toMatchObject([{ rule: 'unused-executor', query: null, severity: 'critical' }]);
   expect(store.all('SELECT query_id, summary FROM findings')).toEqual([{ query_id: null, summary: SUMMARY }]);
+  expect(unpublishedFindings(store, 10).map((finding) => recordOf(finding).key)).toEqual([
+    `${run.runId}/application/${run.findings[0].fingerprint}`,
+  ]);
   const page = readRunPage(locateRun(store, run.runId));
   expect(page).toMatchObject({ wastedCoreMs: 4 * HOUR_MS, queries: { count: 1 } });
   for (const text of [renderRun(run), runPage(page), JSON.stringify(posted)]) expect(text).toContain(SUMMARY);
@@ -141,7 +146,7 @@ describe("an application's alert", () => {
 
   test('is resolved by a later run without the problem', async () => {
     expect(await resolutionsAfter([...BOTH_USED, log.applicationEnd(HOUR_MS)])).toEqual([
-      expect.stringMatching(/^The application ran without the problem.*\nRun time: 2 h → 60 min.*Tasks: 1 → 2/s),
+      expect.stringMatching(/^The job ran without the problem.*\nRun time: 2 h → 60 min.*Tasks: 1 → 2/s),
     ]);
   });
 

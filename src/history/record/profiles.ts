@@ -63,7 +63,7 @@ function taskOf(columns: Columns): Task {
     startedAt: next(),
     ms: next(),
     runMs: next(),
-    cpuMs: next(),
+    cpuMs: (columns[++position] as number | null) ?? undefined,
     id: next(),
     gcMs: next(),
     fetchWaitMs: next(),

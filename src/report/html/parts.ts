@@ -2,7 +2,7 @@
 import type { Headline } from '../../views/schemas/finding.js';
 import type { RunLine } from '../../views/schemas/run.js';
 import type { Span } from '../../views/schemas/common.js';
-import { formatMs, plural, shorten } from '../../base/format.js';
+import { formatMs, shorten } from '../../base/format.js';
 import { formatTime } from '../../base/time-spans.js';
 import { html, type Content, type Html } from './html.js';
 

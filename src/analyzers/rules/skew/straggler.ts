@@ -60,7 +60,7 @@ function causeOf(task: Slowest, excessMs: number): Cause {
   if (task.fetchWaitMs >= excessMs / 2) return 'fetch-wait';
   const hostSlowdown = ratio(task.peers?.sameHostMs, task.peers?.elsewhereMs);
   if (hostSlowdown !== undefined && hostSlowdown >= 2) return 'host';
-  return task.cpuMs >= excessMs / 2 ? 'cpu' : 'unknown';
+  return task.cpuMs !== undefined && task.cpuMs >= excessMs / 2 ? 'cpu' : 'unknown';
 }
 
 /** A join on a key that is unique on one side outputs at most as many rows as it reads. */
@@ -86,8 +86,9 @@ const CHECK_THE_KEY: Advice = {
 };
 
 function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosis<Cause> {
-  const { medianMs, idleMs } = stage.profile;
-  const hasCpuTime = idleMs !== undefined;
+  const { medianMs } = stage.profile;
+  const { cpuMs } = task;
+  const hasCpuTime = cpuMs !== undefined;
   const excessMs = task.ms - medianMs;
   const cause = causeOf(task, excessMs);
   const multiplying = cause === 'cpu' ? multiplyingJoinOf(stage) : undefined;
@@ -124,7 +125,7 @@ function diagnose(query: QueryFacts, stage: StageFacts, task: Slowest): Diagnosi
     evidence: {
       slowestMs: measured('Duration of the slow task', task.ms, 'ms'),
       medianMs: measured('Duration of the median task', medianMs, 'ms'),
-      ...(hasCpuTime && { cpuMs: measured("Slow task's CPU time", task.cpuMs, 'ms') }),
+      ...(hasCpuTime && { cpuMs: measured("Slow task's CPU time", cpuMs, 'ms') }),
       gcMs: measured("Slow task's garbage collection", task.gcMs, 'ms'),
       fetchWaitMs: measured("Slow task's wait for shuffle data", task.fetchWaitMs, 'ms'),
     },
