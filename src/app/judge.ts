@@ -21,26 +21,26 @@ export interface RuleSet {
 }
 
 /** Returns the size of the work, for the pause that follows a review. */
-export function judgeQuery(storedRun: StoredRun, scope: number, { rules, config }: RuleSet): number {
-  const query = readFacts(storedRun, scope);
+export function judgeQuery(stored: StoredRun, scope: number, { rules, config }: RuleSet): number {
+  const query = readFacts(stored, scope);
   const verdict = analyzeQuery(query, config, rules);
-  storeVerdict(storedRun, scope, { ...verdict, findings: withVerifications(storedRun, verdict, query) });
-  storeIdentity(storedRun, scope, identityOfQuery(query));
-  storeTiming(storedRun, scope, seriesEntryOf(query));
+  storeVerdict(stored, scope, { ...verdict, findings: withVerifications(stored, verdict, query) });
+  storeIdentity(stored, scope, identityOfQuery(query));
+  storeTiming(stored, scope, seriesEntryOf(query));
   return sizeOfQuery(query);
 }
 
 /** Returns the size of the work, and whether the application has or had any finding. */
 export function judgeApplication(
-  storedRun: StoredRun,
+  stored: StoredRun,
   { rules, config }: RuleSet,
 ): { size: number; hasFindings: boolean } {
   let rowsRead = 0;
-  const application = readApplicationFacts(storedRun, (rows) => (rowsRead += rows));
+  const application = readApplicationFacts(stored, (rows) => (rowsRead += rows));
   const verdict = analyzeApplication(application, config, rules);
-  const earlier = openFindingsOfScope(storedRun, APPLICATION_SCOPE);
-  const findings = [...withVerifications(storedRun, verdict, application), ...unrefuted(earlier, verdict)];
-  storeVerdict(storedRun, APPLICATION_SCOPE, { ...verdict, findings });
+  const earlier = openFindingsOfScope(stored, APPLICATION_SCOPE);
+  const findings = [...withVerifications(stored, verdict, application), ...unrefuted(earlier, verdict)];
+  storeVerdict(stored, APPLICATION_SCOPE, { ...verdict, findings });
   return { size: sizeOfRows(rowsRead), hasFindings: earlier.length + findings.length > 0 };
 }
 

@@ -56,13 +56,13 @@ export class Pipeline {
   ingestLive(batches: readonly RunEvents[]): void {
     this.store.transaction(() => {
       for (const batch of batches) {
-        const storedRun = this.#record(batch);
+        const stored = this.#record(batch);
         const now = this.clock.now();
         if (batch.events.some(({ Event }) => Event === EVENT.applicationEnd)) {
-          this.#review(storedRun, batch.backfill);
-        } else if (!postponeReview(storedRun, 'queries', batch.backfill, now)) {
-          const size = this.#review(storedRun, batch.backfill, now) + countProblems(storedRun);
-          pauseReviews(storedRun, 'queries', size, this.clock.now());
+          this.#review(stored, batch.backfill);
+        } else if (!postponeReview(stored, 'queries', batch.backfill, now)) {
+          const size = this.#review(stored, batch.backfill, now) + countProblems(stored);
+          pauseReviews(stored, 'queries', size, this.clock.now());
         }
       }
     });
@@ -83,34 +83,34 @@ export class Pipeline {
   }
 
   #record(batch: RunEvents): StoredRun {
-    const storedRun = recordEvents(this.store, batch);
-    profileEndedStages(storedRun);
-    return storedRun;
+    const stored = recordEvents(this.store, batch);
+    profileEndedStages(stored);
+    return stored;
   }
 
   /**
    * Returns the size of the largest query that it judged.
    * @param liveAt The time of a review of a live run. Without it, the application's pause is ignored.
    */
-  #review(storedRun: StoredRun, backfill: boolean, liveAt?: number): number {
-    let hasNews = endPause(storedRun, 'queries') || !backfill;
-    assessCompleteness(storedRun);
-    const sizes = staleQueryScopes(storedRun).map((scope) => judgeQuery(storedRun, scope, this.#ruleSet));
+  #review(stored: StoredRun, backfill: boolean, liveAt?: number): number {
+    let hasNews = endPause(stored, 'queries') || !backfill;
+    assessCompleteness(stored);
+    const sizes = staleQueryScopes(stored).map((scope) => judgeQuery(stored, scope, this.#ruleSet));
     let judged = sizes.length > 0;
 
     const isLive = liveAt !== undefined;
     if (
-      isStale(storedRun, APPLICATION_SCOPE) &&
-      !(isLive && postponeReview(storedRun, 'application', !hasNews, liveAt))
+      isStale(stored, APPLICATION_SCOPE) &&
+      !(isLive && postponeReview(stored, 'application', !hasNews, liveAt))
     ) {
-      hasNews = endPause(storedRun, 'application') || hasNews;
-      const { size, hasFindings } = judgeApplication(storedRun, this.#ruleSet);
-      if (isLive) pauseReviews(storedRun, 'application', size, this.clock.now());
+      hasNews = endPause(stored, 'application') || hasNews;
+      const { size, hasFindings } = judgeApplication(stored, this.#ruleSet);
+      if (isLive) pauseReviews(stored, 'application', size, this.clock.now());
       judged ||= hasFindings;
     }
 
-    if (judged) updateWaste(storedRun);
-    this.alerts.decide(storedRun, { judged, backfill: !hasNews });
+    if (judged) updateWaste(stored);
+    this.alerts.decide(stored, { judged, backfill: !hasNews });
     return sizes.reduce((a, b) => Math.max(a, b), 0);
   }
 }

@@ -18,7 +18,7 @@ const BUSY_TIMEOUT_MS = 30_000;
 /** A long reader makes the write-ahead log grow. Afterwards it is cut back to this. */
 const IDLE_WAL_BYTES = 64 * 1024 * 1024;
 
-/** An open history database. Row types are the caller's word for what its SQL selects. */
+/** An open history database. Row types are not checked: the caller declares what its SQL selects. */
 export class Store {
   readonly #statements = new Map<string, Database.Statement<Parameter[]>>();
   #waiter: LockWaiter | undefined;
@@ -71,7 +71,7 @@ export class Store {
     return Store.readingAsIs(path, ({ database }) => pendingMigrations(database)).length > 0;
   }
 
-  /** All that `read` sees is of one moment, whatever is written or pruned meanwhile. */
+  /** `read` sees one snapshot, whatever is written or pruned meanwhile. */
   static reading<T>(path: string, read: (store: Store) => T): T {
     return Store.openReadOnly(path).#closingAfter((store) => store.database.transaction(read)(store));
   }
@@ -235,7 +235,7 @@ function awaitsRollback(error: unknown): boolean {
   return cause instanceof Database.SqliteError && cause.code === 'SQLITE_READONLY_ROLLBACK';
 }
 
-/** True for a full disk, a locked file and the like, which are the machine's faults and not ours. */
+/** True for a full disk, a locked file and the like, which are problems of the machine and not bugs. */
 export function isStorageFault(error: unknown): boolean {
   return (
     error instanceof Database.SqliteError &&

@@ -17,12 +17,11 @@ export interface QueryFacts {
   readonly id: number | null;
   readonly description: string | null;
   readonly status: Status;
-  readonly ended: boolean;
-  /** From its start to its end, or to the last thing heard of it. */
+  /** From its start to its end, or to its latest event. */
   readonly ms: number;
   readonly error: string | null;
   readonly settings: Settings;
-  /** The cores of the executors that lived during the query. */
+  /** The most executor cores that were alive at once during the query. */
   readonly cores: number;
   /** The newest plan. */
   readonly plan: Operator | undefined;
@@ -41,25 +40,25 @@ export interface QueryFacts {
   readonly engine: EngineFacts;
 }
 
-/** What later runs of the job will know of a query. */
+/** What is stored of a query, for later runs of the job to compare with. */
 export interface SeriesEntry extends Timing {
   readonly signature: string;
 }
 
 export interface EarlierQuery extends Timing {
   readonly runId: string;
-  /** Of its run. */
+  /** When that run started. */
   readonly startedAt: number;
   readonly facts: () => QueryFacts;
 }
 
-/** What only the bundled engine reports. For a run on Spark, each of these gives nothing. */
+/** What only the bundled engine reports. For a run on Spark, each function returns nothing. */
 export interface EngineFacts {
   readonly largestRow: (stage: StageFacts, flow: RowFlow) => LargestRow | undefined;
-  /** Of the shuffle that the stage wrote. */
+  /** The hot keys of the shuffle that the stage wrote. */
   readonly hotKeys: (stage: StageFacts) => HotKeys | undefined;
   readonly replanMillis: () => readonly number[];
-  /** The rule's latest decline that names one of these stages, or else its latest that names none. */
+  /** The latest time that an AQE rule left one of these stages alone. Failing that, its latest decline without stages. */
   readonly lastDecline: (rule: AdaptiveRule, stageIds: readonly number[]) => Decline | undefined;
 }
 
@@ -78,7 +77,7 @@ export interface JobFacts {
   readonly startedAt: number | null;
   readonly endedAt: number | null;
   readonly error: string | null;
-  /** It computed the rows of a broadcast. */
+  /** The job computed the rows of a broadcast. */
   readonly broadcast: boolean;
 }
 
@@ -88,12 +87,12 @@ export interface StageFacts {
   readonly name: string;
   readonly ms: number;
   readonly plannedTasks: number;
-  /** How long it waited for its first core. Unknown if no task's end was reported. */
+  /** How long the stage waited for its first core. Undefined if no task's end was reported. */
   readonly queuedMs: number | undefined;
   /** Why its last attempt failed. */
   readonly error: string | null;
   readonly profile: StageProfile;
-  /** Unknown when none of the stage's accumulators is in a plan. */
+  /** Undefined when none of the stage's accumulators is in a plan. */
   readonly fragment: Fragment | undefined;
   /** The SQL metrics of the task that read most from shuffles. They tell which input made it heavy. */
   readonly heaviestRead: MetricValues;

@@ -53,7 +53,7 @@ describe('a need', () => {
   test('for a metric is met by a zero, and is not asked of an operator whose work is still to come', () => {
     const [empty, waiting] = [joinWith({ measured: { bytes: 0 } }), joinWith({})];
     expect(judge(rule, query({ plan: empty, stages: [{ runs: empty }] })).unchecked).toEqual([]);
-    expect(judge(rule, query({ plan: waiting, ended: false })).unchecked).toEqual([]);
+    expect(judge(rule, query({ plan: waiting, status: 'unfinished' })).unchecked).toEqual([]);
   });
 
   test('for a list tells one that was never recorded from one that is empty', () => {

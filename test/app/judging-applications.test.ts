@@ -69,7 +69,11 @@ function job(id: number, { executor = '1', tasks = 1, error = undefined } = {}) 
   const ends = Array.from({ length: tasks }, (_, index) =>
     log.taskEnd(id * tasks + index, ms, { Index: index, 'Executor ID': executor }),
   );
-  return [log.jobStart(id, ms, [stage]), ...log.stageRun(stage, [ms, ms + 1000], ends), log.jobEnd(id, ms + 1000, error)];
+  return [
+    log.jobStart(id, ms, [stage]),
+    ...log.stageRun(stage, [ms, ms + 1000], ends),
+    log.jobEnd(id, ms + 1000, error),
+  ];
 }
 
 const START = [...log.applicationStart('4.1.2'), log.executorAdded('1', 0), log.executorAdded('2', 0)];
@@ -107,7 +111,9 @@ test('a finding is withdrawn when later events disprove it', () => {
     return pipeline.summaryOf(batches[0]).findings.length;
   });
   expect(counts).toEqual([1, 0]);
-  expect(store.all('SELECT status, revision FROM sw_findings')).toEqual([{ status: 'withdrawn', revision: 2 }]);
+  expect(store.all('SELECT status, revision FROM sw_findings')).toEqual([
+    { status: 'withdrawn', revision: 2 },
+  ]);
 });
 
 test('an application is not judged again until it has new events', () => {
@@ -121,7 +127,9 @@ test('a run whose facts a rule lacks is not called clean', () => {
   const run = analyzeEvents(withoutExecutors(WASTEFUL), service().pipeline);
   expect(run).toMatchObject({
     unchecked: 1,
-    warnings: ['Could not check unused-executor in the application: the history does not hold the executors.'],
+    warnings: [
+      'Could not check unused-executor in the application: the history does not hold the executors.',
+    ],
   });
 });
 
@@ -173,7 +181,12 @@ describe('a large application that sends a job every second', () => {
     const [start, ...batches] = batchesFor([START, ...parts, [END]]);
     const end = batches.pop();
     world.pipeline.ingestLive(start);
-    noteArrival(locateRun(world.store, start[0].runId), { topic: 'events', partition: 0, sequenceNumbers: [], backfill: false });
+    noteArrival(locateRun(world.store, start[0].runId), {
+      topic: 'events',
+      partition: 0,
+      sequenceNumbers: [],
+      backfill: false,
+    });
     for (const batch of batches) {
       await world.clock.sleep(1000);
       await reviewPostponedRuns(world.pipeline, 'events', world.clock.now());
@@ -201,7 +214,14 @@ describe('a large application that sends a job every second', () => {
 test("without a rule for applications, none of an application's lists is read", () => {
   const store = Store.open(':memory:');
   const reads = vi.spyOn(store, 'many');
-  const pipeline = new Pipeline(store, terminalChannel(() => {}), undefined, [], undefined, []);
+  const pipeline = new Pipeline(
+    store,
+    terminalChannel(() => {}),
+    undefined,
+    [],
+    undefined,
+    [],
+  );
   pipeline.ingest(batchesFor([[...START, ...job(0)]])[0]);
   expect(reads.mock.calls.map(([sql]) => /FROM (\w+)/.exec(sql)[1])).toEqual(['sw_runs']);
 });

@@ -20,7 +20,8 @@ import { copyOfFixture } from '../support/stored-histories.js';
 
 const { START, clusterLog } = log;
 
-const factsOf = (events, pipeline = newPipeline()) => wholeFactsOf(pipeline.store, analyzeEvents(events, pipeline).runId);
+const factsOf = (events, pipeline = newPipeline()) =>
+  wholeFactsOf(pipeline.store, analyzeEvents(events, pipeline).runId);
 
 const everythingIn = (store) =>
   JSON.stringify(
@@ -288,7 +289,12 @@ describe('retention', () => {
     const pipeline = newPipeline();
     const { store } = pipeline;
     const { runId } = factsOf([...log.applicationStart('4.1.2'), ...batches.flat()], pipeline);
-    noteArrival(locateRun(store, runId), { topic: 'events', partition: 0, sequenceNumbers: [], backfill: false });
+    noteArrival(locateRun(store, runId), {
+      topic: 'events',
+      partition: 0,
+      sequenceNumbers: [],
+      backfill: false,
+    });
     await pruneLater(store, 0, 0);
 
     const { prunedUntil, queries, streams } = wholeFactsOf(store, runId);

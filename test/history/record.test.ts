@@ -144,7 +144,9 @@ describe('a run is complete only when nothing is known to be missing', () => {
     delete events.find(({ Event }) => Event === EVENT.taskEnd)['Task Metrics'];
     expect(analyzeEvents(events)).toMatchObject({
       complete: false,
-      warnings: [expect.stringContaining('1 task of 1 finished stage went unreported, or came without metrics')],
+      warnings: [
+        expect.stringContaining('1 task of 1 finished stage went unreported, or came without metrics'),
+      ],
     });
   });
 

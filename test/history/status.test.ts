@@ -50,7 +50,9 @@ describe.each([
   test('in the SQL view and in the facts', () => {
     const { queries, jobs } = wholeFactsOf(store, run.runId);
     expect(inQuery ? queries : jobs).toMatchObject([{ status }]);
-    expect(store.all('SELECT status FROM queries WHERE run_id = ?', run.runId)).toEqual(inQuery ? [{ status }] : []);
+    expect(store.all('SELECT status FROM queries WHERE run_id = ?', run.runId)).toEqual(
+      inQuery ? [{ status }] : [],
+    );
     expect(run.findings).toEqual(hasFailed ? expect.any(Array) : []);
   });
 

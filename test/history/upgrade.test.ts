@@ -74,12 +74,17 @@ describe.each([
     return { path, views };
   }
 
-  test.each([1, 3, PENDING])('after %i migrations is as it was, and upgrades whole the next time', (scripts) => {
-    const { path, views } = killedAfter(scripts);
-    expect(viewsOf(path)).toEqual(views);
-    expect(Store.readingAsIs(path, ({ database }) => database.pragma('user_version', { simple: true }))).toBe(8);
-    expectIntact(open(path).store.database, views);
-  });
+  test.each([1, 3, PENDING])(
+    'after %i migrations is as it was, and upgrades whole the next time',
+    (scripts) => {
+      const { path, views } = killedAfter(scripts);
+      expect(viewsOf(path)).toEqual(views);
+      expect(
+        Store.readingAsIs(path, ({ database }) => database.pragma('user_version', { simple: true })),
+      ).toBe(8);
+      expectIntact(open(path).store.database, views);
+    },
+  );
 
   test('can be opened next by a command that only reads', () => {
     const { path, views } = killedAfter(PENDING);

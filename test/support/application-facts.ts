@@ -5,6 +5,9 @@ import { locateRun } from '../../src/views/runs/locate.js';
 /** A stored run's facts, with every list and every task read. */
 export function wholeFactsOf(store: Store, runId: string) {
   const facts = readApplicationFacts(locateRun(store, runId));
-  const stageAttempts = facts.stageAttempts.map((stage) => ({ ...stage, tasks: stage.tasks && [...stage.tasks] }));
+  const stageAttempts = facts.stageAttempts.map((stage) => ({
+    ...stage,
+    tasks: stage.tasks && [...stage.tasks],
+  }));
   return { ...facts, stageAttempts };
 }

@@ -57,7 +57,15 @@ async function sendWaiting(store: Store, producer: LazyProducer): Promise<void> 
 }
 
 /** A public contract: see docs/kafka.md. */
-export function recordOf({ runId, appId, job, scope, revision, status, finding }: Unpublished): OutgoingRecord {
+export function recordOf({
+  runId,
+  appId,
+  job,
+  scope,
+  revision,
+  status,
+  finding,
+}: Unpublished): OutgoingRecord {
   return {
     key: `${runId}/${scope === APPLICATION_SCOPE ? 'application' : scope}/${finding.fingerprint}`,
     value: Buffer.from(JSON.stringify({ runId, appId, job, revision, status, ...finding })),

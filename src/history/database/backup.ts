@@ -16,7 +16,7 @@ interface Access {
 
 const PRIVATE = 0o600;
 
-/** Copies one moment of a history, without holding up the processes that write to it. */
+/** Copies a snapshot of a history, without holding up the processes that write to it. */
 export function backUp(history: string, backup: string): void {
   Store.readingAsIs(history, (store) => {
     copy(store, backup, (partial) => {
@@ -25,7 +25,7 @@ export function backUp(history: string, backup: string): void {
   });
 }
 
-/** `lostSharing`: others could use the history that was backed up, and cannot use this one. */
+/** `lostSharing` is true if other accounts could use the original history, and cannot use the restored one. */
 export function restore(backup: string, history: string): { lostSharing: boolean } {
   if (!existsSync(backup)) throw new UserError(`There is no backup at ${backup}.`);
   // SQLite would take it for a new database.
@@ -76,7 +76,7 @@ function noteAccess(backup: string, { mode, uid, gid }: Access): void {
   }
 }
 
-/** False for another account, which may be on a machine where the group's number means other people. */
+/** Returns false if the owner differs, because on another machine the same group id can mean other people. */
 function grant(path: string, { mode, uid, gid }: Access): boolean {
   if (statSync(path).uid !== uid) return false;
   try {

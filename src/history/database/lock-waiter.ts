@@ -1,9 +1,9 @@
-/** How a service outlasts another process that holds the history's write lock, for however long. */
+/** Lets a service wait, without limit, while another process holds the history's write lock. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 
 const POLL_MS = 20;
-/** Processes that share a history take turns all the time. Only a longer wait is trouble. */
+/** Processes that share a history take turns all the time. Only a wait longer than this is reported. */
 const TROUBLE_MS = 5000;
 /** A service that is stopping still waits this long, to record a post that it has just made. */
 const LAST_WAIT_MS = 2000;

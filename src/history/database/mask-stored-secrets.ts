@@ -6,7 +6,7 @@ import { EXCERPT_HEAD, maskExcerpts } from '../../spark/secrets/error-excerpts.j
 import { maskSecretLiterals, mayHoldSecretLiteral } from '../../spark/secrets/secret-literals.js';
 import { hashOf, summaryOf } from './plan-columns.js';
 
-/** What can quote a query, besides the query's own rows. */
+/** The columns that can quote a query's SQL, other than those of the query and its plans. */
 const QUOTING_COLUMNS = [
   ['sw_runs', 'settings', 'json'],
   ['sw_runs', 'naming', 'json'],
@@ -47,34 +47,38 @@ export function maskStoredSecrets(database: Database): boolean {
   return changes.get() !== before;
 }
 
-/** The function returns the secrets that it found. */
+/** Makes a function that masks one query, and returns the secrets that it found there. */
 function queryMasker(database: Database): (query: Query) => Set<string> {
-  const its = 'run = :run AND query_id = :id';
-  const wordsOf = database
-    .prepare(`SELECT json_array(description, error) FROM sw_queries WHERE ${its}`)
+  const ofQuery = 'run = :run AND query_id = :id';
+  const textsOf = database
+    .prepare(`SELECT json_array(description, error) FROM sw_queries WHERE ${ofQuery}`)
     .pluck();
-  const versionsOf = database.prepare(`SELECT version FROM sw_plans WHERE ${its} ORDER BY version`).pluck();
-  const treeOf = database.prepare(`SELECT tree FROM sw_plans WHERE ${its} AND version = :version`).pluck();
+  const versionsOf = database
+    .prepare(`SELECT version FROM sw_plans WHERE ${ofQuery} ORDER BY version`)
+    .pluck();
+  const treeOf = database
+    .prepare(`SELECT tree FROM sw_plans WHERE ${ofQuery} AND version = :version`)
+    .pluck();
   // Two versions that differed only in a secret keep a hash each.
   const setPlan = database.prepare(
     `UPDATE sw_plans SET tree = :tree, joins = :joins,
-       hash = :hash || iif(EXISTS (SELECT 1 FROM sw_plans WHERE ${its} AND hash = :hash), version, '')
-     WHERE ${its} AND version = :version`,
+       hash = :hash || iif(EXISTS (SELECT 1 FROM sw_plans WHERE ${ofQuery} AND hash = :hash), version, '')
+     WHERE ${ofQuery} AND version = :version`,
   );
   const setCopy = database.prepare(
     `UPDATE sw_queries SET initial_plan = iif(:version = 0, :text, initial_plan),
        final_plan = iif(:isLast AND :version > 0, :text, final_plan)
-     WHERE ${its}`,
+     WHERE ${ofQuery}`,
   );
-  const setWords = database.prepare(
-    `UPDATE sw_queries SET description = :words ->> 0, error = :words ->> 1 WHERE ${its}`,
+  const setTexts = database.prepare(
+    `UPDATE sw_queries SET description = :texts ->> 0, error = :texts ->> 1 WHERE ${ofQuery}`,
   );
 
   return (query) => {
     const secrets = new Set<string>();
-    const words = wordsOf.get(query) as string;
-    // Once for what the SQL tells about the plans, and below for what the plans tell about the SQL.
-    maskedJson(words, secrets);
+    const texts = textsOf.get(query) as string;
+    // This pass collects secrets from the SQL, to mask in the plans. The pass below masks the plans' secrets in the SQL.
+    maskedJson(texts, secrets);
     const versions = versionsOf.all(query) as number[];
     for (const version of versions) {
       const json = decompress(treeOf.get({ ...query, version }) as Buffer).toString();
@@ -95,8 +99,8 @@ function queryMasker(database: Database): (query: Query) => Set<string> {
         text: plan.text,
       });
     }
-    const masked = maskedJson(words, secrets);
-    if (masked !== words) setWords.run({ ...query, words: masked });
+    const masked = maskedJson(texts, secrets);
+    if (masked !== texts) setTexts.run({ ...query, texts: masked });
     return secrets;
   };
 }
@@ -105,7 +109,7 @@ function maskedTexts(texts: readonly string[], secrets: Set<string>): string[] {
   return maskSecretLiterals(texts, secrets).map(maskExcerpts);
 }
 
-/** JSON in which nothing is masked keeps its spelling. */
+/** JSON in which nothing is masked is returned byte for byte. */
 function maskedJson(json: string, secrets: Set<string>): string {
   if (secrets.size === 0 && !mayHoldSecretLiteral(json) && !json.includes(EXCERPT_HEAD)) return json;
   const texts: string[] = [];

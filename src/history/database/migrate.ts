@@ -5,7 +5,7 @@ import { renameJobs } from './rename-jobs/index.js';
 
 const FOLDER = new URL('../../../migrations/', import.meta.url);
 
-/** "SHFW", in the header field that SQLite keeps for telling whose file it is. */
+/** "SHFW", in the header field that SQLite keeps for telling which program a file belongs to. */
 const APPLICATION_ID = 0x53484657;
 
 /** The work that SQL cannot do, by migration number. A step runs after its file, in the same transaction. */
@@ -27,7 +27,7 @@ export function pendingMigrations(database: Database): string[] {
     .filter((name) => /^\d+-.+\.sql$/.test(name))
     .sort();
   const latest = numberOf(files.at(-1) ?? '0');
-  // One snapshot, as another process may be creating the same file.
+  // Read in one transaction, because another process may be creating the same file.
   return database.transaction(() => {
     const version = header(database, 'user_version');
     const isEmpty = database.prepare('SELECT 1 FROM sqlite_schema').get() === undefined;
@@ -43,7 +43,7 @@ export function pendingMigrations(database: Database): string[] {
   })();
 }
 
-/** All or nothing. What is pending is decided under the write lock, so two processes may race here. */
+/** Applies all pending migrations, or none. They are listed under the write lock, so two processes can safely race. */
 export function migrate(database: Database): void {
   database
     .transaction(() => {
@@ -58,7 +58,7 @@ export function migrate(database: Database): void {
 }
 
 /**
- * A secret that was masked lingers in the free parts of pages, and in the write-ahead log. The rewrite that
+ * A secret that was masked remains in the free parts of pages, and in the write-ahead log. The rewrite that
  * removes it cannot be part of the upgrade's transaction, so a table marks it as owed until it has succeeded.
  */
 export function rewriteIfOwed(database: Database): void {

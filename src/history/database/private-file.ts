@@ -2,7 +2,7 @@ import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 
 /**
- * Makes an empty file that only its owner can open, for SQLite to fill. Left to itself, SQLite lets everyone read
+ * Makes an empty file that only its owner can open, for SQLite to fill. By default, SQLite lets everyone read
  * a new database. It gives the `-wal` and `-shm` files the mode of the database.
  */
 export function ensurePrivateFile(path: string): void {

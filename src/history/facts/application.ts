@@ -39,10 +39,10 @@ interface ListedStage {
  * @param onRead Is told how many rows each read took.
  */
 export function readApplicationFacts(
-  storedRun: StoredRun,
+  stored: StoredRun,
   onRead: (rows: number) => void = () => undefined,
 ): ApplicationFacts {
-  const reader = new ApplicationReader(storedRun, onRead);
+  const reader = new ApplicationReader(stored, onRead);
   const { complete, recordsStreams, sparkVersion, settings: properties, ...heading } = reader.heading();
   const settings = once(
     () =>
@@ -99,7 +99,7 @@ function once<T>(read: () => T): () => T {
 
 class ApplicationReader {
   constructor(
-    private readonly storedRun: StoredRun,
+    private readonly stored: StoredRun,
     private readonly onRead: (rows: number) => void,
   ) {}
 
@@ -110,7 +110,7 @@ class ApplicationReader {
          spark_version AS sparkVersion, settings
        FROM sw_runs WHERE run = @run`,
     );
-    if (!heading) throw new Error(`Run ${this.storedRun.run} is not in the history`);
+    if (!heading) throw new Error(`Run ${this.stored.run} is not in the history`);
     return heading;
   }
 
@@ -246,7 +246,7 @@ class ApplicationReader {
   }
 
   *#tasks(stage: Pick<StageAttempt, 'id' | 'attempt'>, engine: 'spark' | 'bundled'): Generator<TaskAttempt> {
-    for (const page of taskPages(this.storedRun, stage, engine)) {
+    for (const page of taskPages(this.stored, stage, engine)) {
       this.onRead(page.length);
       yield* page;
     }
@@ -254,7 +254,7 @@ class ApplicationReader {
 
   /** `@run` is the only parameter. A column that is null is left out of its row. */
   #select<Row>(sql: string): Row[] {
-    const { store, run } = this.storedRun;
+    const { store, run } = this.stored;
     const rows = store.many<Record<string, unknown>>(sql, { run });
     this.onRead(rows.length);
     return rows.map(

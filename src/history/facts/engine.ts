@@ -1,4 +1,4 @@
-/** Reads what the bundled engine measured. Of a run on Spark there is nothing. */
+/** Reads what the bundled engine measured. A run on Spark has none of it. */
 import type { EngineFacts } from '../../model/facts.js';
 import { maxBy } from '../../base/statistics.js';
 import type {
@@ -11,12 +11,12 @@ import type {
 } from '../../spark/events/engine-evidence.js';
 import type { StoredRun } from '../scope.js';
 
-export function engineFacts(rows: StoredRun, scope: number): EngineFacts {
+export function engineFacts(stored: StoredRun, scope: number): EngineFacts {
   return {
-    largestRow: (stage, flow) => readLargestRow(rows, stage.id, flow),
-    hotKeys: (stage) => readHotKeys(rows, stage.id),
-    replanMillis: () => readReplanMillis(rows, scope),
-    lastDecline: declineFinder(rows, scope),
+    largestRow: (stage, flow) => readLargestRow(stored, stage.id, flow),
+    hotKeys: (stage) => readHotKeys(stored, stage.id),
+    replanMillis: () => readReplanMillis(stored, scope),
+    lastDecline: declineFinder(stored, scope),
   };
 }
 
@@ -53,12 +53,12 @@ function readReplanMillis({ store, run }: StoredRun, query: number): number[] {
 type NumberedDecline = Decline & { readonly number: number };
 
 /** Reads the query's declines once, when the first is asked for. */
-function declineFinder(rows: StoredRun, query: number): EngineFacts['lastDecline'] {
+function declineFinder(stored: StoredRun, query: number): EngineFacts['lastDecline'] {
   const keyOf = (rule: string, stage?: number): string => `${rule} ${stage ?? 'none'}`;
   let latest: Map<string, NumberedDecline> | undefined;
   return (rule, stageIds) => {
     latest ??= new Map(
-      readDeclines(rows, query).flatMap((decline) =>
+      readDeclines(stored, query).flatMap((decline) =>
         (decline.stageIds?.length ? decline.stageIds : [undefined]).map((id) => [
           keyOf(decline.rule, id),
           decline,

@@ -18,14 +18,14 @@ const accumulatorsOf = ({ metrics }: StageTrace): number[] => Object.keys(metric
 export class QueryPlans {
   readonly newest: Operator | undefined;
   readonly #index: FragmentIndex | undefined;
-  /** Stages come in order, so those of one version come together. */
+  /** Only one older plan is kept. Stages are looked up in order, so those of one plan version are adjacent. */
   #older: { version: number; index: FragmentIndex | undefined } | undefined;
 
   constructor(
-    private readonly rows: StoredRun,
+    private readonly stored: StoredRun,
     readonly query: number,
   ) {
-    this.newest = loadNewestPlan(rows, query);
+    this.newest = loadNewestPlan(stored, query);
     this.#index = this.newest && new FragmentIndex(this.newest);
   }
 
@@ -35,34 +35,34 @@ export class QueryPlans {
     const found = this.#index?.find(ids);
     if (found || ids.length === 0 || stage.planVersion === null) return found;
     if (this.#older?.version !== stage.planVersion) {
-      const plan = loadPlan(this.rows, this.query, stage.planVersion);
+      const plan = loadPlan(this.stored, this.query, stage.planVersion);
       this.#older = { version: stage.planVersion, index: plan && new FragmentIndex(plan) };
     }
     return this.#older.index?.find(ids);
   }
 
-  /** What a stage ran that failed before it reported any metric, given all of the query's stages. */
+  /** The fragment of a stage that failed before it reported any metric. `stages` are all of the query's stages. */
   unfinishedAfter(stages: readonly StageTrace[]): Fragment | undefined {
     return this.#index?.findUnfinished(new Set(stages.flatMap(accumulatorsOf)));
   }
 }
 
-/** Gives only the last few, so that a job of thousands of equal queries costs no more for each than a short one. */
-export function lookalikeFinder(rows: StoredRun, own: QueryPlans): QueryFacts['lookalikesOf'] {
+/** Finds only the last three equal stages, so the cost of a query does not grow in a job of thousands of equal ones. */
+export function lookalikeFinder(stored: StoredRun, own: QueryPlans): QueryFacts['lookalikesOf'] {
   const plansByQuery = new Map([[own.query, own]]);
   return ({ id, profile }) =>
-    rows.store
+    stored.store
       .all<{ id: number; query: number; planVersion: number | null; metrics: string }>(
         `SELECT stage_id AS id, scope AS query, plan_version AS planVersion, metrics
          FROM sw_stages INDEXED BY sw_stages_by_workload
          WHERE run = ? AND workload = ? AND stage_id < ? AND scope >= 0 AND error IS NULL
          ORDER BY stage_id DESC LIMIT 3`,
-        rows.run,
+        stored.run,
         workloadOf(profile),
         id,
       )
       .map(({ planVersion, metrics, ...stage }) => {
-        const plans = plansByQuery.get(stage.query) ?? new QueryPlans(rows, stage.query);
+        const plans = plansByQuery.get(stage.query) ?? new QueryPlans(stored, stage.query);
         plansByQuery.set(stage.query, plans);
         const fragment = plans.fragmentOf({ planVersion, metrics: JSON.parse(metrics) as MetricValues });
         return { ...stage, fragment };

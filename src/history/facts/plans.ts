@@ -50,10 +50,10 @@ export function planVersions({ store, run }: StoredRun, query: number): PlanVers
     .map((row) => ({ ...row, joins: JSON.parse(row.joins) as EquiJoin[] }));
 }
 
-export function loadNewestPlan(rows: StoredRun, query: number): Operator | undefined {
+export function loadNewestPlan(stored: StoredRun, query: number): Operator | undefined {
   const sql = 'SELECT version FROM sw_plans WHERE run = ? AND query_id = ? ORDER BY version DESC LIMIT 1';
-  const newest = rows.store.get<{ version: number }>(sql, rows.run, query);
-  return newest && loadPlan(rows, query, newest.version);
+  const newest = stored.store.get<{ version: number }>(sql, stored.run, query);
+  return newest && loadPlan(stored, query, newest.version);
 }
 
 export function loadPlan({ store, run }: StoredRun, query: number, version: number): Operator | undefined {

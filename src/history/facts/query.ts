@@ -42,13 +42,13 @@ interface Attempt {
   heaviestRead: MetricValues;
 }
 
-/** Reads no task rows: `profileEndedStages` has summed them up. */
-export function readFacts(rows: StoredRun, scope: number): QueryFacts {
-  const heading = readHeading(rows, scope);
-  const jobs = readJobs(rows, scope);
-  const attempts = readAttempts(rows, scope);
-  const plans = new QueryPlans(rows, scope);
-  const totals = metricTotals(rows, scope, attempts);
+/** Reads no task rows: `profileEndedStages` has put what the rules need of them in the stages' profiles. */
+export function readFacts(stored: StoredRun, scope: number): QueryFacts {
+  const heading = readHeading(stored, scope);
+  const jobs = readJobs(stored, scope);
+  const attempts = readAttempts(stored, scope);
+  const plans = new QueryPlans(stored, scope);
+  const totals = metricTotals(stored, scope, attempts);
   const unfinished = attempts.some(({ error }) => error !== null)
     ? plans.unfinishedAfter(attempts)
     : undefined;
@@ -56,7 +56,7 @@ export function readFacts(rows: StoredRun, scope: number): QueryFacts {
     attempts,
     (attempt) => plans.fragmentOf(attempt) ?? (attempt.error === null ? undefined : unfinished),
   );
-  measureOperators(plans.newest, stages, totals, (ids) => earlierDriverMetrics(rows, scope, ids));
+  measureOperators(plans.newest, stages, totals, (ids) => earlierDriverMetrics(stored, scope, ids));
 
   const id = queryOfScope(scope);
   const { startedAt, endedAt } = heading;
@@ -70,7 +70,6 @@ export function readFacts(rows: StoredRun, scope: number): QueryFacts {
     id,
     description: heading.description,
     status: heading.status,
-    ended: endedAt !== null,
     ms: Math.max(end - start, 1),
     error: heading.error,
     settings: new Settings(
@@ -78,20 +77,20 @@ export function readFacts(rows: StoredRun, scope: number): QueryFacts {
       JSON.parse(heading.runSettings) as Properties,
       JSON.parse(heading.querySettings ?? '{}') as Properties,
     ),
-    cores: coresBetween(rows, start, end),
+    cores: coresBetween(stored, start, end),
     plan: plans.newest,
     operators: plans.newest ? distinctNodesOf(plans.newest) : [],
-    planVersions: planVersions(rows, scope),
+    planVersions: planVersions(stored, scope),
     jobs,
     stages,
     metric: (node, name) => totals[node.metrics.get(name) ?? NaN],
-    lookalikesOf: lookalikeFinder(rows, plans),
+    lookalikesOf: lookalikeFinder(stored, plans),
     earlierRuns: (signature) =>
-      earlierTimings(rows, signature).map(({ run, scope: earlierScope, ...timing }) => ({
+      earlierTimings(stored, signature).map(({ run, scope: earlierScope, ...timing }) => ({
         ...timing,
-        facts: () => readFacts({ ...rows, run }, earlierScope),
+        facts: () => readFacts({ ...stored, run }, earlierScope),
       })),
-    engine: engineFacts(rows, scope),
+    engine: engineFacts(stored, scope),
   };
 }
 

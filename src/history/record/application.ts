@@ -8,40 +8,40 @@ export function recordVersion({ store, run }: StoredRun, version: string): void 
   store.run('UPDATE sw_runs SET spark_version = ? WHERE run = ?', version, run);
 }
 
-export function recordEnvironment(rows: StoredRun, event: EventOf<'environmentUpdate'>): void {
+export function recordEnvironment(stored: StoredRun, event: EventOf<'environmentUpdate'>): void {
   const properties = event['Spark Properties'] ?? {};
-  rows.store.run(
+  stored.store.run(
     'UPDATE sw_runs SET settings = ?, name = iif(started_at IS NULL, coalesce(?, name), name) WHERE run = ?',
     JSON.stringify(properties),
     properties['spark.app.name'],
-    rows.run,
+    stored.run,
   );
-  assumeDefaultProfile(rows, properties);
-  identifyJob(rows);
+  assumeDefaultProfile(stored, properties);
+  identifyJob(stored);
 }
 
-export function recordStart(rows: StoredRun, event: EventOf<'applicationStart'>): void {
-  rows.store.run(
+export function recordStart(stored: StoredRun, event: EventOf<'applicationStart'>): void {
+  stored.store.run(
     'UPDATE sw_runs SET name = coalesce(?, name), attempt = ?, user = ?, started_at = ?, records_streams = 1 WHERE run = ?',
     event['App Name'],
     event['App Attempt ID'],
     event.User,
     event.Timestamp,
-    rows.run,
+    stored.run,
   );
-  identifyJob(rows);
+  identifyJob(stored);
 }
 
-/** Databricks tells whose work it is only in the properties of jobs. The first value of each setting is kept. */
-export function recordNaming(rows: StoredRun, properties: Properties): void {
+/** Databricks names the job or notebook only in the properties of Spark jobs. The first value of each setting is kept. */
+export function recordNaming(stored: StoredRun, properties: Properties): void {
   const naming = NAMING_SETTINGS.filter((key) => properties[key]).map((key) => [key, properties[key]]);
   if (naming.length === 0) return;
-  rows.store.run(
+  stored.store.run(
     'UPDATE sw_runs SET naming = json_patch(?, naming) WHERE run = ?',
     JSON.stringify(Object.fromEntries(naming)),
-    rows.run,
+    stored.run,
   );
-  identifyJob(rows);
+  identifyJob(stored);
 }
 
 function identifyJob({ store, run }: StoredRun): void {

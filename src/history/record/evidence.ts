@@ -1,4 +1,4 @@
-/** Each of these events comes before the end of its stage or query, which is what has it judged. */
+/** The bundled engine's own events. They mark nothing for judging: the end of their stage or query follows, and does. */
 import { shorten } from '../../base/format.js';
 import type { EventOf } from '../../spark/events/events.js';
 import type { StoredRun } from '../scope.js';

@@ -10,15 +10,15 @@ import { errorText } from './error-text.js';
 /** The profile of every executor, unless the application asks for others. */
 const DEFAULT_PROFILE = 0;
 
-export function recordAdded(storedRun: StoredRun, event: EventOf<'executorAdded'>): void {
-  const { store, run } = storedRun;
+export function recordAdded(stored: StoredRun, event: EventOf<'executorAdded'>): void {
+  const { store, run } = stored;
   const { 'Executor ID': id, 'Executor Info': info, Timestamp: time } = event;
   const cores = info['Total Cores'];
   const added = store.run(
     'INSERT OR IGNORE INTO sw_executors (run, executor_id, cores, added_at) VALUES (?, ?, ?, ?)',
     ...[run, id, cores, time],
   );
-  if (added > 0) changeCores(storedRun, time, cores ?? 0);
+  if (added > 0) changeCores(stored, time, cores ?? 0);
   // A separate statement, so that reading a log again fills in a row from an older history.
   store.run(
     'UPDATE sw_executors SET host = ?, resource_profile_id = ?, requested_at = ? WHERE run = ? AND executor_id = ?',
@@ -27,14 +27,14 @@ export function recordAdded(storedRun: StoredRun, event: EventOf<'executorAdded'
 }
 
 /** Spark can report one removal twice. The first time and the first reason are kept. */
-export function recordRemoved(storedRun: StoredRun, event: EventOf<'executorRemoved'>): void {
-  const { store, run } = storedRun;
+export function recordRemoved(stored: StoredRun, event: EventOf<'executorRemoved'>): void {
+  const { store, run } = stored;
   const { 'Executor ID': id, Timestamp: time } = event;
   const removed = store.get<{ cores: number | null }>(
     'UPDATE sw_executors SET removed_at = ? WHERE run = ? AND executor_id = ? AND removed_at IS NULL RETURNING cores',
     ...[time, run, id],
   );
-  if (removed) changeCores(storedRun, time, -(removed.cores ?? 0));
+  if (removed) changeCores(stored, time, -(removed.cores ?? 0));
   store.run(
     'UPDATE sw_executors SET removed_reason = coalesce(removed_reason, ?) WHERE run = ? AND executor_id = ?',
     ...[errorText(event['Removed Reason']), run, id],
@@ -75,9 +75,9 @@ export function assumeDefaultProfile({ store, run }: StoredRun, properties: Prop
   );
 }
 
-export function recordStageMetrics(storedRun: StoredRun, event: EventOf<'stageExecutorMetrics'>): void {
+export function recordStageMetrics(stored: StoredRun, event: EventOf<'stageExecutorMetrics'>): void {
   const sample = event['Executor Metrics'];
-  if (sample) recordPeaks(storedRun, event['Executor ID'], peaksWith(undefined, sample));
+  if (sample) recordPeaks(stored, event['Executor ID'], peaksWith(undefined, sample));
 }
 
 export function recordPeaks({ store, run }: StoredRun, executorId: string, peaks: MemoryPeaks): void {

@@ -14,16 +14,16 @@ import { recordTasks } from './tasks.js';
 
 /** Stores events, inside the caller's transaction. Storing one again changes nothing. */
 export function recordEvents(store: Store, { events, ...ref }: Omit<RunEvents, 'backfill'>): StoredRun {
-  const rows = rowsOfRun(store, ref);
-  recordParcel(rows, parcelOf(events));
-  return rows;
+  const stored = rowsOfRun(store, ref);
+  recordParcel(stored, parcelOf(events));
+  return stored;
 }
 
-export function recordParcel(rows: StoredRun, { tasks, peaks, others }: Parcel): void {
-  for (const event of others) record(rows, event);
-  for (const ofStage of tasks) recordTasks(rows, ofStage);
-  for (const [executorId, ofExecutor] of peaks) executors.recordPeaks(rows, executorId, ofExecutor);
-  if (tasks.length + others.length > 0) markStale(rows, APPLICATION_SCOPE);
+export function recordParcel(stored: StoredRun, { tasks, peaks, others }: Parcel): void {
+  for (const event of others) record(stored, event);
+  for (const ofStage of tasks) recordTasks(stored, ofStage);
+  for (const [executorId, ofExecutor] of peaks) executors.recordPeaks(stored, executorId, ofExecutor);
+  if (tasks.length + others.length > 0) markStale(stored, APPLICATION_SCOPE);
 }
 
 export function rowsOfRun(store: Store, { runId, appId }: RunRef): StoredRun {
@@ -40,56 +40,56 @@ export function rowsOfRun(store: Store, { runId, appId }: RunRef): StoredRun {
 }
 
 /* eslint-disable @typescript-eslint/no-confusing-void-expression -- one line for each kind of event */
-function record(rows: StoredRun, event: OtherEvent): void {
+function record(stored: StoredRun, event: OtherEvent): void {
   switch (event.Event) {
     case EVENT.logStart:
     case EVENT.databricksLogStart:
-      return application.recordVersion(rows, event['Spark Version']);
+      return application.recordVersion(stored, event['Spark Version']);
     case EVENT.environmentUpdate:
-      return application.recordEnvironment(rows, event);
+      return application.recordEnvironment(stored, event);
     case EVENT.applicationStart:
-      return application.recordStart(rows, event);
+      return application.recordStart(stored, event);
     case EVENT.applicationEnd:
-      return application.recordEnd(rows, event);
+      return application.recordEnd(stored, event);
     case EVENT.executorAdded:
-      return executors.recordAdded(rows, event);
+      return executors.recordAdded(stored, event);
     case EVENT.executorRemoved:
-      return executors.recordRemoved(rows, event);
+      return executors.recordRemoved(stored, event);
     case EVENT.resourceProfileAdded:
-      return executors.recordProfile(rows, event);
+      return executors.recordProfile(stored, event);
     case EVENT.stageExecutorMetrics:
-      return executors.recordStageMetrics(rows, event);
+      return executors.recordStageMetrics(stored, event);
     case EVENT.logRead:
-      return application.recordLogRead(rows, event);
+      return application.recordLogRead(stored, event);
     case EVENT.jobStart:
-      return jobs.recordStart(rows, event);
+      return jobs.recordStart(stored, event);
     case EVENT.jobEnd:
-      return jobs.recordEnd(rows, event);
+      return jobs.recordEnd(stored, event);
     case EVENT.stageSubmitted:
-      return stages.recordSubmitted(rows, event);
+      return stages.recordSubmitted(stored, event);
     case EVENT.stageCompleted:
-      return stages.recordCompleted(rows, event);
+      return stages.recordCompleted(stored, event);
     case EVENT.queryStart:
-      return queries.recordStart(rows, event);
+      return queries.recordStart(stored, event);
     case EVENT.planUpdate:
-      return queries.recordPlan(rows, event);
+      return queries.recordPlan(stored, event);
     case EVENT.driverMetrics:
-      return queries.recordDriverMetrics(rows, event);
+      return queries.recordDriverMetrics(stored, event);
     case EVENT.queryEnd:
-      return queries.recordEnd(rows, event);
+      return queries.recordEnd(stored, event);
     case EVENT.streamStart:
-      return streams.recordStart(rows, event);
+      return streams.recordStart(stored, event);
     case EVENT.streamProgress:
-      return streams.recordProgress(rows, event);
+      return streams.recordProgress(stored, event);
     case EVENT.streamEnd:
-      return streams.recordEnd(rows, event);
+      return streams.recordEnd(stored, event);
     case EVENT.largestRows:
-      return evidence.recordLargestRows(rows, event);
+      return evidence.recordLargestRows(stored, event);
     case EVENT.hotKeys:
-      return evidence.recordHotKeys(rows, event);
+      return evidence.recordHotKeys(stored, event);
     case EVENT.replan:
-      return evidence.recordReplan(rows, event);
+      return evidence.recordReplan(stored, event);
     case EVENT.ruleDeclined:
-      return evidence.recordDecline(rows, event);
+      return evidence.recordDecline(stored, event);
   }
 }

@@ -13,13 +13,13 @@ type JobStart = EventOf<'jobStart'>;
 /** A description can be a whole SQL statement, which its query holds at greater length. */
 const MAX_LABEL_LENGTH = 200;
 
-export function recordStart(rows: StoredRun, event: JobStart): void {
+export function recordStart(stored: StoredRun, event: JobStart): void {
   const properties = event.Properties ?? {};
   const query = queryOfProperties(properties);
-  recordNaming(rows, properties);
-  recordJob(rows, event, query ?? scopeOfPlainJob(event['Job ID']));
-  recordListedStages(rows, event);
-  if (query !== undefined) recordQuerySettings(rows, query, properties);
+  recordNaming(stored, properties);
+  recordJob(stored, event, query ?? scopeOfPlainJob(event['Job ID']));
+  recordListedStages(stored, event);
+  if (query !== undefined) recordQuerySettings(stored, query, properties);
 }
 
 function recordJob({ store, run }: StoredRun, event: JobStart, scope: number): void {
@@ -77,17 +77,17 @@ function recordQuerySettings({ store, run }: StoredRun, query: number, propertie
   );
 }
 
-export function recordEnd(rows: StoredRun, event: EventOf<'jobEnd'>): void {
+export function recordEnd(stored: StoredRun, event: EventOf<'jobEnd'>): void {
   const { Result: result, Exception: exception } = event['Job Result'];
-  const job = rows.store.get<{ scope: number }>(
+  const job = stored.store.get<{ scope: number }>(
     'UPDATE sw_jobs SET ended_at = coalesce(?, started_at), error = ? WHERE run = ? AND job_id = ? RETURNING scope',
     event['Completion Time'],
     result === 'JobSucceeded' ? null : errorText(exception?.Message ?? result),
-    rows.run,
+    stored.run,
     event['Job ID'],
   );
   if (!job) return;
   // A failed job's end can come after its query's.
-  if (result !== 'JobSucceeded') inheritJobError(rows, job.scope);
-  markStale(rows, job.scope);
+  if (result !== 'JobSucceeded') inheritJobError(stored, job.scope);
+  markStale(stored, job.scope);
 }

@@ -10,7 +10,14 @@ interface EndedStage {
 }
 
 /** A task's host, and then the other columns of `SUCCEEDED_TASKS`. */
-type Columns = readonly [host: string | null, index: number, startedAt: number, ms: number, runMs: number | null, ...(number | null)[]];
+type Columns = readonly [
+  host: string | null,
+  index: number,
+  startedAt: number,
+  ms: number,
+  runMs: number | null,
+  ...(number | null)[],
+];
 
 /** One JSON text is read several times as fast as a row for each task. */
 const SUCCEEDED_TASKS = `SELECT min(started_at) AS launchedAt,

@@ -8,9 +8,9 @@ import { errorText } from './error-text.js';
 
 const MAX_DESCRIPTION_LENGTH = 10_000;
 
-export function recordStart(rows: StoredRun, event: EventOf<'queryStart'>): void {
-  recordPlan(rows, event);
-  rows.store.run(
+export function recordStart(stored: StoredRun, event: EventOf<'queryStart'>): void {
+  recordPlan(stored, event);
+  stored.store.run(
     `UPDATE sw_queries SET root_query_id = ?, description = ?, user_frame = ?, started_at = ?,
        settings = coalesce(?, settings)
      WHERE run = ? AND query_id = ?`,
@@ -19,18 +19,18 @@ export function recordStart(rows: StoredRun, event: EventOf<'queryStart'>): void
     userFrameOf(event.details),
     event.time,
     event.modifiedConfigs && JSON.stringify(event.modifiedConfigs),
-    rows.run,
+    stored.run,
     event.executionId,
   );
 }
 
-export function recordPlan(rows: StoredRun, event: EventOf<'queryStart' | 'planUpdate'>): void {
-  rows.store.run(
+export function recordPlan(stored: StoredRun, event: EventOf<'queryStart' | 'planUpdate'>): void {
+  stored.store.run(
     'INSERT OR IGNORE INTO sw_queries (run, query_id) VALUES (?, ?)',
-    rows.run,
+    stored.run,
     event.executionId,
   );
-  storePlan(rows, event.executionId, event.sparkPlanInfo);
+  storePlan(stored, event.executionId, event.sparkPlanInfo);
 }
 
 export function recordDriverMetrics({ store, run }: StoredRun, event: EventOf<'driverMetrics'>): void {
@@ -46,18 +46,18 @@ export function recordDriverMetrics({ store, run }: StoredRun, event: EventOf<'d
   }
 }
 
-export function recordEnd(rows: StoredRun, event: EventOf<'queryEnd'>): void {
-  rows.store.run(
+export function recordEnd(stored: StoredRun, event: EventOf<'queryEnd'>): void {
+  stored.store.run(
     `INSERT INTO sw_queries (run, query_id, ended_at, error, inherits_error) VALUES (?, ?, ?, ?, ?)
      ON CONFLICT DO UPDATE SET ended_at = excluded.ended_at, error = excluded.error, inherits_error = excluded.inherits_error`,
-    rows.run,
+    stored.run,
     event.executionId,
     event.time,
     errorText(event.errorMessage),
     Number(event.errorMessage === undefined),
   );
-  inheritJobError(rows, event.executionId);
-  markStale(rows, event.executionId);
+  inheritJobError(stored, event.executionId);
+  markStale(stored, event.executionId);
 }
 
 /** Before Spark 3.4, the end of a query does not say that it failed. The query takes the error of its first failed job. */

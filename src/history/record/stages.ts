@@ -5,24 +5,24 @@ import { errorText } from './error-text.js';
 
 type StageInfo = EventOf<'stageCompleted'>['Stage Info'];
 
-export function recordSubmitted(rows: StoredRun, event: EventOf<'stageSubmitted'>): void {
-  recordStage(rows, event['Stage Info'], queryOfProperties(event.Properties));
+export function recordSubmitted(stored: StoredRun, event: EventOf<'stageSubmitted'>): void {
+  recordStage(stored, event['Stage Info'], queryOfProperties(event.Properties));
 }
 
-export function recordCompleted(rows: StoredRun, { 'Stage Info': info }: EventOf<'stageCompleted'>): void {
-  recordStage(rows, info, undefined);
-  const stage = rows.store.get<{ scope: number | null }>(
+export function recordCompleted(stored: StoredRun, { 'Stage Info': info }: EventOf<'stageCompleted'>): void {
+  recordStage(stored, info, undefined);
+  const stage = stored.store.get<{ scope: number | null }>(
     `UPDATE sw_stages AS s SET ended_at = coalesce(?, started_at, 0), error = ?, metrics = ?,
        plan_version = coalesce(plan_version, (SELECT max(version) FROM sw_plans WHERE run = s.run AND query_id = s.scope))
      WHERE run = ? AND stage_id = ? AND attempt = ? RETURNING scope`,
     info['Completion Time'],
     errorText(info['Failure Reason']),
     JSON.stringify(sqlMetrics(info.Accumulables, 'Value')),
-    rows.run,
+    stored.run,
     info['Stage ID'],
     info['Stage Attempt ID'],
   );
-  if (stage && stage.scope !== null) markStale(rows, stage.scope);
+  if (stage && stage.scope !== null) markStale(stored, stage.scope);
 }
 
 /** Either event can be the first that arrives for a stage, because a busy listener bus drops events. */

@@ -9,17 +9,17 @@ type Progress = EventOf<'streamProgress'>['progress'];
 
 const MAX_NAME_LENGTH = 200;
 
-export function recordStart(storedRun: StoredRun, event: EventOf<'streamStart'>): void {
-  recordStream(storedRun, event, event.timestamp);
+export function recordStart(stored: StoredRun, event: EventOf<'streamStart'>): void {
+  recordStream(stored, event, event.timestamp);
 }
 
-export function recordProgress(storedRun: StoredRun, { progress }: EventOf<'streamProgress'>): void {
-  recordStream(storedRun, progress);
+export function recordProgress(stored: StoredRun, { progress }: EventOf<'streamProgress'>): void {
+  recordStream(stored, progress);
   // A trigger that finds no new data also reports progress, under the id of the batch that is still to come.
   if (progress.durationMs?.addBatch === undefined) return;
-  storedRun.store.run(
+  stored.store.run(
     'INSERT OR IGNORE INTO sw_stream_batches VALUES (?, ?, ?, ?, ?)',
-    storedRun.run,
+    stored.run,
     progress.runId,
     progress.batchId,
     progress.timestamp,
@@ -27,12 +27,12 @@ export function recordProgress(storedRun: StoredRun, { progress }: EventOf<'stre
   );
 }
 
-export function recordEnd(storedRun: StoredRun, event: EventOf<'streamEnd'>): void {
-  recordStream(storedRun, event);
-  storedRun.store.run(
+export function recordEnd(stored: StoredRun, event: EventOf<'streamEnd'>): void {
+  recordStream(stored, event);
+  stored.store.run(
     'UPDATE sw_streams SET ended = 1, error = ? WHERE run = ? AND stream_run_id = ?',
     errorText(event.exception),
-    storedRun.run,
+    stored.run,
     event.runId,
   );
 }

@@ -19,8 +19,8 @@ const INSERT = `INSERT INTO sw_tasks (run, stage_id, stage_attempt, resubmitted,
   WHERE excluded.end_reason IS NOT 'Resubmitted' AND (end_reason = 'Resubmitted' OR resubmitted IS NULL)`;
 
 /** Updates the stage once, rather than once for each task. */
-export function recordTasks(rows: StoredRun, tasks: StageTasks): void {
-  const { store, run } = rows;
+export function recordTasks(stored: StoredRun, tasks: StageTasks): void {
+  const { store, run } = stored;
   const { stage, attempt, heaviest } = tasks;
   const key = [run, stage, attempt];
   let added = 0;
@@ -34,13 +34,13 @@ export function recordTasks(rows: StoredRun, tasks: StageTasks): void {
   }
   if (added === 0) return;
 
-  const stored = store.get<{ scope: number | null; endedAt: number | null; heaviest: number }>(
+  const current = store.get<{ scope: number | null; endedAt: number | null; heaviest: number }>(
     `INSERT INTO sw_stages (run, stage_id, attempt) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET profile = NULL
      RETURNING scope, ended_at AS endedAt, heaviest_read_bytes AS heaviest`,
     ...key,
   );
-  if (!stored) return;
-  if (heaviest.bytes > stored.heaviest) {
+  if (!current) return;
+  if (heaviest.bytes > current.heaviest) {
     store.run(
       `UPDATE sw_stages SET heaviest_read_bytes = ?, heaviest_read_metrics = ?
        WHERE run = ? AND stage_id = ? AND attempt = ?`,
@@ -49,5 +49,5 @@ export function recordTasks(rows: StoredRun, tasks: StageTasks): void {
       ...key,
     );
   }
-  if (stored.scope !== null && stored.endedAt !== null) markStale(rows, stored.scope);
+  if (current.scope !== null && current.endedAt !== null) markStale(stored, current.scope);
 }

@@ -10,26 +10,26 @@ export interface Arrival extends Partition {
   readonly backfill: boolean;
 }
 
-export function noteArrival(rows: StoredRun, arrival: Arrival): void {
+export function noteArrival(stored: StoredRun, arrival: Arrival): void {
   const { topic, partition, sequenceNumbers, backfill } = arrival;
   const received = withRanges(
-    receivedOf(rows),
+    receivedOf(stored),
     sequenceNumbers.map((seq) => [seq, seq]),
   );
-  rows.store.run(
+  stored.store.run(
     `UPDATE sw_arrivals SET heard_at = (SELECT time FROM sw_clock), state = 'open',
        topic = ?, partition = ?, backfill = ?, received = ? WHERE run = ?`,
     topic,
     partition,
     Number(backfill),
     JSON.stringify(received),
-    rows.run,
+    stored.run,
   );
 }
 
 /** Whether every event up to this number has come. */
-export function hasReceivedUpTo(rows: StoredRun, seq: number): boolean {
-  return (firstHole(receivedOf(rows)) ?? Infinity) > seq;
+export function hasReceivedUpTo(stored: StoredRun, seq: number): boolean {
+  return (firstHole(receivedOf(stored)) ?? Infinity) > seq;
 }
 
 /** A log that was read to the application's end fills every hole, however another producer numbered it. */

@@ -51,8 +51,7 @@ export function headline({ severity, rule, cause }: Pick<Headline, 'severity' | 
 /** Says a plain "No findings" only for a run that is complete and was checked in full. */
 export function verdict({ findings: [worst, ...others], unchecked, complete }: RunLine): Html {
   if (worst) return html`${headline(worst)}${others.length > 0 && ` and ${others.length} more`}`;
-  if (unchecked > 0)
-    return html`<span class="muted">Could not check everything</span>`;
+  if (unchecked > 0) return html`<span class="muted">Could not check everything</span>`;
   return html`<span class="muted">${complete ? 'No findings' : 'No findings so far'}</span>`;
 }
 

@@ -1,4 +1,4 @@
-/** What the bundled engine can tell and Spark cannot. It travels in the `shufflewatch.*` events. */
+/** What the bundled engine reports and Spark does not. It travels in the `shufflewatch.*` events. */
 
 export const ADAPTIVE_RULES = [
   'coalescePartitions',
@@ -53,14 +53,14 @@ export interface KeyPart {
 export interface LargestRow {
   readonly flow: RowFlow;
   readonly bytes: number;
-  /** The column that takes most of it. Null if none varies in size. */
+  /** The row's largest column. Null if no column varies in size. */
   readonly column: string | null;
   readonly columnBytes: number;
   /** Empty unless the row is large and crosses a hash shuffle. */
   readonly key: readonly KeyPart[];
 }
 
-/** The rows and bytes that were counted for one key. It has at least so many. */
+/** The rows and bytes that were counted for one key. The true figures can be higher. */
 export interface KeyCount {
   readonly key: readonly KeyPart[];
   readonly rows: number;

@@ -1,6 +1,6 @@
 /** What Spark's error messages say about why a job died. */
 
-/** The first match wins: a failed broadcast or a giant row also mentions memory, and a lost executor a fetch. */
+/** The first match wins: a failed broadcast or a giant row also mentions memory, and a lost executor also mentions a fetch. */
 const SIGNATURES = {
   'giant-row':
     /Cannot grow BufferHolder|UnsafeArrayWriter.{0,80}too big|Cannot convert this array to unsafe format/,
@@ -18,7 +18,7 @@ const SIGNATURES = {
 
 export type FailureKind = keyof typeof SIGNATURES;
 
-/** Undefined for a cancellation, a fault in the data or the code, and whatever else tuning cannot mend. */
+/** Undefined for a cancellation, an error in the data or the code, and anything else that tuning cannot fix. */
 export function failureKindOf(message: string): FailureKind | undefined {
   return (Object.keys(SIGNATURES) as FailureKind[]).find((kind) => SIGNATURES[kind].test(message));
 }
