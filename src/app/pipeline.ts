@@ -8,7 +8,7 @@ import { RULES } from '../analyzers/rules/index.js';
 import { assessCompleteness } from '../history/runs/completeness.js';
 import { countProblems, updateWaste } from '../history/runs/problems.js';
 import { profileEndedStages } from '../history/record/profiles.js';
-import { recordEvents, rowsOfRun } from '../history/record/index.js';
+import { recordEvents, storedRunOf } from '../history/record/index.js';
 import { endPause, pauseReviews, postponeReview } from '../history/runs/review-pauses.js';
 import { APPLICATION_SCOPE, isStale, staleQueryScopes, type StoredRun } from '../history/scope.js';
 import type { Store } from '../history/store.js';
@@ -70,16 +70,16 @@ export class Pipeline {
 
   /** Judges all that has changed in a stored run, and decides its alerts. Nobody is told of a backfill. */
   review({ backfill, ...run }: Omit<RunEvents, 'events'>): void {
-    this.store.transaction(() => this.#review(rowsOfRun(this.store, run), backfill));
+    this.store.transaction(() => this.#review(storedRunOf(this.store, run), backfill));
   }
 
   /** The review that a live run is owed at `time`. Its pauses know whether the events that they held back were news. */
   reviewPostponed(run: RunRef, time: number): void {
-    this.store.transaction(() => this.#review(rowsOfRun(this.store, run), true, time));
+    this.store.transaction(() => this.#review(storedRunOf(this.store, run), true, time));
   }
 
   summaryOf(run: RunRef): RunSummary {
-    return readRunSummary(rowsOfRun(this.store, run));
+    return readRunSummary(storedRunOf(this.store, run));
   }
 
   #record(batch: RunEvents): StoredRun {

@@ -14,7 +14,7 @@ import { closeSilentRuns } from '../../src/app/watch/silent-runs.js';
 import { textLog } from '../../src/app/service-log.js';
 import { noteArrival } from '../../src/history/stream/arrivals.js';
 import { changeCores, coresBetween } from '../../src/history/facts/cores.js';
-import { rowsOfRun } from '../../src/history/record/index.js';
+import { storedRunOf } from '../../src/history/record/index.js';
 import { Store } from '../../src/history/store.js';
 import { DAY_MS } from '../../src/base/time-spans.js';
 import { sum } from '../../src/base/statistics.js';
@@ -117,7 +117,7 @@ describe('a large run whose events stop during a pause', () => {
     const batches = (await grown(branches, 'broadcast-oversized-hint', BRANCHES)).slice(0, -1);
     const [[run]] = batches;
     const arrival = { topic: 'events', partition: 0, sequenceNumbers: [], backfill: false, now: 0 };
-    noteArrival(rowsOfRun(world.pipeline.store, run), arrival);
+    noteArrival(storedRunOf(world.pipeline.store, run), arrival);
     for (const [index, batch] of batches.entries())
       world.pipeline.ingestLive(batchesOf(batch, isBackfill(batches.length - index)));
     return { ...world, batches, found: () => world.pipeline.summaryOf(run).findings.length };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { backUp, restore } from '../../src/history/database/backup.js';
-import { rowsOfRun } from '../../src/history/record/index.js';
+import { storedRunOf } from '../../src/history/record/index.js';
 import { Store } from '../../src/history/store.js';
 import { consumerGroupOf } from '../../src/history/stream/stream-position.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -13,7 +13,7 @@ function inUse() {
   const [history, backup, restored] = ['history', 'backup', 'restored'].map((name) => join(folder, name));
   const store = Store.open(history);
   onTestFinished(() => store.close());
-  const add = (id: string) => rowsOfRun(store, { runId: id, appId: id });
+  const add = (id: string) => storedRunOf(store, { runId: id, appId: id });
   add('committed');
   return { folder, history, backup, restored, store, add };
 }

@@ -3,7 +3,7 @@ import { chmodSync, chownSync, readdirSync, statSync, symlinkSync } from 'node:f
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { backUp, restore } from '../../src/history/database/backup.js';
-import { rowsOfRun } from '../../src/history/record/index.js';
+import { storedRunOf } from '../../src/history/record/index.js';
 import { Store } from '../../src/history/store.js';
 import { MAIN } from '../support/cli.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -23,7 +23,7 @@ function setUp() {
   const open = (path = history) => {
     const store = Store.open(path);
     onTestFinished(() => store.close());
-    store.transaction(() => rowsOfRun(store, { runId: 'run', appId: 'app' }));
+    store.transaction(() => storedRunOf(store, { runId: 'run', appId: 'app' }));
     return store;
   };
   const modes = () =>

@@ -7,7 +7,7 @@ import { batchesOf } from '../../src/listener/envelope.js';
 import { reviewPostponedRuns } from '../../src/app/watch/postponed-reviews.js';
 import { noteArrival } from '../../src/history/stream/arrivals.js';
 import { listQuarantine, quarantine } from '../../src/history/stream/quarantine.js';
-import { rowsOfRun } from '../../src/history/record/index.js';
+import { storedRunOf } from '../../src/history/record/index.js';
 import { pauseReviews } from '../../src/history/runs/review-pauses.js';
 import { Store } from '../../src/history/store.js';
 import { terminalChannel } from '../../src/app/channels.js';
@@ -24,7 +24,7 @@ const application = (index: number, events = RECORDED) =>
   envelopesOf([...copyOf(events, index)].map(({ json }) => JSON.parse(json())));
 
 function leaveOpen(store: Store, run) {
-  noteArrival(rowsOfRun(store, run), {
+  noteArrival(storedRunOf(store, run), {
     topic: 'events',
     partition: 0,
     sequenceNumbers: [],
@@ -73,7 +73,7 @@ test('an old run leaves no row behind, unless its alert has yet to be delivered'
   const { store, ingest, prune, apps } = newHistory();
   ingest(application(1));
   ingest(application(2), false);
-  const { run } = rowsOfRun(store, application(1)[0]);
+  const { run } = storedRunOf(store, application(1)[0]);
   await prune(401);
 
   expect(apps('applications')).toEqual(['local-2']);
@@ -139,7 +139,7 @@ test('over the cap an application keeps the queries whose review is postponed', 
   const [paused, judgedAtOnce] = [newHistory(), newHistory()];
   judgedAtOnce.ingest(endless);
   leaveOpen(paused.store, endless[0]);
-  pauseReviews(rowsOfRun(paused.store, endless[0]), 'queries', 1000, Date.now());
+  pauseReviews(storedRunOf(paused.store, endless[0]), 'queries', 1000, Date.now());
   paused.pipeline.ingestLive(batchesOf(endless, true));
   expect(paused.apps('findings')).toEqual([]);
 

@@ -1,7 +1,7 @@
 import { noteWholeLog } from '../../history/stream/arrivals.js';
 import { fetchedRun, markAllStale, noteFetched } from '../../history/stream/log-progress.js';
 import { profileEndedStages } from '../../history/record/profiles.js';
-import { recordParcel, rowsOfRun } from '../../history/record/index.js';
+import { recordParcel, storedRunOf } from '../../history/record/index.js';
 import type { Store } from '../../history/store.js';
 import type { EventLog } from '../../listener/log/find.js';
 import { identityOf } from '../../listener/log/layouts.js';
@@ -49,7 +49,7 @@ async function record(store: Store, parcels: AsyncIterable<LogParcel>): Promise<
   for await (const parcel of parcels) {
     run = parcel.run;
     store.transaction(() => {
-      const rows = rowsOfRun(store, parcel.run);
+      const rows = storedRunOf(store, parcel.run);
       recordParcel(rows, parcel);
       // Profiling here overlaps with reading the next parcel, which saves time at the end.
       profileEndedStages(rows);
@@ -64,10 +64,10 @@ async function recordIfNew(store: Store, log: EventLog): Promise<RunRef | undefi
   const copy = { log: identityOf(log), version: (await stateOf(log)).version };
   const known = fetchedRun(store, copy);
   if (known) {
-    markAllStale(rowsOfRun(store, known));
+    markAllStale(storedRunOf(store, known));
     return known;
   }
   const run = await record(store, parcelsOf(log));
-  if (run) noteFetched(rowsOfRun(store, run), copy);
+  if (run) noteFetched(storedRunOf(store, run), copy);
   return run;
 }

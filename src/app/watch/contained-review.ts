@@ -1,4 +1,4 @@
-import { rowsOfRun } from '../../history/record/index.js';
+import { storedRunOf } from '../../history/record/index.js';
 import { noteFailedReview } from '../../history/runs/completeness.js';
 import { endPause } from '../../history/runs/review-pauses.js';
 import { isStorageFault, type Store } from '../../history/store.js';
@@ -16,7 +16,7 @@ export function reviewContained(store: Store, run: RunRef, log: ServiceLog, revi
     store.database.transaction(review)();
   } catch (error) {
     if (isStorageFault(error) || !(error instanceof Error)) throw error;
-    const storedRun = rowsOfRun(store, run);
+    const storedRun = storedRunOf(store, run);
     // A review that stayed owed would fail again at every poll.
     for (const subject of ['queries', 'application'] as const) endPause(storedRun, subject);
     noteFailedReview(storedRun);

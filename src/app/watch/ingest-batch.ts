@@ -1,6 +1,6 @@
 import { hasReceivedUpTo, noteArrival, noteWholeLog, type Arrival } from '../../history/stream/arrivals.js';
 import { quarantine } from '../../history/stream/quarantine.js';
-import { rowsOfRun } from '../../history/record/index.js';
+import { storedRunOf } from '../../history/record/index.js';
 import { isStorageFault, type Store } from '../../history/store.js';
 import { storedOffset, storeOffset } from '../../history/stream/stream-position.js';
 import { batchesOf, type Envelope } from '../../listener/envelope.js';
@@ -84,7 +84,7 @@ function noteRun(
   envelopes: [Envelope, ...Envelope[]],
   arrival: Omit<Arrival, 'sequenceNumbers'>,
 ): void {
-  const rows = rowsOfRun(store, envelopes[0]);
+  const rows = storedRunOf(store, envelopes[0]);
   noteArrival(rows, { ...arrival, sequenceNumbers: envelopes.map(({ seq }) => seq) });
   if (envelopes.some((envelope) => endsWholeLog(envelope) && hasReceivedUpTo(rows, envelope.seq)))
     noteWholeLog(rows);

@@ -14,7 +14,7 @@ import { recordTasks } from './tasks.js';
 
 /** Stores events, inside the caller's transaction. Storing one again changes nothing. */
 export function recordEvents(store: Store, { events, ...ref }: Omit<RunEvents, 'backfill'>): StoredRun {
-  const stored = rowsOfRun(store, ref);
+  const stored = storedRunOf(store, ref);
   recordParcel(stored, parcelOf(events));
   return stored;
 }
@@ -26,7 +26,7 @@ export function recordParcel(stored: StoredRun, { tasks, peaks, others }: Parcel
   if (tasks.length + others.length > 0) markStale(stored, APPLICATION_SCOPE);
 }
 
-export function rowsOfRun(store: Store, { runId, appId }: RunRef): StoredRun {
+export function storedRunOf(store: Store, { runId, appId }: RunRef): StoredRun {
   const known = store.get<{ run: number }>('SELECT run FROM sw_runs WHERE run_id = ?', runId);
   if (known) return { store, run: known.run };
   store.run(
@@ -36,7 +36,7 @@ export function rowsOfRun(store: Store, { runId, appId }: RunRef): StoredRun {
     appId,
     appId,
   );
-  return rowsOfRun(store, { runId, appId });
+  return storedRunOf(store, { runId, appId });
 }
 
 /* eslint-disable @typescript-eslint/no-confusing-void-expression -- one line for each kind of event */
