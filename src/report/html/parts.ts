@@ -61,7 +61,7 @@ export interface Column<Row> {
   readonly kind?: 'number' | 'wide';
 }
 
-/** On a phone each row becomes a card, whose cells carry their column's title or, if empty, are left out. */
+/** On a phone each row becomes a card. Its cells then show their column's title, and empty cells are left out. */
 export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): Html {
   const titles = columns.map(({ title, kind }) => html`<th scope="col" class="${kind}">${title}</th>`);
   const cellsOf = (row: Row): Html[] =>
