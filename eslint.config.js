@@ -38,9 +38,13 @@ const layering = Object.entries(LAYERS).map(([layer, allowed]) => {
     regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
     message: `src/${layer} may import only: ${allowed.join(', ') || 'itself'}.`,
   };
+  const dialects = {
+    regex: '/plan/dialects/',
+    message: 'Use the typed operators of spark/plan/operator.ts.',
+  };
   return {
     files: [`src/${layer}/**`],
-    rules: { 'no-restricted-imports': ['error', { patterns: [pattern] }] },
+    rules: { 'no-restricted-imports': ['error', { patterns: [pattern, dialects] }] },
   };
 });
 
@@ -105,6 +109,19 @@ export default defineConfig(
   {
     files: ['src/engine/**', 'src/listener/**/codecs/**'],
     rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
+  },
+  {
+    files: ['src/analyzers/**'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['line', 'details', 'accumulators'].map((property) => ({
+          property,
+          message:
+            "Rules do not read Spark's plan text. Have the dialect put the fact in a field of the operator.",
+        })),
+      ],
+    },
   },
   layering,
   imports,

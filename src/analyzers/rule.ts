@@ -5,7 +5,7 @@ import type { ApplicationFacts } from '../model/application-facts.js';
 import type { QueryFacts } from '../model/facts.js';
 import type { Finding, Remedy } from '../model/finding.js';
 import type { Impact } from './findings/severity.js';
-import { KNOWN_PLAN, type Need } from './needs.js';
+import type { Need } from './needs.js';
 
 export interface Rule<
   Facts,
@@ -43,20 +43,6 @@ export function applicationRule<const Cause extends string | null, Shape extends
   rule: Rule<ApplicationFacts, Cause, Shape>,
 ): ApplicationRule {
   return { ...rule, subject: 'application' };
-}
-
-/** Until every rule declares its description, causes and needs. */
-export function defineRule<Shape extends ThresholdSchemas>(
-  rule: Omit<Rule<QueryFacts, string | null, Shape>, 'description' | 'causes' | 'needs'> & {
-    needsSparkPlan: boolean;
-  },
-): QueryRule {
-  return queryRule<string | null, Shape>({
-    ...rule,
-    description: '',
-    causes: [],
-    needs: rule.needsSparkPlan ? [KNOWN_PLAN] : [],
-  });
 }
 
 /** What a rule concludes. The runner derives severity, cost and fingerprint from it, in one way for all rules. */

@@ -2,7 +2,7 @@
 import type { AdaptiveRule, Decline, HotKeys, LargestRow, RowFlow } from '../spark/events/engine-evidence.js';
 import type { Fragment } from '../spark/plan/fragments.js';
 import type { EquiJoin } from '../spark/plan/joins.js';
-import type { Measured, MetricValues, ReadMetric } from '../spark/plan/metrics.js';
+import type { Measured, ReadMetric } from '../spark/plan/metrics.js';
 import type { Operator, Shuffle } from '../spark/plan/operator.js';
 import type { Settings } from '../spark/settings/settings.js';
 import type { Timing } from './comparison.js';
@@ -31,8 +31,6 @@ export interface QueryFacts {
   readonly jobs: readonly JobFacts[];
   /** The stages that ended, in order of id, each with the attempt that did most of its work. */
   readonly stages: readonly StageFacts[];
-  /** A SQL metric's total, whether tasks or the driver reported it. */
-  readonly metric: (node: Operator, name: string) => number | undefined;
   /** The run's latest earlier stages, in any query, that moved just as much data as this one. */
   readonly lookalikesOf: (stage: StageFacts) => readonly EarlierStage[];
   /** The query with this signature in the job's latest runs before this one, newest first. */
@@ -94,8 +92,6 @@ export interface StageFacts {
   readonly profile: StageProfile;
   /** Undefined when none of the stage's accumulators is in a plan. */
   readonly fragment: Fragment | undefined;
-  /** The SQL metrics of the task that read most from shuffles. They tell which input made it heavy. */
-  readonly heaviestRead: MetricValues;
   /** What the task that read most took from each shuffle. This tells which input made that task heavy. */
   readonly heaviestReads: ReadonlyMap<Shuffle, Measured<ReadMetric>>;
 }

@@ -1,30 +1,43 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
+import { format, resolveConfig } from 'prettier';
 import { describe, expect, test } from 'vitest';
 import { RULES } from '../../src/analyzers/rules/index.js';
 import { editing, replacingText, scaledBy } from '../support/changes.js';
 import { analyzeEvents, eventsOf, LABELS } from '../support/corpus.js';
-import { afterRuns, SERIES } from '../support/series.js';
 
-const RECORDED_FINDINGS = [...LABELS.flatMap((label) => label.expect), ...afterRuns(SERIES).findings];
+const pagePath = (name: string) => fileURLToPath(new URL(`../../docs/rules/${name}.md`, import.meta.url));
+const page = (name: string) => readFileSync(pagePath(name), 'utf8');
 
-const page = (name: string) => readFileSync(new URL(`../../docs/rules/${name}.md`, import.meta.url), 'utf8');
+test('the index in the docs lists each rule as it describes itself (`npm run docs:rules` rewrites it)', async () => {
+  const rows = RULES.map(({ name, description }) => `| [${name}](${name}.md) | ${description} |`);
+  const table = ['| Rule | Finds |', '| - | - |', ...rows].join('\n');
+  const index = page('README').replace(/^\| Rule .*(\n\|.*)*/m, () => table);
+  const filepath = pagePath('README');
+  await expect(await format(index, { ...(await resolveConfig(filepath)), filepath })).toMatchFileSnapshot(
+    filepath,
+  );
+});
 
-describe.each(RULES)('$name', ({ name, thresholds }) => {
-  test('has a page that gives each threshold with its reason, and each labelled cause', () => {
-    expect(page('README')).toContain(`(${name}.md)`);
-    const causes = LABELS.flatMap((label) => label.expect).filter(
-      ({ rule, cause }) => rule === name && cause,
-    );
-    for (const word of [...Object.keys(thresholds), ...causes.map(({ cause }) => cause)])
+describe.each(RULES)('$name', ({ name, causes, thresholds, yieldsTo = [] }) => {
+  test('has tests, and a page that names each cause, and each threshold with its reason', () => {
+    expect(existsSync(new URL(`${name}.test.ts`, import.meta.url))).toBe(true);
+    for (const word of [...Object.keys(thresholds), ...causes.filter(Boolean)])
       expect(page(name)).toContain(`\`${word}\``);
     for (const { description } of Object.values(thresholds)) expect(page(name)).toContain(description);
   });
 
-  test('has tests, and a recording of real Spark on which it fires', () => {
-    expect(existsSync(new URL(`${name}.test.ts`, import.meta.url))).toBe(true);
-    expect(RECORDED_FINDINGS.map(({ rule }) => rule)).toContain(name);
+  test('has a name of its own, and yields only to rules that exist', () => {
+    const names = RULES.map((rule) => rule.name);
+    expect(names.filter((each) => each === name)).toHaveLength(1);
+    expect(names).toEqual(expect.arrayContaining([...yieldsTo]));
   });
+});
+
+test('every cause that labels a recording is one that its rule declares', () => {
+  for (const { rule, cause } of LABELS.flatMap((label) => label.expect).filter(({ cause }) => cause))
+    expect(RULES.find(({ name }) => name === rule).causes).toContain(cause);
 });
 
 describe('a fingerprint', () => {

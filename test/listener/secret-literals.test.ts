@@ -2,8 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { redact } from '../../src/listener/redaction/redact.js';
 import { scrubText } from '../../src/listener/redaction/scrub-text.js';
-import { joinOf } from '../../src/spark/plan/joins.js';
-import { aggregationOf, shuffleOf } from '../../src/spark/plan/nodes.js';
 import { readPlan } from '../../src/spark/plan/read-plan.js';
 import { isSecretColumn, MASK } from '../../src/spark/secrets/names.js';
 import { PLAN_SPELLINGS, SCAN, secrets, SQL_SPELLINGS, sqlString } from './secret-spellings.js';
@@ -53,14 +51,19 @@ it('leaves what the rules read of joins, shuffles and aggregates', () => {
     'Exchange hashpartitioning(a#2, (pwd#1 = Z]), 2000), REPARTITION_BY_NUM, [plan_id=4711]',
     'HashAggregate(keys=[a#2], functions=[max(pwd#1 INSET Z, Z), sum(b#3)], output=[a#2])',
     SCAN,
-  ).map((simpleString) => readPlan({ nodeName: simpleString, simpleString, children: [], metrics: [] }));
-  expect(joinOf(join)).toMatchObject({ type: 'LeftOuter', rightKeys: ['b#3'], buildSide: 'right' });
-  expect(shuffleOf(shuffle)).toEqual({
+  ).map((simpleString) =>
+    readPlan({ nodeName: /^\w+/.exec(simpleString)[0], simpleString, children: [], metrics: [] }),
+  );
+  expect(join).toMatchObject({ type: 'LeftOuter', rightKeys: ['b#3'], buildSide: 'right' });
+  expect(shuffle).toMatchObject({
     keys: ['a#2', `(pwd#1 = ${MASK})`],
     partitions: 2000,
-    origin: 'REPARTITION_BY_NUM',
+    origin: 'repartition-by-count',
   });
-  expect(aggregationOf(aggregate).functions).toEqual([`max(pwd#1 INSET ${MASK})`, 'sum(b#3)']);
+  expect(aggregate.functions).toMatchObject([
+    { name: 'max', arguments: [`pwd#1 INSET ${MASK}`] },
+    { name: 'sum', arguments: ['b#3'] },
+  ]);
 });
 
 it('masks a list of a hundred thousand secrets, and its copy on a join key', () => {

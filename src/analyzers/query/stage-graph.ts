@@ -5,8 +5,6 @@ import type { Operator, Shuffle, ShuffleRead } from '../../spark/plan/operator.j
 import { ancestorsOf } from '../../spark/plan/tree.js';
 import { perQuery } from './per-query.js';
 
-export { isSameOperator as isSameNode } from '../../spark/plan/kinds.js';
-
 export function operatorsOf(stage: StageFacts): readonly Operator[] {
   return stage.fragment?.operators ?? [];
 }
@@ -25,8 +23,6 @@ function stagesOf(query: QueryFacts, { stageIds }: Operator): StageFacts[] {
 export function stageRunning(query: QueryFacts, operator: Operator): StageFacts | undefined {
   return stagesOf(query, operator)[0];
 }
-
-export const stageFeeding = stageRunning;
 
 /** The sample for a sort also runs what feeds the shuffle, but it writes nothing. */
 export function stageWriting(query: QueryFacts, shuffle: Operator): StageFacts | undefined {

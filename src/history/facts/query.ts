@@ -83,7 +83,6 @@ export function readFacts(stored: StoredRun, scope: number): QueryFacts {
     planVersions: planVersions(stored, scope),
     jobs,
     stages,
-    metric: (node, name) => totals[node.metrics.get(name) ?? NaN],
     lookalikesOf: lookalikeFinder(stored, plans),
     earlierRuns: (signature) =>
       earlierTimings(stored, signature).map(({ run, scope: earlierScope, ...timing }) => ({
@@ -162,7 +161,6 @@ function stagesOf(
       profile: main.profile,
       fragment,
       heaviestReads: readsOfTask(fragment, main.heaviestRead),
-      heaviestRead: main.heaviestRead,
     };
   });
 }

@@ -1,4 +1,5 @@
-import { listAfter, splitArguments } from './text.js';
+/** What Spark's join types and strategies allow. The bundled engine plans by the same functions. */
+import type { Expression } from './expressions.js';
 
 export type Side = 'left' | 'right';
 export const SIDES: readonly Side[] = ['left', 'right'];
@@ -9,33 +10,11 @@ export interface EquiJoin {
   readonly strategy: (typeof EQUI_JOIN_STRATEGIES)[number];
   /** Spark's name: `Inner`, `LeftOuter`, `LeftSemi`... */
   readonly type: string;
-  readonly leftKeys: readonly string[];
-  readonly rightKeys: readonly string[];
+  readonly leftKeys: readonly Expression[];
+  readonly rightKeys: readonly Expression[];
   readonly buildSide: Side | null;
   /** AQE split at least one of its partitions. */
   readonly split: boolean;
-}
-
-/** Reads a line such as `BroadcastHashJoin [k#8L], [k#10L], Inner, BuildRight, false`. */
-export function joinOf(node: { readonly name: string; readonly text: string }): EquiJoin | undefined {
-  const strategy = EQUI_JOIN_STRATEGIES.find((name) => node.name.startsWith(name));
-  if (!strategy) return undefined;
-  const [left = '', right = '', type = '', build] = splitArguments(node.text.slice(node.text.indexOf('[')));
-  return {
-    strategy,
-    type: type.replace(/\(.*/, ''),
-    leftKeys: listAfter(left, '['),
-    rightKeys: listAfter(right, '['),
-    buildSide: build === 'BuildLeft' ? 'left' : build === 'BuildRight' ? 'right' : null,
-    split: node.text.includes('(skew=true)'),
-  };
-}
-
-/** Whether rows must also meet a condition other than the equality of their keys. */
-export function hasCondition({ text }: { readonly text: string }): boolean {
-  return splitArguments(text.slice(text.indexOf('[')))
-    .slice(3)
-    .some((argument) => !/^(BuildLeft|BuildRight|true|false)$/.test(argument));
 }
 
 /** Whether a row of this side can reach the result without a match. */
@@ -51,7 +30,7 @@ export function joinIdentity({ type, leftKeys, rightKeys }: EquiJoin): string {
   return [type, leftKeys.toSorted().join(), rightKeys.toSorted().join()].join('|');
 }
 
-export function keysOn(join: EquiJoin, side: Side): readonly string[] {
+export function keysOn(join: EquiJoin, side: Side): readonly Expression[] {
   return side === 'left' ? join.leftKeys : join.rightKeys;
 }
 

@@ -43,11 +43,6 @@ export interface OperatorBase<Metric extends string = never> {
   /** The ended stages that ran it, in order. For an exchange, these are the stages that fed it. */
   readonly stageIds: readonly number[];
   readonly accumulators: Accumulators;
-  // Until every reader of plans uses the fields above.
-  readonly name: string;
-  readonly text: string;
-  readonly metadata: Readonly<Record<string, string>>;
-  readonly metrics: ReadonlyMap<string, number>;
 }
 
 export type Scan = FileScan | RangeScan | OtherScan;

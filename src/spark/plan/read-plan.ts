@@ -46,10 +46,6 @@ export function readPlan(info: PlanInfo, parent?: Operator): Operator {
     measured: {},
     stageIds: [],
     accumulators: accumulatorsOf(metrics, metricSources),
-    name: node.name,
-    text: node.text,
-    metadata: node.metadata,
-    metrics: new Map(metrics.map((metric) => [metric.name, metric.accumulatorId])),
   };
   const operator = Object.assign(base, reading);
   for (const child of node.children) children.push(readPlan(child, operator));

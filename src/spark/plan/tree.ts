@@ -1,8 +1,6 @@
 /** Walking a plan. */
 import type { Operator } from './operator.js';
 
-export type PlanNode = Operator;
-
 /** The operator and all below it, parents first. Nothing below one that `enters` refuses is visited. */
 export function nodesOf(root: Operator, enters: (node: Operator) => boolean = () => true): Operator[] {
   const nodes: Operator[] = [];

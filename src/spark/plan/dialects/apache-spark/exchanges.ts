@@ -1,5 +1,5 @@
 import type { Broadcast, Shuffle, ShuffleRead } from '../../operator.js';
-import { listAfter } from '../../text.js';
+import { listAfter } from '../arguments.js';
 import type { PrintedNode, Reading } from '../dialect.js';
 import { ROWS_AND_SPILL, withoutSortOrder } from './syntax.js';
 

@@ -1,7 +1,7 @@
 /** Scans and writes. */
 import { isColumn, withoutIds } from '../../expressions.js';
 import type { FileScan, Scan, Write } from '../../operator.js';
-import { listAfter } from '../../text.js';
+import { listAfter } from '../arguments.js';
 import type { PrintedNode, Reading } from '../dialect.js';
 import { isBigint, listedItems, namesOf, readCondition, ROWS_AND_SPILL } from './syntax.js';
 

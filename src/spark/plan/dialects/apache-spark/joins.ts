@@ -1,6 +1,6 @@
 import { EQUI_JOIN_STRATEGIES } from '../../joins.js';
 import type { Join } from '../../operator.js';
-import { listAfter, splitArguments } from '../../text.js';
+import { listAfter, splitArguments } from '../arguments.js';
 import type { PrintedNode, Reading } from '../dialect.js';
 import { ROWS_AND_SPILL } from './syntax.js';
 

@@ -1,7 +1,7 @@
 /** The operators that work on one stream of rows within a task. */
 import { columnsIn, isColumn, type Expression } from '../../expressions.js';
 import type { AggregateCall, Other, Project, Udf } from '../../operator.js';
-import { listAfter } from '../../text.js';
+import { listAfter } from '../arguments.js';
 import type { PrintedNode, Reading } from '../dialect.js';
 import { isBigint, listedItems, namesOf, readCondition, ROWS_AND_SPILL, withoutSortOrder } from './syntax.js';
 

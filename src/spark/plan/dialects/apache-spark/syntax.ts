@@ -2,7 +2,7 @@
 import { isColumn, withoutIds, type Expression } from '../../expressions.js';
 import type { MetricNames } from '../../metrics.js';
 import type { Condition } from '../../operator.js';
-import { closingOf, listAfter, splitArguments } from '../../text.js';
+import { closingOf, listAfter, splitArguments } from '../arguments.js';
 
 export const ROWS_AND_SPILL = {
   rows: ['number of output rows'],

@@ -34,5 +34,3 @@ export function closingOf(text: string, start: number): number {
   }
   return end;
 }
-
-export { columnsIn, isColumn, withoutIds } from './expressions.js';
