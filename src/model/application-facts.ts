@@ -30,7 +30,7 @@ export interface ApplicationFacts {
   readonly executors: readonly Executor[] | undefined;
   /** On a cluster, only a log written with `spark.eventLog.logStageExecutorMetrics` has them. */
   readonly driverPeaks?: MemoryPeaks;
-  /** The next three lists are in order of id. */
+  /** Queries, jobs and stage attempts are each in order of id. */
   readonly queries: readonly QuerySpan[];
   readonly jobs: readonly JobSpan[];
   readonly stageAttempts: readonly StageAttempt[];
@@ -102,7 +102,10 @@ export interface StageAttempt extends Span, CallSite {
   readonly attempt: number;
   readonly jobId?: number;
   readonly queryId?: number;
-  /** The stages that wrote the shuffles which it reads. A stage that Spark skipped is replaced by the one that ran. */
+  /**
+   * The stages that wrote the shuffles which it reads. A stage that Spark skipped is replaced by the one that ran.
+   * Undefined if one of them is unknown, as when the start of its job is missing from the log.
+   */
   readonly parents?: readonly number[];
   readonly plannedTasks?: number;
   readonly resourceProfileId?: number;

@@ -1,7 +1,7 @@
 /** A metric that was not measured is undefined. A task that was lost with its executor has none. */
 export interface TaskMetrics {
   readonly deserializeMs?: number;
-  /** It includes the next four. */
+  /** It includes the times for CPU, garbage collection, fetch wait and shuffle write. */
   readonly runMs?: number;
   readonly cpuMs?: number;
   readonly gcMs?: number;

@@ -210,6 +210,11 @@ test('before Spark 3.1, which has no resource profiles, the settings give the me
   expect(local.memoryBytes).toBeUndefined();
 });
 
+test('the parents of a stage are absent, and not empty, if the start of its job is lost', () => {
+  const events = clusterLog().filter((event) => event.Event !== EVENT.jobStart || event['Job ID'] !== 1);
+  expect(factsOf(events).stageAttempts.map(({ parents }) => parents)).toEqual([[], undefined]);
+});
+
 test('a run that is cut short lasts until its latest event', () => {
   const events = clusterLog();
   const facts = factsOf(

@@ -196,9 +196,10 @@ class ApplicationReader {
     );
     const writers = this.#shuffleWriters();
     const ran = new Set(attempts.map(({ id }) => id));
-    const writersOf = (parents: readonly number[]): number[] => [
-      ...new Set(parents.flatMap((parent) => (ran.has(parent) ? parent : (writers.get(parent) ?? [])))),
-    ];
+    const writersOf = (parents: readonly number[]): number[] | undefined => {
+      const ids = parents.map((parent) => (ran.has(parent) ? parent : writers.get(parent)));
+      return ids.every((id) => id !== undefined) ? [...new Set(ids)] : undefined;
+    };
     return attempts.map(({ parents, profile, prunedTasks, ...attempt }) => ({
       ...attempt,
       parents: parents === undefined ? undefined : writersOf(JSON.parse(parents) as number[]),
