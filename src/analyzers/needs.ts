@@ -1,6 +1,7 @@
 /** The facts that rules can ask for. Silence from a rule means health only if its needs were met. */
 import type { ApplicationFacts } from '../model/application-facts.js';
 import type { QueryFacts } from '../model/facts.js';
+import { FLOWS, type TaskMetric } from '../model/stage-profile.js';
 import { isBroadcast, isForeign, isWrite } from '../spark/plan/kinds.js';
 import type { Operator } from '../spark/plan/operator.js';
 
@@ -50,6 +51,35 @@ export function metricOf<Of extends Operator>(
 }
 
 export const BROADCAST_BYTES = metricOf(isBroadcast, 'bytes', 'the size of a broadcast');
+
+/** Every task that succeeded reported these metrics. */
+export function taskMetrics(metrics: readonly TaskMetric[], what: string): Need<QueryFacts> {
+  return {
+    essential: false,
+    lack: ({ stages }) =>
+      stages.some(({ profile }) => profile.unmeasured?.some((metric) => metrics.includes(metric)))
+        ? `the log does not give ${what}`
+        : undefined,
+  };
+}
+
+export const SHUFFLE_READS = taskMetrics(
+  ['shuffleReadBytes', 'shuffleReadRecords'],
+  'what each task read from shuffles',
+);
+
+export const TASK_SIZES = taskMetrics(
+  FLOWS.flatMap((flow) => [`${flow}Bytes`, `${flow}Records`] as const),
+  'the bytes and records of each task',
+);
+
+export const CORES: Need<QueryFacts> = {
+  essential: true,
+  lack: ({ cores, stages }) =>
+    cores === undefined && stages.some(({ profile }) => profile.tasks > 0)
+      ? 'the log names no executor'
+      : undefined,
+};
 
 /** A list among the application's facts was recorded. Runs that an older release stored lack some. */
 export function recorded(list: keyof ApplicationFacts, what: string): Need<ApplicationFacts> {

@@ -17,7 +17,7 @@ export interface QuerySummary extends Timing {
   readonly status: Status;
   readonly tables: readonly string[];
   readonly adaptive: boolean;
-  readonly cores: number;
+  readonly cores: number | null;
   readonly joins: readonly JoinSummary[];
   readonly stages: readonly StageSummary[];
 }

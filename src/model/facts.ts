@@ -21,8 +21,8 @@ export interface QueryFacts {
   readonly ms: number;
   readonly error: string | null;
   readonly settings: Settings;
-  /** The most executor cores that were alive at once during the query. */
-  readonly cores: number;
+  /** The most executor cores that were alive at once during the query. Absent if the log names no executor. */
+  readonly cores: number | undefined;
   /** The newest plan. */
   readonly plan: Operator | undefined;
   /** The operators of the newest plan, each once, parents first. */

@@ -26,6 +26,9 @@ export interface Task {
   readonly peakMemoryBytes: number;
 }
 
+/** What a task reports about itself. The other fields come from the driver. */
+export type TaskMetric = Exclude<keyof Task, 'id' | 'host' | 'startedAt' | 'ms'>;
+
 /** The ways in which data enters and leaves a task, in the order that the data takes. */
 export const FLOWS = ['input', 'shuffleRead', 'shuffleWrite', 'output'] as const;
 export type FlowName = (typeof FLOWS)[number];
@@ -78,6 +81,8 @@ export interface StageProfile {
   readonly slowest: Slowest | undefined;
   readonly flows: Partial<Record<FlowName, Flow>>;
   readonly spill: Spill;
+  /** The metrics that some task did not report, so that the figures above may be too low. Absent if there are none. */
+  readonly unmeasured?: readonly TaskMetric[];
 }
 
 export function profileOf(tasks: readonly Task[]): StageProfile {

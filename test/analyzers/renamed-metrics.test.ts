@@ -93,3 +93,16 @@ test.each([
   const [, { warnings }] = await runsOf(log, metric, spark);
   expect(warnings).toContainEqual(expect.stringMatching(`^Could not check .*${rule}.*the log does not give`));
 });
+
+test.each([
+  ['spill', 'Disk Bytes Spilled', 'spill-too-few-partitions'],
+  ['partition-skew', 'Total Records Read', 'skew-below-threshold'],
+  ['coalesce-ineffective', 'Shuffle Read Metrics', 'coalesce-aqe-disabled'],
+  ['row-skew', 'Shuffle Bytes Written', 'row-giant-string'],
+  ['straggler', 'Task Metrics', 'straggler-multiplying-join'],
+  ['coalesce-ineffective', 'SparkListenerExecutorAdded', 'coalesce-aqe-disabled'],
+])('%s says that it could not check a log without "%s"', async (rule, field, log) => {
+  const [before, after] = await runsOf(log, field);
+  expect(before.warnings).toEqual([]);
+  expect(after.warnings).toContainEqual(expect.stringMatching(`^Could not check .*${rule}`));
+});

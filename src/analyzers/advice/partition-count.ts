@@ -12,11 +12,12 @@ import {
 import type { Settings } from '../../spark/settings/settings.js';
 import { perQuery } from '../query/per-query.js';
 import type { Change } from './changes.js';
+import { leastCores } from '../query/cores.js';
 
 export const DEFAULT_ADVISORY_SIZE = 64 * MIB;
 
 export function defaultParallelism(query: QueryFacts): number {
-  return query.settings.get(DEFAULT_PARALLELISM) ?? query.cores;
+  return query.settings.get(DEFAULT_PARALLELISM) ?? leastCores(query);
 }
 
 /** How many tasks AQE would make under `settings`, if the bytes are spread evenly over the partitions. */
@@ -34,13 +35,16 @@ export function tasksAfterCoalescing(
 /** A count that gives tasks of the advisory size, but at least one task for each core if every task still gets 1 MiB. */
 export function fixedPartitionCount(query: QueryFacts, bytes: number): number {
   const advisory = Math.max(query.settings.get(ADVISORY_SIZE), MIB);
-  return Math.max(Math.ceil(bytes / advisory), Math.min(query.cores, Math.ceil(bytes / MIB)), 1);
+  return Math.max(Math.ceil(bytes / advisory), Math.min(leastCores(query), Math.ceil(bytes / MIB)), 1);
 }
 
 /** One setting sizes every shuffle of a query, so it has to suit the largest. */
 export const countForWholeQuery = perQuery((query) => {
   const reads = query.stages.flatMap(({ profile }) => profile.flows.shuffleRead ?? []);
-  return reads.reduce((count, { bytes }) => Math.max(count, fixedPartitionCount(query, bytes)), query.cores);
+  return reads.reduce(
+    (count, { bytes }) => Math.max(count, fixedPartitionCount(query, bytes)),
+    leastCores(query),
+  );
 });
 
 /** If `initialPartitionNum` is set, it overrides `spark.sql.shuffle.partitions`, so both must change. */

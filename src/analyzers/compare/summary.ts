@@ -33,7 +33,7 @@ export function totalsOf(query: QueryFacts): QueryTotals {
     status: query.status,
     tables: query.plan ? tablesUnder(query.plan) : [],
     adaptive: ranAdaptively(query),
-    cores: query.cores,
+    cores: query.cores ?? null,
     ...timingOf(query),
   };
 }

@@ -7,6 +7,7 @@ import {
   EXECUTOR_MEMORY,
   MEMORY_FRACTION,
 } from '../../spark/settings/conf.js';
+import { leastCores } from './cores.js';
 
 /** Spark keeps this much of every heap for itself. */
 const RESERVED_BYTES = 300 * MIB;
@@ -25,7 +26,7 @@ export function smallestHeap(query: QueryFacts): number {
 
 /** What a task gets for sorting and hashing while every core is busy. */
 export function memoryPerTask(query: QueryFacts): number {
-  const cores = isLocal(query) ? query.cores : query.settings.get(EXECUTOR_CORES);
+  const cores = isLocal(query) ? leastCores(query) : query.settings.get(EXECUTOR_CORES);
   return Math.max(
     ((executorHeap(query) - RESERVED_BYTES) * query.settings.get(MEMORY_FRACTION)) / cores,
     MIB,

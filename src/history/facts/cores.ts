@@ -9,11 +9,11 @@ export function changeCores({ store, run }: StoredRun, time: number, change: num
   store.run('UPDATE sw_cores SET cores = cores + ? WHERE run = ? AND time >= ?', change, run, time);
 }
 
-/** The most cores that were alive at once, so that a replaced executor does not count twice. It is at least 1. */
-export function coresBetween({ store, run }: StoredRun, start: number, end: number): number {
+/** The most cores that were alive at once, so that a replaced executor does not count twice. Undefined if none is known. */
+export function coresBetween({ store, run }: StoredRun, start: number, end: number): number | undefined {
   const peak = store.get<{ cores: number }>(
     `SELECT max(${CORES_BEFORE}, coalesce(max(cores), 0)) AS cores FROM sw_cores WHERE run = ? AND time BETWEEN ? AND ?`,
     ...[run, start, run, start, end],
   );
-  return Math.max(peak?.cores ?? 1, 1);
+  return peak && peak.cores > 0 ? peak.cores : undefined;
 }

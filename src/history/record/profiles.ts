@@ -1,4 +1,10 @@
-import { profileOf, workloadOf, type Task } from '../../model/stage-profile.js';
+import {
+  profileOf,
+  workloadOf,
+  type StageProfile,
+  type Task,
+  type TaskMetric,
+} from '../../model/stage-profile.js';
 import type { StoredRun } from '../scope.js';
 
 interface EndedStage {
@@ -15,13 +21,14 @@ type Columns = readonly [
   index: number,
   startedAt: number,
   ms: number,
+  id: number,
   runMs: number | null,
   ...(number | null)[],
 ];
 
 /** One JSON text is read several times as fast as a row for each task. */
 const SUCCEEDED_TASKS = `SELECT min(started_at) AS launchedAt,
-    json_group_array(json_array(host, task_index, started_at, ms, run_ms, cpu_ms, task_id, gc_ms, fetch_wait_ms,
+    json_group_array(json_array(host, task_index, started_at, ms, task_id, run_ms, cpu_ms, gc_ms, fetch_wait_ms,
       input_bytes, input_records, shuffle_read_bytes, shuffle_read_records, shuffle_write_bytes, shuffle_write_records,
       output_bytes, output_records, spill_memory_bytes, spill_disk_bytes, peak_memory_bytes))
     FILTER (WHERE end_reason IS NULL) AS tasks
@@ -38,9 +45,9 @@ export function profileEndedStages({ store, run }: StoredRun): void {
     const key = [run, stage, attempt];
     const row = store.get<{ launchedAt: number | null; tasks: string }>(SUCCEEDED_TASKS, ...key);
     const tasks = firstToFinish(JSON.parse(row?.tasks ?? '[]') as Columns[]);
-    const profile = profileOf(tasks.map(taskOf));
+    const profile = profileOfColumns(tasks);
     // A task that came without its metrics would pass for one that moved no data, so it counts as lost too.
-    const measured = tasks.filter(([, , , , runMs]) => runMs !== null).length;
+    const measured = tasks.filter(([, , , , , runMs]) => runMs !== null).length;
     store.run(
       `UPDATE sw_stages SET profile = ?, workload = ?, lost_tasks = ?, launched_at = ?
        WHERE run = ? AND stage_id = ? AND attempt = ?`,
@@ -62,28 +69,39 @@ function firstToFinish(tasks: Columns[]): Columns[] {
     .filter((task, position) => tasks[position - 1]?.[1] !== indexOf(task));
 }
 
-function taskOf(columns: Columns): Task {
-  let position = 1;
-  const next = (): number => (columns[++position] as number | null) ?? 0;
+function profileOfColumns(tasks: readonly Columns[]): StageProfile {
+  const unmeasured = new Set<TaskMetric>();
+  const profile = profileOf(tasks.map((columns) => taskOf(columns, unmeasured)));
+  return unmeasured.size > 0 ? { ...profile, unmeasured: [...unmeasured] } : profile;
+}
+
+/** A metric that the task lacks adds nothing to the stage's sums, and is noted in `unmeasured`. */
+function taskOf(columns: Columns, unmeasured: Set<TaskMetric>): Task {
+  let position = 4;
+  const next = (metric: TaskMetric): number | undefined => {
+    const value = columns[++position] as number | null;
+    if (value === null) unmeasured.add(metric);
+    return value ?? undefined;
+  };
   return {
     host: columns[0],
-    startedAt: next(),
-    ms: next(),
-    runMs: next(),
-    cpuMs: (columns[++position] as number | null) ?? undefined,
-    id: next(),
-    gcMs: next(),
-    fetchWaitMs: next(),
-    inputBytes: next(),
-    inputRecords: next(),
-    shuffleReadBytes: next(),
-    shuffleReadRecords: next(),
-    shuffleWriteBytes: next(),
-    shuffleWriteRecords: next(),
-    outputBytes: next(),
-    outputRecords: next(),
-    spillMemoryBytes: next(),
-    spillDiskBytes: next(),
-    peakMemoryBytes: next(),
+    startedAt: columns[2],
+    ms: columns[3],
+    id: columns[4],
+    runMs: next('runMs') ?? 0,
+    cpuMs: next('cpuMs'),
+    gcMs: next('gcMs') ?? 0,
+    fetchWaitMs: next('fetchWaitMs') ?? 0,
+    inputBytes: next('inputBytes') ?? 0,
+    inputRecords: next('inputRecords') ?? 0,
+    shuffleReadBytes: next('shuffleReadBytes') ?? 0,
+    shuffleReadRecords: next('shuffleReadRecords') ?? 0,
+    shuffleWriteBytes: next('shuffleWriteBytes') ?? 0,
+    shuffleWriteRecords: next('shuffleWriteRecords') ?? 0,
+    outputBytes: next('outputBytes') ?? 0,
+    outputRecords: next('outputRecords') ?? 0,
+    spillMemoryBytes: next('spillMemoryBytes') ?? 0,
+    spillDiskBytes: next('spillDiskBytes') ?? 0,
+    peakMemoryBytes: next('peakMemoryBytes') ?? 0,
   };
 }

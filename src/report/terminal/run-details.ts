@@ -76,7 +76,7 @@ function renderQuery(query: QuerySummary): string {
     query.status,
     `took ${formatMs(query.ms)}`,
     `core time ${coreTimeText(query.coreMs)}`,
-    plural(query.cores, 'core'),
+    ...(query.cores === null ? [] : [plural(query.cores, 'core')]),
     inputText(query) && `read ${inputText(query)}`,
     query.adaptive && 'with AQE',
   ];

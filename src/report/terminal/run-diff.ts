@@ -149,7 +149,7 @@ function renderQuery(query: QueryComparison): string {
     change(query, ({ status }) => status),
     `took ${change(query, ({ ms }) => formatMs(ms))}`,
     `core time ${change(query, ({ coreMs }) => coreTimeText(coreMs))}`,
-    `cores ${change(query, ({ cores }) => formatCount(cores))}`,
+    `cores ${change(query, ({ cores }) => (cores === null ? 'unknown' : formatCount(cores)))}`,
     input && `input ${input}`,
   ].filter(Boolean);
   const title = queryTitle(

@@ -58,7 +58,9 @@ export const QUERY_TOTALS = z
     status: STATUS,
     tables: TABLES,
     adaptive: z.boolean().describe('The query ran with AQE'),
-    cores: COUNT.describe('The most cores that were alive at once during the query'),
+    cores: COUNT.nullable().describe(
+      'The most cores that were alive at once during the query, if the log names an executor',
+    ),
     ...TIMING,
   })
   .meta({ id: 'QueryTotals', description: 'A query without its joins and stages.' });

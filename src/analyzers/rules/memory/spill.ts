@@ -6,7 +6,7 @@ import type { Operator } from '../../../spark/plan/operator.js';
 import { measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
 import { smallerTasks, sizingOf, SIZINGS, type Sizing } from '../../advice/smaller-tasks.js';
-import { KNOWN_PLAN } from '../../needs.js';
+import { KNOWN_PLAN, taskMetrics } from '../../needs.js';
 import { queryRule, sizeThreshold, threshold, type Diagnosis } from '../../rule.js';
 import { wasteIn } from '../../findings/severity.js';
 import { inputsOf, operatorsOf } from '../../query/stage-graph.js';
@@ -32,7 +32,7 @@ export const spill = queryRule({
   name: 'spill',
   description: 'Tasks that do not fit in memory, and spill to disk',
   causes: SIZINGS,
-  needs: [KNOWN_PLAN],
+  needs: [KNOWN_PLAN, taskMetrics(['spillDiskBytes', 'spillMemoryBytes'], 'what each task spilled')],
   yieldsTo: ['row-skew', 'partition-skew', 'job-failure'],
   thresholds: {
     minBytes: sizeThreshold(64 * MIB, 'A smaller spill is written and read back in about a second.'),

@@ -16,13 +16,14 @@ import { ancestorsOf } from '../../../spark/plan/tree.js';
 import { aqeIsDisabled, isMicroBatch } from '../../query/aqe-state.js';
 import { lastDeclineOf, quoteReason } from '../../query/declines.js';
 import { fixedCountInputOf } from '../../query/shuffles.js';
-import { KNOWN_PLAN, metricOf } from '../../needs.js';
+import { CORES, KNOWN_PLAN, metricOf, SHUFFLE_READS } from '../../needs.js';
 import { configured, measured } from '../../findings/figures.js';
 import { defaultParallelism, tasksAfterCoalescing } from '../../advice/partition-count.js';
 import { placeOf } from '../../findings/place.js';
 import { COALESCE_CAUSES, coalesceFix, type CoalesceCause, type CoalesceFix } from './coalesce-remedy.js';
 import { queryRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
 import { inputsOf, operatorsOf, readerOf } from '../../query/stage-graph.js';
+import { leastCores } from '../../query/cores.js';
 
 const thresholds = {
   minTasks: threshold(16, 'Fewer tasks cost too little to be worth a change.'),
@@ -79,6 +80,8 @@ export const coalesceIneffective = queryRule({
   causes: COALESCE_CAUSES,
   needs: [
     KNOWN_PLAN,
+    CORES,
+    SHUFFLE_READS,
     metricOf(canMultiplyRows, 'rows', 'the number of rows that a join, explode or expand outputs'),
   ],
   thresholds,
@@ -107,7 +110,7 @@ function tinyStage(query: QueryFacts, stage: StageFacts, limits: Limits): TinySt
 
   const cause = causeOf(query, stage, read);
   // Spark means to run one task for each core. That does harm only if tasks queue up or write small files.
-  const harmless = tasks <= 2 * query.cores && !flows.output && read.typical.bytes > limits.tinyBytes;
+  const harmless = tasks <= 2 * leastCores(query) && !flows.output && read.typical.bytes > limits.tinyBytes;
   if (cause === 'parallelism-first' && harmless) return undefined;
 
   const fix = coalesceFix(query, cause, { stage, bytes: read.bytes, filledPartitions: read.tasks });
@@ -172,7 +175,7 @@ function diagnose(query: QueryFacts, stages: readonly [TinyStage, ...TinyStage[]
         coreMs: sum(stages.map(surplusMs)),
         wallMs: sum(
           stages.map((entry) =>
-            Math.min(entry.stage.ms, surplusMs(entry) / Math.min(query.cores, entry.tasks)),
+            Math.min(entry.stage.ms, surplusMs(entry) / Math.min(leastCores(query), entry.tasks)),
           ),
         ),
         upperBound: true,
@@ -189,7 +192,7 @@ function diagnose(query: QueryFacts, stages: readonly [TinyStage, ...TinyStage[]
       medianBytes: measured('Median read of a task with data', read.typical.bytes, 'bytes'),
       medianMs: measured('Duration of the median task', stage.profile.medianMs, 'ms'),
       advisoryBytes: configured('Advisory partition size', query.settings.get(ADVISORY_SIZE), 'bytes'),
-      cores: measured('Cores', query.cores, 'count'),
+      cores: measured('Cores', leastCores(query), 'count'),
     },
     histogram: empty > 0 ? [{ upToBytes: 0, tasks: empty }, ...read.histogram] : read.histogram,
     remedy: { ...fix.advice, prediction: `${plural(tasks, 'task')} become ${fix.tasks}.` },

@@ -27,6 +27,7 @@ import { operatorsOf } from '../../query/stage-graph.js';
 import { changesTo } from '../../advice/changes.js';
 import { keyTerms, tableName } from '../../advice/rewrite-terms.js';
 import { identifiers } from '../../advice/sql-text.js';
+import { leastCores } from '../../query/cores.js';
 
 export const COALESCE_CAUSES = [
   'aqe-disabled',
@@ -115,7 +116,8 @@ export function coalesceFix(query: QueryFacts, cause: CoalesceCause, input: Stag
 
 /** Changes every setting that blocks coalescing, so that fixing one does not just reveal the next. */
 function unblockCoalescing(query: QueryFacts, cause: CoalesceCause): Properties {
-  const { settings, cores } = query;
+  const { settings } = query;
+  const cores = leastCores(query);
   const isParallelismTooHigh = cause === 'parallelism-first' || defaultParallelism(query) > 2 * cores;
   const minPartitions = settings.isSet(MIN_PARTITION_NUM) ? settings.get(MIN_PARTITION_NUM) : undefined;
   const needsLowerMinimum =

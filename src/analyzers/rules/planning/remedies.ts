@@ -5,6 +5,7 @@ import { AQE_ENABLED, SHUFFLE_PARTITIONS } from '../../../spark/settings/conf.js
 import { changesTo } from '../../advice/changes.js';
 import { countForWholeQuery } from '../../advice/partition-count.js';
 import type { Advice } from '../../rule.js';
+import { leastCores } from '../../query/cores.js';
 
 export const CACHE_THE_SHARED_PART: Advice = {
   text:
@@ -56,7 +57,7 @@ export function reduceReplanning(query: QueryFacts, planSize: number): Advice {
 function aqeImprovedAJoin(query: QueryFacts): boolean {
   const broadcastsIn = (version: number): number =>
     query.planVersions.at(version)?.joins.filter((join) => join.strategy === 'BroadcastHashJoin').length ?? 0;
-  const isLarge = countForWholeQuery(query) > query.cores;
+  const isLarge = countForWholeQuery(query) > leastCores(query);
   return (
     query.operators.filter(isKeyedJoin).some(({ split }) => split) ||
     (isLarge && broadcastsIn(-1) > broadcastsIn(0))

@@ -12,6 +12,7 @@ import { estimated, measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
 import { queryRule, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
 import { reduceReplanning } from './remedies.js';
+import { leastCores } from '../../query/cores.js';
 
 const thresholds = {
   minReplans: threshold(
@@ -57,7 +58,7 @@ function replanningIn(
       place: { ...placeOf(query, query.stages[0], plan), node: null },
       impact: {
         kind: 'waste',
-        cost: { wallMs: ms, coreMs: ms * query.cores, upperBound: true },
+        cost: { wallMs: ms, coreMs: ms * leastCores(query), upperBound: true },
         stageMs: ms,
       },
       evidence: {

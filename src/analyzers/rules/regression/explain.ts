@@ -57,13 +57,15 @@ export function explain(before: QueryFacts, after: QueryFacts, until: string): E
       remedy: { text: "Look for a change in the job's code, or in its tables and their statistics." },
     })),
     versionReason(before.settings.version, after.settings.version),
-    after.cores <= before.cores * NOTABLY_FEWER_CORES && {
-      cause: 'fewer-cores',
-      sentence: `The query had ${plural(after.cores, 'core')}, down from ${before.cores}.`,
-      remedy: {
-        text: 'Find out why the job got fewer executors. Check its queue, its resource limits and whether machines were lost.',
+    after.cores !== undefined &&
+      before.cores !== undefined &&
+      after.cores <= before.cores * NOTABLY_FEWER_CORES && {
+        cause: 'fewer-cores',
+        sentence: `The query had ${plural(after.cores, 'core')}, down from ${before.cores}.`,
+        remedy: {
+          text: 'Find out why the job got fewer executors. Check its queue, its resource limits and whether machines were lost.',
+        },
       },
-    },
     spillReason(before, after),
   ];
   // A stage that only one of the runs has took no time in the other.

@@ -10,6 +10,7 @@ import { expectedOf, growthOf, slowdownOf, type Measure, type Slowdown } from '.
 import { estimated, measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
 import { queryRule, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
+import { leastCores } from '../../query/cores.js';
 
 const thresholds = {
   slowerFactor: threshold(1.5, 'Run times on a shared cluster vary by a third without any lasting cause.'),
@@ -55,7 +56,7 @@ function diagnose(
   const { measure, baseline } = slowdown;
   const [lastGood] = baseline;
   const extra = (of: Measure): number => Math.max(0, now[of] - expectedOf(baseline, now, of));
-  const extraMs = measure === 'ms' ? extra('ms') : extra('coreMs') / query.cores;
+  const extraMs = measure === 'ms' ? extra('ms') : extra('coreMs') / leastCores(query);
   if (!lastGood || extraMs < Math.min(limits.minExtraMs, limits.minExplainedMs)) return undefined;
 
   const before = lastGood.facts();

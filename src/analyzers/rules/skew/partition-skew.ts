@@ -11,7 +11,7 @@ import { ADVISORY_SIZE, SKEW_THRESHOLD } from '../../../spark/settings/conf.js';
 import { defaultParallelism } from '../../advice/partition-count.js';
 import { configured, measured } from '../../findings/figures.js';
 import { placeOf, tablesUnder } from '../../findings/place.js';
-import { KNOWN_PLAN } from '../../needs.js';
+import { KNOWN_PLAN, SHUFFLE_READS } from '../../needs.js';
 import { lastDeclineOf, quoteReason } from '../../query/declines.js';
 import { readerOf } from '../../query/stage-graph.js';
 import { queryRule, sizeThreshold, threshold, type Diagnosis } from '../../rule.js';
@@ -26,7 +26,7 @@ export const partitionSkew = queryRule({
   name: 'partition-skew',
   description: 'A hot key that overloads one task, and that AQE did not split',
   causes: [...OBSTACLES, 'unknown'],
-  needs: [KNOWN_PLAN, comparableTasks(() => ['shuffleRead'])],
+  needs: [KNOWN_PLAN, SHUFFLE_READS, comparableTasks(() => ['shuffleRead'])],
   // A hot key that a stage collects into one giant row is reported once, as that row.
   yieldsTo: ['row-skew'],
   thresholds: {

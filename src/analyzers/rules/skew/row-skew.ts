@@ -17,7 +17,7 @@ import type { Operator } from '../../../spark/plan/operator.js';
 import { estimated, measured, quoted } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
 import { FAILURE } from '../../findings/severity.js';
-import { KNOWN_PLAN } from '../../needs.js';
+import { KNOWN_PLAN, TASK_SIZES } from '../../needs.js';
 import { failureOf } from '../../query/failure.js';
 import { operatorsOf, stageWriting } from '../../query/stage-graph.js';
 import { queryRule, sizeThreshold, threshold, type Diagnosis } from '../../rule.js';
@@ -44,7 +44,7 @@ export const rowSkew = queryRule({
   name: 'row-skew',
   description: 'A few giant rows that overload one task',
   causes: [null],
-  needs: [KNOWN_PLAN, comparableTasks(flowsWithLikeRows)],
+  needs: [KNOWN_PLAN, TASK_SIZES, comparableTasks(flowsWithLikeRows)],
   thresholds: {
     bytesFactor: threshold(3, 'In healthy stages, the heaviest task stays within twice the median.'),
     minBytes: sizeThreshold(

@@ -10,6 +10,7 @@ import { placeOf } from '../../findings/place.js';
 import { changesTo } from '../../advice/changes.js';
 import { queryRule, threshold, type Advice, type Diagnosis, type Thresholds } from '../../rule.js';
 import { operatorsOf } from '../../query/stage-graph.js';
+import { TASK_SIZES } from '../../needs.js';
 
 const thresholds = {
   factor: threshold(4, 'On a busy machine, equal tasks can differ threefold in duration.'),
@@ -29,7 +30,7 @@ export const straggler = queryRule({
   name: 'straggler',
   description: 'One slow task that had an ordinary amount of data',
   causes: CAUSES,
-  needs: [],
+  needs: [TASK_SIZES],
   yieldsTo: ['row-skew', 'partition-skew', 'spill'],
   thresholds,
   check(query, limits) {
