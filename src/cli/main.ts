@@ -3,24 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { isStorageFault } from '../history/store.js';
 import { messageOf, UserError } from '../base/user-error.js';
-import { silenceCommand } from './commands/alerts/silence.js';
-import { testAlertCommand } from './commands/alerts/test-alert.js';
-import { analyzeCommand } from './commands/analyze/analyze.js';
-import { demoCommand } from './commands/analyze/demo.js';
-import { runCommand } from './commands/analyze/run.js';
-import { verifyCommand } from './commands/analyze/verify.js';
-import { diffCommand } from './commands/history/diff.js';
-import { historyCommand } from './commands/history/history.js';
-import { reportCommand } from './commands/history/report.js';
-import { serveCommand } from './commands/history/serve.js';
-import { sqlCommand } from './commands/history/sql.js';
-import { backupCommand } from './commands/service/backup.js';
-import { eventsCommand } from './commands/service/events.js';
-import { pruneCommand } from './commands/service/prune.js';
-import { quarantineCommand } from './commands/service/quarantine.js';
-import { restoreCommand } from './commands/service/restore.js';
-import { shipCommand } from './commands/service/ship.js';
-import { watchCommand } from './commands/service/watch.js';
+import { loadCommands } from './commands/index.js';
 import { EXIT, fail, isClosedPipe } from './output.js';
 
 const { version, description } = JSON.parse(
@@ -38,23 +21,7 @@ const program = new Command('shufflewatch')
     '\nExit status: 0 done, 1 a query failed, --fail-on matched or verify did not pass,\n2 bad usage or unreadable input.',
   )
   .exitOverride();
-const GROUPS = {
-  'Analyze:': [demoCommand, runCommand, analyzeCommand, verifyCommand],
-  'Browse the history:': [historyCommand, diffCommand, sqlCommand, reportCommand, serveCommand],
-  'Run as a service:': [
-    shipCommand,
-    watchCommand,
-    eventsCommand,
-    quarantineCommand,
-    pruneCommand,
-    backupCommand,
-    restoreCommand,
-  ],
-  'Alerts:': [silenceCommand, testAlertCommand],
-};
-for (const [group, commands] of Object.entries(GROUPS)) {
-  for (const command of commands) program.addCommand(command.helpGroup(group).exitOverride());
-}
+for (const command of await loadCommands(process.argv[2])) program.addCommand(command.exitOverride());
 
 // A reader such as `head` may close the pipe early. Alerts and the exit status must not depend on that.
 process.stdout.on('error', (error) => {
