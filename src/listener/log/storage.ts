@@ -24,7 +24,7 @@ export const DISK: Storage = {
     return { size, modifiedAt: mtimeMs, version: `${size} ${mtimeMs}` };
   },
   // A pipe can be read only without a position.
-  bytesOf: (part, from) => createReadStream(part, { start: from || undefined, highWaterMark: MIB / 4 }),
+  bytesOf: (part, from) => createReadStream(part, { start: from || undefined, highWaterMark: MIB }),
 };
 
 /** Wraps a storage, and reports the total bytes read from it so far. */
