@@ -134,7 +134,9 @@ describe('a run on a cluster', () => {
 
   test('has no figure for what was not measured', () => {
     const [lost, killed] = [map.tasks[2], map.tasks[5]];
-    expect(Object.keys(lost).filter((name) => /Ms|Bytes|Records/.test(name))).toEqual(['gettingResultMs']);
+    expect(
+      Object.keys(lost).filter((name) => /Ms|Bytes|Records/.test(name) && lost[name] !== undefined),
+    ).toEqual(['gettingResultMs']);
     expect([killed.cpuMs, killed.deserializeMs]).toEqual([undefined, undefined]);
   });
 

@@ -54,12 +54,23 @@ const NOT_ON_BUNDLED_ENGINE: Partial<typeof FIELDS> = {
   resultSerializeMs: 'NULL',
 };
 
-/** One JSON text is read several times as fast as a row for each task. `json_patch` leaves out the nulls. */
+const NAMES = Object.keys(FIELDS) as (keyof TaskAttempt)[];
+
+/** One JSON text is read several times as fast as a row for each task. */
 function pageSql(fields: typeof FIELDS): string {
-  const pairs = Object.entries(fields).map(([name, value]) => `'${name}', ${value}`);
-  return `SELECT json_group_array(json_patch('{}', json_object(${pairs.join()}))) AS tasks FROM (
+  return `SELECT json_group_array(json_array(${NAMES.map((name) => fields[name]).join()})) AS tasks FROM (
     SELECT * FROM sw_tasks WHERE run = ? AND stage_id = ? AND stage_attempt = ? AND task_id > ?
     ORDER BY task_id LIMIT ${PAGE_SIZE})`;
+}
+
+/** Every task is a copy of this, so that all have one shape, which V8 reads fastest. */
+const BLANK = Object.fromEntries(NAMES.map((name) => [name, undefined]));
+
+function taskOf(values: readonly unknown[]): TaskAttempt {
+  const task: Record<string, unknown> = { ...BLANK };
+  let position = 0;
+  for (const name of NAMES) task[name] = values[position++] ?? undefined;
+  return task as unknown as TaskAttempt;
 }
 
 const PAGE = { spark: pageSql(FIELDS), bundled: pageSql({ ...FIELDS, ...NOT_ON_BUNDLED_ENGINE }) };
@@ -72,7 +83,7 @@ export function* taskPages(
 ): Generator<TaskAttempt[]> {
   for (let after: number | undefined = -Infinity; after !== undefined;) {
     const row = store.get<{ tasks: string }>(PAGE[engine], run, stage.id, stage.attempt, after);
-    const page = JSON.parse(row?.tasks ?? '[]') as TaskAttempt[];
+    const page: TaskAttempt[] = (JSON.parse(row?.tasks ?? '[]') as unknown[][]).map(taskOf);
     yield page;
     after = page[PAGE_SIZE - 1]?.id;
   }
