@@ -57,6 +57,17 @@ const imports = [
       // An import names the compiled `.js` file, and the rules must follow it to the source.
       'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.js'] } })],
     },
+    rules: {
+      'import-x/order': [
+        'error',
+        {
+          groups: ['builtin', 'external', 'parent', 'sibling'],
+          alphabetize: { order: 'asc' },
+          'newlines-between': 'never',
+        },
+      ],
+      'import-x/no-duplicates': ['error', { 'prefer-inline': true }],
+    },
   },
   {
     files: ['src/**/*.ts'],

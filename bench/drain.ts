@@ -6,9 +6,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { formatBytes, formatCount, formatShare } from '../src/base/format.js';
 import { Store } from '../src/history/store.js';
 import { createClient, type KafkaOptions } from '../src/listener/kafka/client.js';
-import { formatBytes, formatCount, formatShare } from '../src/base/format.js';
 import { EVENT } from '../src/spark/events/event-names.js';
 import { startWatch, withRig, type Rig } from './rig.js';
 import { copyOf, interleaved, prolonged, recording, seededRandom, take, widened } from './workload.js';

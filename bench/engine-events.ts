@@ -3,12 +3,12 @@
  * read around both: the difference between two whole runs is smaller than their noise.
  */
 import { setImmediate } from 'node:timers/promises';
+import { median } from '../src/base/statistics.js';
 import { TaskEvidenceCollector } from '../src/engine/evidence/task-evidence.js';
 import { Session } from '../src/engine/index.js';
 import { WorkerPool } from '../src/engine/scheduler/worker-pool.js';
 import runTask from '../src/engine/worker.js';
 import { RunStamper } from '../src/listener/run-stamper.js';
-import { median } from '../src/base/statistics.js';
 
 const ROUNDS = 9;
 const IDS = 'range(0, 1000000, 1, 4)';

@@ -6,15 +6,15 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { SYSTEM_CLOCK } from '../src/base/clock.js';
 import { terminalChannel } from '../src/app/channels.js';
 import { DEFAULT_CONFIG } from '../src/app/config.js';
 import { Pipeline } from '../src/app/pipeline.js';
-import { batchesOf } from '../src/listener/envelope.js';
+import { SYSTEM_CLOCK } from '../src/base/clock.js';
+import { median } from '../src/base/statistics.js';
 import { recordEvents } from '../src/history/record/index.js';
 import { Store } from '../src/history/store.js';
+import { batchesOf } from '../src/listener/envelope.js';
 import type { RunEvents } from '../src/model/run.js';
-import { median } from '../src/base/statistics.js';
 import { branches, liveBatches, newQueries, sameQueries, type Growth } from './growth.js';
 import { printRow } from './measure.js';
 import { recording, restaged } from './workload.js';

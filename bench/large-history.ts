@@ -1,10 +1,10 @@
 /** A history of a year's size in a minute: a few recordings go through the pipeline, and SQL copies their rows. */
 import { terminalChannel } from '../src/app/channels.js';
 import { Pipeline } from '../src/app/pipeline.js';
+import { MINUTE_MS } from '../src/base/time-spans.js';
 import { Store } from '../src/history/store.js';
 import { batchesOf, type Envelope } from '../src/listener/envelope.js';
 import { RunStamper } from '../src/listener/run-stamper.js';
-import { MINUTE_MS } from '../src/base/time-spans.js';
 import { EVENT, type ListenerEvent } from '../src/spark/events/event-names.js';
 import { copyOf, jobName, prolonged, recording, take, widened } from './workload.js';
 

@@ -3,16 +3,16 @@
  *
  *   npx tsx bench/remedies.ts bundled|spark [PATTERN]
  */
-import { mkdtempSync, readFileSync, rmSync, existsSync } from 'node:fs';
 import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadConfig } from '../src/app/config.js';
 import type { Engine } from '../src/jobs/engine.js';
 import { openEngine } from '../src/jobs/open-engine.js';
 import { verify } from '../src/jobs/verify/verify.js';
-import type { RunSummary } from '../src/views/schemas/run.js';
 import { ENGINES } from '../src/model/engine-name.js';
+import type { RunSummary } from '../src/views/schemas/run.js';
 
 const CORPUS = 'test/fixtures/corpus';
 /** As when the jobs were recorded. */

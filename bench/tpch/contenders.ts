@@ -3,13 +3,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
+import { Session } from '../../src/engine/index.js';
 import type { Row } from '../../src/jobs/engine.js';
 import { Driver, type Reply, type Request } from '../../src/jobs/spark/driver.js';
 import { rowsIn } from '../../src/jobs/spark/spark-engine.js';
-import { Session } from '../../src/engine/index.js';
-import { quoteValue } from '../../src/spark/sql/quoting.js';
 import { RunStamper } from '../../src/listener/run-stamper.js';
 import type { Properties } from '../../src/spark/settings/settings.js';
+import { quoteValue } from '../../src/spark/sql/quoting.js';
 import type { Tables } from './workload.js';
 
 export interface Answer {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { ALERT_CONFIG } from '../alerts/config.js';
 import { RULE_CONFIG } from '../analyzers/rule-config.js';
+import { readTextFile } from '../base/text-file.js';
 import { UserError } from '../base/user-error.js';
 import { PAGES_CONFIG, pagesUrl } from './server/pages-config.js';
 import { SERVICE_CONFIG } from './watch/service-config.js';
-import { readTextFile } from '../base/text-file.js';
 
 /** Each layer supplies the schema of its own sections. */
 const CONFIG = z

@@ -1,11 +1,11 @@
 import { fileURLToPath } from 'node:url';
-import type { RunSummary } from '../views/schemas/run.js';
 import { UserError } from '../base/user-error.js';
-import { analyzeLogs } from './logs/analyze-logs.js';
 import { bundledEngine } from '../jobs/bundled-engine.js';
 import { readJob } from '../jobs/engine.js';
-import { historySink } from './sinks/history-sink.js';
+import type { RunSummary } from '../views/schemas/run.js';
+import { analyzeLogs } from './logs/analyze-logs.js';
 import type { Pipeline } from './pipeline.js';
+import { historySink } from './sinks/history-sink.js';
 
 export interface Example {
   readonly kind: 'job' | 'recording';

@@ -1,21 +1,21 @@
 import { Alerting } from '../alerts/alerting.js';
 import type { Channel } from '../alerts/delivery/channel.js';
-import { SYSTEM_CLOCK, type Clock } from '../base/clock.js';
 import { Router } from '../alerts/policy/router.js';
 import { rulesFor } from '../analyzers/rule-config.js';
 import type { AnyRule } from '../analyzers/rule.js';
 import { RULES } from '../analyzers/rules/index.js';
+import { SYSTEM_CLOCK, type Clock } from '../base/clock.js';
+import { recordEvents, storedRunOf } from '../history/record/index.js';
+import { profileEndedStages } from '../history/record/profiles.js';
 import { assessCompleteness } from '../history/runs/completeness.js';
 import { countProblems, updateWaste } from '../history/runs/problems.js';
-import { profileEndedStages } from '../history/record/profiles.js';
-import { recordEvents, storedRunOf } from '../history/record/index.js';
 import { endPause, pauseReviews, postponeReview } from '../history/runs/review-pauses.js';
 import { APPLICATION_SCOPE, isStale, staleQueryScopes, type StoredRun } from '../history/scope.js';
 import type { Store } from '../history/store.js';
 import type { RunEvents, RunRef } from '../model/run.js';
+import { EVENT } from '../spark/events/event-names.js';
 import { readRunSummary } from '../views/runs/summary.js';
 import type { RunSummary } from '../views/schemas/run.js';
-import { EVENT } from '../spark/events/event-names.js';
 import { DEFAULT_CONFIG, type Config } from './config.js';
 import { judgeApplication, judgeQuery, type RuleSet } from './judge.js';
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { isStorageFault } from '../history/store.js';
 import { messageOf, UserError } from '../base/user-error.js';
+import { isStorageFault } from '../history/store.js';
 import { loadCommands } from './commands/index.js';
 import { EXIT, fail, isClosedPipe } from './output.js';
 

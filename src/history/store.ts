@@ -3,9 +3,9 @@ import Database from 'better-sqlite3';
 import { messageOf, UserError } from '../base/user-error.js';
 import type { LockWaiter } from './database/lock-waiter.js';
 import { migrate, pendingMigrations, rewriteIfOwed } from './database/migrate.js';
-import type { OwnTime } from './retention/own-time.js';
 import { ensurePrivateFile } from './database/private-file.js';
 import { isCopy, noteRestored } from './database/restored.js';
+import type { OwnTime } from './retention/own-time.js';
 import { StoredTime } from './retention/stored-time.js';
 
 type Value = string | number | Buffer | null | undefined;

@@ -1,12 +1,13 @@
 import { rm } from 'node:fs/promises';
+import { UserError } from '../base/user-error.js';
 import { localPath, type ResultOptions, Session } from '../engine/index.js';
-import { SqlError } from '../spark/sql/sql-error.js';
+import type { EventSink } from '../listener/envelope.js';
 import { RunStamper } from '../listener/run-stamper.js';
 import type { RunRef } from '../model/run.js';
-import { UserError } from '../base/user-error.js';
 import { maskerOfJob } from '../spark/secrets/secret-literals.js';
 import { type Properties, Settings } from '../spark/settings/settings.js';
 import { LATEST_SPARK } from '../spark/settings/version.js';
+import { SqlError } from '../spark/sql/sql-error.js';
 import {
   INTERRUPTED,
   type Engine,
@@ -15,7 +16,6 @@ import {
   type JobResult,
   type KeptRows,
 } from './engine.js';
-import type { EventSink } from '../listener/envelope.js';
 import { budgetOfJob, holdResults } from './held-results.js';
 
 export function bundledEngine(common: Properties = {}, signal?: AbortSignal): Engine {

@@ -1,11 +1,11 @@
 /** A SQL job, and the interface through which either engine runs one. */
 import { parse } from 'node:path';
+import { readTextFile } from '../base/text-file.js';
 import type { JsonValue } from '../engine/index.js';
+import type { EventSink } from '../listener/envelope.js';
 import type { EngineName } from '../model/engine-name.js';
 import type { RunRef } from '../model/run.js';
 import type { Properties, Settings } from '../spark/settings/settings.js';
-import type { EventSink } from '../listener/envelope.js';
-import { readTextFile } from '../base/text-file.js';
 
 export interface Job {
   readonly name: string;

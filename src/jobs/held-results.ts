@@ -1,6 +1,6 @@
 /** Brings a job's results from disk into memory, for the callers that need all their rows at once. */
-import { RowBudget } from '../engine/index.js';
 import { UserError } from '../base/user-error.js';
+import { RowBudget } from '../engine/index.js';
 import type { JobOutcome, JobResult, KeptRows, Row } from './engine.js';
 
 /** `verify` holds the results of several runs, and copies them to compare them. */

@@ -1,7 +1,7 @@
 import type { Unit } from '../base/format.js';
 import type { SettingForms } from '../spark/settings/setting-forms.js';
-import type { Bucket } from './stage-profile.js';
 import type { Attempt } from './attempt.js';
+import type { Bucket } from './stage-profile.js';
 
 export const SEVERITIES = ['info', 'warning', 'critical'] as const;
 export type Severity = (typeof SEVERITIES)[number];

@@ -1,7 +1,7 @@
 /** The wording of a remediation report. Slack, the terminal and the pages lay out the same words. */
+import { FORMAT, formatBytes, formatCount, formatMs, listOf } from '../base/format.js';
 import { tallyFindings, type Tally } from './cost.js';
 import type { Cost, Figure, Finding, Quotation, Remedy, Severity } from './finding.js';
-import { FORMAT, formatBytes, formatCount, formatMs, listOf } from '../base/format.js';
 import type { Bucket } from './stage-profile.js';
 
 export interface Report {

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Outbox } from '../../src/alerts/store/outbox.js';
 import { DEFAULT_CONFIG } from '../../src/app/config.js';
 import { dryRun } from '../../src/app/dry-run.js';
-import { Outbox } from '../../src/alerts/store/outbox.js';
 import { HOUR_MS } from '../../src/base/time-spans.js';
 import { newCli } from '../support/cli.js';
 import { analyzeEvents } from '../support/corpus.js';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { Outbox } from '../../src/alerts/store/outbox.js';
 import { channelsFrom } from '../../src/app/channels.js';
 import { Pipeline } from '../../src/app/pipeline.js';
-import { Outbox } from '../../src/alerts/store/outbox.js';
 import { WEEK_MS } from '../../src/base/time-spans.js';
 import { analyzeEvents } from '../support/corpus.js';
 import { CHANNEL, OTHER_CHANNEL } from '../support/slack-stand-in.js';

@@ -1,12 +1,12 @@
 /** A pipeline with a config, a Slack and a clock, for tests that play runs of jobs. */
 import { z } from 'zod';
 import { ALERT_CONFIG } from '../../src/alerts/config.js';
+import { Silences } from '../../src/alerts/store/silences.js';
 import { channelsFrom } from '../../src/app/channels.js';
 import { DEFAULT_CONFIG } from '../../src/app/config.js';
 import { Pipeline } from '../../src/app/pipeline.js';
-import { batchesOf } from '../../src/listener/envelope.js';
-import { Silences } from '../../src/alerts/store/silences.js';
 import { Store } from '../../src/history/store.js';
+import { batchesOf } from '../../src/listener/envelope.js';
 import { editing } from '../support/changes.js';
 import { envelopesOf, eventsOf } from '../support/corpus.js';
 import { startSlack } from '../support/slack-stand-in.js';

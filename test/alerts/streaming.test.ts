@@ -4,11 +4,11 @@ import { receiverOf } from '../../src/alerts/delivery/receiver.js';
 import { Sender } from '../../src/alerts/delivery/sender.js';
 import { measured } from '../../src/analyzers/findings/figures.js';
 import { channelsFrom } from '../../src/app/channels.js';
+import { sum } from '../../src/base/statistics.js';
 import { openFindings, storeVerdict } from '../../src/history/runs/findings.js';
 import { talliesOf } from '../../src/history/runs/problems.js';
 import { SEVERITIES } from '../../src/model/finding.js';
 import { problemOf, problemsOf } from '../../src/model/report.js';
-import { sum } from '../../src/base/statistics.js';
 import { scenario, SKEWED, textOf } from './scenario.js';
 
 /** A run to which a test can add queries, each with the same finding as the first. */

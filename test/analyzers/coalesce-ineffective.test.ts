@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { coalesceIneffective } from '../../src/analyzers/rules/parallelism/coalesce-ineffective.js';
-import { judge, op, query, reading, tasks } from '../support/facts.js';
 import {
   editingTasks,
   replacingText,
@@ -10,6 +9,7 @@ import {
   withVersion,
 } from '../support/changes.js';
 import { findingsOf } from '../support/corpus.js';
+import { judge, op, query, reading, tasks } from '../support/facts.js';
 
 const tinyTasksIn = (name: string, options?) => findingsOf('coalesce-ineffective', name, options);
 const AQE = 'spark.sql.adaptive';

@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Session } from '../../src/engine/index.js';
-import { MASK } from '../../src/spark/secrets/names.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
+import { MASK } from '../../src/spark/secrets/names.js';
 import { scenario, SKEWED, textOf } from '../alerts/scenario.js';
 import { examplePath } from '../support/cli.js';
 import { analyzeEvents, envelopesOf, findingsOf, newPipeline } from '../support/corpus.js';

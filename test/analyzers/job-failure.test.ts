@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { jobFailure } from '../../src/analyzers/rules/failure/job-failure.js';
-import { judge, op, query, tasks } from '../support/facts.js';
 import { editing, replacingText } from '../support/changes.js';
 import { analyzeEvents, eventsOf, findingsOf } from '../support/corpus.js';
+import { judge, op, query, tasks } from '../support/facts.js';
 
 /** The recorded failure, with another message wherever Spark gives one. */
 const dyingOf = (message: string) => (events) =>

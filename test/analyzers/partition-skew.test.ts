@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { MIB } from '../../src/base/byte-size.js';
 import { partitionSkew } from '../../src/analyzers/rules/skew/partition-skew.js';
-import { judge, op, query, reading, tasks } from '../support/facts.js';
+import { MIB } from '../../src/base/byte-size.js';
 import {
   editingTasks,
   replacingText,
@@ -11,6 +10,7 @@ import {
   withVersion,
 } from '../support/changes.js';
 import { analyzeEvents, eventsOf, findingsOf } from '../support/corpus.js';
+import { judge, op, query, reading, tasks } from '../support/facts.js';
 
 const hotKeysIn = (name: string, options?) => findingsOf('partition-skew', name, options);
 const AQE = 'spark.sql.adaptive';

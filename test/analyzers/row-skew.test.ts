@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { MIB } from '../../src/base/byte-size.js';
 import { rowSkew } from '../../src/analyzers/rules/skew/row-skew.js';
-import { judge, op, query, tasks } from '../support/facts.js';
+import { MIB } from '../../src/base/byte-size.js';
 import {
   editingTasks,
   replacingText,
@@ -10,6 +9,7 @@ import {
   withSettings,
 } from '../support/changes.js';
 import { findingsOf } from '../support/corpus.js';
+import { judge, op, query, tasks } from '../support/facts.js';
 
 const rowSkewIn = (name: string, options?) => findingsOf('row-skew', name, options);
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { slowUdf } from '../../src/analyzers/rules/udf/slow-udf.js';
-import { judge, op, query, tasks } from '../support/facts.js';
 import { editingTasks, replacingText } from '../support/changes.js';
 import { analyzeEvents, eventsOf, findingsOf } from '../support/corpus.js';
+import { judge, op, query, tasks } from '../support/facts.js';
 
 const udfsIn = (name: string, ...changes) => findingsOf('slow-udf', name, { changes });
 

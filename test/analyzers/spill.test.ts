@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { MIB } from '../../src/base/byte-size.js';
 import { spill } from '../../src/analyzers/rules/memory/spill.js';
-import { judge, op, query, tasks } from '../support/facts.js';
+import { MIB } from '../../src/base/byte-size.js';
 import { editingTasks, replacingText } from '../support/changes.js';
 import { findingsOf } from '../support/corpus.js';
+import { judge, op, query, tasks } from '../support/facts.js';
 
 const spillsWith = (...changes) => findingsOf('spill', 'spill-too-few-partitions', { changes });
 const spilling = (stage: number) =>

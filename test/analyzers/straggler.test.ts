@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { straggler } from '../../src/analyzers/rules/skew/straggler.js';
-import { judge, query, tasks } from '../support/facts.js';
 import { editingTasks } from '../support/changes.js';
 import { findingsOf } from '../support/corpus.js';
+import { judge, query, tasks } from '../support/facts.js';
 
 const stragglersWith = (...changes) => findingsOf('straggler', 'straggler-wait', { changes });
 const isSlow = (metrics) => metrics['Executor Run Time'] > 10_000;

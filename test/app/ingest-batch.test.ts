@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyzeLogs } from '../../src/app/logs/analyze-logs.js';
-import { ingestBatch } from '../../src/app/watch/ingest-batch.js';
 import { textLog } from '../../src/app/service-log.js';
+import { ingestBatch } from '../../src/app/watch/ingest-batch.js';
 import { closeSilentRuns } from '../../src/app/watch/silent-runs.js';
 import { StreamStatus } from '../../src/app/watch/stream-status.js';
 import { firstHole, withRanges } from '../../src/base/number-ranges.js';
+import { storeVerdict } from '../../src/history/runs/findings.js';
 import { listQuarantine } from '../../src/history/stream/quarantine.js';
 import { storedOffset } from '../../src/history/stream/stream-position.js';
 import { notePublished, unpublishedFindings } from '../../src/history/stream/unpublished-findings.js';
-import { storeVerdict } from '../../src/history/runs/findings.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { readAll } from '../listener/samples.js';
 import { logPath, newPipeline } from '../support/corpus.js';

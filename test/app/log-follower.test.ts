@@ -5,8 +5,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LogFollower } from '../../src/app/logs/log-follower.js';
 import { textLog } from '../../src/app/service-log.js';
-import { ShippingProgress } from '../../src/history/stream/log-progress.js';
 import { Store } from '../../src/history/store.js';
+import { ShippingProgress } from '../../src/history/stream/log-progress.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { fileOf, fixture, folderOf, FORMATS, LINES, readAll, textOf } from '../listener/samples.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { renderComparison } from '../../src/report/terminal/run-diff.js';
 import { readRunComparison } from '../../src/views/runs/comparison.js';
 import { locateRun } from '../../src/views/runs/locate.js';
-import { renderComparison } from '../../src/report/terminal/run-diff.js';
 import { replacingText, scaledBy, withSettings } from '../support/changes.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 import { cliWith, rerun } from '../support/runs.js';

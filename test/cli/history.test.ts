@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { readRunList } from '../../src/views/runs/list.js';
 import { DAY_MS, parseTime } from '../../src/base/time-spans.js';
+import { readRunList } from '../../src/views/runs/list.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 import { cliWith, rerun } from '../support/runs.js';
 import { SERIES } from '../support/series.js';

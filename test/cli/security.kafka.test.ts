@@ -4,8 +4,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { LOOPBACK } from '../../scripts/kafka/ports.js';
 import { newCli } from '../support/cli.js';
 import { logPath } from '../support/corpus.js';
-import { describeWithKafka, eventually, publishedFindings } from '../support/kafka.js';
 import { API, startKafkaProxy } from '../support/kafka-proxy.js';
+import { describeWithKafka, eventually, publishedFindings } from '../support/kafka.js';
 import { hasPrograms } from '../support/programs.js';
 import { PASSWORD, startSecureBroker, TOPIC } from '../support/secure-broker.js';
 

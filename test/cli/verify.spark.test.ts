@@ -1,9 +1,9 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { jobsOf } from '../jobs/verify/order-cases.js';
 import { newCli } from '../support/cli.js';
 import { hasPrograms } from '../support/programs.js';
-import { jobsOf } from '../jobs/verify/order-cases.js';
 
 const hasSpark = hasPrograms('spark');
 const SETTINGS = ['spark.ui.enabled=false', 'spark.driver.host=127.0.0.1', 'spark.sql.shuffle.partitions=2'];

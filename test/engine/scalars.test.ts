@@ -8,11 +8,11 @@ import { BOOLEAN, DATE, decimalOf, INT, STRING, type Value } from '../../src/eng
 import { display } from '../../src/engine/expressions/display.js';
 import { bind, type Expression, newAttribute } from '../../src/engine/expressions/expression.js';
 import { evaluate } from '../../src/engine/expressions/kernel/kernel.js';
-import { civilOf, daysOf } from '../../src/engine/values/datetime/calendar.js';
 import { Session } from '../../src/engine/index.js';
 import { foldConstants } from '../../src/engine/logical/optimizer/constants/fold-constants.js';
 import type { Logical } from '../../src/engine/logical/plan.js';
 import { cursorOver } from '../../src/engine/sql/grammar.js';
+import { civilOf, daysOf } from '../../src/engine/values/datetime/calendar.js';
 
 const SEEDED = { seed: 5, numRuns: 300 };
 const COLUMNS = Object.entries({ n: INT, m: decimalOf(4, 2), b: BOOLEAN, s: STRING, p: STRING, d: DATE }).map(

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Table, tableFromIPC, tableToIPC } from 'apache-arrow';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { SqlError } from '../../src/spark/sql/sql-error.js';
 import { checkEvent, sqlMetrics } from '../../src/spark/events/events.js';
 import type { PlanInfo } from '../../src/spark/plan/info.js';
+import { SqlError } from '../../src/spark/sql/sql-error.js';
 import { RecordedSession } from './recorded-session.js';
 
 const GROUPED = 'SELECT id % 10 AS k, count(*) AS n FROM range(0, 1000, 1, 2) GROUP BY k';

@@ -1,8 +1,8 @@
 /** docs/history.md, held against a history of real runs. */
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { storeAttempt } from '../../src/history/runs/verifications.js';
 import { DAY_MS } from '../../src/base/time-spans.js';
+import { storeAttempt } from '../../src/history/runs/verifications.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 import { rerun } from '../support/runs.js';
 import { SERIES } from '../support/series.js';

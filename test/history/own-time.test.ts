@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { advance, cutoffFor, type OwnTime } from '../../src/history/retention/own-time.js';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../src/base/time-spans.js';
+import { advance, cutoffFor, type OwnTime } from '../../src/history/retention/own-time.js';
 
 const START: OwnTime = { time: 0, readAt: 0, gaps: [], setbacks: [] };
 const YEAR_MS = 365 * DAY_MS;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { batchesOf } from '../../src/listener/envelope.js';
 import { Store } from '../../src/history/store.js';
+import { batchesOf } from '../../src/listener/envelope.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { editing, without, withVersion } from '../support/changes.js';
 import { analyzeEvents, envelopesOf, eventsOf, newPipeline } from '../support/corpus.js';

@@ -2,27 +2,27 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { terminalChannel } from '../../src/app/channels.js';
-import { readRunComparison } from '../../src/views/runs/comparison.js';
-import { readRunDetails } from '../../src/views/runs/details.js';
-import { Pipeline } from '../../src/app/pipeline.js';
-import { fetchedRun, markAllStale, ShippingProgress } from '../../src/history/stream/log-progress.js';
-import { readRunPage } from '../../src/views/run-page/run-page.js';
-import { listQuarantine } from '../../src/history/stream/quarantine.js';
-import { locateRun } from '../../src/views/runs/locate.js';
-import { readRunList } from '../../src/views/runs/list.js';
 import { Silences } from '../../src/alerts/store/silences.js';
+import { terminalChannel } from '../../src/app/channels.js';
+import { Pipeline } from '../../src/app/pipeline.js';
 import { Store } from '../../src/history/store.js';
+import { fetchedRun, markAllStale, ShippingProgress } from '../../src/history/stream/log-progress.js';
+import { listQuarantine } from '../../src/history/stream/quarantine.js';
 import { storedOffset } from '../../src/history/stream/stream-position.js';
 import { runPage } from '../../src/report/html/pages/run.js';
 import { renderDetails } from '../../src/report/terminal/run-details.js';
 import { renderComparison } from '../../src/report/terminal/run-diff.js';
+import { readRunPage } from '../../src/views/run-page/run-page.js';
+import { readRunComparison } from '../../src/views/runs/comparison.js';
+import { readRunDetails } from '../../src/views/runs/details.js';
+import { readRunList } from '../../src/views/runs/list.js';
+import { locateRun } from '../../src/views/runs/locate.js';
 import { newCli } from '../support/cli.js';
 import { analyzeEvents, eventsOf, logPath } from '../support/corpus.js';
 import { SERIES } from '../support/series.js';
 import { copyOfFixture, FIXTURE_FOLDER, releasedHistory } from '../support/stored-histories.js';
-import Database from 'better-sqlite3';
 
 const FIXTURES = readdirSync(FIXTURE_FOLDER).filter((name) => name.endsWith('.db.zstd'));
 

@@ -1,15 +1,15 @@
 /** What a clock that jumps does to a real history and its outbox. own-time.test.ts has the arithmetic. */
 import { expect, onTestFinished, test } from 'vitest';
+import { Silences } from '../../src/alerts/store/silences.js';
 import { terminalChannel } from '../../src/app/channels.js';
 import { Pipeline } from '../../src/app/pipeline.js';
-import { prune } from '../../src/app/watch/pruning.js';
 import { textLog } from '../../src/app/service-log.js';
+import { prune } from '../../src/app/watch/pruning.js';
 import { closeSilentRuns } from '../../src/app/watch/silent-runs.js';
-import { quarantine } from '../../src/history/stream/quarantine.js';
-import { storeChoices } from '../../src/history/retention/policy.js';
-import { Silences } from '../../src/alerts/store/silences.js';
-import { Store } from '../../src/history/store.js';
 import { DAY_MS, HOUR_MS } from '../../src/base/time-spans.js';
+import { storeChoices } from '../../src/history/retention/policy.js';
+import { Store } from '../../src/history/store.js';
+import { quarantine } from '../../src/history/stream/quarantine.js';
 import { fakeClock } from '../alerts/fake-clock.js';
 import { ON_CLUSTER, scenario, SKEWED } from '../alerts/scenario.js';
 import { analyzeEvents, eventsOf } from '../support/corpus.js';

@@ -2,9 +2,9 @@ import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { UserError } from '../../src/base/user-error.js';
 import { findLogs } from '../../src/listener/log/find.js';
 import { readLog } from '../../src/listener/log/read.js';
-import { UserError } from '../../src/base/user-error.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { folderOf, LINES, readAll, textOf } from './samples.js';
 

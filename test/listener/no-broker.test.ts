@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { UserError } from '../../src/base/user-error.js';
 import type { KafkaOptions } from '../../src/listener/kafka/client.js';
 import { consume } from '../../src/listener/kafka/consume/consumer.js';
-import { EventProducer } from '../../src/listener/kafka/producer.js';
 import { readStream } from '../../src/listener/kafka/consume/stream.js';
-import { UserError } from '../../src/base/user-error.js';
+import { EventProducer } from '../../src/listener/kafka/producer.js';
 import { addressOfNoBroker } from '../support/kafka.js';
 
 describe('without a broker', () => {

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { UserError } from '../../src/base/user-error.js';
 import { findLogs } from '../../src/listener/log/find.js';
 import { MAX_LINE_BYTES } from '../../src/listener/log/parse/line-splitter.js';
 import { readLog } from '../../src/listener/log/read.js';
-import { UserError } from '../../src/base/user-error.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { dataOf, fileOf, fixture, FORMATS, LINES, PLAIN, readAll, START, textOf } from './samples.js';
 

@@ -2,9 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { isAllowedSetting } from '../../src/listener/redaction/allowed-settings.js';
 import { redact, runRedactor } from '../../src/listener/redaction/redact.js';
 import { scrubText } from '../../src/listener/redaction/scrub-text.js';
-import { KNOWN_SETTINGS } from '../../src/spark/settings/conf.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { MASK } from '../../src/spark/secrets/names.js';
+import { KNOWN_SETTINGS } from '../../src/spark/settings/conf.js';
 import { LINES } from './samples.js';
 import { VECTORS } from './vectors.js';
 

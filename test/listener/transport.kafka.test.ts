@@ -7,11 +7,11 @@ import type { Envelope } from '../../src/listener/envelope.js';
 import { ensureTopic, topicExists, withAdmin } from '../../src/listener/kafka/admin.js';
 import { createClient, type KafkaOptions } from '../../src/listener/kafka/client.js';
 import { consume, type ConsumeOptions, type Received } from '../../src/listener/kafka/consume/consumer.js';
+import { readStream } from '../../src/listener/kafka/consume/stream.js';
 import { EventProducer } from '../../src/listener/kafka/producer.js';
 import { recordsOf } from '../../src/listener/kafka/record.js';
-import { readStream } from '../../src/listener/kafka/consume/stream.js';
-import { describeWithKafka, publish } from '../support/kafka.js';
 import { startKafkaProxy } from '../support/kafka-proxy.js';
+import { describeWithKafka, publish } from '../support/kafka.js';
 import { dataOf, folderOf, FORMATS, readAll, runOf } from './samples.js';
 
 const EVENTUALLY = { timeout: 90_000 };

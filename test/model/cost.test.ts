@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { recording } from '../../bench/workload.js';
 import { liveBatches, sameQueries } from '../../bench/growth.js';
+import { recording } from '../../bench/workload.js';
 import { formatMs } from '../../src/base/format.js';
 import { sum } from '../../src/base/statistics.js';
 import { DAY_MS } from '../../src/base/time-spans.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { renderTable } from '../../src/report/terminal/table.js';
 import { renderRun, renderRunList } from '../../src/report/terminal/run.js';
+import { renderTable } from '../../src/report/terminal/table.js';
 import { editing, replacingText } from '../support/changes.js';
 import { analyzeEvents, eventsOf } from '../support/corpus.js';
 

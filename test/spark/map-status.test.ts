@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ACCURATE_BLOCK_THRESHOLD, HIGHLY_COMPRESSED_ABOVE } from '../../src/spark/settings/conf.js';
 import { reportedBlockSizes, roundedBlockSize } from '../../src/spark/aqe/map-status.js';
+import { ACCURATE_BLOCK_THRESHOLD, HIGHLY_COMPRESSED_ABOVE } from '../../src/spark/settings/conf.js';
 import { Settings } from '../../src/spark/settings/settings.js';
 import { LATEST_SPARK } from '../../src/spark/settings/version.js';
 

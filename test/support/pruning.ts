@@ -1,8 +1,8 @@
 import { onTestFinished, vi } from 'vitest';
 import { hasUndeliveredAlerts } from '../../src/alerts/store/summaries.js';
+import { DAY_MS } from '../../src/base/time-spans.js';
 import { pruneSteps } from '../../src/history/retention/prune.js';
 import type { Store } from '../../src/history/store.js';
-import { DAY_MS } from '../../src/base/time-spans.js';
 
 /** Sets the machine's clock for the rest of the calling test. */
 export function setClock(time: number): void {

@@ -1,7 +1,7 @@
 /** Lays a message out in Block Kit, and keeps it within Slack's limits however long its texts are. */
 import type { KnownBlock as Block } from '@slack/web-api';
-import type { Severity } from '../../model/finding.js';
 import { plural, shorten } from '../../base/format.js';
+import type { Severity } from '../../model/finding.js';
 import type { Message, Notice, ReportedProblem, RunReport } from '../../model/message.js';
 import {
   bold,

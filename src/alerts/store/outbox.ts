@@ -1,6 +1,6 @@
 /** A notification is stored in the transaction that finds its alerts, and is delivered from here afterwards. */
-import { RUNS } from '../../history/runs/run-info.js';
 import { lastWriteBeforeRestore } from '../../history/database/restored.js';
+import { RUNS } from '../../history/runs/run-info.js';
 import type { Store } from '../../history/store.js';
 import type { Message, MessageRef } from '../../model/message.js';
 import type { Notification } from '../notification.js';

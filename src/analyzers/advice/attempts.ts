@@ -1,11 +1,11 @@
 /** Updates a finding's remedy with the results of what `verify` has tried. */
 import { isDeepStrictEqual } from 'node:util';
-import type { QueryFacts } from '../../model/facts.js';
-import type { Finding, Remedy } from '../../model/finding.js';
 import { listOf } from '../../base/format.js';
 import { groupBy } from '../../base/statistics.js';
 import type { Attempt } from '../../model/attempt.js';
 import { ENGINE_NAMES, type EngineName } from '../../model/engine-name.js';
+import type { QueryFacts } from '../../model/facts.js';
+import type { Finding, Remedy } from '../../model/finding.js';
 
 /** `attempts` are newest first. */
 export function withAttempts(

@@ -1,6 +1,6 @@
 /** Works out a suitable number of partitions. */
-import type { QueryFacts } from '../../model/facts.js';
 import { MIB } from '../../base/byte-size.js';
+import type { QueryFacts } from '../../model/facts.js';
 import { coalesceReducers, coalesceTarget, wantedPartitions } from '../../spark/aqe/coalesce.js';
 import {
   ADVISORY_SIZE,
@@ -10,9 +10,9 @@ import {
   SHUFFLE_PARTITIONS,
 } from '../../spark/settings/conf.js';
 import type { Settings } from '../../spark/settings/settings.js';
+import { leastCores } from '../query/cores.js';
 import { perQuery } from '../query/per-query.js';
 import type { Change } from './changes.js';
-import { leastCores } from '../query/cores.js';
 
 export const DEFAULT_ADVISORY_SIZE = 64 * MIB;
 

@@ -1,21 +1,21 @@
 /** What set the size of a stage's tasks, and how to make them smaller. */
+import { KIB, MIB } from '../../base/byte-size.js';
+import { formatCount, plural } from '../../base/format.js';
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
 import { hasTasksWithoutBytes } from '../../model/stage-profile.js';
-import { formatCount, plural } from '../../base/format.js';
-import { KIB, MIB } from '../../base/byte-size.js';
+import { isFileScan } from '../../spark/plan/kinds.js';
 import {
   ADVISORY_SIZE,
   COALESCE_ENABLED,
   MAX_PARTITION_BYTES,
   MIN_PARTITION_SIZE,
 } from '../../spark/settings/conf.js';
-import { isFileScan } from '../../spark/plan/kinds.js';
 import { ranAdaptively } from '../query/aqe-state.js';
-import { partitionCountChanges, tasksAfterCoalescing } from './partition-count.js';
-import type { Advice } from '../rule.js';
 import { fixedCountInputOf, volumeOf } from '../query/shuffles.js';
 import { inputsOf, operatorsOf, readerOf } from '../query/stage-graph.js';
+import type { Advice } from '../rule.js';
 import { changesTo, powerOfTwoBelow, type Change } from './changes.js';
+import { partitionCountChanges, tasksAfterCoalescing } from './partition-count.js';
 import { keyTerms, tableName } from './rewrite-terms.js';
 import { identifiers } from './sql-text.js';
 

@@ -1,4 +1,5 @@
 /** What differs between two runs of a query, in sentences. */
+import { formatBytes, formatCount, listOf, plural } from '../../base/format.js';
 import {
   joinKeysOf,
   matched,
@@ -9,7 +10,6 @@ import {
   type StageSummary,
 } from '../../model/comparison.js';
 import type { QueryFacts } from '../../model/facts.js';
-import { formatBytes, formatCount, listOf, plural } from '../../base/format.js';
 import { otherSide, type Side } from '../../spark/plan/joins.js';
 import { isKeyedJoin } from '../../spark/plan/kinds.js';
 import type { Operator, Other } from '../../spark/plan/operator.js';

@@ -7,12 +7,12 @@ import {
   type StageSummary,
 } from '../../model/comparison.js';
 import type { QueryFacts } from '../../model/facts.js';
+import { mapPair, pairUp } from '../../model/pair-up.js';
 import { lastingName } from '../../model/run-marks.js';
 import { nodesOf } from '../../spark/plan/tree.js';
 import { joinChange, planChanges } from './changes.js';
-import { joinsOf, stageSummaryOf, totalsOf, type SummarizedJoin } from './summary.js';
-import { mapPair, pairUp } from '../../model/pair-up.js';
 import { settingChanges } from './setting-changes.js';
+import { joinsOf, stageSummaryOf, totalsOf, type SummarizedJoin } from './summary.js';
 
 export function compareQueries(queries: Pair<QueryFacts>): QueryComparison {
   const { before, after } = queries;

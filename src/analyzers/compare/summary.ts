@@ -1,4 +1,5 @@
 /** Sums up a query, its joins and its stages, in figures that can be compared between runs. */
+import { sum } from '../../base/statistics.js';
 import {
   ADAPTATIONS,
   type JoinSummary,
@@ -9,7 +10,6 @@ import {
   type Timing,
 } from '../../model/comparison.js';
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
-import { sum } from '../../base/statistics.js';
 import { childOn, joinIdentity, keysOn, type Side } from '../../spark/plan/joins.js';
 import { isBroadcast, isKeyedJoin, isShuffleRead } from '../../spark/plan/kinds.js';
 import type { KeyedJoin } from '../../spark/plan/operator.js';

@@ -1,7 +1,7 @@
-import type { QueryFacts, StageFacts } from '../../model/facts.js';
-import type { Cost, Figure, Severity } from '../../model/finding.js';
 import { ratio, sum } from '../../base/statistics.js';
 import { MINUTE_MS } from '../../base/time-spans.js';
+import type { QueryFacts, StageFacts } from '../../model/facts.js';
+import type { Cost, Figure, Severity } from '../../model/finding.js';
 import { measured } from './figures.js';
 
 /** What a problem costs or risks. The runner derives a finding's severity and cost from this. */

@@ -1,6 +1,6 @@
 /** How much memory the driver, the executors and each task have, going by the job's settings. */
-import type { QueryFacts } from '../../model/facts.js';
 import { MIB } from '../../base/byte-size.js';
+import type { QueryFacts } from '../../model/facts.js';
 import {
   DRIVER_MEMORY,
   EXECUTOR_CORES,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { UserError } from '../../base/user-error.js';
 import { securityOf } from '../../listener/kafka/security.js';
 import type { ListenerEvent } from '../../spark/events/event-names.js';
 import type { SparkEvent } from '../../spark/events/events.js';
-import { UserError } from '../../base/user-error.js';
 import { KAFKA_CONFIG } from '../watch/service-config.js';
 
 export interface EventStreamOptions {

@@ -1,16 +1,16 @@
+import { recordParcel, storedRunOf } from '../../history/record/index.js';
+import { profileEndedStages } from '../../history/record/profiles.js';
+import type { Store } from '../../history/store.js';
 import { noteWholeLog } from '../../history/stream/arrivals.js';
 import { fetchedRun, markAllStale, noteFetched } from '../../history/stream/log-progress.js';
-import { profileEndedStages } from '../../history/record/profiles.js';
-import { recordParcel, storedRunOf } from '../../history/record/index.js';
-import type { Store } from '../../history/store.js';
 import type { EventLog } from '../../listener/log/find.js';
 import { identityOf } from '../../listener/log/layouts.js';
 import { stateOf } from '../../listener/log/log-state.js';
 import type { RunRef } from '../../model/run.js';
 import type { RunSummary } from '../../views/schemas/run.js';
-import { forEachLog, logsUnder, type LogObserver } from './each-log.js';
 import { judgeOutdatedRuns } from '../outdated-runs.js';
 import type { Pipeline } from '../pipeline.js';
+import { forEachLog, logsUnder, type LogObserver } from './each-log.js';
 import { parcelsOf, type LogParcel } from './log-parcels.js';
 import { ReadAhead } from './read-ahead.js';
 

@@ -1,7 +1,7 @@
+import { UserError } from '../../base/user-error.js';
 import { findLogs, type EventLog } from '../../listener/log/find.js';
 import { bytesIn } from '../../listener/log/log-state.js';
 import { counting } from '../../listener/log/storage.js';
-import { UserError } from '../../base/user-error.js';
 import type { ReadProgress } from '../../report/terminal/progress.js';
 
 /** Thrown from `use` to stop at once, when the cause is not that one log and the next log would fail too. */

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
+import { backOff, pause } from '../../base/pause.js';
+import { messageOf } from '../../base/user-error.js';
 import { ensureTopic, withAdmin } from '../../listener/kafka/admin.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
 import { LazyProducer } from '../../listener/kafka/lazy-producer.js';
 import { isInS3, listLogs } from '../../listener/log/find.js';
-import { messageOf } from '../../base/user-error.js';
 import { LogFollower, type FollowerOptions } from './log-follower.js';
 import type { Send } from './log-shipment.js';
-import { backOff, pause } from '../../base/pause.js';
 
 export interface FollowOptions extends Omit<FollowerOptions, 'send'> {
   readonly signal: AbortSignal;

@@ -1,13 +1,13 @@
+import { plural } from '../../base/format.js';
+import { UserError } from '../../base/user-error.js';
 import type { ShippingProgress } from '../../history/stream/log-progress.js';
 import type { Envelope } from '../../listener/envelope.js';
 import { listLogs, type EventLog } from '../../listener/log/find.js';
 import { identityOf } from '../../listener/log/layouts.js';
 import { stateOf, type LogState } from '../../listener/log/log-state.js';
 import { LogReader } from '../../listener/log/read.js';
-import { plural } from '../../base/format.js';
-import { UserError } from '../../base/user-error.js';
-import { LogShipment, type Send } from './log-shipment.js';
 import type { ServiceLog } from '../service-log.js';
+import { LogShipment, type Send } from './log-shipment.js';
 
 export interface FollowerOptions {
   readonly shippingProgress: ShippingProgress;

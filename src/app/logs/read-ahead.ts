@@ -2,10 +2,10 @@ import { on } from 'node:events';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
+import { MIB } from '../../base/byte-size.js';
+import { UserError } from '../../base/user-error.js';
 import type { EventLog, Layout } from '../../listener/log/layouts.js';
 import { bytesIn } from '../../listener/log/log-state.js';
-import { UserError } from '../../base/user-error.js';
-import { MIB } from '../../base/byte-size.js';
 import type { LogParcel } from './log-parcels.js';
 
 /** Less than this, even if it is compressed, is read in less time than a thread takes to start. */

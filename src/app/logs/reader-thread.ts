@@ -1,8 +1,8 @@
 /** The entry point of the thread that `ReadAhead` starts. */
 import { parentPort, workerData } from 'node:worker_threads';
-import { counting, DISK } from '../../listener/log/storage.js';
-import { UserError } from '../../base/user-error.js';
 import { MIB } from '../../base/byte-size.js';
+import { UserError } from '../../base/user-error.js';
+import { counting, DISK } from '../../listener/log/storage.js';
 import { parcelsOf } from './log-parcels.js';
 import type { ReaderTask, ReaderMessage } from './read-ahead.js';
 

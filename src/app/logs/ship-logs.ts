@@ -1,10 +1,10 @@
+import { messageOf } from '../../base/user-error.js';
 import type { ShippingProgress } from '../../history/stream/log-progress.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
 import { EventProducer } from '../../listener/kafka/producer.js';
 import { identityOf, type EventLog } from '../../listener/log/layouts.js';
 import { stateOf } from '../../listener/log/log-state.js';
 import { readLog } from '../../listener/log/read.js';
-import { messageOf } from '../../base/user-error.js';
 import type { LogOptions } from './analyze-logs.js';
 import { FatalError, forEachLog, logsUnder } from './each-log.js';
 import { LogShipment, type Send } from './log-shipment.js';

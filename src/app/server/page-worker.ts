@@ -1,16 +1,16 @@
 /** Reads and renders one page. It runs on a thread of its own, because SQLite blocks the calling thread. */
-import { readJobPage } from '../../views/jobs/job.js';
-import { readOverview } from '../../views/jobs/overview.js';
-import type { OverviewFilter } from '../../views/schemas/jobs.js';
-import { readRunHeading } from '../../views/runs/heading.js';
-import { readRunPage } from '../../views/run-page/run-page.js';
-import { locateRun } from '../../views/runs/locate.js';
-import { Store } from '../../history/store.js';
 import { UserError } from '../../base/user-error.js';
-import { jobPage } from '../../report/html/pages/job.js';
+import { Store } from '../../history/store.js';
 import { Links } from '../../report/html/links.js';
+import { jobPage } from '../../report/html/pages/job.js';
 import { overviewPage } from '../../report/html/pages/overview.js';
 import { runPage } from '../../report/html/pages/run.js';
+import { readJobPage } from '../../views/jobs/job.js';
+import { readOverview } from '../../views/jobs/overview.js';
+import { readRunPage } from '../../views/run-page/run-page.js';
+import { readRunHeading } from '../../views/runs/heading.js';
+import { locateRun } from '../../views/runs/locate.js';
+import type { OverviewFilter } from '../../views/schemas/jobs.js';
 
 export type Subject =
   | ({ readonly kind: 'overview' } & OverviewFilter)

@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events';
+import { MIB } from '../../base/byte-size.js';
+import { formatBytes, formatMs } from '../../base/format.js';
+import { backOff } from '../../base/pause.js';
+import { sum } from '../../base/statistics.js';
+import { messageOf } from '../../base/user-error.js';
 import type { Envelope, EventSink } from '../../listener/envelope.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
 import { LazyProducer } from '../../listener/kafka/lazy-producer.js';
 import { recordsOf, type OutgoingRecord } from '../../listener/kafka/record.js';
-import { formatBytes, formatMs } from '../../base/format.js';
-import { sum } from '../../base/statistics.js';
-import { messageOf } from '../../base/user-error.js';
-import { MIB } from '../../base/byte-size.js';
-import { backOff } from '../../base/pause.js';
 
 export interface SinkLimits {
   /** How many bytes of events may wait to be sent. */

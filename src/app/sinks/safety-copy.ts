@@ -1,10 +1,10 @@
 import { constants, copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import type { Envelope } from '../../listener/envelope.js';
 import { isFileError } from '../../base/file-error.js';
-import { EventLogWriter } from '../../listener/log/writer.js';
 import { messageOf, UserError } from '../../base/user-error.js';
+import type { Envelope } from '../../listener/envelope.js';
+import { EventLogWriter } from '../../listener/log/writer.js';
 
 /**
  * Copies a job's events to a temporary log, in case Kafka does not receive them. It keeps all the events, since the run

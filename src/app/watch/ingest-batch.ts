@@ -1,12 +1,12 @@
-import { hasReceivedUpTo, noteArrival, noteWholeLog, type Arrival } from '../../history/stream/arrivals.js';
-import { quarantine } from '../../history/stream/quarantine.js';
+import { groupBy } from '../../base/statistics.js';
 import { storedRunOf } from '../../history/record/index.js';
 import { isStorageFault, type Store } from '../../history/store.js';
+import { hasReceivedUpTo, noteArrival, noteWholeLog, type Arrival } from '../../history/stream/arrivals.js';
+import { quarantine } from '../../history/stream/quarantine.js';
 import { storedOffset, storeOffset } from '../../history/stream/stream-position.js';
 import { batchesOf, type Envelope } from '../../listener/envelope.js';
 import type { Received, ReceivedBatch } from '../../listener/kafka/consume/consumer.js';
 import { endsWholeLog } from '../../listener/log/parse/log-parser.js';
-import { groupBy } from '../../base/statistics.js';
 import { type Pipeline } from '../pipeline.js';
 
 export interface Source {

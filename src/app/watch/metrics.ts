@@ -1,8 +1,8 @@
 /** The names and labels are a public contract: see docs/operating.md. */
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
 import { countPendingMessages } from '../../alerts/store/summaries.js';
-import { countOpenRuns } from '../../history/stream/arrivals.js';
 import type { Store } from '../../history/store.js';
+import { countOpenRuns } from '../../history/stream/arrivals.js';
 import { SEVERITIES } from '../../model/finding.js';
 import type { StreamStatus } from './stream-status.js';
 

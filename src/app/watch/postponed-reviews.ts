@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { postponedRuns } from '../../history/runs/review-pauses.js';
 import { pause } from '../../base/pause.js';
+import { postponedRuns } from '../../history/runs/review-pauses.js';
 import type { Pipeline } from '../pipeline.js';
 import type { ServiceLog } from '../service-log.js';
 import { reviewContained } from './contained-review.js';

@@ -1,12 +1,12 @@
 /** Prunes the history to its retention policy, and logs that policy. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasUndeliveredAlerts } from '../../alerts/store/summaries.js';
+import { formatBytes, listOf, plural } from '../../base/format.js';
+import { DAY_MS } from '../../base/time-spans.js';
 import { unconfirmedMs } from '../../history/retention/own-time.js';
 import { policyOf } from '../../history/retention/policy.js';
 import { NOTHING_PRUNED, pruneSteps, type Pruned } from '../../history/retention/prune.js';
 import type { Store } from '../../history/store.js';
-import { formatBytes, listOf, plural } from '../../base/format.js';
-import { DAY_MS } from '../../base/time-spans.js';
 import type { ServiceLog } from '../service-log.js';
 
 export interface PruneOptions {

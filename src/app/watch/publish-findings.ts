@@ -1,3 +1,6 @@
+import { backOff, pause } from '../../base/pause.js';
+import { UserError } from '../../base/user-error.js';
+import { APPLICATION_SCOPE } from '../../history/scope.js';
 import type { Store } from '../../history/store.js';
 import {
   notePublished,
@@ -5,11 +8,8 @@ import {
   type Unpublished,
 } from '../../history/stream/unpublished-findings.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
-import { APPLICATION_SCOPE } from '../../history/scope.js';
 import { LazyProducer } from '../../listener/kafka/lazy-producer.js';
 import { VERSION, type OutgoingRecord } from '../../listener/kafka/record.js';
-import { UserError } from '../../base/user-error.js';
-import { backOff, pause } from '../../base/pause.js';
 import type { ServiceLog } from '../service-log.js';
 
 const POLL_MS = 250;

@@ -1,7 +1,7 @@
 /** The config file's sections on Kafka and on running as a service. docs/operating.md describes each key. */
 import { z } from 'zod';
-import { SECURITY_CONFIG } from '../../listener/kafka/security.js';
 import { MIB, parseByteSize } from '../../base/byte-size.js';
+import { SECURITY_CONFIG } from '../../listener/kafka/security.js';
 
 const WORDS = z.enum(['unlimited', 'default']);
 

@@ -1,9 +1,9 @@
 /** Closes the runs that have stopped sending events without an end. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { closeQuietRuns } from '../../history/stream/arrivals.js';
-import { cutoffFor, trusted } from '../../history/retention/own-time.js';
-import type { Partition } from '../../history/stream/stream-position.js';
 import { MINUTE_MS } from '../../base/time-spans.js';
+import { cutoffFor, trusted } from '../../history/retention/own-time.js';
+import { closeQuietRuns } from '../../history/stream/arrivals.js';
+import type { Partition } from '../../history/stream/stream-position.js';
 import type { Pipeline } from '../pipeline.js';
 import type { ServiceLog } from '../service-log.js';
 import { reviewContained } from './contained-review.js';

@@ -1,12 +1,12 @@
 /** The health, readiness and metrics endpoints. They serve only counts, and nothing about any one job. */
 import { createServer } from 'node:http';
 import type { Registry } from 'prom-client';
+import { messageOf } from '../../base/user-error.js';
 import type { LockWaiter } from '../../history/database/lock-waiter.js';
 import type { Store } from '../../history/store.js';
-import { messageOf } from '../../base/user-error.js';
-import { metricsOf } from './metrics.js';
 import { listen } from '../server/listen.js';
 import type { Address } from '../server/pages-config.js';
+import { metricsOf } from './metrics.js';
 import type { StreamStatus } from './stream-status.js';
 
 export interface Monitored {

@@ -1,20 +1,20 @@
+import { delayed, pause } from '../../base/pause.js';
+import { groupBy } from '../../base/statistics.js';
+import { MINUTE_MS } from '../../base/time-spans.js';
 import { storeChoices } from '../../history/retention/policy.js';
 import { consumerGroupOf, forgetOffsets, storedOffset } from '../../history/stream/stream-position.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
 import { consume, type ReceivedBatch } from '../../listener/kafka/consume/consumer.js';
 import type { RunRef } from '../../model/run.js';
-import { groupBy } from '../../base/statistics.js';
-import { MINUTE_MS } from '../../base/time-spans.js';
+import { judgeOutdatedRuns } from '../outdated-runs.js';
+import type { Pipeline } from '../pipeline.js';
+import type { PageServer } from '../server/page-server.js';
+import type { ServiceLog } from '../service-log.js';
 import { reviewContained } from './contained-review.js';
 import { ingestBatch } from './ingest-batch.js';
-import { judgeOutdatedRuns } from '../outdated-runs.js';
-import { delayed, pause } from '../../base/pause.js';
-import type { Pipeline } from '../pipeline.js';
 import { keepReviewing, reviewPostponedRuns } from './postponed-reviews.js';
 import { logPolicy, logUnconfirmedTime, prune } from './pruning.js';
 import { publishFindings } from './publish-findings.js';
-import type { PageServer } from '../server/page-server.js';
-import type { ServiceLog } from '../service-log.js';
 import { closeSilentRuns } from './silent-runs.js';
 import type { StreamStatus } from './stream-status.js';
 

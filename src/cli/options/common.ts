@@ -1,9 +1,9 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Config } from '../../app/config.js';
+import { UserError } from '../../base/user-error.js';
 import type { KafkaOptions } from '../../listener/kafka/client.js';
 import { securityOf } from '../../listener/kafka/security.js';
 import { SEVERITIES } from '../../model/finding.js';
-import { UserError } from '../../base/user-error.js';
 
 export interface CommonOptions {
   readonly db: string;

@@ -1,8 +1,8 @@
 /** What the commands that run a job have in common. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { UserError } from '../../base/user-error.js';
 import type { Engine, Job } from '../../jobs/engine.js';
 import { openEngine } from '../../jobs/open-engine.js';
-import { UserError } from '../../base/user-error.js';
 import { type EngineName, ENGINES } from '../../model/engine-name.js';
 import type { Properties } from '../../spark/settings/settings.js';
 import { interruptSignal } from '../interrupt.js';

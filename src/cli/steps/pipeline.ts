@@ -2,14 +2,14 @@
 import { channelsFrom, terminalChannel, type Printer } from '../../app/channels.js';
 import { loadConfig } from '../../app/config.js';
 import { Pipeline } from '../../app/pipeline.js';
+import { listOf } from '../../base/format.js';
 import type { LockWaiter } from '../../history/database/lock-waiter.js';
 import { storeChoices } from '../../history/retention/policy.js';
 import { Store } from '../../history/store.js';
-import { listOf } from '../../base/format.js';
 import type { Report } from '../../model/report.js';
 import { oneLine } from '../../report/terminal/style.js';
-import { log, print } from '../output.js';
 import type { CommonOptions } from '../options/common.js';
+import { log, print } from '../output.js';
 
 export interface Audience {
   /** Whether to use Slack, if it is set up. */

@@ -1,6 +1,6 @@
 import { loadConfig } from '../../app/config.js';
-import type { EventSink } from '../../listener/envelope.js';
 import { SafetyCopy } from '../../app/sinks/safety-copy.js';
+import type { EventSink } from '../../listener/envelope.js';
 import { kafkaOf, type CommonOptions } from '../options/common.js';
 import { log } from '../output.js';
 

@@ -4,8 +4,8 @@ import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
 import { syncFile, syncFolder } from '../../base/durable-files.js';
 import { messageOf, UserError } from '../../base/user-error.js';
-import { ensurePrivateFile } from './private-file.js';
 import { Store } from '../store.js';
+import { ensurePrivateFile } from './private-file.js';
 
 /** Who can use a file. */
 interface Access {

@@ -4,8 +4,8 @@ import { workloadOf } from '../../model/stage-profile.js';
 import { FragmentIndex, type Fragment } from '../../spark/plan/fragments.js';
 import type { MetricValues } from '../../spark/plan/metrics.js';
 import type { Operator } from '../../spark/plan/operator.js';
-import { loadNewestPlan, loadPlan } from './plans.js';
 import type { StoredRun } from '../scope.js';
+import { loadNewestPlan, loadPlan } from './plans.js';
 
 interface StageTrace {
   readonly metrics: MetricValues;

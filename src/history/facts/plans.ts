@@ -4,8 +4,8 @@ import type { PlanInfo } from '../../spark/plan/info.js';
 import type { EquiJoin } from '../../spark/plan/joins.js';
 import type { Operator } from '../../spark/plan/operator.js';
 import { readPlan } from '../../spark/plan/read-plan.js';
-import type { StoredRun } from '../scope.js';
 import { hashOf, summaryOf } from '../database/plan-columns.js';
+import type { StoredRun } from '../scope.js';
 
 /** Adds a version to a query's plans, unless it is one that the query already has. */
 export function storePlan({ store, run }: StoredRun, query: number, info: PlanInfo): void {

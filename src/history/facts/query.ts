@@ -1,18 +1,18 @@
+import { groupBy, maxBy, sum } from '../../base/statistics.js';
 import type { JobFacts, QueryFacts, StageFacts } from '../../model/facts.js';
 import type { StageProfile } from '../../model/stage-profile.js';
 import type { Status } from '../../model/status.js';
-import { groupBy, maxBy, sum } from '../../base/statistics.js';
 import type { Fragment } from '../../spark/plan/fragments.js';
 import { measureOperators, readsOfTask, type EndedStage } from '../../spark/plan/measure.js';
 import type { MetricValues } from '../../spark/plan/metrics.js';
 import { distinctNodesOf } from '../../spark/plan/tree.js';
 import { Settings, type Properties } from '../../spark/settings/settings.js';
 import { LATEST_SPARK, parseSparkVersion } from '../../spark/settings/version.js';
-import { engineFacts } from './engine.js';
+import { plainJobOfScope, queryOfScope, type StoredRun } from '../scope.js';
 import { coresBetween } from './cores.js';
+import { engineFacts } from './engine.js';
 import { lookalikeFinder, QueryPlans } from './fragments.js';
 import { planVersions } from './plans.js';
-import { plainJobOfScope, queryOfScope, type StoredRun } from '../scope.js';
 import { earlierTimings } from './timings.js';
 
 interface Heading {

@@ -1,11 +1,11 @@
 /** Task rows are deleted first: they are most of a history, and their stage's profile outlasts them. */
 import { groupBy } from '../../base/statistics.js';
 import { DAY_MS } from '../../base/time-spans.js';
-import { cutoffFor, trusted } from './own-time.js';
-import { pruneQuarantine } from '../stream/quarantine.js';
-import type { Retention } from './policy.js';
 import type { StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
+import { pruneQuarantine } from '../stream/quarantine.js';
+import { cutoffFor, trusted } from './own-time.js';
+import type { Retention } from './policy.js';
 
 export interface Pruned {
   readonly tasks: number;

@@ -1,6 +1,6 @@
 /** Which job a run belongs to, who owns it, and whether it has changed. Alerts are routed and decided by this. */
-import type { RunRef } from '../../model/run.js';
 import { DAY_MS } from '../../base/time-spans.js';
+import type { RunRef } from '../../model/run.js';
 import type { StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 

@@ -1,6 +1,6 @@
 /** When each run was last heard from on Kafka, and which of its events came. */
-import type { RunRef } from '../../model/run.js';
 import { firstHole, withRanges, type Range } from '../../base/number-ranges.js';
+import type { RunRef } from '../../model/run.js';
 import { markStale, type StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 import type { Partition } from './stream-position.js';

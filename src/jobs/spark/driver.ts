@@ -4,8 +4,8 @@ import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { scrubText } from '../../listener/redaction/scrub-text.js';
 import { UserError } from '../../base/user-error.js';
+import { scrubText } from '../../listener/redaction/scrub-text.js';
 import type { Properties } from '../../spark/settings/settings.js';
 import type { KeptRows, Row } from '../engine.js';
 

@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
+import type { EventSink } from '../../listener/envelope.js';
 import { listLogs } from '../../listener/log/find.js';
 import { LogReader } from '../../listener/log/read.js';
 import type { RunRef } from '../../model/run.js';
 import type { Properties } from '../../spark/settings/settings.js';
-import type { EventSink } from '../../listener/envelope.js';
 
 const POLL_MS = 250;
 

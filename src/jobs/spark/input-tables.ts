@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path';
-import { formatByExtension, openTable } from '../../engine/index.js';
-import { quoteName, quoteValue } from '../../spark/sql/quoting.js';
 import { UserError } from '../../base/user-error.js';
+import { formatByExtension, openTable } from '../../engine/index.js';
 import { TIME_ZONE } from '../../spark/settings/conf.js';
 import type { Properties } from '../../spark/settings/settings.js';
+import { quoteName, quoteValue } from '../../spark/sql/quoting.js';
 import { bundledEngine, openingTable } from '../bundled-engine.js';
 import type { Job } from '../engine.js';
 import { isRemote } from '../locations.js';

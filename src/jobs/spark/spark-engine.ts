@@ -2,12 +2,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { localPath } from '../../engine/index.js';
-import { SqlError } from '../../spark/sql/sql-error.js';
 import { UserError } from '../../base/user-error.js';
+import { localPath } from '../../engine/index.js';
+import type { EventSink } from '../../listener/envelope.js';
 import { maskerOfJob } from '../../spark/secrets/secret-literals.js';
 import { type Properties, Settings } from '../../spark/settings/settings.js';
 import { LATEST_SPARK, parseSparkVersion } from '../../spark/settings/version.js';
+import { SqlError } from '../../spark/sql/sql-error.js';
 import {
   INTERRUPTED,
   type Engine,
@@ -17,7 +18,6 @@ import {
   type KeptRows,
   type Row,
 } from '../engine.js';
-import type { EventSink } from '../../listener/envelope.js';
 import { budgetOfJob, holdResults } from '../held-results.js';
 import { isRemote } from '../locations.js';
 import { statementsOf, type Statement } from '../statements.js';

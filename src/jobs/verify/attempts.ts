@@ -1,9 +1,9 @@
 /** Picks the verdicts of a verification that are stored, one for each finding whose remedy was really tried. */
-import type { Finding } from '../../model/finding.js';
 import { formatRatio } from '../../base/format.js';
 import { median } from '../../base/statistics.js';
-import type { EffectComparison, Verification } from '../../model/verification.js';
 import type { Attempt } from '../../model/attempt.js';
+import type { Finding } from '../../model/finding.js';
+import type { EffectComparison, Verification } from '../../model/verification.js';
 
 export function attemptsIn(verification: Verification, now: Date): { finding: Finding; attempt: Attempt }[] {
   const { engine, rewrite, findings, conclusive } = verification;

@@ -1,7 +1,7 @@
 /** Runs a job as it is and with a change, and says what the change did. */
 import type { RuleConfig } from '../../analyzers/rule-config.js';
-import type { Finding } from '../../model/finding.js';
 import { listOf } from '../../base/format.js';
+import type { Finding } from '../../model/finding.js';
 import {
   faultsOfEffect,
   type FindingChange,

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext, type ConnectionOptions } from 'node:tls';
 import type { SASLOptions } from 'kafkajs';
 import { z } from 'zod';
-import { messageOf, UserError } from '../../base/user-error.js';
 import { causeOf } from '../../base/file-error.js';
+import { messageOf, UserError } from '../../base/user-error.js';
 
 const file = z.string().min(1).optional();
 

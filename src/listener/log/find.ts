@@ -1,8 +1,8 @@
 import type { Dirent } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UserError } from '../../base/user-error.js';
 import { causeOf, isFileError } from '../../base/file-error.js';
+import { UserError } from '../../base/user-error.js';
 import { isIgnored, logsAmong, singleFileLog, type EventLog, type Layout } from './layouts.js';
 import { DISK } from './storage.js';
 

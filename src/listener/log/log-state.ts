@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
+import { causeOf, isFileError } from '../../base/file-error.js';
 import { sum } from '../../base/statistics.js';
 import { UserError } from '../../base/user-error.js';
-import { causeOf, isFileError } from '../../base/file-error.js';
 import type { EventLog } from './layouts.js';
 
 export interface LogState {

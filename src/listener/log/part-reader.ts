@@ -1,7 +1,7 @@
+import { causeOf, isFileError } from '../../base/file-error.js';
 import { messageOf, UserError } from '../../base/user-error.js';
 import { CutShort } from './codecs/codec.js';
 import { decompress } from './codecs/decompress.js';
-import { causeOf, isFileError } from '../../base/file-error.js';
 import type { Ending } from './parse/log-parser.js';
 import type { Storage } from './storage.js';
 

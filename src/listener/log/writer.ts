@@ -1,8 +1,8 @@
 import { closeSync, mkdirSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { causeOf, isFileError } from '../../base/file-error.js';
 import { UserError } from '../../base/user-error.js';
 import type { Envelope } from '../envelope.js';
-import { causeOf, isFileError } from '../../base/file-error.js';
 
 const IN_PROGRESS = '.inprogress';
 

@@ -2,9 +2,9 @@
  * Masks secrets in free text: SQL, plans, error messages. Plans reach tens of megabytes, so every
  * pattern either looks a bounded distance ahead or consumes what it scans. Scrubbing twice changes nothing.
  */
-import { MASK, SECRET_WORD } from '../../spark/secrets/names.js';
 import { EXCERPT_HEAD, maskExcerpts } from '../../spark/secrets/error-excerpts.js';
 import { KEY_FUNCTION } from '../../spark/secrets/literal.js';
+import { MASK, SECRET_WORD } from '../../spark/secrets/names.js';
 import { maskSecretLiterals } from '../../spark/secrets/secret-literals.js';
 import { isAllowedSetting } from './allowed-settings.js';
 

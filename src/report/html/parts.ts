@@ -1,9 +1,9 @@
 /** The small parts that several pages share. */
-import type { Headline } from '../../views/schemas/finding.js';
-import type { RunLine } from '../../views/schemas/run.js';
-import type { Span } from '../../views/schemas/common.js';
 import { formatMs, shorten } from '../../base/format.js';
 import { formatTime } from '../../base/time-spans.js';
+import type { Span } from '../../views/schemas/common.js';
+import type { Headline } from '../../views/schemas/finding.js';
+import type { RunLine } from '../../views/schemas/run.js';
 import { html, type Content, type Html } from './html.js';
 
 export const nameOf = (name: string): string => shorten(name, 200) || '(no name)';

@@ -1,4 +1,6 @@
 /** What `history RUN` prints. */
+import { formatBytes, formatCount, formatMs, listOf, plural } from '../../base/format.js';
+import { formatTime } from '../../base/time-spans.js';
 import {
   joinKeysOf,
   type JoinSummary,
@@ -7,8 +9,7 @@ import {
   type StageSummary,
 } from '../../model/comparison.js';
 import type { RunDetails } from '../../views/schemas/run-details.js';
-import { formatBytes, formatCount, formatMs, listOf, plural } from '../../base/format.js';
-import { formatTime } from '../../base/time-spans.js';
+import { renderRun } from './run.js';
 import {
   bytesText,
   coreTimeText,
@@ -20,7 +21,6 @@ import {
   strategyText,
   workText,
 } from './sections.js';
-import { renderRun } from './run.js';
 import { oneLine } from './style.js';
 
 const STAGE_COLUMNS = [

@@ -1,4 +1,7 @@
 /** What `diff` prints. A figure that changed reads "before → after". Any other is printed once. */
+import { formatCount, formatMs, plural } from '../../base/format.js';
+import { sum } from '../../base/statistics.js';
+import { formatTime } from '../../base/time-spans.js';
 import {
   joinKeysOf,
   type JoinSummary,
@@ -8,12 +11,9 @@ import {
   type StageSummary,
   type Timing,
 } from '../../model/comparison.js';
-import type { RunComparison } from '../../views/schemas/comparison.js';
 import type { Finding } from '../../model/finding.js';
-import { formatCount, formatMs, plural } from '../../base/format.js';
+import type { RunComparison } from '../../views/schemas/comparison.js';
 import type { RunSummary } from '../../views/schemas/run.js';
-import { sum } from '../../base/statistics.js';
-import { formatTime } from '../../base/time-spans.js';
 import {
   bytesText,
   coreTimeText,

@@ -1,5 +1,5 @@
-import type { Severity } from '../../model/finding.js';
 import { formatMs, plural } from '../../base/format.js';
+import type { Severity } from '../../model/finding.js';
 import { problemsOf, type Problem, type Report } from '../../model/report.js';
 import type { RunSummary } from '../../views/schemas/run.js';
 import { wrap } from './sections.js';

@@ -1,11 +1,11 @@
 /** The parts that several terminal reports are built from. */
+import { formatBytes, formatMs, listOf, plural, shorten } from '../../base/format.js';
 import {
   STRATEGY_NAMES,
   type JoinSummary,
   type QueryTotals,
   type StageSummary,
 } from '../../model/comparison.js';
-import { formatBytes, formatMs, listOf, plural, shorten } from '../../base/format.js';
 import { oneLine, styled } from './style.js';
 import { renderTable } from './table.js';
 

@@ -1,5 +1,6 @@
 import { formatBytes, formatCount, formatMs, formatRatio, plural, shorten } from '../../base/format.js';
 import { median, ratio } from '../../base/statistics.js';
+import { ENGINE_NAMES } from '../../model/engine-name.js';
 import {
   type Comparison,
   type EffectComparison,
@@ -10,7 +11,6 @@ import {
   titleOf,
   type Verification,
 } from '../../model/verification.js';
-import { ENGINE_NAMES } from '../../model/engine-name.js';
 import { diffPlans, type DiffLine } from '../plan-diff.js';
 import { section } from './sections.js';
 import { oneLine, styled } from './style.js';

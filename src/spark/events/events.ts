@@ -3,12 +3,12 @@
  * so only those that identify an event are required.
  */
 import { z } from 'zod';
+import { planFault, type PlanInfo } from '../plan/info.js';
 import { ROW_FLOWS, SKEW_CAUSES } from './engine-evidence.js';
 import { EVENT, type ListenerEvent } from './event-names.js';
 import { count, detail, id, metric, text, time } from './fields.js';
 import { executorMetrics } from './memory-peaks.js';
 import { isoTime, streamProgress } from './stream-progress.js';
-import { planFault, type PlanInfo } from '../plan/info.js';
 
 const properties = z.record(z.string(), z.string()).nullish();
 

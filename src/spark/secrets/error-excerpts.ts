@@ -5,8 +5,8 @@
  *     == SQL (line 1, position 125) ==
  *     ...6789' and 1/n > 0
  */
-import { MASK, SECRET_NAME } from './names.js';
 import { withMasks } from './literal.js';
+import { MASK, SECRET_NAME } from './names.js';
 import { isStatement, sqlLiterals } from './sql-literals.js';
 
 export const EXCERPT_HEAD = '== SQL';

@@ -5,8 +5,8 @@
  *
  * Brackets tell what is compared. A literal's own brackets can mislead, but only about the comparison that it is in.
  */
-import { isSecretColumn } from './names.js';
 import { kindOfFunction, type FunctionKind, type Literal } from './literal.js';
+import { isSecretColumn } from './names.js';
 import { isBracketed, Operands } from './plan-operands.js';
 import { COMPARISON, HEADING, ID, isColumnAt, NAME } from './plan-syntax.js';
 

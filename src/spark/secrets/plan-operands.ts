@@ -5,8 +5,8 @@
  *     (token#1 = a, b) c)) AND (name#2 = d)        if ((token#1 = a)) b else name#2
  *                ^^^^^^^                                          ^   ^
  */
-import { MASK } from './names.js';
 import type { Literal } from './literal.js';
+import { MASK } from './names.js';
 import { COMPARISON, HEADING, ID, isColumnAt, NAME } from './plan-syntax.js';
 
 const SOURCE_FILTER = String.raw`\*?(?:Collated)?(?:Is(?:Not)?Null|Equal(?:To|NullSafe)|(?:Greater|Less)Than(?:OrEqual)?|String[A-Z]\w{1,9}|In|Not|And|Or)\(`;

@@ -2,8 +2,8 @@
  * Masks the literals that are compared with a secret column or given as a key, and every copy of one. Copies need
  * no such name beside them: the optimizer carries a filter over a join key, through an alias and into a union.
  */
-import { MASK, SECRET_WORD } from './names.js';
 import { KEY_FUNCTION, withMasks, type Literal } from './literal.js';
+import { MASK, SECRET_WORD } from './names.js';
 import { planLiterals } from './plan-literals.js';
 import { declaredColumns } from './plan-syntax.js';
 import { isStatement, sqlLiterals } from './sql-literals.js';

@@ -5,8 +5,8 @@
  * a secret column makes all its literals secret, on either side. Any other term in brackets hands what it has to the
  * term around it, which is how `'x' = lower(token)` and `token IN ('x', 'y')` come together.
  */
-import { isSecretColumn } from './names.js';
 import { kindOfFunction, type FunctionKind, type Literal } from './literal.js';
+import { isSecretColumn } from './names.js';
 
 const STATEMENT =
   /^[\s(]*(?:--|\/\*|(?:select|with|from|values|insert|update|delete|merge|create|replace|alter|cache|explain|declare|set)\s)/i;

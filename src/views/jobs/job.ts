@@ -2,11 +2,11 @@
 import { groupBy } from '../../base/statistics.js';
 import { UserError } from '../../base/user-error.js';
 import type { Store } from '../../history/store.js';
+import { totalWaste } from '../../model/cost.js';
 import { RUNS_PER_PAGE, shortList } from '../paging.js';
 import { readRunLine } from '../runs/line.js';
 import type { JobPage, JobProblem } from '../schemas/jobs.js';
 import type { RunLine } from '../schemas/run.js';
-import { totalWaste } from '../../model/cost.js';
 
 const MAX_PROBLEMS = 20;
 

@@ -2,11 +2,11 @@
 import { sum } from '../../base/statistics.js';
 import { DAY_MS } from '../../base/time-spans.js';
 import type { Store } from '../../history/store.js';
+import { totalWaste } from '../../model/cost.js';
 import { isoTime } from '../iso-time.js';
 import { JOBS_PER_PAGE } from '../paging.js';
 import { readHeadlines, readRunLine } from '../runs/line.js';
 import type { JobLine, Overview, OverviewFilter } from '../schemas/jobs.js';
-import { totalWaste } from '../../model/cost.js';
 
 type JobTotals = Omit<JobLine, 'costliest' | 'latest'>;
 

@@ -1,11 +1,11 @@
-import type { QueryFacts, StageFacts } from '../../model/facts.js';
 import { listOf, shorten } from '../../base/format.js';
 import { sum } from '../../base/statistics.js';
-import { isAggregate, isForeign, isJoin, isScan, isWindow } from '../../spark/plan/kinds.js';
 import type { StoredRun } from '../../history/scope.js';
+import type { QueryFacts, StageFacts } from '../../model/facts.js';
+import { isAggregate, isForeign, isJoin, isScan, isWindow } from '../../spark/plan/kinds.js';
 import type { StageBar, Timeline } from '../schemas/charts.js';
-import { endOf, gapsIn, inOrder, merged } from './spans.js';
 import type { Span } from '../schemas/common.js';
+import { endOf, gapsIn, inOrder, merged } from './spans.js';
 
 const MAX_STAGES = 30;
 /** A chart is too narrow to show more spans apart. */

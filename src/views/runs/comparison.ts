@@ -1,6 +1,5 @@
 /** Two runs side by side. It reads no task rows, so it stays whole after retention has removed them. */
 import { compareQueries } from '../../analyzers/compare/compare.js';
-import { mapPair, pairUp } from '../../model/pair-up.js';
 import { settingChanges } from '../../analyzers/compare/setting-changes.js';
 import { groupBy } from '../../base/statistics.js';
 import { describeQuery } from '../../history/facts/identities.js';
@@ -9,6 +8,7 @@ import { settingsOfRun } from '../../history/runs/settings.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { QueryComparison, SettingChange } from '../../model/comparison.js';
 import type { Finding } from '../../model/finding.js';
+import { mapPair, pairUp } from '../../model/pair-up.js';
 import { pairQueries, type DescribedQuery } from '../../model/same-query.js';
 import type { RunComparison } from '../schemas/comparison.js';
 import type { RunSummary } from '../schemas/run.js';

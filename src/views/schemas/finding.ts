@@ -1,8 +1,8 @@
 /** The rules make findings, so `model` defines their type. `satisfies` keeps this schema in step with it. */
 import { z } from 'zod';
 import { FORMAT, type Unit } from '../../base/format.js';
-import { SEVERITIES, type Finding } from '../../model/finding.js';
 import { ENGINES } from '../../model/engine-name.js';
+import { SEVERITIES, type Finding } from '../../model/finding.js';
 import { BYTES, COUNT, MS, SETTINGS, TIME, WASTE, type TypeOf } from './common.js';
 
 const EVIDENCE = z

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { attemptsIn } from '../../../src/jobs/verify/attempts.js';
 import { storeAttempt } from '../../../src/history/runs/verifications.js';
+import { attemptsIn } from '../../../src/jobs/verify/attempts.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../../support/corpus.js';
 
 const recording = await eventsOf('lab-no-coalesce');

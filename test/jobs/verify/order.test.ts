@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { bundledEngine } from '../../../src/jobs/bundled-engine.js';
 import { loadConfig } from '../../../src/app/config.js';
+import { bundledEngine } from '../../../src/jobs/bundled-engine.js';
 import { verify } from '../../../src/jobs/verify/verify.js';
 import { BROKEN, jobsOf, KEPT } from './order-cases.js';
 

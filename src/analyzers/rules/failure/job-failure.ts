@@ -1,17 +1,17 @@
-import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { formatBytes, plural } from '../../../base/format.js';
 import { ratio, sum } from '../../../base/statistics.js';
+import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { EXECUTOR_OVERHEAD, MAX_RESULT_SIZE } from '../../../spark/settings/conf.js';
-import { failureOf } from '../../query/failure.js';
-import { measured } from '../../findings/figures.js';
-import { memoryPerTask } from '../../query/memory.js';
-import { countForWholeQuery, partitionCountChanges } from '../../advice/partition-count.js';
-import { placeOf } from '../../findings/place.js';
 import { changesTo, powerOfTwoAbove } from '../../advice/changes.js';
+import { countForWholeQuery, partitionCountChanges } from '../../advice/partition-count.js';
 import { sizingOf, smallerTasks } from '../../advice/smaller-tasks.js';
-import { queryRule, type Diagnosis } from '../../rule.js';
+import { measured } from '../../findings/figures.js';
+import { placeOf } from '../../findings/place.js';
 import { FAILURE } from '../../findings/severity.js';
+import { failureOf } from '../../query/failure.js';
+import { memoryPerTask } from '../../query/memory.js';
 import { inputsOf, operatorsOf } from '../../query/stage-graph.js';
+import { queryRule, type Diagnosis } from '../../rule.js';
 
 /** Giant rows and broadcasts also make queries fail, but they have their own rules. */
 const CAUSES = [

@@ -1,15 +1,15 @@
-import type { QueryFacts, StageFacts } from '../../../model/facts.js';
+import { MIB } from '../../../base/byte-size.js';
 import { formatBytes, formatCount, plural } from '../../../base/format.js';
 import { maxBy, ratio } from '../../../base/statistics.js';
-import { MIB } from '../../../base/byte-size.js';
+import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import type { Operator } from '../../../spark/plan/operator.js';
+import { smallerTasks, sizingOf, SIZINGS, type Sizing } from '../../advice/smaller-tasks.js';
 import { measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
-import { smallerTasks, sizingOf, SIZINGS, type Sizing } from '../../advice/smaller-tasks.js';
-import { KNOWN_PLAN, taskMetrics } from '../../needs.js';
-import { queryRule, sizeThreshold, threshold, type Diagnosis } from '../../rule.js';
 import { wasteIn } from '../../findings/severity.js';
+import { KNOWN_PLAN, taskMetrics } from '../../needs.js';
 import { inputsOf, operatorsOf } from '../../query/stage-graph.js';
+import { queryRule, sizeThreshold, threshold, type Diagnosis } from '../../rule.js';
 
 /** Spark does not time a spill. Spilled data is serialized, compressed, written and read back at about this rate. */
 const SPILLED_BYTES_PER_MS = 50_000;

@@ -1,29 +1,29 @@
-import type { QueryFacts, StageFacts } from '../../../model/facts.js';
-import { formatBytes, formatCount, listOf, plural } from '../../../base/format.js';
-import type { Flow } from '../../../model/stage-profile.js';
-import { groupBy, maxBy, sum } from '../../../base/statistics.js';
 import { KIB } from '../../../base/byte-size.js';
+import { formatBytes, formatCount, listOf, plural } from '../../../base/format.js';
+import { groupBy, maxBy, sum } from '../../../base/statistics.js';
+import type { QueryFacts, StageFacts } from '../../../model/facts.js';
+import type { Flow } from '../../../model/stage-profile.js';
+import { wantedPartitions } from '../../../spark/aqe/coalesce.js';
+import { isCacheScan, isUnion } from '../../../spark/plan/kinds.js';
+import type { Expand, Generate, Join, Operator, Shuffle } from '../../../spark/plan/operator.js';
+import { ancestorsOf } from '../../../spark/plan/tree.js';
 import {
   ADVISORY_SIZE,
   COALESCE_ENABLED,
   MIN_PARTITION_NUM,
   PARALLELISM_FIRST,
 } from '../../../spark/settings/conf.js';
-import { wantedPartitions } from '../../../spark/aqe/coalesce.js';
-import { isCacheScan, isUnion } from '../../../spark/plan/kinds.js';
-import type { Expand, Generate, Join, Operator, Shuffle } from '../../../spark/plan/operator.js';
-import { ancestorsOf } from '../../../spark/plan/tree.js';
+import { defaultParallelism, tasksAfterCoalescing } from '../../advice/partition-count.js';
+import { configured, measured } from '../../findings/figures.js';
+import { placeOf } from '../../findings/place.js';
+import { CORES, KNOWN_PLAN, metricOf, SHUFFLE_READS } from '../../needs.js';
 import { aqeIsDisabled, isMicroBatch } from '../../query/aqe-state.js';
+import { leastCores } from '../../query/cores.js';
 import { lastDeclineOf, quoteReason } from '../../query/declines.js';
 import { fixedCountInputOf } from '../../query/shuffles.js';
-import { CORES, KNOWN_PLAN, metricOf, SHUFFLE_READS } from '../../needs.js';
-import { configured, measured } from '../../findings/figures.js';
-import { defaultParallelism, tasksAfterCoalescing } from '../../advice/partition-count.js';
-import { placeOf } from '../../findings/place.js';
-import { COALESCE_CAUSES, coalesceFix, type CoalesceCause, type CoalesceFix } from './coalesce-remedy.js';
-import { queryRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
 import { inputsOf, operatorsOf, readerOf } from '../../query/stage-graph.js';
-import { leastCores } from '../../query/cores.js';
+import { queryRule, sizeThreshold, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
+import { COALESCE_CAUSES, coalesceFix, type CoalesceCause, type CoalesceFix } from './coalesce-remedy.js';
 
 const thresholds = {
   minTasks: threshold(16, 'Fewer tasks cost too little to be worth a change.'),

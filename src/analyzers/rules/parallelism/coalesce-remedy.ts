@@ -1,5 +1,6 @@
-import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { MIB } from '../../../base/byte-size.js';
+import type { QueryFacts, StageFacts } from '../../../model/facts.js';
+import { isUnion } from '../../../spark/plan/kinds.js';
 import {
   ADVISORY_SIZE,
   AQE_ENABLED,
@@ -9,10 +10,9 @@ import {
   MIN_PARTITION_SIZE,
   PARALLELISM_FIRST,
 } from '../../../spark/settings/conf.js';
-import { isUnion } from '../../../spark/plan/kinds.js';
 import type { Properties } from '../../../spark/settings/settings.js';
 import { isAtLeast } from '../../../spark/settings/version.js';
-import { aqeIsDisabled } from '../../query/aqe-state.js';
+import { changesTo } from '../../advice/changes.js';
 import {
   countForWholeQuery,
   DEFAULT_ADVISORY_SIZE,
@@ -21,13 +21,13 @@ import {
   partitionCountChanges,
   tasksAfterCoalescing,
 } from '../../advice/partition-count.js';
-import type { Advice } from '../../rule.js';
-import { fixedCountInputOf } from '../../query/shuffles.js';
-import { operatorsOf } from '../../query/stage-graph.js';
-import { changesTo } from '../../advice/changes.js';
 import { keyTerms, tableName } from '../../advice/rewrite-terms.js';
 import { identifiers } from '../../advice/sql-text.js';
+import { aqeIsDisabled } from '../../query/aqe-state.js';
 import { leastCores } from '../../query/cores.js';
+import { fixedCountInputOf } from '../../query/shuffles.js';
+import { operatorsOf } from '../../query/stage-graph.js';
+import type { Advice } from '../../rule.js';
 
 export const COALESCE_CAUSES = [
   'aqe-disabled',

@@ -4,8 +4,8 @@ import { isKeyedJoin } from '../../../spark/plan/kinds.js';
 import { AQE_ENABLED, SHUFFLE_PARTITIONS } from '../../../spark/settings/conf.js';
 import { changesTo } from '../../advice/changes.js';
 import { countForWholeQuery } from '../../advice/partition-count.js';
-import type { Advice } from '../../rule.js';
 import { leastCores } from '../../query/cores.js';
+import type { Advice } from '../../rule.js';
 
 export const CACHE_THE_SHARED_PART: Advice = {
   text:

@@ -10,9 +10,9 @@ import { isBroadcast } from '../../../spark/plan/kinds.js';
 import { nodesOf } from '../../../spark/plan/tree.js';
 import { estimated, measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
+import { leastCores } from '../../query/cores.js';
 import { queryRule, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
 import { reduceReplanning } from './remedies.js';
-import { leastCores } from '../../query/cores.js';
 
 const thresholds = {
   minReplans: threshold(

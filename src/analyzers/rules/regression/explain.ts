@@ -1,4 +1,6 @@
 /** Why is a query slower than in its last good run? */
+import { formatBytes, formatMs, listOf, plural } from '../../../base/format.js';
+import { maxBy, sum } from '../../../base/statistics.js';
 import {
   matched,
   type JoinSummary,
@@ -6,16 +8,14 @@ import {
   type StageSummary,
 } from '../../../model/comparison.js';
 import type { QueryFacts } from '../../../model/facts.js';
-import { formatBytes, formatMs, listOf, plural } from '../../../base/format.js';
-import { maxBy, sum } from '../../../base/statistics.js';
 import { childOn } from '../../../spark/plan/joins.js';
 import type { KeyedJoin } from '../../../spark/plan/operator.js';
 import type { SparkVersion } from '../../../spark/settings/version.js';
-import { regainBroadcast, restoreSettings } from './remedies.js';
-import type { Advice } from '../../rule.js';
 import { buildSidesOf, joinChange, planChanges } from '../../compare/changes.js';
 import { pairJoins, pairStages } from '../../compare/compare.js';
 import { settingChanges } from '../../compare/setting-changes.js';
+import type { Advice } from '../../rule.js';
+import { regainBroadcast, restoreSettings } from './remedies.js';
 
 export const EXPLAINED_CAUSES = [
   'join-strategy',

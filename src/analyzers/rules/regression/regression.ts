@@ -1,16 +1,16 @@
-import type { Timing } from '../../../model/comparison.js';
-import type { EarlierQuery, QueryFacts, SeriesEntry } from '../../../model/facts.js';
 import { formatMs, formatRatio, plural } from '../../../base/format.js';
 import { median, ratio } from '../../../base/statistics.js';
 import { formatDay } from '../../../base/time-spans.js';
+import type { Timing } from '../../../model/comparison.js';
+import type { EarlierQuery, QueryFacts, SeriesEntry } from '../../../model/facts.js';
 import { NOTABLE_GROWTH } from '../../compare/changes.js';
-import { explain, EXPLAINED_CAUSES, type Explanation } from './explain.js';
 import { seriesEntryOf } from '../../compare/series.js';
-import { expectedOf, growthOf, slowdownOf, type Measure, type Slowdown } from './slowdown.js';
 import { estimated, measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
-import { queryRule, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
 import { leastCores } from '../../query/cores.js';
+import { queryRule, threshold, type Diagnosis, type Thresholds } from '../../rule.js';
+import { explain, EXPLAINED_CAUSES, type Explanation } from './explain.js';
+import { expectedOf, growthOf, slowdownOf, type Measure, type Slowdown } from './slowdown.js';
 
 const thresholds = {
   slowerFactor: threshold(1.5, 'Run times on a shared cluster vary by a third without any lasting cause.'),

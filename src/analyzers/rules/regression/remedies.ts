@@ -1,13 +1,13 @@
+import { toByteSizeSetting } from '../../../base/byte-size.js';
 import type { JoinSide, SettingChange } from '../../../model/comparison.js';
 import type { QueryFacts } from '../../../model/facts.js';
-import { toByteSizeSetting } from '../../../base/byte-size.js';
-import { ADAPTIVE_BROADCAST_THRESHOLD } from '../../../spark/settings/conf.js';
 import type { Operator } from '../../../spark/plan/operator.js';
+import { ADAPTIVE_BROADCAST_THRESHOLD } from '../../../spark/settings/conf.js';
 import { BYTES, MEMORY, type Settings } from '../../../spark/settings/settings.js';
-import { ranAdaptively } from '../../query/aqe-state.js';
-import { KNOWN_BY_KEY } from '../../compare/setting-changes.js';
-import type { Advice } from '../../rule.js';
 import { hintBroadcast, isSafeToBroadcast, raiseBroadcastThreshold } from '../../advice/broadcast-join.js';
+import { KNOWN_BY_KEY } from '../../compare/setting-changes.js';
+import { ranAdaptively } from '../../query/aqe-state.js';
+import type { Advice } from '../../rule.js';
 
 /** Keys and values come from the job and are pasted into commands unquoted, so only plain words are safe. */
 const PLAIN_WORD = /^[\w.+-]+$/;

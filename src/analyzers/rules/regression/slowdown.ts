@@ -6,8 +6,8 @@
  * the slowdown began two runs ago, and the five before it are the baseline. Were the slow runs part of the
  * baseline, a lasting slowdown would hide itself from its second run on.
  */
-import type { Timing } from '../../../model/comparison.js';
 import { median, ratio } from '../../../base/statistics.js';
+import type { Timing } from '../../../model/comparison.js';
 
 /** Two weeks of a daily job, so that a weekly peak is in it twice. */
 const BASELINE_RUNS = 14;

@@ -1,8 +1,9 @@
 /** Chooses the remedy for a hot key: settings where they let AQE split it, and otherwise a change to the code. */
-import type { QueryFacts } from '../../../model/facts.js';
+import { MIB } from '../../../base/byte-size.js';
 import { formatBytes, plural } from '../../../base/format.js';
 import { ratio } from '../../../base/statistics.js';
-import { MIB } from '../../../base/byte-size.js';
+import type { QueryFacts } from '../../../model/facts.js';
+import { skewTargetSize, splitByTarget } from '../../../spark/aqe/skew-split.js';
 import {
   ACCURATE_BLOCK_SKEW_FACTOR,
   ACCURATE_BLOCK_THRESHOLD,
@@ -15,10 +16,9 @@ import {
   SKEW_THRESHOLD,
 } from '../../../spark/settings/conf.js';
 import type { Properties, Settings } from '../../../spark/settings/settings.js';
-import { skewTargetSize, splitByTarget } from '../../../spark/aqe/skew-split.js';
+import { changesTo, powerOfTwoAbove, powerOfTwoBelow, setStatements } from '../../advice/changes.js';
 import { isMicroBatch } from '../../query/aqe-state.js';
 import type { Advice } from '../../rule.js';
-import { changesTo, powerOfTwoAbove, powerOfTwoBelow, setStatements } from '../../advice/changes.js';
 import type { HotKey } from './hot-key.js';
 import {
   findHotJoinKey,

@@ -1,8 +1,8 @@
 /** Changes to a job's code for a hot key in a join that no setting makes AQE split. */
 import type { QueryFacts } from '../../../model/facts.js';
 import { childOn, keepsUnmatched, keysOn, otherSide, type Side } from '../../../spark/plan/joins.js';
-import { identifiers } from '../../advice/sql-text.js';
 import { keyTerms, tableName } from '../../advice/rewrite-terms.js';
+import { identifiers } from '../../advice/sql-text.js';
 import type { Advice } from '../../rule.js';
 import type { HotJoin, HotKey } from './hot-key.js';
 import { evenSpreadHint, findHotKey, piecesFor, type Source } from './key-rewrites.js';

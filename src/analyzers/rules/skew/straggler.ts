@@ -1,16 +1,16 @@
-import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { formatCount, formatMs, formatRatio } from '../../../base/format.js';
 import { ratio, sum } from '../../../base/statistics.js';
+import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { FLOWS, type Slowest } from '../../../model/stage-profile.js';
-import { SPECULATION } from '../../../spark/settings/conf.js';
 import { isKeyedJoin } from '../../../spark/plan/kinds.js';
 import type { KeyedJoin } from '../../../spark/plan/operator.js';
+import { SPECULATION } from '../../../spark/settings/conf.js';
+import { changesTo } from '../../advice/changes.js';
 import { measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
-import { changesTo } from '../../advice/changes.js';
-import { queryRule, threshold, type Advice, type Diagnosis, type Thresholds } from '../../rule.js';
-import { operatorsOf } from '../../query/stage-graph.js';
 import { TASK_SIZES } from '../../needs.js';
+import { operatorsOf } from '../../query/stage-graph.js';
+import { queryRule, threshold, type Advice, type Diagnosis, type Thresholds } from '../../rule.js';
 
 const thresholds = {
   factor: threshold(4, 'On a busy machine, equal tasks can differ threefold in duration.'),

@@ -1,14 +1,14 @@
-import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { formatMs, formatShare, listOf, plural } from '../../../base/format.js';
 import { ratio, sum } from '../../../base/statistics.js';
+import type { QueryFacts, StageFacts } from '../../../model/facts.js';
 import { isUdf } from '../../../spark/plan/kinds.js';
 import type { Udf } from '../../../spark/plan/operator.js';
 import { estimated, measured } from '../../findings/figures.js';
 import { placeOf } from '../../findings/place.js';
-import { KNOWN_PLAN, type Need } from '../../needs.js';
-import { queryRule, threshold, type Advice, type Diagnosis, type Thresholds } from '../../rule.js';
 import { wasteIn } from '../../findings/severity.js';
+import { KNOWN_PLAN, type Need } from '../../needs.js';
 import { operatorsOf } from '../../query/stage-graph.js';
+import { queryRule, threshold, type Advice, type Diagnosis, type Thresholds } from '../../rule.js';
 
 const thresholds = {
   minMs: threshold(5000, 'Just starting the Python workers takes a second or two.'),

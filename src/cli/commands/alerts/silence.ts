@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { Option } from 'commander';
-import { RULES } from '../../../analyzers/rules/index.js';
 import { Silences, type Silence } from '../../../alerts/store/silences.js';
-import { Store } from '../../../history/store.js';
+import { RULES } from '../../../analyzers/rules/index.js';
 import { WEEK_MS } from '../../../base/time-spans.js';
 import { UserError } from '../../../base/user-error.js';
+import { Store } from '../../../history/store.js';
 import { renderSilences } from '../../../report/terminal/service.js';
 import { readActiveSilences } from '../../../views/service.js';
 import { command, type CommonOptions } from '../../options/common.js';

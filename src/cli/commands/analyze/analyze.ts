@@ -2,10 +2,10 @@ import type { Severity } from '../../../model/finding.js';
 import { renderRun } from '../../../report/terminal/run.js';
 import { command, failOnOption, type CommonOptions } from '../../options/common.js';
 import { print, printJson } from '../../output.js';
-import { readingLogs } from '../../steps/reading-logs.js';
 import { deliverAlerts, logWhatWasNotPosted } from '../../steps/alerts.js';
 import { applyFailOn } from '../../steps/fail-on.js';
 import { withPipeline } from '../../steps/pipeline.js';
+import { readingLogs } from '../../steps/reading-logs.js';
 
 export const analyzeCommand = command(
   'analyze',

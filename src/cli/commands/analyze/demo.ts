@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
-import type { RunSummary } from '../../../views/schemas/run.js';
-import { styled } from '../../../report/terminal/style.js';
 import { renderRun } from '../../../report/terminal/run.js';
+import { styled } from '../../../report/terminal/style.js';
+import type { RunSummary } from '../../../views/schemas/run.js';
 import { command, type CommonOptions } from '../../options/common.js';
 import { print, printJson } from '../../output.js';
 import { deliverAlerts } from '../../steps/alerts.js';

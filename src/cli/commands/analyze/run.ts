@@ -1,17 +1,17 @@
-import { readJob, type Engine, type JobOutcome, type KeptRows } from '../../../jobs/engine.js';
 import { historySink } from '../../../app/sinks/history-sink.js';
+import { UserError } from '../../../base/user-error.js';
+import { readJob, type Engine, type JobOutcome, type KeptRows } from '../../../jobs/engine.js';
 import type { EventSink } from '../../../listener/envelope.js';
 import { EventLogWriter } from '../../../listener/log/writer.js';
 import type { Severity } from '../../../model/finding.js';
-import { UserError } from '../../../base/user-error.js';
-import { tablesOf, withEngine, withJobOptions, type JobOptions } from '../../options/job.js';
 import { command, failOnOption, type CommonOptions } from '../../options/common.js';
+import { tablesOf, withEngine, withJobOptions, type JobOptions } from '../../options/job.js';
 import { log } from '../../output.js';
-import { printJob, progressSink } from '../../steps/job-output.js';
-import { publishingSink } from '../../steps/publishing.js';
 import { deliverAlerts } from '../../steps/alerts.js';
 import { applyFailOn } from '../../steps/fail-on.js';
+import { printJob, progressSink } from '../../steps/job-output.js';
 import { withPipeline } from '../../steps/pipeline.js';
+import { publishingSink } from '../../steps/publishing.js';
 
 interface RunOptions extends CommonOptions, JobOptions {
   readonly eventLog?: string;

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { loadConfig } from '../../../app/config.js';
-import { readJob } from '../../../jobs/engine.js';
 import { readTextFile } from '../../../base/text-file.js';
-import { Store } from '../../../history/store.js';
 import { storeAttempt } from '../../../history/runs/verifications.js';
-import { tablesOf, withEngine, withJobOptions, type JobOptions } from '../../options/job.js';
+import { Store } from '../../../history/store.js';
+import { readJob } from '../../../jobs/engine.js';
 import { command, type CommonOptions } from '../../options/common.js';
+import { tablesOf, withEngine, withJobOptions, type JobOptions } from '../../options/job.js';
 import { parseCount } from '../../options/values.js';
 import { EXIT, log, print, printJson } from '../../output.js';
 

@@ -1,7 +1,7 @@
-import { readRunComparison } from '../../../views/runs/comparison.js';
-import { locateRun } from '../../../views/runs/locate.js';
 import { Store } from '../../../history/store.js';
 import { renderComparison } from '../../../report/terminal/run-diff.js';
+import { readRunComparison } from '../../../views/runs/comparison.js';
+import { locateRun } from '../../../views/runs/locate.js';
 import { command, type CommonOptions } from '../../options/common.js';
 import { parseCount } from '../../options/values.js';
 import { print, printJson } from '../../output.js';

@@ -1,6 +1,6 @@
-import { locateRun } from '../../../views/runs/locate.js';
-import { Store } from '../../../history/store.js';
 import { UserError } from '../../../base/user-error.js';
+import { Store } from '../../../history/store.js';
+import { locateRun } from '../../../views/runs/locate.js';
 import { command, type CommonOptions } from '../../options/common.js';
 import { print, printJson } from '../../output.js';
 

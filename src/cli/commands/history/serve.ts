@@ -3,10 +3,10 @@ import { loadConfig } from '../../../app/config.js';
 import { LockWaiter } from '../../../history/database/lock-waiter.js';
 import { Store } from '../../../history/store.js';
 import { interruptSignal, untilStopped } from '../../interrupt.js';
-import { serviceLogOf } from '../../steps/service-log.js';
 import { command, type CommonOptions } from '../../options/common.js';
-import { print, printJson } from '../../output.js';
 import { parsePort } from '../../options/values.js';
+import { print, printJson } from '../../output.js';
+import { serviceLogOf } from '../../steps/service-log.js';
 
 const DEFAULT_PORT = 4141;
 

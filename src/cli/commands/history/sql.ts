@@ -1,8 +1,8 @@
 import { Option } from 'commander';
-import { runUserQuery, type Cell, type Table } from '../../../views/sql.js';
 import { formatCount } from '../../../base/format.js';
 import { UserError } from '../../../base/user-error.js';
 import { cellText, renderTable } from '../../../report/terminal/table.js';
+import { runUserQuery, type Cell, type Table } from '../../../views/sql.js';
 import { command, type CommonOptions } from '../../options/common.js';
 import { EXIT, fail, log, print, printPieces } from '../../output.js';
 import { streamFromHistory } from '../../steps/stream-history.js';

@@ -1,9 +1,9 @@
 import { loadConfig } from '../../../app/config.js';
-import { logPolicy, logUnconfirmedTime, prune } from '../../../app/watch/pruning.js';
 import { textLog } from '../../../app/service-log.js';
+import { logPolicy, logUnconfirmedTime, prune } from '../../../app/watch/pruning.js';
+import { formatBytes } from '../../../base/format.js';
 import { policyOf, storeChoices } from '../../../history/retention/policy.js';
 import { Store } from '../../../history/store.js';
-import { formatBytes } from '../../../base/format.js';
 import { interruptSignal } from '../../interrupt.js';
 import { command, type CommonOptions } from '../../options/common.js';
 import { log, print, printJson } from '../../output.js';

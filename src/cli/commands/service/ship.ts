@@ -1,17 +1,17 @@
 import { loadConfig, type Config } from '../../../app/config.js';
 import type { Shipment } from '../../../app/logs/ship-logs.js';
+import { plural } from '../../../base/format.js';
 import { LockWaiter } from '../../../history/database/lock-waiter.js';
-import { ShippingProgress } from '../../../history/stream/log-progress.js';
 import { Store } from '../../../history/store.js';
+import { ShippingProgress } from '../../../history/stream/log-progress.js';
 import type { KafkaOptions } from '../../../listener/kafka/client.js';
 import { isInS3 } from '../../../listener/log/find.js';
-import { plural } from '../../../base/format.js';
 import { oneLine } from '../../../report/terminal/style.js';
 import { interruptSignal, untilStopped } from '../../interrupt.js';
-import { serviceLogOf } from '../../steps/service-log.js';
 import { command, kafkaOf, type CommonOptions } from '../../options/common.js';
 import { log, print, printJson } from '../../output.js';
 import { readingLogs } from '../../steps/reading-logs.js';
+import { serviceLogOf } from '../../steps/service-log.js';
 
 export const shipCommand = command(
   'ship',

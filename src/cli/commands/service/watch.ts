@@ -7,12 +7,12 @@ import { LockWaiter } from '../../../history/database/lock-waiter.js';
 import type { Report } from '../../../model/report.js';
 import { renderReport } from '../../../report/terminal/run.js';
 import { interruptSignal, untilStopped } from '../../interrupt.js';
-import { serviceLogOf } from '../../steps/service-log.js';
 import { command, kafkaOf, type CommonOptions } from '../../options/common.js';
-import { print } from '../../output.js';
 import { parsePort } from '../../options/values.js';
+import { print } from '../../output.js';
 import { deliverAlerts } from '../../steps/alerts.js';
 import { withPipeline } from '../../steps/pipeline.js';
+import { serviceLogOf } from '../../steps/service-log.js';
 
 type Flags = Omit<WatchOptions, 'kafka' | 'signal' | 'log'> & { readonly port?: number };
 

@@ -1,10 +1,10 @@
 /** Compares the rows that two runs wrote. They may be too many to collect, so the engine compares them in SQL. */
-import { quoteName, quoteValue } from '../../../spark/sql/quoting.js';
 import { UserError } from '../../../base/user-error.js';
 import type { Comparison } from '../../../model/verification.js';
+import { quoteName, quoteValue } from '../../../spark/sql/quoting.js';
 import type { Engine, Rows } from '../../engine.js';
-import { classifyUnmatched } from './rows.js';
 import type { Output } from '../run/sandbox.js';
+import { classifyUnmatched } from './rows.js';
 
 /** With more unmatched rows than this, we do not check whether rounding explains them. */
 const MOST_UNMATCHED = 100_000;

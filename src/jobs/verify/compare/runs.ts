@@ -3,16 +3,16 @@ import { listOf } from '../../../base/format.js';
 import { UserError } from '../../../base/user-error.js';
 import type { Comparison, EffectComparison } from '../../../model/verification.js';
 import type { Engine } from '../../engine.js';
-import { compareOutputs, finishedOutputs, type Outputs } from './outputs.js';
-import { compareResults } from './rows.js';
 import { compareEffects, pairEffects, type Pair } from '../effects/compare.js';
 import { storesNames } from '../effects/effect.js';
 import type { StatementEffect } from '../effects/from-sql.js';
-import { onlyTunes } from '../sql/only-tunes.js';
 import { compareOrders, type OrderAnswer, type OrderQuestion, type Ordered } from '../order/compare.js';
-import { normalizedSql, sqlOf } from '../sql/token-tree.js';
 import type { WarmUp, SandboxRunner, Variant } from '../run/sandbox-runner.js';
 import type { Output } from '../run/sandbox.js';
+import { onlyTunes } from '../sql/only-tunes.js';
+import { normalizedSql, sqlOf } from '../sql/token-tree.js';
+import { compareOutputs, finishedOutputs, type Outputs } from './outputs.js';
+import { compareResults } from './rows.js';
 
 export interface Side extends Variant {
   readonly run: WarmUp;

@@ -1,6 +1,6 @@
 /** Reads the clauses between a statement's target and its query. A clause that is not understood is kept as text. */
-import { quoteValue } from '../../../spark/sql/quoting.js';
 import type { Properties } from '../../../spark/settings/settings.js';
+import { quoteValue } from '../../../spark/sql/quoting.js';
 import {
   itemsOf,
   nameOf,

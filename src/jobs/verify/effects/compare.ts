@@ -1,11 +1,11 @@
 /** Pairs the effects of the original job with those of the changed job, and lists their differences. */
-import { quoteValue } from '../../../spark/sql/quoting.js';
+import { groupBy } from '../../../base/statistics.js';
 import { isAllowedSetting } from '../../../listener/redaction/allowed-settings.js';
 import { scrubText } from '../../../listener/redaction/scrub-text.js';
-import { MASK, SECRET_NAME } from '../../../spark/secrets/names.js';
-import { groupBy } from '../../../base/statistics.js';
 import { titleOf, type Difference, type EffectComparison } from '../../../model/verification.js';
+import { MASK, SECRET_NAME } from '../../../spark/secrets/names.js';
 import type { Properties } from '../../../spark/settings/settings.js';
+import { quoteValue } from '../../../spark/sql/quoting.js';
 import { isWithin } from '../sql/paths.js';
 import type { Effect, Write, WriteMode } from './effect.js';
 

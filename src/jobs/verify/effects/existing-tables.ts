@@ -1,10 +1,10 @@
 /** Looks up tables in the user's catalog, without changing it. */
-import { localPath, SessionCatalog } from '../../../engine/index.js';
-import { quoteName } from '../../../spark/sql/quoting.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import { UserError } from '../../../base/user-error.js';
+import { localPath, SessionCatalog } from '../../../engine/index.js';
 import { WAREHOUSE } from '../../../spark/settings/conf.js';
 import type { Settings } from '../../../spark/settings/settings.js';
+import { quoteName } from '../../../spark/sql/quoting.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import type { Engine } from '../../engine.js';
 import { FILE_FORMATS } from '../sql/actions.js';
 

@@ -1,10 +1,10 @@
 /** Tracks a job's settings, variables and current database, which decide what later names and paths mean. */
 import { realPath } from '../../../base/real-paths.js';
-import { SqlError } from '../../../spark/sql/sql-error.js';
 import type { EngineName } from '../../../model/engine-name.js';
 import { TIME_ZONE } from '../../../spark/settings/conf.js';
 import { Settings, type Properties } from '../../../spark/settings/settings.js';
 import { isAtLeast } from '../../../spark/settings/version.js';
+import { SqlError } from '../../../spark/sql/sql-error.js';
 import { isRemote } from '../../locations.js';
 import { statementsOf, type Statement } from '../../statements.js';
 import { absolutePath, tidyPath } from '../sql/paths.js';

@@ -9,15 +9,15 @@
  * 3. Both sort in the same directions, and each row has the same key values in both jobs.
  * 4. Each row of the changed job has a rank that the original job could have given it.
  */
-import { scrubText } from '../../../listener/redaction/scrub-text.js';
 import { UserError } from '../../../base/user-error.js';
+import { scrubText } from '../../../listener/redaction/scrub-text.js';
 import type { Difference } from '../../../model/verification.js';
 import { INTERRUPTED, type Engine } from '../../engine.js';
 import { unmatchedRows, viewOf } from '../compare/outputs.js';
 import { areAmong, classifyUnmatched } from '../compare/rows.js';
+import type { SandboxRunner, Variant } from '../run/sandbox-runner.js';
 import { onlyTunes } from '../sql/only-tunes.js';
 import { contains, normalizedSql, sqlOf } from '../sql/token-tree.js';
-import type { SandboxRunner, Variant } from '../run/sandbox-runner.js';
 import type { Sort } from './find-sorts.js';
 import { isOutput, keyedQuery, limitOf, type KeyColumn, type KeyedQuery, type Shape } from './keyed-query.js';
 import type { SortKey } from './query-parts.js';

@@ -5,13 +5,13 @@
  * that creates a table and then reads it gets an empty catalog instead, with its warehouse in that folder.
  */
 import { posix } from 'node:path';
-import { quoteName, quoteValue } from '../../../spark/sql/quoting.js';
 import { WAREHOUSE } from '../../../spark/settings/conf.js';
 import type { Properties } from '../../../spark/settings/settings.js';
+import { quoteName, quoteValue } from '../../../spark/sql/quoting.js';
 import type { Job } from '../../engine.js';
 import type { Statement } from '../../statements.js';
-import { pathIn, type Action } from '../sql/actions.js';
 import type { Destination } from '../effects/effect.js';
+import { pathIn, type Action } from '../sql/actions.js';
 import { readsAfter, readsDropped, readsThroughView, refusal, stepsOf, type Step } from '../sql/read-back.js';
 
 export interface Sandboxed {

@@ -2,14 +2,14 @@
  * Finds out whether a job reads what it has written or dropped. `verify` redirects each write to a scratch folder, so
  * such a read would see the old data.
  */
-import { overlaps, realPath } from '../../../base/real-paths.js';
 import { shorten } from '../../../base/format.js';
+import { overlaps, realPath } from '../../../base/real-paths.js';
 import { UserError } from '../../../base/user-error.js';
 import type { Properties } from '../../../spark/settings/settings.js';
 import { isRemote } from '../../locations.js';
 import { statementsOf, type Statement } from '../../statements.js';
-import { actionOf, FILE_FORMATS, nameAt, type Action } from './actions.js';
 import type { Destination } from '../effects/effect.js';
+import { actionOf, FILE_FORMATS, nameAt, type Action } from './actions.js';
 import { absolutePath, isWithin, tableAt } from './paths.js';
 
 export interface Step {

@@ -1,7 +1,7 @@
 /** SQL tokens, nested by their brackets. That is enough to find clauses, even in SQL that only Spark can parse. */
-import { quoteValue } from '../../../spark/sql/quoting.js';
-import type { Token } from '../../../spark/sql/lexer.js';
 import { UserError } from '../../../base/user-error.js';
+import type { Token } from '../../../spark/sql/lexer.js';
+import { quoteValue } from '../../../spark/sql/quoting.js';
 import type { Statement } from '../../statements.js';
 
 /** A token, or a pair of brackets with all that is between them. A hint is such a pair. */

@@ -1,7 +1,7 @@
 import { MalformedEvent } from '../../envelope.js';
+import { metadataOf, receive, reject, type IncomingRecord, type Received } from '../record.js';
 import { hashOf, formatBookmark, parseBookmark, type Bookmark } from './bookmark.js';
 import { PartJoiner } from './part-joiner.js';
-import { metadataOf, receive, reject, type IncomingRecord, type Received } from '../record.js';
 
 export interface ReceivedBatch {
   readonly partition: number;

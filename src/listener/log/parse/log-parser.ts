@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { UserError } from '../../../base/user-error.js';
 import { MIB } from '../../../base/byte-size.js';
+import { UserError } from '../../../base/user-error.js';
 import { EVENT, type ListenerEvent } from '../../../spark/events/event-names.js';
 import { contentsOfPlainTask, MalformedEvent, parseEvent, type Envelope } from '../../envelope.js';
 import { RunStamper } from '../../run-stamper.js';

@@ -1,10 +1,10 @@
 /** The Initial and the Final Plan side by side. On a phone, the stylesheet interleaves them. */
-import type { QueryDetail } from '../../../views/schemas/run-page.js';
 import { plural, shorten } from '../../../base/format.js';
 import type { PrintedLine } from '../../../spark/plan/printed-lines.js';
+import type { QueryDetail } from '../../../views/schemas/run-page.js';
 import { html, type Content, type Html } from '../html.js';
-import { planRows, type PlanRow } from './plan-rows.js';
 import { DEEPEST_INDENT } from '../stylesheet.js';
+import { planRows, type PlanRow } from './plan-rows.js';
 
 const MAX_ROWS = 400;
 const MAX_LINE_LENGTH = 600;

@@ -1,13 +1,13 @@
 /** Bars on a time axis: a query's stages, and a run's queries. */
-import { notableOf } from '../../../views/run-page/notable.js';
-import type { QueryBar } from '../../../views/schemas/run-page.js';
-import { endOf } from '../../../views/run-page/spans.js';
-import type { Status } from '../../../model/status.js';
-import type { Span } from '../../../views/schemas/common.js';
-import type { StageBar, Timeline } from '../../../views/schemas/charts.js';
 import { formatMs, formatShare, plural } from '../../../base/format.js';
 import { sum } from '../../../base/statistics.js';
 import { MINUTE_MS } from '../../../base/time-spans.js';
+import type { Status } from '../../../model/status.js';
+import { notableOf } from '../../../views/run-page/notable.js';
+import { endOf } from '../../../views/run-page/spans.js';
+import type { StageBar, Timeline } from '../../../views/schemas/charts.js';
+import type { Span } from '../../../views/schemas/common.js';
+import type { QueryBar } from '../../../views/schemas/run-page.js';
 import { html, type Content, type Html } from '../html.js';
 import { percent, spanRect } from '../parts.js';
 

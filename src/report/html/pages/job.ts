@@ -1,9 +1,9 @@
-import { RUNS_PER_PAGE } from '../../../views/paging.js';
-import type { JobPage } from '../../../views/schemas/jobs.js';
-import { totalWaste } from '../../../model/cost.js';
-import type { RunLine } from '../../../views/schemas/run.js';
 import { formatCount, plural } from '../../../base/format.js';
 import { median } from '../../../base/statistics.js';
+import { totalWaste } from '../../../model/cost.js';
+import { RUNS_PER_PAGE } from '../../../views/paging.js';
+import type { JobPage } from '../../../views/schemas/jobs.js';
+import type { RunLine } from '../../../views/schemas/run.js';
 import { trendChart } from '../charts/trend.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';

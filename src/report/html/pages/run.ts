@@ -1,14 +1,14 @@
-import type { QueryDetail, RunPage } from '../../../views/schemas/run-page.js';
 import { formatCount, formatMs, plural, shorten } from '../../../base/format.js';
+import type { QueryDetail, RunPage } from '../../../views/schemas/run-page.js';
+import { partitionChart } from '../charts/partitions.js';
+import { planComparison } from '../charts/plans.js';
+import { taskSizeChart } from '../charts/task-sizes.js';
+import { queryName, queryTimeline, stageTimeline } from '../charts/timeline.js';
 import { findingCard } from '../finding.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { page } from '../page.js';
-import { partitionChart } from '../charts/partitions.js';
 import { byline, durationOrDash, figures, nameOf, timeOf } from '../parts.js';
-import { planComparison } from '../charts/plans.js';
-import { taskSizeChart } from '../charts/task-sizes.js';
-import { queryName, queryTimeline, stageTimeline } from '../charts/timeline.js';
 
 /** Without `links`, the page is a standalone file. `queryId` is the one query that was asked for, if any. */
 export function runPage(run: RunPage, links?: Links, queryId?: string): string {
