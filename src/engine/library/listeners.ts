@@ -21,8 +21,25 @@ const KINDS = [
   'applicationEnd',
 ] as const;
 
+/** Another producer may leave these fields out of an event, but this engine always reports them. */
+interface AlwaysReported {
+  stageSubmitted: WithWholeStage;
+  stageCompleted: WithWholeStage;
+  taskEnd: { 'Task Metrics'?: Whole<NonNullable<EventOf<'taskEnd'>['Task Metrics']>> | null };
+}
+
+interface WithWholeStage {
+  'Stage Info': { 'Number of Tasks': number; 'Parent IDs': number[] };
+}
+
+type Whole<T> = {
+  [Field in keyof T]-?: T[Field] extends number | undefined ? number : Whole<NonNullable<T[Field]>>;
+};
+
 /** What a listener of each kind receives. `event` is every event, whole. */
-export type SessionEvents = { [Kind in (typeof KINDS)[number]]: EventOf<Kind> } & { event: ListenerEvent };
+export type SessionEvents = { [Kind in (typeof KINDS)[number]]: EventOf<Kind> } & AlwaysReported & {
+    event: ListenerEvent;
+  };
 
 interface Subscription {
   readonly kind: keyof SessionEvents;
