@@ -15,18 +15,16 @@ export function inputsOf(stage: StageFacts): readonly Shuffle[] {
 
 const stagesById = perQuery(({ stages }) => new Map(stages.map((stage) => [stage.id, stage])));
 
-function stagesOf(query: QueryFacts, { stageIds }: Operator): StageFacts[] {
-  return stageIds.flatMap((id) => stagesById(query).get(id) ?? []);
-}
-
 /** The first stage that ran the operator or, for an exchange, computed its rows. */
-export function stageRunning(query: QueryFacts, operator: Operator): StageFacts | undefined {
-  return stagesOf(query, operator)[0];
+export function stageRunning(query: QueryFacts, { stageIds: [first] }: Operator): StageFacts | undefined {
+  return first === undefined ? undefined : stagesById(query).get(first);
 }
 
 /** The sample for a sort also runs what feeds the shuffle, but it writes nothing. */
 export function stageWriting(query: QueryFacts, shuffle: Operator): StageFacts | undefined {
-  return stagesOf(query, shuffle).find(({ profile }) => profile.flows.shuffleWrite);
+  const stages = stagesById(query);
+  const writer = shuffle.stageIds.find((id) => stages.get(id)?.profile.flows.shuffleWrite);
+  return writer === undefined ? undefined : stages.get(writer);
 }
 
 export function readerOf({ parent }: Operator): ShuffleRead | undefined {

@@ -10,24 +10,30 @@ import type { RunRef } from '../../model/run.js';
 import type { RunSummary } from '../../views/schemas/run.js';
 import { judgeOutdatedRuns } from '../outdated-runs.js';
 import type { Pipeline } from '../pipeline.js';
-import { forEachLog, logsUnder, type LogObserver } from './each-log.js';
+import { forEachLog, type LogObserver } from './each-log.js';
 import { parcelsOf, type LogParcel } from './log-parcels.js';
-import { ReadAhead } from './read-ahead.js';
+import { withOpenLogs, type OpenLogs } from './open-logs.js';
 
 export interface LogOptions extends LogObserver {
   /** Whether to send alerts. Otherwise the events are a backfill, which is stored without alerts. */
   readonly notify: boolean;
 }
 
-/** Returns one summary for each run, even if several logs hold the same run. */
-export async function analyzeLogs(
+export function analyzeLogs(
   pipeline: Pipeline,
   paths: readonly string[],
+  options: LogOptions,
+): Promise<RunSummary[]> {
+  return withOpenLogs(paths, options, (open) => analyzeOpenLogs(pipeline, open, options));
+}
+
+/** Returns one summary for each run, even if several logs hold the same run. */
+export async function analyzeOpenLogs(
+  pipeline: Pipeline,
+  { logs, ahead }: OpenLogs,
   { notify, ...observer }: LogOptions,
 ): Promise<RunSummary[]> {
   const runs = new Map<string, RunRef>();
-  const logs = await logsUnder(paths, observer);
-  const ahead = await ReadAhead.ifWorthwhile(logs);
   const analyze = async (log: EventLog, onRead: (bytes: number) => void): Promise<void> => {
     const run = log.storage.isRemote
       ? await recordIfNew(pipeline.store, log)
@@ -37,7 +43,7 @@ export async function analyzeLogs(
     pipeline.review({ ...run, backfill: !notify });
     runs.set(run.runId, run);
   };
-  await forEachLog(logs, analyze, observer).finally(() => ahead?.close());
+  await forEachLog(logs, analyze, observer);
   await judgeOutdatedRuns(pipeline.store, (run) => {
     pipeline.review({ ...run, backfill: !(notify && runs.has(run.runId)) });
   });

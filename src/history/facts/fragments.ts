@@ -61,10 +61,13 @@ export function lookalikeFinder(stored: StoredRun, own: QueryPlans): QueryFacts[
         workloadOf(profile),
         id,
       )
-      .map(({ planVersion, metrics, ...stage }) => {
-        const plans = plansByQuery.get(stage.query) ?? new QueryPlans(stored, stage.query);
-        plansByQuery.set(stage.query, plans);
-        const fragment = plans.fragmentOf({ planVersion, metrics: JSON.parse(metrics) as MetricValues });
-        return { ...stage, fragment };
-      });
+      .map(({ planVersion, metrics, ...stage }) => ({
+        ...stage,
+        // Reading another query's plan is the costly part, and a rule often stops at the first stage.
+        get fragment() {
+          const plans = plansByQuery.get(stage.query) ?? new QueryPlans(stored, stage.query);
+          plansByQuery.set(stage.query, plans);
+          return plans.fragmentOf({ planVersion, metrics: JSON.parse(metrics) as MetricValues });
+        },
+      }));
 }

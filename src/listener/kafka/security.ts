@@ -1,6 +1,6 @@
 /** The config file says how to sign in to Kafka. The secrets themselves come from the environment or from files. */
 import { readFileSync } from 'node:fs';
-import { createSecureContext, type ConnectionOptions } from 'node:tls';
+import type { ConnectionOptions } from 'node:tls';
 import type { SASLOptions } from 'kafkajs';
 import { z } from 'zod';
 import { causeOf } from '../../base/file-error.js';
@@ -47,6 +47,8 @@ export function securityOf({ tls, sasl }: SecurityConfig, env: NodeJS.ProcessEnv
 
 function tlsOf({ caFile, certFile, keyFile }: z.output<typeof TLS_FILES>): ConnectionOptions {
   const [ca, cert, key] = [caFile, certFile, keyFile].map((path) => path && read(path));
+  // Every command reads this file's schemas, and importing TLS would slow the start of each.
+  const { createSecureContext } = process.getBuiltinModule('node:tls');
   try {
     return { secureContext: createSecureContext({ ca, cert, key }) };
   } catch (error) {

@@ -13,5 +13,5 @@ export function columnsIn(text: Expression): Expression[] {
 
 /** A bare column, and no expression over one. */
 export function isColumn(text: Expression): boolean {
-  return columnsIn(text)[0] === text;
+  return /^[\p{L}_][\p{L}\p{N}_]*#\d+L?$/u.test(text);
 }

@@ -1,11 +1,12 @@
+import type { OpenLogs } from '../../../app/logs/open-logs.js';
 import type { Severity } from '../../../model/finding.js';
 import { renderRun } from '../../../report/terminal/run.js';
 import { command, failOnOption, type CommonOptions } from '../../options/common.js';
 import { print, printJson } from '../../output.js';
-import { deliverAlerts, logWhatWasNotPosted } from '../../steps/alerts.js';
 import { applyFailOn } from '../../steps/fail-on.js';
-import { withPipeline } from '../../steps/pipeline.js';
 import { readingLogs } from '../../steps/reading-logs.js';
+
+type Options = CommonOptions & { notify?: true; failOn?: Severity };
 
 export const analyzeCommand = command(
   'analyze',
@@ -15,19 +16,29 @@ export const analyzeCommand = command(
   .argument('<log...>', 'event logs, folders of them, or s3:// prefixes')
   .option('--notify', 'post the reports to Slack as well')
   .addOption(failOnOption())
-  .action(async (paths: string[], options: CommonOptions & { notify?: true; failOn?: Severity }) => {
-    const { analyzeLogs } = await import('../../../app/logs/analyze-logs.js');
-    const notify = options.notify ?? false;
-    await withPipeline(options, { slack: notify }, async (pipeline) => {
-      const applications = await readingLogs((observer) =>
-        analyzeLogs(pipeline, paths, { notify, ...observer }),
-      );
-      if (options.json) printJson({ applications });
-      else if (applications.length > 0) print(applications.map((run) => renderRun(run)).join('\n\n'));
-      if (notify) {
-        await deliverAlerts(pipeline);
-        logWhatWasNotPosted(pipeline, applications);
-      }
-      applyFailOn(applications, options.failOn);
-    });
+  .action(async (paths: string[], options: Options) => {
+    const { withOpenLogs } = await import('../../../app/logs/open-logs.js');
+    await readingLogs((observer) => withOpenLogs(paths, observer, (open) => analyze(open, options)));
   });
+
+async function analyze(open: OpenLogs, options: Options): Promise<void> {
+  // These load while the logs are already being read on another thread.
+  const [{ analyzeOpenLogs }, { withPipeline }, { deliverAlerts, logWhatWasNotPosted }] = await Promise.all([
+    import('../../../app/logs/analyze-logs.js'),
+    import('../../steps/pipeline.js'),
+    import('../../steps/alerts.js'),
+  ]);
+  const notify = options.notify ?? false;
+  await withPipeline(options, { slack: notify }, async (pipeline) => {
+    const applications = await readingLogs((observer) =>
+      analyzeOpenLogs(pipeline, open, { notify, ...observer }),
+    );
+    if (options.json) printJson({ applications });
+    else if (applications.length > 0) print(applications.map((run) => renderRun(run)).join('\n\n'));
+    if (notify) {
+      await deliverAlerts(pipeline);
+      logWhatWasNotPosted(pipeline, applications);
+    }
+    applyFailOn(applications, options.failOn);
+  });
+}
