@@ -5,14 +5,13 @@
  */
 import type { MemoryPeaks } from '../spark/events/memory-peaks.js';
 import type { Settings } from '../spark/settings/settings.js';
+import type { JobNames } from './job-identity.js';
 import type { StageProfile } from './stage-profile.js';
 import type { Status } from './status.js';
 import type { TaskAttempt } from './task.js';
 
 /** Each list is read from the history when a rule first asks for it. */
-export interface ApplicationFacts {
-  /** The identity of the application that lasts across runs. */
-  readonly job: string;
+export interface ApplicationFacts extends JobNames {
   readonly runId: string;
   readonly startedAt?: number;
   readonly endedAt?: number;

@@ -6,12 +6,11 @@ import type { Measured, ReadMetric } from '../spark/plan/metrics.js';
 import type { Operator, Shuffle } from '../spark/plan/operator.js';
 import type { Settings } from '../spark/settings/settings.js';
 import type { Timing } from './comparison.js';
+import type { JobNames } from './job-identity.js';
 import type { StageProfile } from './stage-profile.js';
 import type { Status } from './status.js';
 
-export interface QueryFacts {
-  /** The identity of the application that lasts across runs. */
-  readonly job: string;
+export interface QueryFacts extends JobNames {
   readonly runId: string;
   /** Spark's execution id. Null for a job outside SQL, which is judged like a query without a plan. */
   readonly id: number | null;

@@ -57,6 +57,8 @@ const TIME = raw`(?:${[
 /** Straight after a full date, up to six digits count even if no clock shows them, such as a sequence number. */
 const ANY_DIGITS = raw`[T _-]?\d\d(?:[:_-]?\d\d){0,2}(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?`;
 
+const TRY = '(?:try(?:[_ -]?number)?|attempt)';
+
 const exactCase = (source: string): RegExp => new RegExp(source, 'g');
 const anyCase = (source: string): RegExp => new RegExp(source, 'gi');
 
@@ -140,9 +142,10 @@ const SPELLINGS: readonly Spelling[] = [
     ),
   },
   {
+    // After a digit and a dot, it is the end of an address and a port: `10.1.2.10:22`.
     name: 'time without a date: 07:15, 07:15:00 UTC',
     pattern: exactCase(
-      raw`(?<![\d:])${HOUR}:${SIXTY}(?::${SIXTY}(?:\.\d{1,9})?)?(?:${AM_PM})?(?:${ZONE})?(?!:\d)${WORD_END}`,
+      raw`(?<![\d:]|\d\.)${HOUR}:${SIXTY}(?::${SIXTY}(?:\.\d{1,9})?)?(?:${AM_PM})?(?:${ZONE})?(?!:\d)${WORD_END}`,
     ),
   },
   { name: 'seconds since 1970 with a fraction', pattern: exactCase(raw`(?<!\d)1\d{9}\.\d{3,}`) },
@@ -180,9 +183,10 @@ const SPELLINGS: readonly Spelling[] = [
     onlyInJobNames: true,
   },
   {
+    // A number that a word follows counts something else, unless a mark comes first: `login_attempt_30_days`.
     name: 'try number: try_2, try_number=2, attempt-2',
     pattern: anyCase(
-      raw`(?:${WORD_START}(?:try(?:[_ -]?number)?|attempt)|${MARK}[-_. ]retry)[-_=# ]?\d{1,3}${WORD_END}`,
+      raw`(?:(?<=${MARK}[^A-Za-z\d]{0,3})${TRY}|${MARK}[-_. ]retry|${WORD_START}${TRY}(?![-_ ]?\d+[-_ ][a-z]))[-_=# ]?\d{1,3}${WORD_END}`,
     ),
     onlyInJobNames: true,
   },
@@ -195,10 +199,10 @@ const SPELLINGS: readonly Spelling[] = [
     onlyInJobNames: true,
   },
   {
-    // Kubernetes draws from consonants and digits. A suffix that could be a word stays: tpcds, db2pg, 256gb, k8sv2.
+    // Kubernetes draws from consonants and digits. A suffix that could be a word stays: tpcds, db2pg, s4crm, 256gb, k8sv2.
     name: 'generateName suffix of Kubernetes and Argo: -x7k2p',
     pattern: exactCase(
-      raw`-(?=[a-z\d]{0,3}\d[a-z])(?![a-z]{1,3}2[a-z]{1,3}${WORD_END}|\d{2,4}[a-z]{1,3}${WORD_END}|...v\d)[b-df-hj-np-tv-xz24-9]{5}(?=$|-${MARK}|-driver$)`,
+      raw`-(?=[a-z\d]{0,3}\d[a-z])(?![a-z]{1,3}[24][a-z]{1,3}${WORD_END}|\d{2,4}[a-z]{1,3}${WORD_END}|...v\d)[b-df-hj-np-tv-xz24-9]{5}(?=$|-${MARK}|-driver$)`,
     ),
     onlyInJobNames: true,
   },
@@ -215,6 +219,24 @@ export const lastingName = (name: string): string => withoutRunMarks(name).repla
 /** For the name of an application or a notebook. */
 export const jobNameWithoutRunMarks = (name: string): string => without(SPELLINGS, name);
 
+/**
+ * UUIDs, dates in digits, long hashes and long numbers. This list never changes: users' patterns match the names that
+ * it leaves, and the fingerprints of history format 8 were made with it.
+ */
+const BASIC_MARKS = [
+  /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi,
+  /(?<!\d)(19|20)\d\d[-_/.]?(0[1-9]|1[0-2])[-_/.]?[0-3]\d([T _-]?\d\d([:_-]?\d\d){0,2}(\.\d+)?(Z|[+-]\d\d:?\d\d)?)?(?!\d)/g,
+  /(?<!\d)(?:[0-3]?\d([-_/.])[0-3]?\d\1(19|20)\d\d|(19|20)\d\d([-_/.])(0[1-9]|1[0-2]|[1-9](?=\4\d))(\4[0-3]?\d)?)(?!\d)/g,
+  /(?<![a-z\d])(?=[a-f]*\d)[0-9a-f]{12,}(?![a-z\d])/gi,
+  /\d{6,}/g,
+];
+
+/** Leaves what only the spellings above remove, such as the hour of `export-2027-02-03:07`. */
+export function withoutBasicMarks(name: string): string {
+  const marked = BASIC_MARKS.reduce((text, pattern) => text.replace(pattern, MARK), name);
+  return marked === name ? name : partsBetweenMarks(marked).join('-');
+}
+
 const SEPARATORS_AT_ENDS = /^[\s_.:=/-]+|(?<![\s_.:=/-])[\s_.:=/-]+$/g;
 
 /** Applying it to its own result changes nothing. */
@@ -228,7 +250,7 @@ function without(spellings: readonly Spelling[], name: string): string {
 }
 
 /** What is left of a name whose marks have been replaced, without the separators next to them. */
-export function partsBetweenMarks(marked: string): string[] {
+function partsBetweenMarks(marked: string): string[] {
   return marked
     .split(MARK)
     .map((part) => part.replace(SEPARATORS_AT_ENDS, ''))

@@ -206,7 +206,8 @@ test.each([
     'market-2027',
     'sync db:5432',
   ],
-  ...['manual__review', 'spark-3.5.1', 'exec-4', 'ingest 10.0.12.15'],
+  ...['manual__review', 'spark-3.5.1', 'exec-4', 'ingest 10.0.12.15', 'sync 10.1.2.10:22'],
+  ...['sap-s4crm', 'sap-s4hcm', 'login_attempt_30_days', 'payment-attempt-1-report', 'try-7-day'],
 ])('%s keeps its whole name', (name) => {
   expect(jobNamed(name)).toBe(name);
 });
