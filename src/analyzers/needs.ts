@@ -1,7 +1,7 @@
 /** The facts that rules can ask for. Silence from a rule means health only if its needs were met. */
 import type { ApplicationFacts } from '../model/application-facts.js';
 import type { QueryFacts } from '../model/facts.js';
-import { FLOWS, type TaskMetric } from '../model/stage-profile.js';
+import { FLOWS, lacksAny, type TaskMetric } from '../model/stage-profile.js';
 import { isBroadcast, isForeign, isWrite } from '../spark/plan/kinds.js';
 import type { Operator } from '../spark/plan/operator.js';
 
@@ -57,9 +57,7 @@ export function taskMetrics(metrics: readonly TaskMetric[], what: string): Need<
   return {
     essential: false,
     lack: ({ stages }) =>
-      stages.some(({ profile }) => profile.unmeasured?.some((metric) => metrics.includes(metric)))
-        ? `the log does not give ${what}`
-        : undefined,
+      stages.some(({ profile }) => lacksAny(profile, metrics)) ? `the log does not give ${what}` : undefined,
   };
 }
 

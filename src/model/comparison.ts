@@ -1,16 +1,22 @@
 /** The summary of a query, and the comparison of two. These types are the JSON of `history RUN` and `diff`. */
 import type { EquiJoin, Side } from '../spark/plan/joins.js';
+import type { Status } from './status.js';
 
-/** How long a query or a stage took, and how much input it read. */
-export interface Timing {
+/** How long a query or a stage took, and how much input it read. A size is null if a task did not report it. */
+export interface Usage {
   readonly ms: number;
   readonly coreMs: number;
+  readonly inputBytes: number | null;
+  readonly inputRecords: number | null;
+}
+
+/** The usage that a query's later runs are compared with. An input of 0 means that its size is not known. */
+export interface Timing extends Usage {
   readonly inputBytes: number;
   readonly inputRecords: number;
 }
-import type { Status } from './status.js';
 
-export interface QuerySummary extends Timing {
+export interface QuerySummary extends Usage {
   /** Null for a job outside SQL. */
   readonly id: number | null;
   readonly description: string;
@@ -47,7 +53,7 @@ export interface JoinSide {
 
 export const ADAPTATIONS = ['coalesced', 'skewed', 'local'] as const;
 
-export interface StageSummary extends Timing {
+export interface StageSummary extends Usage {
   readonly id: number;
   /** In words, such as "shuffle on customer_id". */
   readonly work: string;
@@ -55,9 +61,9 @@ export interface StageSummary extends Timing {
   /** How AQE changed the way in which the stage read its shuffles. */
   readonly reads: readonly (typeof ADAPTATIONS)[number][];
   readonly tasks: number;
-  readonly shuffleReadBytes: number;
-  readonly shuffleWriteBytes: number;
-  readonly spillDiskBytes: number;
+  readonly shuffleReadBytes: number | null;
+  readonly shuffleWriteBytes: number | null;
+  readonly spillDiskBytes: number | null;
 }
 
 /** The same thing in two runs. Null in the run that lacks it. */

@@ -138,6 +138,30 @@ function spillOf(spillers: readonly Task[]): Spill {
   };
 }
 
+/** What the tasks of these stages moved in one flow. Undefined if a task did not report it. */
+export function flowTotal(
+  profiles: readonly StageProfile[],
+  name: FlowName,
+  unit: 'bytes' | 'records',
+): number | undefined {
+  // A flow holds only the tasks that counted records, so its bytes depend on that count too.
+  const metrics: TaskMetric[] = unit === 'bytes' ? [`${name}Bytes`, `${name}Records`] : [`${name}Records`];
+  return profiles.some((profile) => lacksAny(profile, metrics))
+    ? undefined
+    : sum(profiles.map(({ flows }) => flows[name]?.[unit] ?? 0));
+}
+
+/** What the tasks of these stages spilled to disk. Undefined if a task did not report it. */
+export function spilledBytes(profiles: readonly StageProfile[]): number | undefined {
+  return profiles.some((profile) => lacksAny(profile, ['spillDiskBytes']))
+    ? undefined
+    : sum(profiles.map(({ spill }) => spill.diskBytes));
+}
+
+export function lacksAny({ unmeasured = [] }: StageProfile, metrics: readonly TaskMetric[]): boolean {
+  return unmeasured.some((metric) => metrics.includes(metric));
+}
+
 /**
  * Some tasks counted records but no bytes, so the flow's sizes are too low. Databricks leaves out the bytes that
  * come from its disk cache, and sources such as `range` and JDBC count none at all.

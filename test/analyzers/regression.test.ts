@@ -96,6 +96,13 @@ describe('the cause', () => {
     });
   });
 
+  test('is not spill, where the earlier logs do not say whether the query spilled', () => {
+    const silent = { changes: [replacingText('"Disk Bytes Spilled"', '"Renamed"')] };
+    const spilling = editing('taskEnd', (event) => (event['Task Metrics']['Disk Bytes Spilled'] = 1e8));
+    const runs = daily([silent, silent, silent, { pace: 30, changes: [spilling] }]);
+    expect(regressionIn(runs)).toMatchObject({ cause: 'unknown' });
+  });
+
   test('is unknown where nothing did, and the stage that slowed down most is named', () => {
     expect(afterThreeUsual({ pace: 20 })).toMatchObject({ cause: 'unknown', stage: 3 });
   });

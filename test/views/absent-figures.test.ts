@@ -9,7 +9,7 @@ import { readRunComparison } from '../../src/views/runs/comparison.js';
 import { readRunDetails } from '../../src/views/runs/details.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { readRunSummary } from '../../src/views/runs/summary.js';
-import { replacingText, without } from '../support/changes.js';
+import { editing, replacingText, without } from '../support/changes.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 import { pruneLater } from '../support/pruning.js';
 
@@ -60,6 +60,44 @@ test('task sizes are not charted against a median of zero bytes', async () => {
   const page = readRunPage(await stored(zeroed));
   expect(page.details[0].taskSizes).toEqual([]);
   expect(runPage(page)).not.toMatch(/Infinity|NaN/);
+});
+
+test('task sizes are not charted where a cache hid the bytes of one task', async () => {
+  const withInput = (bytesOf) =>
+    editing('taskEnd', ({ 'Task Info': { Index }, 'Task Metrics': metrics }) => {
+      metrics['Input Metrics'] = { 'Bytes Read': bytesOf(Index), 'Records Read': 1000 };
+    });
+  const chartedFlows = async (bytesOf) =>
+    readRunPage(await stored(withInput(bytesOf))).details[0].taskSizes.map(({ flow }) => flow);
+  expect(await chartedFlows((index) => [1e9, 1000][index] ?? 1000)).toContain('input');
+  expect(await chartedFlows((index) => [1e9, 0][index] ?? 1000)).not.toContain('input');
+});
+
+describe('a task metric that the log lacks', () => {
+  const SIZES = ['inputBytes', 'inputRecords', 'shuffleReadBytes', 'shuffleWriteBytes', 'spillDiskBytes'];
+  const renaming = (field: string) => replacingText(`"${field}"`, '"Renamed"');
+
+  test.each([
+    ['Bytes Read', ['inputBytes']],
+    ['Input Metrics', ['inputBytes', 'inputRecords']],
+    ['Shuffle Read Metrics', ['shuffleReadBytes']],
+    ['Shuffle Bytes Written', ['shuffleWriteBytes']],
+    ['Shuffle Records Written', ['shuffleWriteBytes']],
+    ['Disk Bytes Spilled', ['spillDiskBytes']],
+  ])('without "%s", a stage has null for %s', async (field, expected) => {
+    const stages = readRunDetails(await stored(renaming(field)), 20).queries.flatMap(({ stages }) => stages);
+    expect(stages.map((stage) => SIZES.filter((size) => stage[size] === null))).toEqual(
+      Array(4).fill(expected),
+    );
+  });
+
+  test('is unknown in a diff, and is no change to the query', async () => {
+    const comparison = readRunComparison(await stored(), await stored(renaming('Input Metrics')));
+    expect(comparison.queries.at(-1).after).toMatchObject({ inputBytes: null, inputRecords: null });
+    const diff = renderComparison(comparison, 20);
+    expect(diff).toMatch(/Input +420,011 rows → unknown/);
+    expect(diff).not.toMatch(/^Query /m);
+  });
 });
 
 test("a run's count of tasks outlasts the retention of its task rows", async () => {

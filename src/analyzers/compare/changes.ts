@@ -91,7 +91,8 @@ function coalescingChange(before: StageSummary, after: StageSummary): string | f
   const coalesces = after.reads.includes('coalesced');
   // AQE makes no choice about coalescing for a stage that reads only files, or that reads its shuffle locally.
   const comparable = [before, after].every(
-    ({ shuffleReadBytes, reads }) => shuffleReadBytes > 0 && !reads.includes('local'),
+    ({ shuffleReadBytes, reads }) =>
+      shuffleReadBytes !== null && shuffleReadBytes > 0 && !reads.includes('local'),
   );
   return (
     comparable &&

@@ -3,7 +3,7 @@ import { hasStockName } from '../../model/job-identity.js';
 import { identityOf } from '../../model/same-query.js';
 import { isMicroBatch } from '../query/aqe-state.js';
 import { perQuery } from '../query/per-query.js';
-import { timingOf } from './summary.js';
+import { usageOf } from './summary.js';
 
 export const identityOfQuery = perQuery(identityOf);
 
@@ -17,5 +17,7 @@ export function seriesEntryOf(query: QueryFacts): SeriesEntry | undefined {
     ({ profile, plannedTasks, error }) => error !== null || profile.tasks >= plannedTasks,
   );
   if (!hasAllTasks || (query.id !== null && !query.plan)) return undefined;
-  return { signature: identityOfQuery(query).signature, ...timingOf(query) };
+  const { ms, coreMs, inputBytes, inputRecords } = usageOf(query);
+  const { signature } = identityOfQuery(query);
+  return { signature, ms, coreMs, inputBytes: inputBytes ?? 0, inputRecords: inputRecords ?? 0 };
 }

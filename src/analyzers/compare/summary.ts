@@ -7,9 +7,10 @@ import {
   type QuerySummary,
   type QueryTotals,
   type StageSummary,
-  type Timing,
+  type Usage,
 } from '../../model/comparison.js';
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
+import { flowTotal, spilledBytes } from '../../model/stage-profile.js';
 import { childOn, joinIdentity, keysOn, type Side } from '../../spark/plan/joins.js';
 import { isBroadcast, isKeyedJoin, isShuffleRead } from '../../spark/plan/kinds.js';
 import type { KeyedJoin } from '../../spark/plan/operator.js';
@@ -34,18 +35,17 @@ export function totalsOf(query: QueryFacts): QueryTotals {
     tables: query.plan ? tablesUnder(query.plan) : [],
     adaptive: ranAdaptively(query),
     cores: query.cores ?? null,
-    ...timingOf(query),
+    ...usageOf(query),
   };
 }
 
-/** A stage has no input flow when its tasks read no records, so its input counts as 0. */
-export function timingOf({ ms, stages }: Pick<QueryFacts, 'ms' | 'stages'>): Timing {
+export function usageOf({ ms, stages }: Pick<QueryFacts, 'ms' | 'stages'>): Usage {
   const profiles = stages.map(({ profile }) => profile);
   return {
     ms,
     coreMs: sum(profiles.map(({ coreMs }) => coreMs)),
-    inputBytes: sum(profiles.map(({ flows }) => flows.input?.bytes ?? 0)),
-    inputRecords: sum(profiles.map(({ flows }) => flows.input?.records ?? 0)),
+    inputBytes: flowTotal(profiles, 'input', 'bytes') ?? null,
+    inputRecords: flowTotal(profiles, 'input', 'records') ?? null,
   };
 }
 
@@ -93,21 +93,23 @@ export function stageSummaryOf(stage: StageFacts): StageSummary {
     work: workOf(stage),
     tables: top ? tablesUnder(top) : [],
     reads: ADAPTATIONS.filter((way) => readers.some((reader) => reader[way])),
-    ...timingOf({ ms, stages: [stage] }),
+    ...usageOf({ ms, stages: [stage] }),
     tasks: profile.tasks,
-    shuffleReadBytes: profile.flows.shuffleRead?.bytes ?? 0,
-    shuffleWriteBytes: profile.flows.shuffleWrite?.bytes ?? 0,
-    spillDiskBytes: profile.spill.diskBytes,
+    shuffleReadBytes: flowTotal([profile], 'shuffleRead', 'bytes') ?? null,
+    shuffleWriteBytes: flowTotal([profile], 'shuffleWrite', 'bytes') ?? null,
+    spillDiskBytes: spilledBytes([profile]) ?? null,
   };
 }
 
-function workOf({ fragment, profile: { flows }, error }: StageFacts): string {
+function workOf({ fragment, profile, error }: StageFacts): string {
+  const { flows } = profile;
   const output = fragment?.output;
   if (flows.output) return 'write';
   if (!output) return flows.shuffleWrite ? 'shuffle' : 'result';
   if (isBroadcast(output)) return 'broadcast';
   // Before a global sort, Spark runs its input once more, to sample it and choose the ranges.
-  if (output.partitioning === 'range' && !flows.shuffleWrite && error === null) return 'sample for a sort';
+  const wroteNothing = flowTotal([profile], 'shuffleWrite', 'records') === 0;
+  if (output.partitioning === 'range' && wroteNothing && error === null) return 'sample for a sort';
   const keys = keyNames(output, output.keys);
   return keys.length > 0 ? `shuffle on ${keys.join(', ')}` : 'shuffle';
 }

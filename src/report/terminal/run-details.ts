@@ -77,7 +77,7 @@ function renderQuery(query: QuerySummary): string {
     `took ${formatMs(query.ms)}`,
     `core time ${coreTimeText(query.coreMs)}`,
     ...(query.cores === null ? [] : [plural(query.cores, 'core')]),
-    inputText(query) && `read ${inputText(query)}`,
+    inputText(query) && `input ${inputText(query)}`,
     query.adaptive && 'with AQE',
   ];
   return section(queryTitle(String(query.id ?? ''), query), [

@@ -9,7 +9,7 @@ import {
   type QueryComparison,
   type SettingChange,
   type StageSummary,
-  type Timing,
+  type Usage,
 } from '../../model/comparison.js';
 import type { Finding } from '../../model/finding.js';
 import type { RunComparison } from '../../views/schemas/comparison.js';
@@ -65,7 +65,7 @@ function change<T>({ before, after }: Pair<T>, text: (item: T) => string): strin
 }
 
 /** For a figure that tasks report. A run whose log has no such tasks shows "unknown", where "none" would be a guess. */
-function measuredChange<T extends Pick<Timing, 'coreMs'>>(pair: Pair<T>, text: (item: T) => string): string {
+function measuredChange<T extends Pick<Usage, 'coreMs'>>(pair: Pair<T>, text: (item: T) => string): string {
   if (change(pair, text) === '') return '';
   return change(pair, (item) => text(item) || (item.coreMs > 0 ? '' : 'unknown'));
 }
@@ -77,10 +77,17 @@ function markIfNewOrGone(pair: Pair<unknown>, text: string): string {
 }
 
 function totalsOf(runs: RunComparison): [string, string][] {
-  const spentBy = (run: 'before' | 'after'): Omit<Timing, 'ms'> => {
-    const total = (measure: keyof Timing): number =>
-      sum(runs.queries.map((query) => query[run]?.[measure] ?? 0));
-    return { coreMs: total('coreMs'), inputBytes: total('inputBytes'), inputRecords: total('inputRecords') };
+  const spentBy = (run: 'before' | 'after'): Omit<Usage, 'ms'> => {
+    const queries = runs.queries.flatMap((query) => query[run] ?? []);
+    const total = (measure: keyof Usage): number | null => {
+      const values = queries.map((query) => query[measure]);
+      return values.every((value) => value !== null) ? sum(values) : null;
+    };
+    return {
+      coreMs: sum(queries.map(({ coreMs }) => coreMs)),
+      inputBytes: total('inputBytes'),
+      inputRecords: total('inputRecords'),
+    };
   };
   const spent = { before: spentBy('before'), after: spentBy('after') };
   return Object.entries({
@@ -126,8 +133,9 @@ function hasChangedStructure(query: QueryComparison): boolean {
 }
 
 function hasChangedFigures({ before, after }: QueryComparison): boolean {
-  const moved = (measure: keyof Timing, least: number): boolean => {
-    const [was, is] = [before?.[measure] ?? 0, after?.[measure] ?? 0];
+  const moved = (measure: keyof Usage, least: number): boolean => {
+    const [was, is] = [before?.[measure], after?.[measure]];
+    if (typeof was !== 'number' || typeof is !== 'number') return false;
     return Math.abs(is - was) >= least && Math.max(was, is) > Math.min(was, is) * NOISE_FACTOR;
   };
   return (

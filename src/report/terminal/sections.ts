@@ -5,6 +5,7 @@ import {
   type JoinSummary,
   type QueryTotals,
   type StageSummary,
+  type Usage,
 } from '../../model/comparison.js';
 import { oneLine, styled } from './style.js';
 import { renderTable } from './table.js';
@@ -44,17 +45,19 @@ export function queryTitle(id: string, { description }: QueryTotals): string {
 }
 
 /** A `range()` has rows and no bytes. */
-export function inputText({
-  inputBytes,
-  inputRecords,
-}: Pick<QueryTotals, 'inputBytes' | 'inputRecords'>): string {
-  return inputBytes > 0 ? formatBytes(inputBytes) : inputRecords > 0 ? plural(inputRecords, 'row') : '';
+export function inputText({ inputBytes, inputRecords }: Omit<Usage, 'ms'>): string {
+  if (inputBytes) return formatBytes(inputBytes);
+  if (inputRecords === null) return 'unknown';
+  return inputRecords > 0 ? plural(inputRecords, 'row') : '';
 }
 
 /** Core time is summed over the tasks that succeeded, so it is 0 only if the log reports none. */
 export const coreTimeText = (coreMs: number): string => (coreMs > 0 ? formatMs(coreMs) : 'unknown');
 
-export const bytesText = (bytes: number): string => (bytes > 0 ? formatBytes(bytes) : '');
+export function bytesText(bytes: number | null): string {
+  if (bytes === null) return 'unknown';
+  return bytes > 0 ? formatBytes(bytes) : '';
+}
 
 export function workText({ work, tables }: StageSummary): string {
   return shorten(

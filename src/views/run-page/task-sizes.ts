@@ -1,7 +1,7 @@
 import { maxBy } from '../../base/statistics.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { StageFacts } from '../../model/facts.js';
-import { FLOWS, type Flow, type FlowName } from '../../model/stage-profile.js';
+import { FLOWS, hasTasksWithoutBytes, type Flow, type FlowName } from '../../model/stage-profile.js';
 import type { TaskCluster, TaskSizes } from '../schemas/charts.js';
 
 const USUAL_CHARTS = 3;
@@ -42,7 +42,8 @@ export function readTaskSizes(
 function leastEvenFlow({ id, profile }: StageFacts): (Flow & { stage: number; name: FlowName }) | undefined {
   const flows = FLOWS.flatMap((name) => {
     const flow = profile.flows[name];
-    return flow && flow.tasks > 1 && flow.typical.bytes > 0 ? [{ ...flow, stage: id, name }] : [];
+    // Where a cache hid the bytes of some tasks, the tasks that missed the cache would look like giant rows.
+    return flow && flow.tasks > 1 && !hasTasksWithoutBytes(flow) ? [{ ...flow, stage: id, name }] : [];
   });
   return maxBy(flows, ({ heaviest, typical }) => heaviest.bytes - typical.bytes);
 }

@@ -3,11 +3,15 @@ import { z } from 'zod';
 import { ADAPTATIONS, STRATEGY_NAMES, type JoinSummary, type QuerySummary } from '../../model/comparison.js';
 import { BYTES, COUNT, MS, STATUS } from './common.js';
 
-const TIMING = {
+const USAGE = {
   ms: MS.describe('The duration'),
   coreMs: MS.describe('The summed durations of the successful tasks that the log reports'),
-  inputBytes: BYTES.describe('Bytes that those tasks read from tables'),
-  inputRecords: COUNT.describe('Rows that those tasks read from tables'),
+  inputBytes: BYTES.nullable().describe(
+    'Bytes that those tasks read from tables. Null if a task did not report it',
+  ),
+  inputRecords: COUNT.nullable().describe(
+    'Rows that those tasks read from tables. Null if a task did not report it',
+  ),
 };
 const TABLES = z.array(z.string()).describe('The tables that the rows come from');
 const STRATEGY = z.enum(Object.keys(STRATEGY_NAMES) as JoinSummary['strategy'][]);
@@ -44,10 +48,16 @@ export const STAGE_SUMMARY = z
     tables: TABLES,
     reads: z.array(z.enum(ADAPTATIONS)).describe('How AQE changed its shuffle reads'),
     tasks: COUNT.describe('The successful tasks that the log reports'),
-    ...TIMING,
-    shuffleReadBytes: BYTES.describe('Bytes that those tasks read from shuffles'),
-    shuffleWriteBytes: BYTES.describe('Bytes that those tasks wrote to a shuffle'),
-    spillDiskBytes: BYTES.describe('Bytes that those tasks spilled to disk'),
+    ...USAGE,
+    shuffleReadBytes: BYTES.nullable().describe(
+      'Bytes that those tasks read from shuffles. Null if a task did not report it',
+    ),
+    shuffleWriteBytes: BYTES.nullable().describe(
+      'Bytes that those tasks wrote to a shuffle. Null if a task did not report it',
+    ),
+    spillDiskBytes: BYTES.nullable().describe(
+      'Bytes that those tasks spilled to disk. Null if a task did not report it',
+    ),
   })
   .meta({ id: 'StageSummary', description: 'A stage that ended.' });
 
@@ -61,7 +71,7 @@ export const QUERY_TOTALS = z
     cores: COUNT.nullable().describe(
       'The most cores that were alive at once during the query, if the log names an executor',
     ),
-    ...TIMING,
+    ...USAGE,
   })
   .meta({ id: 'QueryTotals', description: 'A query without its joins and stages.' });
 

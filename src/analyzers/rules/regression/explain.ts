@@ -8,6 +8,7 @@ import {
   type StageSummary,
 } from '../../../model/comparison.js';
 import type { QueryFacts } from '../../../model/facts.js';
+import { spilledBytes } from '../../../model/stage-profile.js';
 import { childOn } from '../../../spark/plan/joins.js';
 import type { KeyedJoin } from '../../../spark/plan/operator.js';
 import type { SparkVersion } from '../../../spark/settings/version.js';
@@ -123,13 +124,13 @@ function versionReason(before: SparkVersion, after: SparkVersion): Reason | fals
 }
 
 function spillReason(before: QueryFacts, after: QueryFacts): Reason | false {
-  const spillOf = ({ stages }: QueryFacts): number =>
-    sum(stages.map(({ profile }) => profile.spill.diskBytes));
+  const [was, is] = [before, after].map(({ stages }) => spilledBytes(stages.map(({ profile }) => profile)));
   return (
-    spillOf(before) === 0 &&
-    spillOf(after) > 0 && {
+    was === 0 &&
+    is !== undefined &&
+    is > 0 && {
       cause: 'spill',
-      sentence: `The query has begun to spill, and wrote ${formatBytes(spillOf(after))} to disk.`,
+      sentence: `The query has begun to spill, and wrote ${formatBytes(is)} to disk.`,
       remedy: {
         text: 'The tasks no longer fit in memory. Give the stages that spill more partitions, or more memory.',
       },
