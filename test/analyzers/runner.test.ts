@@ -29,6 +29,38 @@ const declaring = (fields, stages = [0]) => ({
   ...fields,
 });
 
+describe("an application's warning without a cost", () => {
+  const risk = (touched) =>
+    applicationRule(
+      declaring({
+        check: (facts) => [
+          {
+            ...declaring({}).check()[0],
+            impact: { kind: 'rated', severity: 'warning', touched: touched(facts) },
+          },
+        ],
+      }),
+    );
+  const facts = application({ stageAttempts: [{ id: 0, profile: { coreMs: 7000 } }, { id: 1 }] });
+
+  test('is weighed by the core time of the stage attempts that have ended', () => {
+    const { findings } = judge(
+      risk(({ stageAttempts }) => stageAttempts),
+      facts,
+    );
+    expect(findings).toMatchObject([{ cost: null, evidence: { touchedCoreMs: { value: 7000 } } }]);
+  });
+
+  test("fails its rule's test if it touches no stage", () => {
+    expect(() =>
+      judge(
+        risk(() => []),
+        facts,
+      ),
+    ).toThrow('would never pass the cost floor');
+  });
+});
+
 describe('a need', () => {
   const rule = queryRule(declaring({ needs: [BROADCAST_BYTES, KNOWN_PLAN] }));
   const joinWith = (broadcast) =>

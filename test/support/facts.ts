@@ -225,11 +225,18 @@ export function application({ ms = 60_000, settings = {}, spark = '4.1.0', ...fi
   };
 }
 
-/** One rule's verdict, through the real runner. A rule that throws fails the test. */
+/** One rule's verdict, through the real runner. The test fails if the rule throws, or if a warning could never be posted. */
 export function judge(rule: AnyRule, facts, thresholds = {}) {
   const analyze = rule.subject === 'query' ? analyzeQuery : analyzeApplication;
   const verdict = analyze(facts, { rules: { [rule.name]: thresholds }, jobs: [] }, [rule]);
   const crash = verdict.unchecked.find(({ reason }) => reason.startsWith('the rule failed'));
   if (crash) throw new Error(crash.reason);
+  const weightless = verdict.findings.find(
+    ({ severity, cost, evidence }) => severity === 'warning' && !cost && !evidence.touchedCoreMs,
+  );
+  if (weightless)
+    throw new Error(
+      `"${weightless.summary}" has no cost and touches no stage, so it would never pass the cost floor.`,
+    );
   return verdict;
 }

@@ -1,5 +1,6 @@
 import { ratio, sum } from '../../base/statistics.js';
 import { MINUTE_MS } from '../../base/time-spans.js';
+import type { StageAttempt } from '../../model/application-facts.js';
 import type { QueryFacts, StageFacts } from '../../model/facts.js';
 import type { Cost, Figure, Severity } from '../../model/finding.js';
 import { measured } from './figures.js';
@@ -15,19 +16,24 @@ export type Impact =
       /** The problem's share of the bytes, tasks or core time of those stages, if the rule knows it. */
       readonly shareOfWork?: number;
     }
-  /** Time spent in the affected part of the query. The rule does not claim that a fix saves it. */
-  | { readonly kind: 'exposure'; readonly ms: number; readonly touched: readonly StageFacts[] }
+  /** Time spent in the affected part of the query or application. The rule does not claim that a fix saves it. */
+  | { readonly kind: 'exposure'; readonly ms: number; readonly touched: Touched }
   /** A risk, whose severity the rule has chosen itself. */
-  | { readonly kind: 'rated'; readonly severity: Severity; readonly touched: readonly StageFacts[] }
+  | { readonly kind: 'rated'; readonly severity: Severity; readonly touched: Touched }
   | { readonly kind: 'failure' };
+
+/** The stages of a query, or the stage attempts of an application, that have the problem. */
+type Touched = readonly Pick<StageAttempt, 'profile'>[];
 
 export const FAILURE: Impact = { kind: 'failure' };
 
 /** Alerts weigh a finding that has no cost by this figure. The history's SQL reads it by the key `touchedCoreMs`. */
 export function stakeEvidence(impact: Impact): { touchedCoreMs?: Figure } {
-  if (!('touched' in impact) || impact.touched.length === 0) return {};
-  const coreMs = sum([...new Set(impact.touched)].map(({ profile }) => profile.coreMs));
-  return { touchedCoreMs: measured('Core time of the stages involved', coreMs, 'ms') };
+  const touched = 'touched' in impact ? [...new Set(impact.touched)] : [];
+  // An attempt that is still running has no profile.
+  const times = touched.flatMap(({ profile }) => profile?.coreMs ?? []);
+  if (times.length === 0) return {};
+  return { touchedCoreMs: measured('Core time of the stages involved', sum(times), 'ms') };
 }
 
 /** Core time lost in one stage. Its tasks ran in parallel, so the stage lost the same share of its wall-clock time. */

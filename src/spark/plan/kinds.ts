@@ -4,7 +4,8 @@ import type * as Plan from './operator.js';
 type Candidate = Plan.Operator | undefined;
 type Guard<T extends Plan.Operator> = (operator: Candidate) => operator is T;
 
-const ofKind =
+/** The guard for any kind, such as `ofKind('generate')`. */
+export const ofKind =
   <Kind extends Plan.Operator['kind']>(kind: Kind): Guard<Extract<Plan.Operator, { kind: Kind }>> =>
   (operator): operator is Extract<Plan.Operator, { kind: Kind }> =>
     operator?.kind === kind;
