@@ -114,6 +114,13 @@ describe('a later run without the problem', () => {
     expect(others).toEqual([]);
   });
 
+  test('gives a figure that a log lacks as unknown', async () => {
+    const { slack, play } = await scenario();
+    await play(SKEWED, { changes: [replacingText('"Input Metrics"', '"Renamed"')] });
+    await play(CURED);
+    expect(textOf(slack.messages[1])).toMatch(/Largest task: unknown → \d.*Rows read: unknown → \d/);
+  });
+
   test('resolves it when the end of the application comes in a batch of its own', async () => {
     const { slack, pipeline, play, runOf, ingest } = await scenario();
     await play(SKEWED);

@@ -52,7 +52,12 @@ export function renderResolution({ key, subject, run, level, before, after }: Re
     lines: [
       `${what} ran without the problem at ${formatTime(run.startedAt)}, in run ${run.runId}. Before and after:`,
       `${time}: ${formatMs(before.ms)} → ${formatMs(after.ms)}`,
-      ...FIGURES.map(([label, name, format]) => `${label}: ${format(before[name])} → ${format(after[name])}`),
+      ...FIGURES.map(([label, name, format]) => {
+        const values = [before[name], after[name]].map((value) =>
+          value === undefined ? 'unknown' : format(value),
+        );
+        return `${label}: ${values.join(' → ')}`;
+      }),
     ],
   };
 }

@@ -2,7 +2,7 @@
 import { sum } from '../../base/statistics.js';
 import type { Unchecked } from '../../model/finding.js';
 import type { DescribedQuery } from '../../model/same-query.js';
-import { FLOWS, type StageProfile } from '../../model/stage-profile.js';
+import { FLOWS, flowTotal, type StageProfile } from '../../model/stage-profile.js';
 import { readApplicationFacts } from '../facts/application.js';
 import { describeQuery } from '../facts/identities.js';
 import { readFacts } from '../facts/query.js';
@@ -24,8 +24,9 @@ export interface Outcome {
   readonly ms: number;
   readonly coreMs: number;
   readonly tasks: number;
-  readonly inputRecords: number;
-  readonly largestTaskBytes: number;
+  /** These two are undefined if a task did not report them. */
+  readonly inputRecords: number | undefined;
+  readonly largestTaskBytes: number | undefined;
 }
 
 interface Row {
@@ -85,12 +86,15 @@ function readApplicationOutcome(stored: StoredRun): Outcome {
 }
 
 function workOf(profiles: readonly StageProfile[]): Omit<Outcome, 'succeeded' | 'ms'> {
+  const hasAllSizes = FLOWS.every((flow) => flowTotal(profiles, flow, 'bytes') !== undefined);
   return {
     coreMs: sum(profiles.map((profile) => profile.coreMs)),
     tasks: sum(profiles.map((profile) => profile.tasks)),
-    inputRecords: sum(profiles.map(({ flows }) => flows.input?.records ?? 0)),
-    largestTaskBytes: profiles
-      .flatMap(({ flows }) => FLOWS.map((flow) => flows[flow]?.heaviest.bytes ?? 0))
-      .reduce((a, b) => Math.max(a, b), 0),
+    inputRecords: flowTotal(profiles, 'input', 'records'),
+    largestTaskBytes: hasAllSizes
+      ? profiles
+          .flatMap(({ flows }) => FLOWS.map((flow) => flows[flow]?.heaviest.bytes ?? 0))
+          .reduce((a, b) => Math.max(a, b), 0)
+      : undefined,
   };
 }
