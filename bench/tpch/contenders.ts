@@ -22,7 +22,7 @@ export interface Contender {
   close(): Promise<void>;
 }
 
-export const THREADS = 2;
+const THREADS = 2;
 
 /** Its events are redacted, checked and serialized, as if for Kafka. */
 export function bundled(

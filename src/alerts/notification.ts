@@ -1,14 +1,14 @@
 /** A notification is what the outbox stores for one message: the data from which the message is rendered. */
 import type { Outcome } from '../history/runs/query-outlines.js';
 import type { RunInfo } from '../history/runs/run-info.js';
-import type { Message, Subject } from '../model/message.js';
+import type { Message, Subject } from './message.js';
 import type { Alert } from './alert.js';
 import type { AlertOptions } from './config.js';
 
-export type Notification = Report | Reminder | Resolution | Digest | Prerendered;
+export type Notification = ReportNotification | Reminder | Resolution | Digest | Prerendered;
 
 /** A run has one report in each channel. It is updated as findings come in, and as later runs follow it up. */
-export interface Report {
+export interface ReportNotification {
   readonly kind: 'report';
   readonly key: string;
   readonly run: RunInfo;

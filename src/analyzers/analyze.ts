@@ -1,9 +1,8 @@
 /** Runs the rules on one subject: a query, or the application. */
-import { groupBy } from '../base/statistics.js';
 import { messageOf } from '../base/user-error.js';
 import type { ApplicationFacts } from '../model/application-facts.js';
 import type { QueryFacts } from '../model/facts.js';
-import { worstFirst, type Finding, type Verdict } from '../model/finding.js';
+import { worstOfEachProblem, type Finding, type Verdict } from '../model/finding.js';
 import { toFinding, type Subject } from './findings/to-finding.js';
 import { rulesFor, type RuleConfig } from './rule-config.js';
 import type { AnyRule, Diagnosis, Rule } from './rule.js';
@@ -82,9 +81,4 @@ function verdictOf(results: readonly Result[], subject: Subject): Verdict {
       lack === undefined ? [] : { rule: rule.name, reason: lack },
     ),
   };
-}
-
-function worstOfEachProblem(findings: readonly Finding[]): Finding[] {
-  const problems = groupBy(findings.toSorted(worstFirst), ({ fingerprint }) => fingerprint);
-  return [...problems.values()].map(([worst]) => worst);
 }

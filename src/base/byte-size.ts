@@ -3,7 +3,6 @@ export const MIB = 1024 * KIB;
 export const GIB = 1024 * MIB;
 
 const UNIT_LETTERS = ['', 'k', 'm', 'g', 't', 'p'];
-const UNIT_NAMES = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
 
 /** Reads a size as Spark's settings spell it: `1048576`, `64MB`, `3m`, `-1`. Units are binary. */
 export function parseByteSize(text: string): number | undefined {
@@ -15,11 +14,4 @@ export function parseByteSize(text: string): number | undefined {
 export function toByteSizeSetting(bytes: number): string {
   const power = UNIT_LETTERS.findLastIndex((_, i) => i === 0 || (bytes > 0 && bytes % KIB ** i === 0));
   return `${bytes / KIB ** power}${UNIT_LETTERS[power] ?? ''}`;
-}
-
-/** Spells a size for people, to about three digits. */
-export function formatBytes(bytes: number): string {
-  const power = UNIT_NAMES.findLastIndex((_, i) => i === 0 || bytes >= KIB ** i);
-  const value = bytes / KIB ** power;
-  return `${Number(value.toFixed(Math.abs(value) < 100 ? 1 : 0))} ${UNIT_NAMES[power] ?? ''}`;
 }

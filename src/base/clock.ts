@@ -1,16 +1,16 @@
-import { setTimeout } from 'node:timers/promises';
+import { pause } from './pause.js';
 
 export interface Clock {
   now(): number;
   /** Ends early, without an error, when the signal is aborted. */
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
-  /** Returns the function that stops it. */
+  /** Returns the function that stops the ticks. */
   every(ms: number, tick: () => void): () => void;
 }
 
 export const SYSTEM_CLOCK: Clock = {
   now: () => Date.now(),
-  sleep: (ms, signal) => setTimeout(ms, undefined, { signal }).catch(() => undefined),
+  sleep: pause,
   every(ms, tick) {
     const timer = setInterval(tick, ms);
     return () => {

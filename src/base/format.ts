@@ -1,9 +1,14 @@
 /** Numbers as people read them, to about three digits. */
-import { formatBytes } from './byte-size.js';
+import { KIB } from './byte-size.js';
 
-export { formatBytes };
+const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
 
 const short = (value: number): string => String(Number(value.toFixed(Math.abs(value) < 100 ? 1 : 0)));
+
+export function formatBytes(bytes: number): string {
+  const power = BYTE_UNITS.findLastIndex((_, i) => i === 0 || bytes >= KIB ** i);
+  return `${short(bytes / KIB ** power)} ${BYTE_UNITS[power] ?? ''}`;
+}
 
 export function formatMs(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;

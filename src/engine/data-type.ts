@@ -50,7 +50,7 @@ export const TIMESTAMP_NTZ: DataType = { kind: 'timestamp_ntz' };
 
 export const MAX_PRECISION = 38;
 /** Decimals of up to this many digits always fit in 64 bits. */
-export const MAX_COMPACT_PRECISION = 18;
+const MAX_COMPACT_PRECISION = 18;
 
 export const decimalOf = (precision: number, scale: number): TypeOf<'decimal'> => ({
   kind: 'decimal',

@@ -1,6 +1,7 @@
 import type { Unit } from '../base/format.js';
+import { groupBy } from '../base/statistics.js';
 import type { SettingForms } from '../spark/settings/setting-forms.js';
-import type { Attempt } from './attempt.js';
+import type { RemedyAttempt } from './remedy-attempt.js';
 import type { Bucket } from './stage-profile.js';
 
 export const SEVERITIES = ['info', 'warning', 'critical'] as const;
@@ -23,6 +24,8 @@ export interface Quotation {
   readonly value: string;
   readonly basis: 'measured';
 }
+
+export const isFigure = (item: Figure | Quotation): item is Figure => typeof item.value === 'number';
 
 /** Where in the job to look. Names only: no literal and no expression id. */
 export interface Place {
@@ -50,7 +53,7 @@ export interface Remedy {
   readonly code: string | null;
   readonly prediction: string | null;
   /** What `verify` last found for this problem. Absent if it has not been tried. */
-  readonly verification?: Attempt;
+  readonly verification?: RemedyAttempt;
 }
 
 export interface Finding {
@@ -94,4 +97,10 @@ export function worstFirst(a: Finding, b: Finding): number {
     (a.query ?? -1) - (b.query ?? -1) ||
     a.fingerprint.localeCompare(b.fingerprint)
   );
+}
+
+/** The worst finding of each fingerprint, worst first. */
+export function worstOfEachProblem(findings: readonly Finding[]): Finding[] {
+  const problems = groupBy(findings.toSorted(worstFirst), ({ fingerprint }) => fingerprint);
+  return [...problems.values()].map(([worst]) => worst);
 }

@@ -1,7 +1,15 @@
 /** The wording of a remediation report. Slack, the terminal and the pages lay out the same words. */
 import { FORMAT, formatBytes, formatCount, formatMs, listOf } from '../base/format.js';
 import { tallyFindings, type Tally } from './cost.js';
-import type { Cost, Figure, Finding, Quotation, Remedy, Severity } from './finding.js';
+import {
+  isFigure,
+  type Cost,
+  type Figure,
+  type Finding,
+  type Quotation,
+  type Remedy,
+  type Severity,
+} from './finding.js';
 import type { Bucket } from './stage-profile.js';
 
 export interface Report {
@@ -91,8 +99,6 @@ function evidenceOf(item: Figure | Quotation): Evidence {
   const { label, value, unit, basis } = item;
   return { label, value: FORMAT[unit](value) + (basis === 'measured' ? '' : ` (${basis})`), isQuoted: false };
 }
-
-export const isFigure = (item: Figure | Quotation): item is Figure => typeof item.value === 'number';
 
 function histogramLines(buckets: readonly Bucket[]): string[] {
   const most = Math.max(...buckets.map((bucket) => bucket.tasks));

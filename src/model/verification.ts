@@ -76,17 +76,6 @@ export function titleOf({ kind, name }: Pick<EffectComparison, 'kind' | 'name'>)
   return { write: 'the write to ', view: 'the view ', drop: 'the DROP of ', result: '' }[kind] + name;
 }
 
-/** A sentence for each difference between the two jobs in this effect. */
-export function faultsOfEffect(effect: EffectComparison): string[] {
-  const title = titleOf(effect);
-  if (effect.status === 'missing') return [`The changed job leaves out ${title}.`];
-  if (effect.status === 'extra') return [`The changed job adds ${title}.`];
-  return effect.differences.map(({ aspect, before, after }) => {
-    const absent = /^(option|setting) /.test(aspect) ? 'the default' : 'none';
-    return `In ${title}, the ${aspect} changes from ${before ?? absent} to ${after ?? absent}.`;
-  });
-}
-
 export interface Measures {
   readonly tasks: number;
   readonly largestTaskBytes: number;

@@ -1,4 +1,4 @@
-import type { Message, MessageRef } from '../../model/message.js';
+import type { Message, MessageRef } from '../message.js';
 
 /** The name of the channel that prints, which is used where Slack is not set up. */
 export const TERMINAL = 'terminal';

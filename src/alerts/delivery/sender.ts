@@ -1,7 +1,7 @@
 import type { Clock } from '../../base/clock.js';
 import { plural } from '../../base/format.js';
 import { isStorageFault } from '../../history/store.js';
-import { subjectsOf, type Message, type MessageRef } from '../../model/message.js';
+import { subjectsOf, type Message, type MessageRef } from '../message.js';
 import { render } from '../render/render.js';
 import { mayBePosted, type OutboxEntry } from '../store/outbox.js';
 import { DeliveryError } from './channel.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { MessageRef } from '../../model/message.js';
+import type { MessageRef } from '../message.js';
 import { DeliveryError, type Channel } from './channel.js';
 
 export interface TestOutcome {

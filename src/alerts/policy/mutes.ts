@@ -1,6 +1,6 @@
 import { listOf } from '../../base/format.js';
 import { DAY_MS } from '../../base/time-spans.js';
-import { subjectsOf } from '../../model/message.js';
+import { subjectsOf } from '../message.js';
 import type { Receiver } from '../delivery/receiver.js';
 import { render } from '../render/render.js';
 

@@ -1,6 +1,6 @@
 import { plural } from '../../base/format.js';
 import { formatTime } from '../../base/time-spans.js';
-import type { RunReport } from '../../model/message.js';
+import type { RunReport } from '../message.js';
 import type { FollowUp, FollowUps } from '../notification.js';
 
 export function withFollowUps(report: RunReport, followUps: FollowUps): RunReport {

@@ -1,5 +1,5 @@
 /** Words a notification. Slack and the terminal lay out the same message. */
-import type { Message } from '../../model/message.js';
+import type { Message } from '../message.js';
 import type { Notification } from '../notification.js';
 import { withFollowUps } from './follow-ups.js';
 import { renderDigest, renderReminder, renderResolution } from './notices.js';

@@ -1,9 +1,9 @@
-import type { Link, ReportedProblem, RunReport } from '../../model/message.js';
+import type { Link, ReportedProblem, RunReport } from '../message.js';
 import { problemOf } from '../../model/report.js';
 import type { Alert } from '../alert.js';
-import type { Report } from '../notification.js';
+import type { ReportNotification } from '../notification.js';
 
-export function renderReport({ key, run, alerts, links }: Report): RunReport {
+export function renderReport({ key, run, alerts, links }: ReportNotification): RunReport {
   const { runId, appId, job, owner } = run;
   return {
     kind: 'report',
@@ -18,7 +18,7 @@ export function renderReport({ key, run, alerts, links }: Report): RunReport {
   };
 }
 
-function renderAlert(alert: Alert, links: Report['links']): ReportedProblem {
+function renderAlert(alert: Alert, links: ReportNotification['links']): ReportedProblem {
   const problem = problemOf(alert.problem);
   const { description, error } = alert.queryText ?? {};
   const quoted = problem.evidence
@@ -39,15 +39,15 @@ function renderAlert(alert: Alert, links: Report['links']): ReportedProblem {
 const urlOf = (base: string, ...parts: string[]): string =>
   [base.replace(/\/$/, ''), ...parts.map(encodeURIComponent)].join('/');
 
-function rulePageOf(rule: string, { rules }: Report['links']): Link {
+function rulePageOf(rule: string, { rules }: ReportNotification['links']): Link {
   return rules === undefined
     ? { label: `More in shufflewatch's docs/rules/${rule}.md` }
     : { label: `More about ${rule}`, url: urlOf(rules, `${rule}.md`) };
 }
 
 function linksOf(
-  { runId, appId, attempt }: Report['run'],
-  { report, historyServer }: Report['links'],
+  { runId, appId, attempt }: ReportNotification['run'],
+  { report, historyServer }: ReportNotification['links'],
 ): Link[] {
   const application = attempt === null ? [appId] : [appId, attempt];
   return [

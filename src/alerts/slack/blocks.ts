@@ -2,7 +2,7 @@
 import type { KnownBlock as Block } from '@slack/web-api';
 import { plural, shorten } from '../../base/format.js';
 import type { Severity } from '../../model/finding.js';
-import type { Message, Notice, ReportedProblem, RunReport } from '../../model/message.js';
+import type { Message, Notice, ReportedProblem, RunReport } from '../message.js';
 import {
   bold,
   context,

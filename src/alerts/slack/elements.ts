@@ -4,7 +4,7 @@
  */
 import type { KnownBlock as Block, PlainTextElement, RichTextElement, RichTextText } from '@slack/web-api';
 import { shorten } from '../../base/format.js';
-import type { Link } from '../../model/message.js';
+import type { Link } from '../message.js';
 
 const LIMITS = { header: 150, context: 500, fields: 10, field: 150, url: 1000 };
 

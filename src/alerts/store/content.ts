@@ -1,5 +1,5 @@
 /** Reads the outbox's `content` column. */
-import type { Message, Notice, ReportedProblem, RunReport } from '../../model/message.js';
+import type { Message, Notice, ReportedProblem, RunReport } from '../message.js';
 import type { FollowUp, Notification } from '../notification.js';
 
 /** A history of format 8 holds each message in its final words, with a problem's follow-up under `sequel`. */

@@ -2,7 +2,7 @@
 import { lastWriteBeforeRestore } from '../../history/database/restored.js';
 import { RUNS } from '../../history/runs/run-info.js';
 import type { Store } from '../../history/store.js';
-import type { Message, MessageRef } from '../../model/message.js';
+import type { Message, MessageRef } from '../message.js';
 import type { Notification } from '../notification.js';
 import { parseContent } from './content.js';
 

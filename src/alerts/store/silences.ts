@@ -1,6 +1,6 @@
 import { matchesPattern } from '../../base/name-pattern.js';
 import type { Store } from '../../history/store.js';
-import type { Subject } from '../../model/message.js';
+import type { Subject } from '../message.js';
 
 /** A silence mutes the problems that match its job pattern, its rule and its fingerprint. Null matches anything. */
 export interface Silence {

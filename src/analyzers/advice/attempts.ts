@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { listOf } from '../../base/format.js';
 import { groupBy } from '../../base/statistics.js';
-import type { Attempt } from '../../model/attempt.js';
+import type { RemedyAttempt } from '../../model/remedy-attempt.js';
 import { ENGINE_NAMES, type EngineName } from '../../model/engine-name.js';
 import type { QueryFacts } from '../../model/facts.js';
 import type { Finding, Remedy } from '../../model/finding.js';
@@ -11,7 +11,7 @@ import type { Finding, Remedy } from '../../model/finding.js';
 export function withAttempts(
   finding: Finding,
   subject: Pick<QueryFacts, 'settings'>,
-  attempts: readonly Attempt[],
+  attempts: readonly RemedyAttempt[],
 ): Finding {
   if (attempts.length === 0) return finding;
   const engine = subject.settings.properties['spark.shufflewatch.engine'] === 'bundled' ? 'bundled' : 'spark';
@@ -22,14 +22,14 @@ export function withAttempts(
  * The latest verdict on each remedy, from this run's engine. Without one, a success on the other engine counts.
  * A failure on the other engine does not, because the remedy may still work on this one.
  */
-function latestVerdicts(attempts: readonly Attempt[], engine: EngineName): Attempt[] {
+function latestVerdicts(attempts: readonly RemedyAttempt[], engine: EngineName): RemedyAttempt[] {
   return [...groupBy(attempts, describeChange).values()].flatMap(
     (tries) =>
       tries.find((each) => each.engine === engine) ?? (tries[0].status === 'verified' ? tries[0] : []),
   );
 }
 
-function withResults(remedy: Remedy, attempts: readonly Attempt[]): Remedy {
+function withResults(remedy: Remedy, attempts: readonly RemedyAttempt[]): Remedy {
   const ownAttempt = attempts.find(
     ({ settings, rewrite }) => rewrite === null && isDeepStrictEqual(settings, remedy.settings),
   );
@@ -49,7 +49,7 @@ function withResults(remedy: Remedy, attempts: readonly Attempt[]): Remedy {
   return { ...remedy, text, settings: {}, forms: null, prediction: null, verification: cure ?? ownAttempt };
 }
 
-function describeChange({ settings, rewrite }: Attempt): string {
+function describeChange({ settings, rewrite }: RemedyAttempt): string {
   if (rewrite !== null) return `the rewrite ${rewrite}`;
   return listOf(
     Object.entries(settings).map(([key, value]) => `${key}=${value}`),
@@ -57,4 +57,5 @@ function describeChange({ settings, rewrite }: Attempt): string {
   );
 }
 
-const whereAndWhen = ({ engine, at }: Attempt): string => `on ${ENGINE_NAMES[engine]} on ${at.slice(0, 10)}`;
+const whereAndWhen = ({ engine, at }: RemedyAttempt): string =>
+  `on ${ENGINE_NAMES[engine]} on ${at.slice(0, 10)}`;

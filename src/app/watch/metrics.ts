@@ -1,8 +1,10 @@
 /** The names and labels are a public contract: see docs/operating.md. */
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
 import { countPendingMessages } from '../../alerts/store/summaries.js';
+import { countOpenFindings } from '../../history/runs/findings.js';
 import type { Store } from '../../history/store.js';
 import { countOpenRuns } from '../../history/stream/arrivals.js';
+import { countUnpublishedFindings } from '../../history/stream/unpublished-findings.js';
 import { SEVERITIES } from '../../model/finding.js';
 import type { StreamStatus } from './stream-status.js';
 
@@ -25,8 +27,6 @@ export function metricsOf(store: Store, status: StreamStatus): Registry {
       },
     });
   };
-  const count = (rows: string): number =>
-    store.get<{ n: number }>(`SELECT count(*) AS n FROM ${rows}`)?.n ?? 0;
 
   metric('events_total', 'Events stored by this process.', () => [[status.events]]);
   metric('quarantined_total', 'Records that this process quarantined.', () => [[status.quarantined]]);
@@ -43,7 +43,7 @@ export function metricsOf(store: Store, status: StreamStatus): Registry {
     'Alerts and findings that wait to be delivered.',
     () => [
       [countPendingMessages(store), 'alerts'],
-      [count('sw_unpublished_findings'), 'findings'],
+      [countUnpublishedFindings(store), 'findings'],
     ],
     'outbox',
   );
@@ -52,8 +52,6 @@ export function metricsOf(store: Store, status: StreamStatus): Registry {
 }
 
 function findingsBySeverity(store: Store): Sample[] {
-  const counts = store.all<{ severity: string; n: number }>(
-    "SELECT finding ->> 'severity' AS severity, count(*) AS n FROM sw_findings WHERE status = 'open' GROUP BY 1",
-  );
-  return SEVERITIES.map((severity) => [counts.find((row) => row.severity === severity)?.n ?? 0, severity]);
+  const counts = countOpenFindings(store);
+  return SEVERITIES.map((severity) => [counts.get(severity) ?? 0, severity]);
 }

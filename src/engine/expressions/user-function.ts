@@ -28,7 +28,7 @@ interface Request {
 }
 
 /** The call's first argument is the function's name. */
-export const USER_CALL = 'udf';
+const USER_CALL = 'udf';
 
 const registered = new AsyncLocalStorage<UserFunctions>();
 

@@ -115,7 +115,7 @@ export function outputOf(plan: LogicalPlan): readonly Attribute[] {
   }
 }
 
-export function joinOutput(
+function joinOutput(
   type: JoinType,
   left: readonly Attribute[],
   right: readonly Attribute[],

@@ -14,10 +14,7 @@ export function readKinds({
   };
 }
 
-export function specSize(
-  { reducerSizes, blockSizes }: StageResult,
-  { reducers, mappers }: PartitionSpec,
-): number {
+function specSize({ reducerSizes, blockSizes }: StageResult, { reducers, mappers }: PartitionSpec): number {
   if (!mappers) return total(reducerSizes.slice(reducers.start, reducers.end));
   return total(blockSizes.slice(mappers.start, mappers.end).map((sizes) => sizes[reducers.start]!));
 }

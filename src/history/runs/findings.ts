@@ -1,5 +1,6 @@
-import { worstFirst, type Finding, type Verdict } from '../../model/finding.js';
+import { worstFirst, type Finding, type Severity, type Verdict } from '../../model/finding.js';
 import type { StoredRun } from '../scope.js';
+import type { Store } from '../store.js';
 import { updateTotals } from './problems.js';
 
 /** For a look-up by scope. Without the plus, SQLite picks an index of open findings and reads every finding of the run. */
@@ -85,4 +86,12 @@ export function openFindings({ store, run }: StoredRun): Finding[] {
     .all<{ finding: string }>("SELECT finding FROM sw_findings WHERE run = ? AND status = 'open'", run)
     .map((row) => parseFinding(row.finding))
     .sort(worstFirst);
+}
+
+/** Across all runs, by severity. */
+export function countOpenFindings(store: Store): Map<Severity, number> {
+  const rows = store.all<{ severity: Severity; n: number }>(
+    "SELECT finding ->> 'severity' AS severity, count(*) AS n FROM sw_findings WHERE status = 'open' GROUP BY 1",
+  );
+  return new Map(rows.map(({ severity, n }) => [severity, n]));
 }

@@ -1,4 +1,4 @@
-import type { Attempt } from '../../model/attempt.js';
+import type { RemedyAttempt } from '../../model/remedy-attempt.js';
 import type { Finding } from '../../model/finding.js';
 import type { Properties } from '../../spark/settings/settings.js';
 import type { Store } from '../store.js';
@@ -7,7 +7,7 @@ export function storeAttempt(
   store: Store,
   job: string,
   { fingerprint, rule }: Finding,
-  attempt: Attempt,
+  attempt: RemedyAttempt,
 ): void {
   store.run(
     `INSERT INTO sw_verifications (job, fingerprint, rule, status, engine, verified_at, settings, rewrite, outcome)
@@ -25,9 +25,9 @@ export function storeAttempt(
 }
 
 /** The fixes that `verify` has tried for this problem, newest first. */
-export function attemptsAt(store: Store, { fingerprint }: Finding): Attempt[] {
+export function attemptsAt(store: Store, { fingerprint }: Finding): RemedyAttempt[] {
   return store
-    .all<Omit<Attempt, 'at' | 'settings'> & { at: number; settings: string }>(
+    .all<Omit<RemedyAttempt, 'at' | 'settings'> & { at: number; settings: string }>(
       `SELECT status, engine, verified_at AS at, settings, rewrite, outcome
        FROM sw_verifications WHERE fingerprint = ? ORDER BY verification DESC`,
       fingerprint,

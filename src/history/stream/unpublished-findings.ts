@@ -23,6 +23,10 @@ export function unpublishedFindings(store: Store, limit: number): Unpublished[] 
     .map((row) => ({ ...row, finding: JSON.parse(row.finding) as Finding }));
 }
 
+export function countUnpublishedFindings(store: Store): number {
+  return store.get<{ n: number }>('SELECT count(*) AS n FROM sw_unpublished_findings')?.n ?? 0;
+}
+
 /** A finding that was revised while it was on its way stays in the outbox. */
 export function notePublished(store: Store, published: readonly Unpublished[]): void {
   store.transaction(() => {

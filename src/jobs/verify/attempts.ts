@@ -1,11 +1,14 @@
 /** Picks the verdicts of a verification that are stored, one for each finding whose remedy was really tried. */
 import { formatRatio } from '../../base/format.js';
 import { median } from '../../base/statistics.js';
-import type { Attempt } from '../../model/attempt.js';
+import type { RemedyAttempt } from '../../model/remedy-attempt.js';
 import type { Finding } from '../../model/finding.js';
 import type { EffectComparison, Verification } from '../../model/verification.js';
 
-export function attemptsIn(verification: Verification, now: Date): { finding: Finding; attempt: Attempt }[] {
+export function attemptsIn(
+  verification: Verification,
+  now: Date,
+): { finding: Finding; attempt: RemedyAttempt }[] {
   const { engine, rewrite, findings, conclusive } = verification;
   if (!conclusive) return [];
   const tried = findings.filter(
@@ -15,7 +18,10 @@ export function attemptsIn(verification: Verification, now: Date): { finding: Fi
   const harm = harmIn(verification);
   return tried.flatMap(({ status, finding }) => {
     const settings = rewrite === null ? finding.remedy.settings : {};
-    const keep = (result: Attempt['status'], outcome: string): { finding: Finding; attempt: Attempt } => ({
+    const keep = (
+      result: RemedyAttempt['status'],
+      outcome: string,
+    ): { finding: Finding; attempt: RemedyAttempt } => ({
       finding,
       attempt: { status: result, engine, at: now.toISOString(), settings, rewrite, outcome },
     });

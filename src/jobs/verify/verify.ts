@@ -2,15 +2,11 @@
 import type { RuleConfig } from '../../analyzers/rule-config.js';
 import { listOf } from '../../base/format.js';
 import type { Finding } from '../../model/finding.js';
-import {
-  faultsOfEffect,
-  type FindingChange,
-  type Measures,
-  type Verification,
-} from '../../model/verification.js';
+import type { FindingChange, Measures, Verification } from '../../model/verification.js';
 import type { Properties } from '../../spark/settings/settings.js';
 import type { Engine, Job } from '../engine.js';
 import { compareRuns, differing, type RunComparison } from './compare/runs.js';
+import { describeDifferences } from './effects/compare.js';
 import { tableFinder } from './effects/existing-tables.js';
 import { effectsOf, refuseHiddenRows, type Environment } from './effects/from-sql.js';
 import { SandboxRunner, type Variant } from './run/sandbox-runner.js';
@@ -144,7 +140,7 @@ function faultsIn(evidence: Evidence): string[] {
   return [
     ...(error === null ? [] : [`The ${after ? 'changed ' : ''}job failed: ${error}`]),
     ...sentence(differing(results), 'The rows differ in'),
-    ...effects.flatMap(faultsOfEffect),
+    ...effects.flatMap(describeDifferences),
     ...sentence(rules('remains'), 'Still found:'),
     ...sentence(rules('new'), 'Newly found:'),
     ...sentence(rules('unchecked'), 'Could not check'),

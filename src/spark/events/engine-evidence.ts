@@ -1,6 +1,6 @@
 /** What the bundled engine reports and Spark does not. It travels in the `shufflewatch.*` events. */
 
-export const ADAPTIVE_RULES = [
+const ADAPTIVE_RULES = [
   'coalescePartitions',
   'skewJoin',
   'rebalance',

@@ -33,7 +33,7 @@ export const MEMORY_FRACTION = defineSetting('spark.memory.fraction', NUMBER, '1
 export const AQE_ENABLED = defineSetting(`${AQE}.enabled`, BOOLEAN, '3.0', ({ version }) =>
   isAtLeast(version, '3.2'),
 );
-export const LEGACY_ADVISORY_SIZE = defineSetting(
+const LEGACY_ADVISORY_SIZE = defineSetting(
   `${AQE}.shuffle.targetPostShuffleInputSize`,
   BYTES,
   '1.6',

@@ -1,17 +1,15 @@
 /** Two runs side by side. It reads no task rows, so it stays whole after retention has removed them. */
 import { compareQueries } from '../../analyzers/compare/compare.js';
 import { settingChanges } from '../../analyzers/compare/setting-changes.js';
-import { groupBy } from '../../base/statistics.js';
 import { describeQuery } from '../../history/facts/identities.js';
 import { readFacts } from '../../history/facts/query.js';
 import { settingsOfRun } from '../../history/runs/settings.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { QueryComparison, SettingChange } from '../../model/comparison.js';
-import type { Finding } from '../../model/finding.js';
+import { worstOfEachProblem } from '../../model/finding.js';
 import { mapPair, pairUp } from '../../model/pair-up.js';
 import { pairQueries, type DescribedQuery } from '../../model/same-query.js';
 import type { RunComparison } from '../schemas/comparison.js';
-import type { RunSummary } from '../schemas/run.js';
 import { listQueries } from './queries.js';
 import { readRunSummary } from './summary.js';
 
@@ -34,7 +32,7 @@ export function readRunComparison(first: StoredRun, second: StoredRun): RunCompa
       ...query,
       settings: query.settings.filter((change) => !includes(settings, change)),
     })),
-    findings: pairUp(worstOfEachProblem(before), worstOfEachProblem(after), [
+    findings: pairUp(worstOfEachProblem(before.findings), worstOfEachProblem(after.findings), [
       ({ fingerprint }) => fingerprint,
       // A fingerprint depends on the job's name, so runs of two different jobs are matched by rule and place.
       ({ rule, place }) =>
@@ -57,8 +55,4 @@ function withSharedChanges(
 
 function includes(changes: readonly SettingChange[], { key, before, after }: SettingChange): boolean {
   return changes.some((other) => other.key === key && other.before === before && other.after === after);
-}
-
-function worstOfEachProblem({ findings }: RunSummary): Finding[] {
-  return [...groupBy(findings, ({ fingerprint }) => fingerprint).values()].map(([worst]) => worst);
 }

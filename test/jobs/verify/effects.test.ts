@@ -1,9 +1,12 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { compareEffects, pairEffects } from '../../../src/jobs/verify/effects/compare.js';
+import {
+  compareEffects,
+  describeDifferences,
+  pairEffects,
+} from '../../../src/jobs/verify/effects/compare.js';
 import { effectsOf } from '../../../src/jobs/verify/effects/from-sql.js';
-import { faultsOfEffect } from '../../../src/model/verification.js';
 import { Settings } from '../../../src/spark/settings/settings.js';
 import { LATEST_SPARK } from '../../../src/spark/settings/version.js';
 import { scratchFolder } from '../../support/scratch.js';
@@ -198,7 +201,7 @@ test('a difference is described in a sentence, without its secrets', async () =>
     `SET fs.store.auth=${secret}; ${table(`USING jdbc OPTIONS (url 'jdbc:x://me:${secret}@db', password '${secret}'${rest})`)}`;
   const faults = (
     await compare(write('canary1', ''), `${write('canary2', ', batchSize 5')} DROP TABLE u`)
-  ).flatMap(faultsOfEffect);
+  ).flatMap(describeDifferences);
   expect(faults).toHaveLength(5);
   expect(faults.join()).not.toContain('canary');
   expect(faults.slice(-2)).toEqual([

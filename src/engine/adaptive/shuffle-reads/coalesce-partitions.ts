@@ -1,5 +1,5 @@
 /** Lets one task read several small neighbouring partitions of a shuffle. */
-import { formatBytes } from '../../../base/byte-size.js';
+import { formatBytes } from '../../../base/format.js';
 import { coalesceReducers, coalesceTarget, wantedPartitions } from '../../../spark/aqe/coalesce.js';
 import { COALESCE_ENABLED, MIN_PARTITION_SIZE } from '../../../spark/settings/conf.js';
 import type { Settings } from '../../../spark/settings/settings.js';

@@ -5,7 +5,7 @@
  * If partition 1 is skewed on the left and is split into L1a and L1b, the tasks become (L0, R0), (L1a, R1), (L1b,
  * R1), (L2, R2). If it is split on both sides, every left piece is joined to every right piece.
  */
-import { formatBytes } from '../../../base/byte-size.js';
+import { formatBytes } from '../../../base/format.js';
 import { skewLimit, skewTargetSize } from '../../../spark/aqe/skew-split.js';
 import type { Decline } from '../../../spark/events/engine-evidence.js';
 import { canSplit, SIDES } from '../../../spark/plan/joins.js';

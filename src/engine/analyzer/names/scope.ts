@@ -58,7 +58,7 @@ export const sameName = (a: string | undefined, b: string): boolean => a?.toLowe
 
 export const fieldOf = (attribute: Attribute): Field => ({ name: attribute.name, attribute });
 
-export function refuseIn(clause: string): Scope['contextual'] {
+function refuseIn(clause: string): Scope['contextual'] {
   return (syntax) => {
     const what = syntax.kind === 'call' ? syntax.name : `A ${syntax.kind}`;
     throw new SqlError(`${what} is not allowed in ${clause}`, syntax.position);

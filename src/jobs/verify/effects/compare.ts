@@ -130,3 +130,14 @@ function shown(aspect: string, value = ''): string | null {
   const key = /^setting (?!spark\.sql\.(?!catalog\.))(.*)/.exec(aspect)?.[1];
   return SECRET_NAME.test(aspect) || (key !== undefined && !isAllowedSetting(key)) ? MASK : scrubText(value);
 }
+
+/** A sentence for each difference between the two jobs in this effect. */
+export function describeDifferences(effect: EffectComparison): string[] {
+  const title = titleOf(effect);
+  if (effect.status === 'missing') return [`The changed job leaves out ${title}.`];
+  if (effect.status === 'extra') return [`The changed job adds ${title}.`];
+  return effect.differences.map(({ aspect, before, after }) => {
+    const absent = /^(option|setting) /.test(aspect) ? 'the default' : 'none';
+    return `In ${title}, the ${aspect} changes from ${before ?? absent} to ${after ?? absent}.`;
+  });
+}

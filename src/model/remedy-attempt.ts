@@ -2,7 +2,7 @@ import type { Properties } from '../spark/settings/settings.js';
 import type { EngineName } from './engine-name.js';
 
 /** One try of a remedy for one finding, as it is stored. */
-export interface Attempt {
+export interface RemedyAttempt {
   readonly status: 'verified' | 'failed';
   readonly engine: EngineName;
   /** ISO 8601. */
