@@ -16,13 +16,15 @@ const ERROR_LINES = 8;
  */
 function run(command, args, env) {
   return new Promise((resolve, reject) => {
-    execFile(command, args, { env, maxBuffer: Infinity }, (error, stdout, stderr) => {
+    const child = execFile(command, args, { env, maxBuffer: Infinity }, (error, stdout, stderr) => {
       const output = (stderr.trim() || stdout.trim()).split('\n').slice(-ERROR_LINES).join('\n');
       if (!error) resolve();
       else if (error.code === 'ENOENT')
         reject(new Error(`The install needs ${command}, which is not on the PATH.`));
       else reject(new Error(`${command} failed:\n${output || error.message}`));
     });
+    // Nobody would see a prompt, such as pip's for a mirror's password, so it must fail and not wait.
+    child.stdin?.end();
   });
 }
 

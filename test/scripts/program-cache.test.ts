@@ -79,6 +79,17 @@ test('the reason for a failed install reaches the tests, also those of a program
   expect(start().cache.use('plugin')).toEqual({ problem });
 });
 
+test('an installer that asks a question fails instead of waiting for an answer', async () => {
+  const { system, start } = newMachine();
+  mkdirSync(join(system, 'bin'));
+  writeFileSync(join(system, 'bin/micromamba'), '#!/bin/sh\necho "Password:"\nread password', {
+    mode: 0o755,
+  });
+  const { install } = start({ install: fromCondaForge('tool') });
+
+  expect((await install()).problem).toContain('micromamba failed:\nPassword:');
+});
+
 test('an install whose program does not run has failed', async () => {
   const { install } = newMachine().start({ install: async () => {} });
   expect((await install()).problem).toContain('does not run here');
