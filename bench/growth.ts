@@ -21,7 +21,7 @@ function operator(simpleString: string, children: PlanInfo[]): PlanInfo {
   return { nodeName: simpleString.replace(/ .*/, ''), simpleString, metrics: [], children };
 }
 
-/** Other columns make it another problem. */
+/** Different columns give a finding a different fingerprint. */
 const withOwnColumns = (json: string, round: number): string =>
   json.replace(/#\d+/g, (id) => `_${lettersOf(round)}${id}`);
 

@@ -23,7 +23,7 @@ const { values: flags } = parseArgs({
 });
 const [RUNS, TASKS] = [Number(flags.runs), Number(flags.tasks)];
 const RUNS_WITH_TASKS = Math.ceil(TASKS / TASKS_PER_RUN);
-/** The part that is past its retention, so that `watch` has something to prune in every round. */
+/** The share of runs that is past its retention, so that `watch` has something to prune in every round. */
 const OVERDUE = 0.2;
 const ROUNDS = 5;
 const WRITE_EVERY_MS = 500;

@@ -78,7 +78,7 @@ for (const [name, feed] of Object.entries(FEEDS)) {
     if (!wanted.test(`${name} ${label}`)) continue;
     const events = await recording(source);
     const cost = (factor: number): number => cpuSecondsOf(growth(events, times * factor), feed);
-    // Compiling the code would make the small application look dear.
+    // Compiling the code would make the small application look slow.
     cost(1);
     const pairs = Array.from({ length: rounds }, () => ({ small: cost(1), large: cost(10) }));
     const [small, large] = [median(pairs.map((pair) => pair.small)), median(pairs.map((pair) => pair.large))];

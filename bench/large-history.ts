@@ -1,4 +1,4 @@
-/** A history of a year's size in a minute: a few recordings go through the pipeline, and SQL copies their rows. */
+/** Builds a year's history in a minute: a few recordings go through the pipeline, and SQL copies their rows. */
 import { terminalChannel } from '../src/app/channels.js';
 import { Pipeline } from '../src/app/pipeline.js';
 import { MINUTE_MS } from '../src/base/time-spans.js';
@@ -84,7 +84,7 @@ const CHANGES: Partial<Record<string, string>> = {
 
 function multiply(store: Store, runs: number, runsWithTasks: number): void {
   const { database } = store;
-  // Asked of the schema, so that a table added later is copied too.
+  // The tables are listed from the schema, so that a table added later is copied too.
   const tables = store.all<{ name: string }>(
     `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c
      WHERE t.type = 'table' AND c.name = 'run' AND c.pk = 1 AND t.name != 'sw_unpublished_findings'`,

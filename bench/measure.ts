@@ -1,4 +1,4 @@
-/** What the benchmarks share: a stopwatch, turn-taking, and the way they print. */
+/** What the benchmarks share: a stopwatch, alternating runs, and printing. */
 import { median } from '../src/base/statistics.js';
 
 export async function seconds(work: () => unknown): Promise<number> {
@@ -7,7 +7,7 @@ export async function seconds(work: () => unknown): Promise<number> {
   return (performance.now() - started) / 1000;
 }
 
-/** The median seconds of each piece of work. They take turns, so that a slow minute costs all of them alike. */
+/** The median seconds of each piece of work. They take turns, so that a slow spell of the machine affects all equally. */
 export async function inTurns<Name extends string>(
   rounds: number,
   work: Readonly<Record<Name, () => unknown>>,

@@ -55,7 +55,7 @@ function withSettingsOf(sql: string, engine: Engine): Engine {
   const own = Object.fromEntries(
     [...sql.matchAll(/^-- conf: (\S+?)=(.*)$/gm)].map(([, key = '', value = '']) => [key, value]),
   );
-  // The bundled engine is starved by a setting of its own.
+  // The bundled engine has its own setting to limit memory.
   const fraction = own['spark.memory.fraction'];
   if (fraction) own['spark.shufflewatch.memoryLimit'] = `${Math.round(Number(fraction) * USABLE_HEAP_MIB)}m`;
   return {

@@ -1,4 +1,4 @@
-/** A broker, a topic and the built `watch`, all on loopback and gone afterwards. */
+/** A broker, a topic and the built `watch`, all on loopback and removed afterwards. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -39,7 +39,7 @@ export async function withRig(use: (rig: Rig) => Promise<void>): Promise<void> {
   }
 }
 
-/** It gets no environment but `env`, so that nobody's own Slack settings reach it. */
+/** `watch` gets no environment but `env`, so that the developer's Slack settings cannot reach it. */
 export function startWatch(
   { kafka, folder }: Rig,
   flags: readonly string[],

@@ -60,7 +60,7 @@ export function replanned(events: readonly Envelope[], times: number): Envelope[
   );
 }
 
-/** No recording has an id as high. */
+/** Higher than any id in a recording. */
 const ID_SPACING = 100_000;
 
 /** An event with other ids, so that it stands for new work in each round. */

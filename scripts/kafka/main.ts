@@ -8,7 +8,7 @@ import { CACHE_DIR } from './jars.js';
 const PORT = 9092;
 
 async function serve(): Promise<void> {
-  // Left to their default, these signals would end this process and leave Java running.
+  // By default, these signals would end this process and leave Java running.
   const interruption = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(signal, () => {

@@ -28,7 +28,7 @@ export async function loadConfig(path: string | undefined): Promise<Config> {
   const result = CONFIG.safeParse((await parseYaml(path)) ?? {});
   if (result.success) return result.data;
   throw new UserError(
-    [`${path} is not a valid config file:`, ...result.error.issues.flatMap(faultsOf)].join('\n  '),
+    [`${path} is not a valid config file:`, ...result.error.issues.flatMap(describeIssue)].join('\n  '),
   );
 }
 
@@ -47,7 +47,7 @@ async function parseYaml(path: string): Promise<unknown> {
   }
 }
 
-function faultsOf(issue: z.core.$ZodIssue): string[] {
+function describeIssue(issue: z.core.$ZodIssue): string[] {
   if (issue.code !== 'unrecognized_keys')
     return [`${z.core.toDotPath(issue.path) || 'the file'}: ${issue.message}`];
   return issue.keys.map((key) => `${z.core.toDotPath([...issue.path, key])}: there is no such key`);

@@ -10,13 +10,13 @@ import { historySink } from './sinks/history-sink.js';
 export interface Example {
   readonly kind: 'job' | 'recording';
   readonly path: string;
-  readonly story: string;
+  readonly description: string;
 }
 
-const example = (file: string, story: string): Example => ({
+const example = (file: string, description: string): Example => ({
   kind: file.endsWith('.sql') ? 'job' : 'recording',
   path: fileURLToPath(new URL(`../../examples/${file}`, import.meta.url)),
-  story,
+  description,
 });
 
 export const EXAMPLES: readonly Example[] = [

@@ -39,13 +39,19 @@ export function judgeApplication(
   const application = readApplicationFacts(stored, (rows) => (rowsRead += rows));
   const verdict = analyzeApplication(application, config, rules);
   const earlier = openFindingsOfScope(stored, APPLICATION_SCOPE);
-  const findings = [...withVerifications(stored, verdict, application), ...unrefuted(earlier, verdict)];
+  const findings = [
+    ...withVerifications(stored, verdict, application),
+    ...findingsOfUncheckedRules(earlier, verdict),
+  ];
   storeVerdict(stored, APPLICATION_SCOPE, { ...verdict, findings });
   return { size: sizeOfRows(rowsRead), hasFindings: earlier.length + findings.length > 0 };
 }
 
-/** Retention removes tasks that a finding was made from. A rule that cannot check any more has not disproved it. */
-function unrefuted(earlier: readonly Finding[], { findings, explained, unchecked }: Verdict): Finding[] {
+/** An earlier finding stays open when its rule can no longer check, as after retention has removed the tasks. */
+function findingsOfUncheckedRules(
+  earlier: readonly Finding[],
+  { findings, explained, unchecked }: Verdict,
+): Finding[] {
   const current = new Set([...findings, ...explained].map(({ fingerprint }) => fingerprint));
   return earlier.filter(
     ({ rule, fingerprint }) => !current.has(fingerprint) && unchecked.some((each) => each.rule === rule),

@@ -50,8 +50,8 @@ export class Pipeline {
   }
 
   /**
-   * As `ingest`, for a stream of small batches. A large run is reviewed only after a pause, or at its end.
-   * If its events stop during a pause, the caller has to come back with `review` or `reviewPostponed`.
+   * Like `ingest`, for a stream of small batches. A large run is reviewed only after a pause, or at its end.
+   * If its events stop during a pause, the caller must later call `review` or `reviewPostponed`.
    */
   ingestLive(batches: readonly RunEvents[]): void {
     this.store.transaction(() => {
@@ -68,12 +68,12 @@ export class Pipeline {
     });
   }
 
-  /** Judges all that has changed in a stored run, and decides its alerts. Nobody is told of a backfill. */
+  /** Judges all that has changed in a stored run, and decides its alerts. A backfill sends no alerts. */
   review({ backfill, ...run }: Omit<RunEvents, 'events'>): void {
     this.store.transaction(() => this.#review(storedRunOf(this.store, run), backfill));
   }
 
-  /** The review that a live run is owed at `time`. Its pauses know whether the events that they held back were news. */
+  /** Runs the review that a pause postponed. It alerts only if an event during the pause was not a backfill. */
   reviewPostponed(run: RunRef, time: number): void {
     this.store.transaction(() => this.#review(storedRunOf(this.store, run), true, time));
   }
@@ -93,7 +93,7 @@ export class Pipeline {
    * @param liveAt The time of a review of a live run. Without it, the application's pause is ignored.
    */
   #review(stored: StoredRun, backfill: boolean, liveAt?: number): number {
-    let hasNews = endPause(stored, 'queries') || !backfill;
+    let mayAlert = endPause(stored, 'queries') || !backfill;
     assessCompleteness(stored);
     const sizes = staleQueryScopes(stored).map((scope) => judgeQuery(stored, scope, this.#ruleSet));
     let judged = sizes.length > 0;
@@ -101,16 +101,16 @@ export class Pipeline {
     const isLive = liveAt !== undefined;
     if (
       isStale(stored, APPLICATION_SCOPE) &&
-      !(isLive && postponeReview(stored, 'application', !hasNews, liveAt))
+      !(isLive && postponeReview(stored, 'application', !mayAlert, liveAt))
     ) {
-      hasNews = endPause(stored, 'application') || hasNews;
+      mayAlert = endPause(stored, 'application') || mayAlert;
       const { size, hasFindings } = judgeApplication(stored, this.#ruleSet);
       if (isLive) pauseReviews(stored, 'application', size, this.clock.now());
       judged ||= hasFindings;
     }
 
     if (judged) updateWaste(stored);
-    this.alerts.decide(stored, { judged, backfill: !hasNews });
+    this.alerts.decide(stored, { judged, backfill: !mayAlert });
     return sizes.reduce((a, b) => Math.max(a, b), 0);
   }
 }

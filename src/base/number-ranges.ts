@@ -1,7 +1,7 @@
 /** A set of whole numbers as sorted ranges that neither overlap nor touch. */
 export type Range = readonly [first: number, last: number];
 
-/** Past this many, ranges are forgotten. That makes a hole look wider, and never hides one. */
+/** Beyond this many, the ranges before the last are dropped. That makes a hole look wider, and never hides one. */
 const MAX_RANGES = 100;
 
 export function withRanges(ranges: readonly Range[], added: readonly Range[]): Range[] {

@@ -14,7 +14,7 @@ export function backOff(failures: number, signal: AbortSignal): Promise<void> {
   return pause(Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), LONGEST_BACKOFF_MS), signal);
 }
 
-/** Aborts `ms` after `signal` does, and keeps no process alive for it. */
+/** Aborts `ms` after `signal` does, without keeping the process alive meanwhile. */
 export function delayed(signal: AbortSignal, ms: number): AbortSignal {
   const later = new AbortController();
   signal.addEventListener('abort', () => {

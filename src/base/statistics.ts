@@ -9,7 +9,7 @@ export function median(values: readonly number[]): number {
   return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
 }
 
-/** How many times `value` holds `base`. Absent where the base is zero, or where either was not measured. */
+/** `value` divided by `base`. Absent where the base is zero, or where either was not measured. */
 export function ratio(value: number | undefined, base: number | undefined): number | undefined {
   return value === undefined || base === undefined || base <= 0 ? undefined : value / base;
 }

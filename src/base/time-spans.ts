@@ -21,7 +21,7 @@ export function parseTime(text: string): number | undefined {
   return day && !Number.isNaN(ms) && new Date(day).toISOString().startsWith(day) ? ms : undefined;
 }
 
-/** "2027-01-12 08:00 UTC". A job's clock can say anything, and some numbers are no date. */
+/** "2027-01-12 08:00 UTC". A job's clock can report any number, even one that is not a valid date. */
 export function formatTime(ms: number): string {
   const date = new Date(ms);
   return Number.isNaN(date.getTime())

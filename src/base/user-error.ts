@@ -1,4 +1,4 @@
-/** A fault in what the user gave us or pointed us at. Its message is the whole story: no stack trace is shown. */
+/** An error in the user's input or environment, and not a bug. Only its message is shown, without a stack trace. */
 export class UserError extends Error {
   override readonly name = 'UserError';
 }

@@ -31,9 +31,9 @@ export class Store {
     return Store.#connectToWrite(path, BUSY_TIMEOUT_MS);
   }
 
-  /** As `open`, for a service: neither the opening nor `whenFree` gives up on a history that is locked. */
+  /** Like `open`, for a service: both the opening and `whenFree` wait for as long as the history is locked. */
   static async openWaiting(path: string, waiter: LockWaiter): Promise<Store> {
-    const store = await waiter.outlast(() => Store.#connectToWrite(path, 0));
+    const store = await waiter.retryWhileLocked(() => Store.#connectToWrite(path, 0));
     store.#setBusyTimeout(BUSY_TIMEOUT_MS);
     store.#waiter = waiter;
     return store;
@@ -131,7 +131,7 @@ export class Store {
     return this.#prepare(sql).all(...parameters) as Row[];
   }
 
-  /** As `all`, at half the cost for thousands of wide rows, whose objects the driver is slow to build. */
+  /** Like `all`, but twice as fast for thousands of wide rows, whose objects better-sqlite3 is slow to build. */
   many<Row>(sql: string, ...parameters: Parameter[]): Row[] {
     const statement = this.#prepare(sql).raw();
     const names = statement.columns().map(({ name }) => name);
@@ -150,7 +150,7 @@ export class Store {
     if (this.database.inTransaction) return work();
     return this.database
       .transaction(() => {
-        // Whatever the work stores is stamped with this reading.
+        // Whatever the work stores is stamped with this reading of the clock.
         this.#time.readClock();
         return work();
       })
@@ -167,7 +167,7 @@ export class Store {
    * be tried many times, so it must be one transaction, one statement, or harmless to repeat.
    */
   async whenFree<T>(write: () => T): Promise<T> {
-    return this.#waiter ? this.#waiter.outlast(() => this.waitingAtMost(0, write)) : write();
+    return this.#waiter ? this.#waiter.retryWhileLocked(() => this.waitingAtMost(0, write)) : write();
   }
 
   /** One transaction, through `whenFree`. */
@@ -175,7 +175,7 @@ export class Store {
     return this.whenFree(() => this.transaction(work));
   }
 
-  /** Fails with a storage fault where the lock is not free in time. */
+  /** Throws SQLITE_BUSY if the write lock is not free within `ms`. */
   waitingAtMost<T>(ms: number, write: () => T): T {
     this.#setBusyTimeout(ms);
     try {
@@ -190,7 +190,7 @@ export class Store {
     return (this.#header('page_count') - this.#header('freelist_count')) * this.#header('page_size');
   }
 
-  /** Gives free pages back to the file system, and tells whether there were any to give. */
+  /** Gives free pages back to the file system, and returns whether there were any. */
   releaseFreePages(most: number): boolean {
     const before = this.#header('page_count');
     this.database.exec(`PRAGMA incremental_vacuum(${most})`);

@@ -18,7 +18,7 @@ export interface ApplicationFacts extends JobNames {
   readonly ended: boolean;
   /** From its start to its end. Its earliest or latest event stands in for whichever is missing. */
   readonly ms: number;
-  /** Spark reports it from 4.0 on. */
+  /** Reported by Spark 4.0 and later. */
   readonly exitCode?: number;
   /** The application ended, and none of its events is known to be missing. */
   readonly complete: boolean;
@@ -41,7 +41,7 @@ export interface Executor {
   readonly id: string;
   readonly host?: string;
   readonly cores?: number;
-  /** When the driver asked the cluster for it, where the cluster manager tells. */
+  /** When the driver asked the cluster for it, if the cluster manager reports that. */
   readonly requestedAt?: number;
   readonly addedAt: number;
   /** Undefined for an executor that is alive, or that lived until the application's end. */
@@ -71,7 +71,7 @@ interface Span {
   readonly startedAt?: number;
   readonly endedAt?: number;
   readonly status: Status;
-  /** It can quote the job's data. */
+  /** This text can quote the job's data. */
   readonly error?: string;
 }
 
@@ -89,7 +89,7 @@ export interface JobSpan extends Span, CallSite {
   readonly queryId?: number;
   /** The stages that it was the first to need, and that ran. */
   readonly stageIds: readonly number[];
-  /** It computed the rows of a broadcast. */
+  /** The job computed the rows of a broadcast. */
   readonly broadcast: boolean;
   readonly group?: string;
   readonly description?: string;
@@ -110,7 +110,7 @@ export interface StageAttempt extends Span, CallSite {
   readonly resourceProfileId?: number;
   /** When its first task began. */
   readonly launchedAt?: number;
-  /** Undefined until it ends. It outlasts the pruning of tasks. */
+  /** Undefined until it ends. It is kept when the tasks are pruned. */
   readonly profile?: StageProfile;
   /**
    * The task attempts that have ended, in order of id. Undefined once retention has removed them.
@@ -126,9 +126,9 @@ export interface Stream {
   readonly name?: string;
   readonly startedAt?: number;
   readonly status: Status;
-  /** It can quote the job's data. */
+  /** This text can quote the job's data. */
   readonly error?: string;
-  /** In order of id. A trigger that found nothing to do is no batch. */
+  /** In order of id. A trigger that found nothing to do is not a batch. */
   readonly batches: readonly StreamBatch[];
 }
 
@@ -137,7 +137,7 @@ export interface StreamBatch {
   readonly startedAt: number;
   /** The whole trigger. */
   readonly ms?: number;
-  /** Its phases, under Spark's names, such as `addBatch` and `walCommit`. */
+  /** The trigger's phases, under Spark's names, such as `addBatch` and `walCommit`. */
   readonly phaseMs: Readonly<Record<string, number>>;
   /** This and the two rates are sums over the stream's sources. */
   readonly inputRows?: number;

@@ -35,7 +35,7 @@ export interface Place {
   readonly callSite: string | null;
 }
 
-/** The time at stake. Always an estimate. */
+/** The time that the problem costs. Always an estimate. */
 export interface Cost {
   readonly wallMs: number;
   readonly coreMs: number;
@@ -82,7 +82,7 @@ export interface Unchecked {
   readonly reason: string;
 }
 
-/** All that the rules have to say about one query, or about the application. */
+/** The result of all rules for one query, or for the application. */
 export interface Verdict {
   readonly findings: readonly Finding[];
   /** The symptoms of those findings, such as the spill of a skewed stage. */

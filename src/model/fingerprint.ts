@@ -6,7 +6,7 @@ import { lastingName } from './run-marks.js';
  * Names one problem of one job, in all the job's runs. Alerts, silences and verifications are stored under it, so
  * changing how it is derived needs a migration.
  *
- * @param parts What tells the problem from the rule's other problems in the job.
+ * @param parts What distinguishes the problem from the rule's other problems in the job.
  */
 export function fingerprintOf(job: string, rule: string, parts: readonly string[]): string {
   return createHash('sha256')

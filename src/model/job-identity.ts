@@ -26,7 +26,7 @@ const STOCK_NAME =
 const SHARED_ACCOUNT =
   /^(root|hadoop|spark|yarn|hdfs|hive|livy|zeppelin|airflow|ubuntu|ec2-user|jovyan|nobody|unknown|\d*)$/;
 
-/** Databricks names a job's cluster `job-JOB-run-RUN`. The job's id is as long as the run's, but it lasts. */
+/** Databricks names a job's cluster `job-JOB-run-RUN`. The job's id is as long as the run's, but is the same in every run. */
 const DATABRICKS_RUN = /^job-(?!20\d{6}-)(\d+)-run-\d+(?![^-_ ])/;
 
 /** The two names that a pattern in the config can match. */

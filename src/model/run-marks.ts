@@ -210,7 +210,7 @@ const SPELLINGS: readonly Spelling[] = [
 
 const DATA_SPELLINGS = SPELLINGS.filter(({ onlyInJobNames }) => !onlyInJobNames);
 
-/** For text that is no job's name, such as a query's description. */
+/** For text other than a job's name, such as a query's description. */
 export const withoutRunMarks = (name: string): string => without(DATA_SPELLINGS, name);
 
 /** For the name of a table or a column. The last folder of a dated path can be a bare day or hour, as in `2027/02/03/07`. */

@@ -7,10 +7,10 @@ export interface RunRef {
   readonly appId: string;
 }
 
-/** Consecutive events of one run, checked and redacted. Every route into the history ends in these. */
+/** Consecutive events of one run, checked and redacted. Events from every source reach the history in this form. */
 export interface RunEvents extends RunRef {
   readonly events: readonly SparkEvent[];
-  /** Old events are stored and analyzed, but nobody is told. */
+  /** The events are old. They are stored and analyzed, but cause no alerts. */
   readonly backfill: boolean;
 }
 

@@ -27,13 +27,13 @@ export interface TaskMetrics {
 /** One attempt at a task, however it ended. */
 export interface TaskAttempt extends TaskMetrics {
   readonly id: number;
-  /** Its place in the stage attempt, which its retries and speculative copies share. */
+  /** The task's index in the stage attempt, which its retries and speculative copies share. */
   readonly index: number;
   /** Unlike the index, it is the same in every attempt of the stage. Spark reports it from 3.3 on. */
   readonly partition?: number;
   readonly attempt: number;
   readonly speculative: boolean;
-  /** Spark's, such as `Success`, `ExceptionFailure` or `TaskKilled`. */
+  /** Spark's name for how it ended, such as `Success`, `ExceptionFailure` or `TaskKilled`. */
   readonly endReason: string;
   /** Why it failed or was killed. It can quote the job's data. */
   readonly error?: string;

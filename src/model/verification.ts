@@ -48,7 +48,7 @@ export interface Comparison {
 }
 
 /**
- * Compares one write, permanent view, DROP or sorted result, before and after the change. Its rows have a `Comparison`.
+ * Compares one write, permanent view, DROP or sorted result, before and after the change. A `Comparison` covers the rows.
  */
 export interface EffectComparison {
   readonly kind: 'write' | 'view' | 'drop' | 'result';

@@ -22,7 +22,7 @@ async function sessionThatLosesThreads(times: number, settings = {}) {
 
 const TOTALS =
   'SELECT id % 2 AS k, sum(trip(id)) AS total FROM range(0, 12000, 1, 2) GROUP BY k ORDER BY k LIMIT 2';
-const fates = (ends) =>
+const taskOutcomes = (ends) =>
   ends
     .filter((end) => end['Stage ID'] === 0)
     .map(({ 'Task Info': info, 'Task End Reason': end }) => [info.Index, info.Attempt, end.Reason]);
@@ -33,7 +33,7 @@ test('a task whose thread dies runs again on a new one, and the result is whole'
     { k: 0, total: 35_994_000 },
     { k: 1, total: 36_000_000 },
   ]);
-  expect(fates(ends)).toEqual([
+  expect(taskOutcomes(ends)).toEqual([
     [0, 0, 'ExecutorLostFailure'],
     [0, 1, 'ExecutorLostFailure'],
     [0, 2, 'Success'],
@@ -52,7 +52,7 @@ test('a write whose thread dies leaves each row once', async () => {
 test('after spark.task.maxFailures deaths the query fails, and the session goes on', async () => {
   const { session, ends } = await sessionThatLosesThreads(Infinity, { 'spark.task.maxFailures': 2 });
   await expect(session.sql(TOTALS).collect()).rejects.toThrow('lost its worker thread 2 times');
-  expect(fates(ends)).toHaveLength(2);
+  expect(taskOutcomes(ends)).toHaveLength(2);
   expect(await session.range(3).count()).toBe(3);
 });
 
@@ -60,7 +60,7 @@ test('an error in the data is not retried', async () => {
   const session = await newSession();
   const ends = gather(session, 'taskEnd');
   await expect(session.sql('SELECT 1 DIV id FROM range(3)').collect()).rejects.toThrow(SqlError);
-  expect(fates(ends)).toEqual([[0, 0, 'ExceptionFailure']]);
+  expect(taskOutcomes(ends)).toEqual([[0, 0, 'ExceptionFailure']]);
 });
 
 test('stopping kills the running task, ends the events in order and removes the scratch files', async () => {

@@ -55,11 +55,11 @@ async function record(store: Store, parcels: AsyncIterable<LogParcel>): Promise<
   for await (const parcel of parcels) {
     run = parcel.run;
     store.transaction(() => {
-      const rows = storedRunOf(store, parcel.run);
-      recordParcel(rows, parcel);
+      const stored = storedRunOf(store, parcel.run);
+      recordParcel(stored, parcel);
       // Profiling here overlaps with reading the next parcel, which saves time at the end.
-      profileEndedStages(rows);
-      if (parcel.isWhole) noteWholeLog(rows);
+      profileEndedStages(stored);
+      if (parcel.isWhole) noteWholeLog(stored);
     });
   }
   return run;

@@ -84,8 +84,8 @@ function noteRun(
   envelopes: [Envelope, ...Envelope[]],
   arrival: Omit<Arrival, 'sequenceNumbers'>,
 ): void {
-  const rows = storedRunOf(store, envelopes[0]);
-  noteArrival(rows, { ...arrival, sequenceNumbers: envelopes.map(({ seq }) => seq) });
-  if (envelopes.some((envelope) => endsWholeLog(envelope) && hasReceivedUpTo(rows, envelope.seq)))
-    noteWholeLog(rows);
+  const stored = storedRunOf(store, envelopes[0]);
+  noteArrival(stored, { ...arrival, sequenceNumbers: envelopes.map(({ seq }) => seq) });
+  if (envelopes.some((envelope) => endsWholeLog(envelope) && hasReceivedUpTo(stored, envelope.seq)))
+    noteWholeLog(stored);
 }

@@ -33,7 +33,7 @@ export class LockWaiter {
    * Repeats `attempt` until it does not find the history locked.
    * @throws The signal's reason, if the service is stopped meanwhile.
    */
-  async outlast<T>(attempt: () => T): Promise<T> {
+  async retryWhileLocked<T>(attempt: () => T): Promise<T> {
     for (;;) {
       try {
         const result = attempt();

@@ -50,7 +50,7 @@ export function postponeReview(
   return store.run(sql, Number(backfill), run, subject, now) > 0;
 }
 
-/** Returns whether any event that came during the pause was news, as opposed to a backfill. */
+/** Returns whether any event that came during the pause was live, and not a backfill. */
 export function endPause({ store, run }: StoredRun, subject: Subject): boolean {
   const sql = 'DELETE FROM sw_review_pauses WHERE run = ? AND subject = ? RETURNING backfill';
   return store.get<{ backfill: number | null }>(sql, run, subject)?.backfill === 0;

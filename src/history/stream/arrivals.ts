@@ -1,4 +1,4 @@
-/** When each run was last heard from on Kafka, and which of its events came. */
+/** When each run's latest event arrived from Kafka, and the sequence numbers of the events that have arrived. */
 import { firstHole, withRanges, type Range } from '../../base/number-ranges.js';
 import type { RunRef } from '../../model/run.js';
 import { markStale, type StoredRun } from '../scope.js';
@@ -27,19 +27,19 @@ export function noteArrival(stored: StoredRun, arrival: Arrival): void {
   );
 }
 
-/** Whether every event up to this number has come. */
+/** Whether every event up to this sequence number has arrived. */
 export function hasReceivedUpTo(stored: StoredRun, seq: number): boolean {
   return (firstHole(receivedOf(stored)) ?? Infinity) > seq;
 }
 
-/** A log that was read to the application's end fills every hole, however another producer numbered it. */
+/** A log that was read to the application's end has every event, so no sequence number of any producer counts as missing. */
 export function noteWholeLog({ store, run }: StoredRun): void {
   const everything: Range[] = [[0, Number.MAX_SAFE_INTEGER]];
   store.run('UPDATE sw_arrivals SET received = ? WHERE run = ?', JSON.stringify(everything), run);
 }
 
 /**
- * Stops waiting for up to `limit` runs of a partition that were last heard from before `since`, in the history's
+ * Stops waiting for up to `limit` runs of a partition whose latest event arrived before `since`, in the history's
  * own time. Returns those that never ended, with their unfinished queries marked for the rules. A later event opens
  * a run again.
  */

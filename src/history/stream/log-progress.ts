@@ -9,7 +9,7 @@ interface LogCopy {
 }
 
 export interface Shipped {
-  /** Names the numbering that `events` counts in. */
+  /** Identifies how the log's events were numbered. `events` is valid only for the same numbering. */
   readonly numbering: string;
   readonly events: number;
   /** The state of the log's files when they were last read to their end. */
@@ -28,7 +28,7 @@ export function noteFetched({ store, run }: StoredRun, { log, version }: LogCopy
   store.run('INSERT OR REPLACE INTO sw_fetched_logs VALUES (?, ?, ?)', log, version, run);
 }
 
-/** Has the rules judge every query and the application again, as reading the log again would. */
+/** Makes the rules judge every query and the application again, as reading the log again would. */
 export function markAllStale({ store, run }: StoredRun): void {
   store.run('UPDATE sw_scopes SET stale = 1 WHERE run = ?', run);
   // A run from an older history has no row for its application yet.

@@ -1,4 +1,4 @@
-/** The Kafka records that were not events. Their values could hold anything, so those stay in Kafka. */
+/** The Kafka records that were not valid events. A value could hold secrets, so only its position and the reason are stored. */
 import type { Store } from '../store.js';
 import type { Partition } from './stream-position.js';
 

@@ -27,7 +27,7 @@ export function countUnpublishedFindings(store: Store): number {
   return store.get<{ n: number }>('SELECT count(*) AS n FROM sw_unpublished_findings')?.n ?? 0;
 }
 
-/** A finding that was revised while it was on its way stays in the outbox. */
+/** A finding that was revised while it was being published stays in the outbox. */
 export function notePublished(store: Store, published: readonly Unpublished[]): void {
   store.transaction(() => {
     for (const { run, scope, finding, revision } of published) {

@@ -120,7 +120,7 @@ export class Driver {
     // spark-submit prints its whole usage text after an error, which would hide the error.
     const usage = lines.findIndex((line) => line.startsWith('Usage: '));
     const relevant = lines.slice(0, usage > 0 ? usage : undefined).slice(-QUOTED_LINES);
-    return scrubText(`Its output ends with:\n${relevant.join('\n')}`);
+    return scrubText(`Spark's output ends with:\n${relevant.join('\n')}`);
   }
 }
 

@@ -1,4 +1,4 @@
-/** The arithmetic by which AQE merges small shuffle partitions. The engine acts on it; advice predicts with it. */
+/** The arithmetic by which AQE merges small shuffle partitions. The engine and the advice both use it. */
 import { ADVISORY_SIZE, MIN_PARTITION_NUM, MIN_PARTITION_SIZE, PARALLELISM_FIRST } from '../settings/conf.js';
 import type { Settings } from '../settings/settings.js';
 
@@ -8,7 +8,7 @@ export interface ReducerRange {
   readonly end: number;
 }
 
-/** The number of tasks that coalescing tries not to go under. */
+/** The fewest tasks that coalescing aims to leave. */
 export function wantedPartitions(settings: Settings, defaultParallelism: number): number {
   return settings.get(MIN_PARTITION_NUM) ?? (settings.get(PARALLELISM_FIRST) ? defaultParallelism : 1);
 }

@@ -10,7 +10,7 @@ import { medianSize } from './skew-split.js';
 const LOG_BASE = 1.1;
 const MAX_ACCURATE_SKEWED_BLOCKS = 100;
 
-/** A size travels as one byte, its logarithm rounded up, and so comes back up to 10% high. */
+/** A size is sent as one byte, its logarithm rounded up. So the decoded size is up to 10% too high. */
 export function roundedBlockSize(bytes: number): number {
   if (bytes === 0) return 0;
   const code = Math.min(255, Math.max(1, Math.ceil(Math.log(bytes) / Math.log(LOG_BASE))));

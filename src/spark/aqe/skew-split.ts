@@ -4,7 +4,7 @@ import type { Settings } from '../settings/settings.js';
 
 /** A piece under this share of the target joins its neighbour. */
 const SMALL_PIECE = 0.2;
-/** So do two pieces that together stay under this multiple of it. */
+/** Two neighbouring pieces are also joined if together they stay under this multiple of the target. */
 const MERGED_PIECE = 1.2;
 
 /** The map tasks from `start` up to but excluding `end`, read by one task. */

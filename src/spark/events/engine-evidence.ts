@@ -43,7 +43,7 @@ export interface Decline {
 export const ROW_FLOWS = ['input', 'shuffleRead', 'shuffleWrite', 'output'] as const;
 export type RowFlow = (typeof ROW_FLOWS)[number];
 
-/** One column of a shuffle key. Its value is users' data, cut short. */
+/** One column of a shuffle key. The value is users' data, and is truncated. */
 export interface KeyPart {
   readonly name: string;
   readonly value: string | null;

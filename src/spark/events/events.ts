@@ -20,7 +20,7 @@ const plan = z.custom<PlanInfo>().superRefine((value, context) => {
 /** A task lists hundreds of accumulators and few are ever looked at, so `sqlMetrics` checks them on use. */
 const accumulables = z.custom<Iterable<unknown>>(Array.isArray).optional();
 
-/** What a job's start tells of each stage that the job needs, whether or not the stage then runs. */
+/** What a job's start event says about each stage that the job needs, whether or not the stage then runs. */
 const stageOutline = z.object({
   'Stage ID': id,
   'Stage Name': text,
@@ -146,7 +146,7 @@ const SCHEMAS = [
       Description: text,
       'Loss Reason': text,
       'Kill Reason': detail(text),
-      /** Of a failed fetch. */
+      /** Present when a fetch failed. */
       Message: detail(text),
     }),
     'Task Info': z.object({

@@ -5,7 +5,7 @@ import { count, detail, metric } from './fields.js';
 /** Spark's name for each kind of memory, in the order in which Spark writes them. */
 export const MEMORY_METRICS = {
   heapBytes: 'JVMHeapMemory',
-  /** The JVM's own, such as classes and compiled code. */
+  /** Memory that the JVM itself uses, such as classes and compiled code. */
   nonHeapBytes: 'JVMOffHeapMemory',
   /** Execution and storage memory together. */
   onHeapUnifiedBytes: 'OnHeapUnifiedMemory',
@@ -22,7 +22,7 @@ export type MemoryPeaks = { readonly [Kind in keyof typeof MEMORY_METRICS]?: num
 
 export type ExecutorMetrics = Partial<Record<(typeof MEMORY_METRICS)[keyof MemoryPeaks], number>>;
 
-/** Spark writes all zeros where it took no sample, which an empty heap gives away. Those read as absent. */
+/** Spark writes all zeros where it took no sample. So a sample with a heap of zero reads as absent. */
 export const executorMetrics = detail(
   z
     .object({

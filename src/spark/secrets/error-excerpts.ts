@@ -1,5 +1,5 @@
 /**
- * An error of Spark's quotes the value at fault, and the SQL around the place. That excerpt can begin or end anywhere,
+ * A Spark error quotes the bad value, and the SQL around its position. That excerpt can begin or end anywhere,
  * so a literal in it may have lost the column that it is compared with, and even its opening quote:
  *
  *     == SQL (line 1, position 125) ==
@@ -15,7 +15,7 @@ const EXCERPT = new RegExp(
   String.raw`(${EXCERPT_HEAD}[^\n(]{0,256}\(line [^\n]{1,64}\n)([^]*?)(?=\n\n|\n\tat |$)`,
   'g',
 );
-/** The first quote closes a string, if what follows it is not the start of one. */
+/** Matches an excerpt that begins inside a string: its first quote looks like a closing one, not an opening one. */
 const END_OF_STRING = /^\.\.\.[^'"\n]*(?:[^'"\s(,=]|(?=['"](?:[\s),]|$)))(['"])/;
 const VALUE_AT_FAULT = /(The value ')(?:(?!The value ')[^]){1,1000}?(?=' of the type )/g;
 

@@ -1,11 +1,11 @@
-/** What SQL and plans have in common: literals, and the functions that make a secret of one. */
+/** What SQL and plans have in common: literals, and the functions whose arguments can be secret. */
 import { MASK } from './names.js';
 
 /** Where a literal stands in a text, without its quotes. */
 export interface Literal {
   readonly start: number;
   readonly end: number;
-  /** It is compared with a secret column, or given as a key. */
+  /** The literal is compared with a secret column, or passed as an encryption key. */
   isSecret: boolean;
 }
 

@@ -3,7 +3,7 @@
  *
  *     (lower(token#1) = x)    token#1 INSET x, y    EqualTo(token,x)    aes_encrypt(name, x, GCM)#2
  *
- * Brackets tell what is compared. A literal's own brackets can mislead, but only about the comparison that it is in.
+ * Brackets show what is compared with what. A bracket inside a literal can mislead, but only about that comparison.
  */
 import { kindOfFunction, type FunctionKind, type Literal } from './literal.js';
 import { isSecretColumn } from './names.js';
@@ -23,25 +23,25 @@ const TOKEN = new RegExp(
 );
 /** How Spark 3 names the method in a `staticinvoke`. */
 const KEY_METHOD = /^aes(?:En|De)crypt$/;
-/** SQL within a plan or an error, where quotes tell better. */
+/** An operand of SQL that a plan or an error quotes. It has quotes, so the SQL reader finds it more exactly. */
 const SQL_OPERAND = /^(?: |IN \()\s*(?:[rx]?(?:'(?:[^'\\]|\\[^])*'|"[^"]*")(?=[\s,)])|select\s)/i;
 const AFTER_COMPARISON = /[<=>] (?:'?\w+\()*'?$/;
 /** No operand is followed by more closing brackets than this. */
 const MAX_AWAITED = 64;
 
 class Brackets {
-  /** Among all that they hold, and since their last comma or keyword. */
+  /** A secret column was seen in these brackets. `termHasSecret` counts only since the last comma or keyword. */
   hasSecret = false;
   termHasSecret = false;
   isCompared = false;
-  /** They are a plan's, and not those of SQL that it quotes. */
+  /** The brackets hold a column with an id, so they belong to the plan and not to SQL that the plan quotes. */
   hasIds = false;
-  /** The term has reached what a secret column is compared with. */
+  /** The reader is in the operand that a secret column is compared with. */
   isInOperand = false;
 
   constructor(
     readonly kind: FunctionKind,
-    /** What would close these and the brackets around them. */
+    /** The closing characters of these brackets and of those around them, innermost first. */
     readonly awaited: string,
     /** Every argument is secret. */
     public holdsSecrets: boolean,
@@ -64,14 +64,14 @@ class PlanReader {
   #outer: Brackets[] = [];
   #brackets = new Brackets('other', '', false);
   #at = 0;
-  /** How far each kind of operand has been read. Reading none twice keeps the time linear. */
+  /** How far each kind of operand has been read. No operand is read twice, which keeps the time linear. */
   readonly #readTo = { secret: 0, plain: 0, leading: 0, left: 0 };
-  /** The end of the last thing that was surely Spark's, whether that stood in a list, and the last operator since. */
+  /** The text since the last token that was certainly plan syntax. The left operand of `operator` may lie in it. */
   #gap: { readonly start: number; readonly isInList: boolean; operator?: Operator } = {
     start: 0,
     isInList: true,
   };
-  /** Literals that come before their column. They are decided once it is seen, or their brackets close. */
+  /** Literals that come before their column. They become secret if it is secret and their brackets are still open. */
   #undecided: { readonly literals: Literal[]; readonly depth: number; readonly from: number } | undefined;
 
   constructor(
@@ -114,7 +114,7 @@ class PlanReader {
 
   #readKeyword(index: number, keyword: string): void {
     this.#endTerm();
-    // A passphrase can have an AND of its own.
+    // A passphrase can contain the word AND.
     const isSure = !keyword.startsWith(' ') || index === this.#gap.start || this.text[index - 1] === ')';
     if (isSure) this.#startGap();
   }
@@ -178,7 +178,7 @@ class PlanReader {
     this.#endTerm();
     if (kind !== 'compares' && !holdsSecrets) return;
     if (this.text[this.#at] === ' ') this.#at++;
-    // The list of a pushed `In`
+    // The list of values in a pushed `In` filter.
     if (this.text.startsWith(' [', this.#at - 1) && !this.#brackets.hasIds) {
       this.#at++;
       this.#open('other', ']');
@@ -200,7 +200,7 @@ class PlanReader {
     }
   }
 
-  /** Passes over an operand that is SQL's. */
+  /** Skips an operand of quoted SQL, and returns whether there was one. */
   #skipsSql(): boolean {
     const brackets = this.#brackets;
     if (brackets.hasIds || brackets.kind === 'takesKey') return false;

@@ -1,6 +1,7 @@
 /**
- * Finds where a plan's literal ends. It has no quotes and can hold any character, so it is taken to reach as far as
- * the next thing that is surely Spark's. Whatever lies before that and is not plain syntax counts as literal:
+ * Finds where a plan's literal ends. A plan prints a literal without quotes, and it can hold any character. So it is
+ * taken to reach the next stop: a token that is certainly plan syntax. All other text before the stop counts as
+ * a literal, unless it is only punctuation and keywords:
  *
  *     (token#1 = a, b) c)) AND (name#2 = d)        if ((token#1 = a)) b else name#2
  *                ^^^^^^^                                          ^   ^
@@ -19,7 +20,7 @@ const STOPS = [
   String.raw`, \d+\), (?:[A-Z_]{8}|\[|true|false)`,
 ];
 const STOP_IN_BRACKETS = new RegExp(STOPS.join('|'), 'g');
-/** LIKE and INSET have no bracket to end their operand, so a keyword must, if an expression follows it. */
+/** LIKE and INSET have no bracket to end their operand, so a keyword ends it, if an expression follows that keyword. */
 const STOP = new RegExp(
   [
     ...STOPS,
@@ -33,9 +34,9 @@ const KNOWN_CALLS =
   /^(?:(?:(?:try_|ansi_)?cast|concat(?:_ws)?|coalesce|lower|upper|trim|unhex|unbase64|md5|sha[12]?|array)\(){0,16}/;
 const LEADING_SYNTAX = /^(?:[\s,()[\]]|[<=>]{1,3} |NOT |CASE WHEN |if ){0,64}/;
 const START_OF_ITEM = /^(?:\], \[|\[|, )/;
-/** Not the bracket of a call, a list or a mask. */
+/** An opening bracket that does not belong to a call, a list or a mask. */
 const BARE_BRACKET = /(?<![\w(*]|IN )\(+/;
-/** What leads up to a column. */
+/** The syntax that can come just before a column. */
 const BEFORE_COLUMN = new RegExp(
   String.raw`(?:^|, ?| (?:${COMPARISON}|LIKE|else) )(?:[([]|[\w.]+\(|NOT |CASE WHEN |if |lambda |(?:Reused)?Subquery |scalar-){0,32}$`,
 );
@@ -46,7 +47,7 @@ const SEPARATORS = /[\s,()[\]]+/;
 /** Flags, positions, types and cipher modes. */
 const HARMLESS_WORD =
   /^(?:|-?\d{1,3}|true|false|null|NULL|None|as|else|END|id=|string|binary|(?:big)?int|decimal|[A-Z][a-z]+Type|GCM|ECB|CBC|DEFAULT|0x)$/;
-/** Of a text's end, the most that is looked at for syntax. */
+/** How many characters at either end of a text are searched for syntax. */
 const REACH = 256;
 
 export interface Stop {
@@ -63,7 +64,7 @@ export class Operands {
     private readonly columns: ReadonlySet<string>,
   ) {}
 
-  /** `from` must never go back. */
+  /** `from` must not decrease from one call to the next. */
   stopAfter(from: number, isInBrackets: boolean): Stop {
     const pattern = isInBrackets ? STOP_IN_BRACKETS : STOP;
     let stop = this.#stops.get(pattern);
@@ -104,7 +105,7 @@ export class Operands {
     return literals;
   }
 
-  /** The literal that ends at an operator, if any. Nothing after `from` is surely Spark's. */
+  /** The literal that ends at an operator, if any. There is no stop between `from` and the operator. */
   before(from: number, end: number, operator: string): Literal[] {
     const region = this.text.slice(from, end);
     const opening = operator === 'AS' ? START_OF_ITEM : isBracketed(operator) ? BARE_BRACKET : LEADING_SYNTAX;
@@ -121,8 +122,8 @@ export function isBracketed(operator: string): boolean {
 }
 
 /**
- * A literal ends at closing brackets that it did not open itself, and that are followed as a plan's would be.
- * Where it is known which brackets are awaited, any others are the literal's.
+ * A literal ends at closing brackets that it did not open itself, and that plan syntax follows.
+ * If `awaited` says which closing brackets are due, any others are part of the literal.
  */
 function endOfLiteral(region: string, start: number, awaited: string | undefined, endsLine: boolean): number {
   let depth = 0;
@@ -137,7 +138,7 @@ function endOfLiteral(region: string, start: number, awaited: string | undefined
     if (isLast && endsLine && awaited && closers.endsWith(awaited)) return end - awaited.length;
     let spare = closers.length - depth;
     if (awaited !== undefined) {
-      // The last of all is Spark's, even where the literal has left a bracket open.
+      // The very last bracket belongs to the plan, even where the literal has left a bracket open.
       if (isLast) spare = Math.max(spare, 1);
       spare = Math.min(spare, awaited.length);
       while (spare > 0 && !awaited.startsWith(closers.slice(-spare))) spare--;

@@ -1,4 +1,4 @@
-/** The parts of a plan's text that are surely Spark's own, and not a literal's. */
+/** The parts of a plan's text that are certainly syntax, and not part of a literal. */
 
 /** A character of a name, which may be qualified. */
 export const NAME = String.raw`[\w.\u00c0-\ud7ff]`;
@@ -15,7 +15,7 @@ export const HEADING = [
 ].join('|');
 
 const COLUMN = new RegExp(`(?<!${NAME})${NAME}*${ID}`, 'g');
-/** A list that is not one of values, an alias, a test for null, and a join of namesakes. */
+/** Where a plan declares a column: a list of columns, an alias, a null check, or a join of two columns of one name. */
 const DECLARATION = new RegExp(
   [
     String.raw`\[(?<![(,[]\[|[<=>] \[|In\([^()]{1,128}, \[)(?<list>[^()[\]]*)\]`,

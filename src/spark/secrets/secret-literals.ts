@@ -1,6 +1,6 @@
 /**
- * Masks the literals that are compared with a secret column or given as a key, and every copy of one. Copies need
- * no such name beside them: the optimizer carries a filter over a join key, through an alias and into a union.
+ * Masks the literals that are compared with a secret column or given as a key, and every copy of one. A copy may
+ * stand beside an ordinary column, since the optimizer carries a filter across joins, aliases and unions.
  */
 import { KEY_FUNCTION, withMasks, type Literal } from './literal.js';
 import { MASK, SECRET_WORD } from './names.js';
@@ -10,7 +10,7 @@ import { isStatement, sqlLiterals } from './sql-literals.js';
 
 const MARKS_SECRET = new RegExp(`${SECRET_WORD}|${KEY_FUNCTION}`, 'i');
 
-/** A scan cuts its lists at 100 characters, which can part a literal from its column. Its metadata has them whole. */
+/** A scan cuts its lists at 100 characters, which can separate a literal from its column. Its metadata has the full lists. */
 const CUT_FILTERS = /(?<=Filters: \[)(?:(?!Filters: )[^]){1,1000}?(?=\.\.\.(?:, [A-Z]\w+: |\n|$))/g;
 
 export function mayHoldSecretLiteral(text: string): boolean {
@@ -18,7 +18,7 @@ export function mayHoldSecretLiteral(text: string): boolean {
 }
 
 /**
- * @param texts All the texts of one event, which explain each other.
+ * @param texts All the texts of one event. A column or a secret that is found in one counts in all.
  * @param secrets Parts of the secret literals that are known already. Those found here are added.
  */
 export function maskSecretLiterals(texts: readonly string[], secrets: Set<string>): readonly string[] {
@@ -50,21 +50,21 @@ export function maskSecretLiterals(texts: readonly string[], secrets: Set<string
   });
 }
 
-/** For what is said about a job outside its events, such as the plan of a result. */
+/** Masks the job's secrets in text that is not an event, such as the plan of a result. */
 export function maskerOfJob(sql: string): (text: string) => string {
   const secrets = new Set<string>();
   maskSecretLiterals([sql], secrets);
   return (text) => maskSecretLiterals([text], secrets).join();
 }
 
-/** A plan can quote SQL, so it is read both ways. A quote within one of its own secrets opens no string. */
+/** A plan can quote SQL, so it is read both ways. A quote inside a secret literal of the plan opens no string. */
 function literalsOf(text: string, columns: ReadonlySet<string>): { unquoted: Literal[]; quoted: Literal[] } {
   const unquoted = isStatement(text) ? [] : planLiterals(text, columns);
   const secrets = unquoted.filter(({ isSecret }) => isSecret);
   return { unquoted, quoted: sqlLiterals(withMasks(text, secrets, (length) => '_'.repeat(length))) };
 }
 
-/** What stays the same when a list is sorted, a pattern is cut up, or quotes and escapes are dropped. */
+/** The parts of a literal that stay the same when a list is sorted, a pattern is cut up, or quotes and escapes are dropped. */
 function partsOf(text: string, { start, end }: Literal): string[] {
   return text
     .slice(start, end)

@@ -2,8 +2,8 @@
  * Finds the literals of SQL, which may be cut short or stand inside other text, such as a traceback.
  *
  * The text is read as terms, which end at a comma or at a keyword such as AND. A term that has both a comparison and
- * a secret column makes all its literals secret, on either side. Any other term in brackets hands what it has to the
- * term around it, which is how `'x' = lower(token)` and `token IN ('x', 'y')` come together.
+ * a secret column makes all its literals secret, on either side. Any other term in brackets passes its columns and
+ * literals to the term around it, so `'x' = lower(token)` and `token IN ('x', 'y')` each count as one term.
  */
 import { kindOfFunction, type FunctionKind, type Literal } from './literal.js';
 import { isSecretColumn } from './names.js';
@@ -25,7 +25,7 @@ const MAX_NESTING = 3;
 
 /** A pair of brackets, or a CASE and its END. */
 class Scope {
-  /** Of the term being read. */
+  /** This and the next two describe the term being read. */
   hasSecret = false;
   isCompared = false;
   awaitsAnd = false;

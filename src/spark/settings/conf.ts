@@ -56,7 +56,7 @@ export const MIN_PARTITION_NUM = defineSetting<number | undefined>(
   '3.0',
   undefined,
 );
-// Releases without these two keys behave as if parallelism came first and there were no floor.
+// Releases without these two keys behave as if parallelismFirst were true, with no minimum partition size.
 export const PARALLELISM_FIRST = defineSetting(`${COALESCE}.parallelismFirst`, BOOLEAN, '3.2', true);
 export const MIN_PARTITION_SIZE = defineSetting(
   `${COALESCE}.minPartitionSize`,
@@ -121,7 +121,7 @@ export const DYNAMIC_PRUNING = defineSetting(
   '3.0',
   true,
 );
-/** Class names of the logical rules that re-planning leaves out, with commas between. */
+/** Class names of the logical rules that re-planning leaves out, separated by commas. */
 export const EXCLUDED_ADAPTIVE_RULES = defineSetting(`${AQE}.optimizer.excludedRules`, TEXT, '3.1', '');
 
 export const CBO_ENABLED = defineSetting('spark.sql.cbo.enabled', BOOLEAN, '2.2', false);

@@ -1,4 +1,4 @@
-/** A set of settings, spelt for each place where people put them. */
+/** A set of settings, formatted for each place where they can be set. */
 import { isSessionSetting } from './conf.js';
 import type { Properties } from './settings.js';
 

@@ -14,11 +14,13 @@ test.each([
 const finding = (name: string) => ({ rule: name, fingerprint: name });
 const runs = (...seen: string[]) =>
   seen.map((names) => ({ findings: [...names].map(finding), uncheckedRules: [] }));
-const fates = (before, after) =>
-  findingChangesOf(before[0].findings, before, after).map((fate) => `${fate.finding.rule} ${fate.status}`);
+const changes = (before, after) =>
+  findingChangesOf(before[0].findings, before, after).map(
+    (change) => `${change.finding.rule} ${change.status}`,
+  );
 
 test('a finding that comes and goes is judged by the majority of the runs', () => {
-  expect(fates(runs('ab', 'abc', 'ab'), runs('abcde', 'bcd', 'c'))).toEqual([
+  expect(changes(runs('ab', 'abc', 'ab'), runs('abcde', 'bcd', 'c'))).toEqual([
     'a cured',
     'b remains',
     'd new',
@@ -26,5 +28,5 @@ test('a finding that comes and goes is judged by the majority of the runs', () =
 });
 
 test('a finding is not cured where its rule could not check', () => {
-  expect(fates(runs('a'), [{ findings: [], uncheckedRules: ['a'] }])).toEqual(['a unchecked']);
+  expect(changes(runs('a'), [{ findings: [], uncheckedRules: ['a'] }])).toEqual(['a unchecked']);
 });

@@ -17,7 +17,7 @@ export const demoCommand = command(
   // The examples must not alert anybody, even where Slack is set up.
   await withPipeline(options, { slack: false }, async (pipeline) => {
     for (const [i, example] of EXAMPLES.entries()) {
-      const heading = styled('bold', `[${i + 1}/${EXAMPLES.length}] ${example.story}`);
+      const heading = styled('bold', `[${i + 1}/${EXAMPLES.length}] ${example.description}`);
       const source =
         example.kind === 'job' ? 'Running on the bundled engine' : 'Analyzing a recording of real Spark';
       if (!options.json) print(`${heading}\n${source}: ${relative('.', example.path)}\n`);

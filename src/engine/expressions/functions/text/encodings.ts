@@ -23,7 +23,7 @@ const CHARSETS = new Map<string, BufferEncoding>([
 ]);
 
 const bytesOf = (binary: string): Buffer => Buffer.from(binary, 'latin1');
-const digest = (algorithm: string, binary: string): string =>
+const hash = (algorithm: string, binary: string): string =>
   createHash(algorithm).update(binary, 'latin1').digest('hex');
 
 export function fromHex(digits: string): string | null {
@@ -79,10 +79,10 @@ function urlDecode(text: string): string {
 export const toHex = (binary: string): string => bytesOf(binary).toString('hex').toUpperCase();
 
 export const ENCODINGS: FunctionTable = {
-  md5: plain([BINARY], STRING, (binary: string) => digest('md5', binary)),
-  sha1: plain([BINARY], STRING, (binary: string) => digest('sha1', binary)),
+  md5: plain([BINARY], STRING, (binary: string) => hash('md5', binary)),
+  sha1: plain([BINARY], STRING, (binary: string) => hash('sha1', binary)),
   sha2: partial([BINARY, INT], STRING, (binary: string, bits: number) =>
-    [0, 224, 256, 384, 512].includes(bits) ? digest(`sha${bits || 256}`, binary) : null,
+    [0, 224, 256, 384, 512].includes(bits) ? hash(`sha${bits || 256}`, binary) : null,
   ),
   crc32: plain([BINARY], BIGINT, (binary: string) => BigInt(crc32(bytesOf(binary)))),
   hex: overloaded(
