@@ -1,8 +1,8 @@
 import type { FetchFunction } from '@slack/web-api';
 import type { Route } from '../alerts/config.js';
 import { TERMINAL, type Channel } from '../alerts/delivery/channel.js';
-import { UserError } from '../base/user-error.js';
 import type { Message, MessageRef } from '../alerts/message.js';
+import { UserError } from '../base/user-error.js';
 
 /** Prints a message. In a dry run, `channel` names the channel that would have got it. */
 export type Printer = (message: Message, channel?: string, isUpdate?: true) => void;

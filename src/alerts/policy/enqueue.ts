@@ -1,9 +1,9 @@
 /** Puts notifications into a channel's outbox. Call these functions inside a transaction. */
 import { createHash } from 'node:crypto';
 import { groupBy } from '../../base/statistics.js';
-import type { Message } from '../message.js';
 import type { SentAlert } from '../alert.js';
 import type { Receiver } from '../delivery/receiver.js';
+import type { Message } from '../message.js';
 import { reportKey, type FollowUp, type Notification } from '../notification.js';
 import { render } from '../render/render.js';
 import type { QueueOptions } from '../store/outbox.js';

@@ -1,7 +1,7 @@
 import { listOf } from '../../base/format.js';
 import { DAY_MS } from '../../base/time-spans.js';
-import { subjectsOf } from '../message.js';
 import type { Receiver } from '../delivery/receiver.js';
+import { subjectsOf } from '../message.js';
 import { render } from '../render/render.js';
 
 /** How long a reaction silences, and how old a message may be for its reactions to be read. */

@@ -1,6 +1,6 @@
-import type { Link, ReportedProblem, RunReport } from '../message.js';
 import { problemOf } from '../../model/report.js';
 import type { Alert } from '../alert.js';
+import type { Link, ReportedProblem, RunReport } from '../message.js';
 import type { ReportNotification } from '../notification.js';
 
 export function renderReport({ key, run, alerts, links }: ReportNotification): RunReport {

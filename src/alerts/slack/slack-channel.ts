@@ -1,6 +1,6 @@
 import { LogLevel, WebClient, type FetchFunction } from '@slack/web-api';
-import type { Message, MessageRef } from '../message.js';
 import { DeliveryError, type Channel, type PostedMessage, type Search } from '../delivery/channel.js';
+import type { Message, MessageRef } from '../message.js';
 import { slackMessage } from './blocks.js';
 import { refusalOf, toDeliveryError } from './errors.js';
 import { isFinalForUpdates, mayBeClosedThread } from './refusals.js';

@@ -1,6 +1,6 @@
 import type { FetchFunction } from '@slack/web-api';
-import type { Message, MessageRef } from '../message.js';
 import { DeliveryError, webhookName, type Channel, type PostedMessage } from '../delivery/channel.js';
+import type { Message, MessageRef } from '../message.js';
 import { slackMessage } from './blocks.js';
 import { fromNetwork, kindOfStatus, rateLimited } from './errors.js';
 import { kindOfRefusal } from './refusals.js';

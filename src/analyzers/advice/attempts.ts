@@ -2,10 +2,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { listOf } from '../../base/format.js';
 import { groupBy } from '../../base/statistics.js';
-import type { RemedyAttempt } from '../../model/remedy-attempt.js';
 import { ENGINE_NAMES, type EngineName } from '../../model/engine-name.js';
 import type { QueryFacts } from '../../model/facts.js';
 import type { Finding, Remedy } from '../../model/finding.js';
+import type { RemedyAttempt } from '../../model/remedy-attempt.js';
 
 /** `attempts` are newest first. */
 export function withAttempts(

@@ -1,13 +1,5 @@
 /** What the bundled engine reports and Spark does not. It travels in the `shufflewatch.*` events. */
 
-const ADAPTIVE_RULES = [
-  'coalescePartitions',
-  'skewJoin',
-  'rebalance',
-  'localRead',
-  'dynamicJoinSelection',
-] as const;
-
 export const SKEW_CAUSES = [
   'aqe-disabled',
   'skew-join-disabled',
@@ -19,7 +11,8 @@ export const SKEW_CAUSES = [
   'hidden-by-map-status',
 ] as const;
 
-export type AdaptiveRule = (typeof ADAPTIVE_RULES)[number];
+export type AdaptiveRule =
+  'coalescePartitions' | 'skewJoin' | 'rebalance' | 'localRead' | 'dynamicJoinSelection';
 export type SkewCause = (typeof SKEW_CAUSES)[number];
 
 /** One pass of the optimizer and the planner over a running query. */
