@@ -146,6 +146,9 @@ describe('a run is complete only when nothing is known to be missing', () => {
       complete: false,
       warnings: [
         expect.stringContaining('1 task of 1 finished stage went unreported, or came without metrics'),
+        expect.stringContaining('Could not check coalesce-ineffective and partition-skew'),
+        expect.stringContaining('Could not check row-skew and straggler'),
+        expect.stringContaining('Could not check spill'),
       ],
     });
   });
