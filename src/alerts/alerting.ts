@@ -1,12 +1,10 @@
 import type { Clock } from '../base/clock.js';
 import { listOf } from '../base/format.js';
 import { MINUTE_MS } from '../base/time-spans.js';
-import { readJobNames } from '../history/runs/naming.js';
 import { talliesOf } from '../history/runs/problems.js';
 import { isComplete, readRunInfo, revisionOf } from '../history/runs/run-info.js';
 import type { StoredRun } from '../history/scope.js';
 import type { Store } from '../history/store.js';
-import type { JobNames } from '../model/job-identity.js';
 import type { Alert } from './alert.js';
 import type { AlertOptions } from './config.js';
 import { DeliveryError, TERMINAL } from './delivery/channel.js';
@@ -28,7 +26,7 @@ export interface AlertingSetup {
   readonly options: AlertOptions;
   readonly clock: Clock;
   /** A rule that is switched off finds nothing, and that must not resolve its alerts. */
-  readonly isChecked: (names: JobNames, rule: string) => boolean;
+  readonly isChecked: (job: string, rule: string) => boolean;
 }
 
 /** Decides on alerts and delivers them. Each channel has its own loops, so no channel waits for another. */
@@ -72,17 +70,16 @@ export class Alerting {
 
     const { router, options, clock, isChecked } = this.setup;
     const run = readRunInfo(stored);
-    const names = readJobNames(stored);
     const alerts = talliesOf(stored).map((problem): Alert => ({
       run,
       problem,
-      route: router.routeOf({ ...run, ...names }, problem),
+      route: router.routeOf(run, problem),
     }));
     const now = clock.now();
     for (const receiver of this.#receivers) {
       const context = { ...receiver, run, router, options, backfill, now };
       decideAlerts(alerts, context);
-      if (run.complete && !backfill) resolveAlerts(alerts, context, (rule) => isChecked(names, rule));
+      if (run.complete && !backfill) resolveAlerts(alerts, context, (rule) => isChecked(run.job, rule));
     }
   }
 

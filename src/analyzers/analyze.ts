@@ -9,7 +9,7 @@ import type { AnyRule, Diagnosis, Rule } from './rule.js';
 
 export function analyzeQuery(query: QueryFacts, config: RuleConfig, rules?: readonly AnyRule[]): Verdict {
   const hasBegun = query.jobs.length > 0 || query.stages.length > 0 || query.error !== null;
-  const results = (hasBegun ? rulesFor(query, config, rules) : []).flatMap(([rule, thresholds]) =>
+  const results = (hasBegun ? rulesFor(query.job, config, rules) : []).flatMap(([rule, thresholds]) =>
     rule.subject === 'query' ? run(rule, query, thresholds) : [],
   );
   return verdictOf(results, { job: query.job, query: query.id, ms: query.ms });
@@ -20,7 +20,7 @@ export function analyzeApplication(
   config: RuleConfig,
   rules?: readonly AnyRule[],
 ): Verdict {
-  const results = rulesFor(application, config, rules).flatMap(([rule, thresholds]) =>
+  const results = rulesFor(application.job, config, rules).flatMap(([rule, thresholds]) =>
     rule.subject === 'application' ? run(rule, application, thresholds) : [],
   );
   return verdictOf(results, {

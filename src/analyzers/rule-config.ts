@@ -1,6 +1,6 @@
-/** The `rules` and `jobs` sections of the config file: thresholds for all jobs, and for jobs that match a pattern. */
+/** The config file's say in the rules: thresholds for all jobs, and for jobs that match a pattern. */
 import { z } from 'zod';
-import { matchesJob, type JobNames } from '../model/job-identity.js';
+import { matchesPattern } from '../base/name-pattern.js';
 import type { AnyRule } from './rule.js';
 import { RULES } from './rules/index.js';
 
@@ -26,13 +26,13 @@ export type ConfiguredRule = readonly [AnyRule, Readonly<Record<string, number>>
 
 /** The rules that are on for a job, each with its thresholds. Of the entries that match, the last wins. */
 export function rulesFor(
-  names: JobNames,
+  job: string,
   config: RuleConfig,
   rules: readonly AnyRule[] = RULES,
 ): ConfiguredRule[] {
   const layers = [
     config.rules,
-    ...config.jobs.filter(({ match }) => matchesJob(match, names)).map((entry) => entry.rules),
+    ...config.jobs.filter(({ match }) => matchesPattern(match, job)).map((entry) => entry.rules),
   ];
   return rules.flatMap((rule) => {
     const defaults = Object.entries(rule.thresholds).map(([name, schema]): [string, unknown] => [

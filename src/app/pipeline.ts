@@ -38,7 +38,7 @@ export class Pipeline {
       router: new Router(config.routes, channel, routed),
       options: config.alerts,
       clock,
-      isChecked: (names, rule) => rulesFor(names, config, rules).some(([{ name }]) => name === rule),
+      isChecked: (job, rule) => rulesFor(job, config, rules).some(([{ name }]) => name === rule),
     });
   }
 

@@ -5,13 +5,14 @@
  */
 import type { MemoryPeaks } from '../spark/events/memory-peaks.js';
 import type { Settings } from '../spark/settings/settings.js';
-import type { JobNames } from './job-identity.js';
 import type { StageProfile } from './stage-profile.js';
 import type { Status } from './status.js';
 import type { TaskAttempt } from './task.js';
 
 /** Each list is read from the history when a rule first asks for it. */
-export interface ApplicationFacts extends JobNames {
+export interface ApplicationFacts {
+  /** The identity of the application that lasts across runs. */
+  readonly job: string;
   readonly runId: string;
   readonly startedAt?: number;
   readonly endedAt?: number;

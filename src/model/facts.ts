@@ -6,11 +6,12 @@ import type { Measured, ReadMetric } from '../spark/plan/metrics.js';
 import type { Operator, Shuffle } from '../spark/plan/operator.js';
 import type { Settings } from '../spark/settings/settings.js';
 import type { Timing } from './comparison.js';
-import type { JobNames } from './job-identity.js';
 import type { StageProfile } from './stage-profile.js';
 import type { Status } from './status.js';
 
-export interface QueryFacts extends JobNames {
+export interface QueryFacts {
+  /** The identity of the application that lasts across runs. */
+  readonly job: string;
   readonly runId: string;
   /** Spark's execution id. Null for a job outside SQL, which is judged like a query without a plan. */
   readonly id: number | null;

@@ -1,7 +1,6 @@
 /** Tells which job an application is a run of, and who owns that job. */
-import { matchesPattern } from '../base/name-pattern.js';
 import type { Properties } from '../spark/settings/settings.js';
-import { jobNameWithoutRunMarks, withoutBasicMarks } from './run-marks.js';
+import { jobNameWithoutRunMarks } from './run-marks.js';
 
 export interface Application {
   readonly id: string;
@@ -29,44 +28,21 @@ const SHARED_ACCOUNT =
 /** Databricks names a job's cluster `job-JOB-run-RUN`. The job's id is as long as the run's, but is the same in every run. */
 const DATABRICKS_RUN = /^job-(?!20\d{6}-)(\d+)-run-\d+(?![^-_ ])/;
 
-/** The two names that a pattern in the config can match. */
-export interface JobNames {
-  readonly job: string;
-  /** Keeps an hour, a try or the type of an Airflow run: `export-07` for `export-2027-02-03:07`, a run of `export`. */
-  readonly longName: string;
-}
-
-export function matchesJob(pattern: string, { job, longName }: JobNames): boolean {
-  return matchesPattern(pattern, job) || matchesPattern(pattern, longName);
-}
-
 /** The name that all runs of a job share: the setting, else the platform's id, else the name without its run marks. */
 export function jobOf(application: Application): string {
-  return nameOf(application, jobNameWithoutRunMarks, (name) => {
-    const [run, databricksJob] = DATABRICKS_RUN.exec(name) ?? [];
-    if (run === undefined) return jobNameWithoutRunMarks(name);
-    const task = jobNameWithoutRunMarks(name.slice(run.length + 1));
-    return ['databricks-job', databricksJob, task].filter(Boolean).join('-');
-  });
-}
-
-export function longNameOf(application: Application): string {
-  return nameOf(application, withoutBasicMarks, withoutBasicMarks);
-}
-
-type Shorten = (name: string) => string;
-
-function nameOf(application: Application, shortenNotebook: Shorten, shortenName: Shorten): string {
   const { id, name, properties } = application;
   const [setting, platformJob, notebook] = [NAMING.job, NAMING.platformJob, NAMING.notebook].map(
     (key) => properties[key],
   );
   if (setting) return setting;
   if (platformJob) return `databricks-job-${platformJob}`;
-  if (notebook) return shortenNotebook(notebook) || notebook;
+  if (notebook) return jobNameWithoutRunMarks(notebook) || notebook;
   // Unrelated applications share a stock name. As one job, they would mute each other's reports.
   if (STOCK_NAME.test(name)) return `${name} (${ownerOf(application) ?? id})`;
-  return shortenName(name) || name;
+  const [run, databricksJob] = DATABRICKS_RUN.exec(name) ?? [];
+  if (run === undefined) return jobNameWithoutRunMarks(name) || name;
+  const task = jobNameWithoutRunMarks(name.slice(run.length + 1));
+  return ['databricks-job', databricksJob, task].filter(Boolean).join('-');
 }
 
 /** Whether the job is named by a stock name or by the library's default name, both of which unrelated work shares. */

@@ -219,24 +219,6 @@ export const lastingName = (name: string): string => withoutRunMarks(name).repla
 /** For the name of an application or a notebook. */
 export const jobNameWithoutRunMarks = (name: string): string => without(SPELLINGS, name);
 
-/**
- * UUIDs, dates in digits, long hashes and long numbers. This list never changes: users' patterns match the names that
- * it leaves, and the fingerprints of history format 8 were made with it.
- */
-const BASIC_MARKS = [
-  /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi,
-  /(?<!\d)(19|20)\d\d[-_/.]?(0[1-9]|1[0-2])[-_/.]?[0-3]\d([T _-]?\d\d([:_-]?\d\d){0,2}(\.\d+)?(Z|[+-]\d\d:?\d\d)?)?(?!\d)/g,
-  /(?<!\d)(?:[0-3]?\d([-_/.])[0-3]?\d\1(19|20)\d\d|(19|20)\d\d([-_/.])(0[1-9]|1[0-2]|[1-9](?=\4\d))(\4[0-3]?\d)?)(?!\d)/g,
-  /(?<![a-z\d])(?=[a-f]*\d)[0-9a-f]{12,}(?![a-z\d])/gi,
-  /\d{6,}/g,
-];
-
-/** Leaves what only the spellings above remove, such as the hour of `export-2027-02-03:07`. */
-export function withoutBasicMarks(name: string): string {
-  const marked = BASIC_MARKS.reduce((text, pattern) => text.replace(pattern, MARK), name);
-  return marked === name ? name : partsBetweenMarks(marked).join('-');
-}
-
 const SEPARATORS_AT_ENDS = /^[\s_.:=/-]+|(?<![\s_.:=/-])[\s_.:=/-]+$/g;
 
 /** Applying it to its own result changes nothing. */
@@ -250,7 +232,7 @@ function without(spellings: readonly Spelling[], name: string): string {
 }
 
 /** What is left of a name whose marks have been replaced, without the separators next to them. */
-function partsBetweenMarks(marked: string): string[] {
+export function partsBetweenMarks(marked: string): string[] {
   return marked
     .split(MARK)
     .map((part) => part.replace(SEPARATORS_AT_ENDS, ''))

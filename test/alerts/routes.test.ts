@@ -33,29 +33,6 @@ describe('routes', () => {
     expect(slack.messages.map((message) => message.channel)).toEqual([channel]);
   });
 
-  test.each([
-    ['orders-2027-02-03:07', 'orders', OTHER_CHANNEL],
-    ['orders-2027-02-03:07', 'orders-*', OTHER_CHANNEL],
-    ['orders-2027-02-03:07', 'orders-07', OTHER_CHANNEL],
-    ['orders-2027-02-03:08', 'orders-07', CHANNEL],
-    ['orders-2027-02-03', 'orders-*', CHANNEL],
-    ['etl.manual__2027-02-03T07:12:45+00:00', '*.manual', OTHER_CHANNEL],
-    ['etl.scheduled__2027-02-03T07:00:00+00:00', '*.manual', CHANNEL],
-    ['job-77-run-123', 'job-77-*', OTHER_CHANNEL],
-  ])('the report of %s, with a route for the job %s, goes to %s', async (name, job, channel) => {
-    const { slack, play } = await scenario({ routes: [{ match: { job }, channel: OTHER_CHANNEL }] });
-    await play(SKEWED, { job: name });
-    expect(slack.messages.map((message) => message.channel)).toEqual([channel]);
-  });
-
-  test("a route ignores the application's name where a setting names the job", async () => {
-    const { slack, play } = await scenario({
-      routes: [{ match: { job: 'orders-*' }, channel: OTHER_CHANNEL }],
-    });
-    await play(SKEWED, { job: 'orders-2027-02-03:07', settings: { 'spark.shufflewatch.job': 'billing' } });
-    expect(slack.messages.map((message) => message.channel)).toEqual([CHANNEL]);
-  });
-
   test('the first route that matches chooses whom to mention', async () => {
     const { slack, play } = await scenario({
       routes: [{ mention: ['U0ADA', 'S0DATA'] }, { mention: ['here'] }],
@@ -149,13 +126,4 @@ describe('the config', () => {
   ])('refuses the route %j', (route, message) => {
     expect(CONFIG.safeParse({ routes: [route] }).error.issues[0].message).toContain(message);
   });
-});
-
-test("a rule that is off for a run's long name neither reports that run nor resolves the job's alert", async () => {
-  const jobs = [{ match: 'orders-08', rules: { 'row-skew': { enabled: false } } }];
-  const { store, play } = await scenario({ jobs });
-  await play(SKEWED, { job: 'orders-2027-02-03:07' });
-  await play(SKEWED, { job: 'orders-2027-02-03:08' });
-  expect(store.all("SELECT app_id FROM findings WHERE rule = 'row-skew'")).toEqual([{ app_id: 'app-1' }]);
-  expect(store.all("SELECT * FROM alerts WHERE kind = 'resolved'")).toEqual([]);
 });

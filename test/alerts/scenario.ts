@@ -2,7 +2,6 @@
 import { z } from 'zod';
 import { ALERT_CONFIG } from '../../src/alerts/config.js';
 import { Silences } from '../../src/alerts/store/silences.js';
-import { RULE_CONFIG } from '../../src/analyzers/rule-config.js';
 import { channelsFrom } from '../../src/app/channels.js';
 import { DEFAULT_CONFIG } from '../../src/app/config.js';
 import { Pipeline } from '../../src/app/pipeline.js';
@@ -27,7 +26,7 @@ export async function scenario(
   store = Store.open(':memory:'),
 ) {
   const slack = await startSlack({ now: clock.now, ...slackOptions });
-  const config = { ...DEFAULT_CONFIG, ...z.object({ ...ALERT_CONFIG, ...RULE_CONFIG }).parse(sections) };
+  const config = { ...DEFAULT_CONFIG, ...z.object(ALERT_CONFIG).parse(sections) };
   const env = { ...slack.env, HOOK: slack.webhookUrl, STALE_HOOK: `${slack.webhookUrl}-revoked` };
   const { fallback, routed } = await channelsFrom(env, config.routes, () => {});
   const pipeline = new Pipeline(store, fallback, config, routed, clock);

@@ -15,7 +15,7 @@ function fileOf(text: string) {
 }
 
 const thresholdsOf = (config, job: string, rule: string) =>
-  rulesFor({ job, longName: job }, config).find(([{ name }]) => name === rule)?.[1];
+  rulesFor(job, config).find(([{ name }]) => name === rule)?.[1];
 
 test("a job's entry overrides only what it names, over the file's thresholds and then the defaults", async () => {
   const config = await loadConfig(

@@ -181,7 +181,6 @@ export function query({ plan = undefined, stages = [], settings = {}, spark = '4
   const operators = plan ? distinctNodesOf(plan) : [];
   return {
     job: 'nightly',
-    longName: 'nightly',
     runId: 'run',
     id: plan ? 0 : null,
     description: null,
@@ -208,7 +207,6 @@ export function query({ plan = undefined, stages = [], settings = {}, spark = '4
 export function application({ ms = 60_000, settings = {}, spark = '4.1.0', ...fields } = {}) {
   return {
     job: 'nightly',
-    longName: 'nightly',
     runId: 'run',
     startedAt: 0,
     endedAt: ms,

@@ -1,7 +1,6 @@
 import { matchesPattern } from '../../base/name-pattern.js';
 import { MINUTE_MS } from '../../base/time-spans.js';
 import { reaches } from '../../model/finding.js';
-import { matchesJob, type JobNames } from '../../model/job-identity.js';
 import type { Alert } from '../alert.js';
 import { DEFAULT_ROUTE, type Route } from '../config.js';
 import { webhookName, type Channel } from '../delivery/channel.js';
@@ -26,12 +25,12 @@ export class Router {
   }
 
   /** The first route that matches. */
-  routeOf(run: Alert['run'] & JobNames, problem: Alert['problem']): Route {
+  routeOf(run: Alert['run'], problem: Alert['problem']): Route {
     const fits = (pattern: string | undefined, name: string | null): boolean =>
       matchesPattern(pattern ?? '*', name ?? '');
     const route = this.routes.find(
       ({ match }) =>
-        matchesJob(match.job ?? '*', run) &&
+        fits(match.job, run.job) &&
         fits(match.owner, run.owner) &&
         fits(match.user, run.user) &&
         fits(match.queue, run.queue) &&

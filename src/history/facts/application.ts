@@ -13,11 +13,13 @@ import type { TaskAttempt } from '../../model/task.js';
 import type { MemoryPeaks } from '../../spark/events/memory-peaks.js';
 import { Settings, type Properties } from '../../spark/settings/settings.js';
 import { LATEST_SPARK, parseSparkVersion } from '../../spark/settings/version.js';
-import { readJobNames } from '../runs/naming.js';
 import type { StoredRun } from '../scope.js';
 import { taskPages } from './tasks.js';
 
-type Heading = Pick<ApplicationFacts, 'runId' | 'startedAt' | 'endedAt' | 'exitCode' | 'prunedUntil'> & {
+type Heading = Pick<
+  ApplicationFacts,
+  'job' | 'runId' | 'startedAt' | 'endedAt' | 'exitCode' | 'prunedUntil'
+> & {
   readonly complete: number;
   readonly recordsStreams?: number;
   readonly sparkVersion?: string;
@@ -60,7 +62,6 @@ export function readApplicationFacts(
   );
   const streams = once(() => reader.streams());
   return {
-    ...readJobNames(stored),
     ...heading,
     ended: heading.endedAt !== undefined,
     complete: complete === 1,
@@ -104,7 +105,7 @@ class ApplicationReader {
 
   heading(): Heading {
     const [heading] = this.#select<Heading>(
-      `SELECT run_id AS runId, started_at AS startedAt, ended_at AS endedAt, exit_code AS exitCode,
+      `SELECT job, run_id AS runId, started_at AS startedAt, ended_at AS endedAt, exit_code AS exitCode,
          pruned_until AS prunedUntil, gaps = '[]' AS complete, records_streams AS recordsStreams,
          spark_version AS sparkVersion, settings
        FROM sw_runs WHERE run = @run`,

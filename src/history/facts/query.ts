@@ -8,7 +8,6 @@ import type { MetricValues } from '../../spark/plan/metrics.js';
 import { distinctNodesOf } from '../../spark/plan/tree.js';
 import { Settings, type Properties } from '../../spark/settings/settings.js';
 import { LATEST_SPARK, parseSparkVersion } from '../../spark/settings/version.js';
-import { readJobNames } from '../runs/naming.js';
 import { plainJobOfScope, queryOfScope, type StoredRun } from '../scope.js';
 import { coresBetween } from './cores.js';
 import { engineFacts } from './engine.js';
@@ -17,6 +16,7 @@ import { planVersions } from './plans.js';
 import { earlierTimings } from './timings.js';
 
 interface Heading {
+  job: string;
   runId: string;
   sparkVersion: string | null;
   runSettings: string;
@@ -65,7 +65,7 @@ export function readFacts(stored: StoredRun, scope: number): QueryFacts {
   const end = endedAt ?? times.reduce((a, b) => Math.max(a, b), start);
 
   return {
-    ...readJobNames(stored),
+    job: heading.job,
     runId: heading.runId,
     id,
     description: heading.description,
@@ -96,7 +96,7 @@ export function readFacts(stored: StoredRun, scope: number): QueryFacts {
 /** For a job outside SQL, the times, the status and the error are the job's. */
 function readHeading({ store, run }: StoredRun, scope: number): Heading {
   const heading = store.get<Heading>(
-    `SELECT run_id AS runId, spark_version AS sparkVersion, r.settings AS runSettings, q.settings AS querySettings,
+    `SELECT job, run_id AS runId, spark_version AS sparkVersion, r.settings AS runSettings, q.settings AS querySettings,
        q.description, coalesce(q.started_at, j.started_at) AS startedAt, coalesce(q.ended_at, j.ended_at) AS endedAt,
        coalesce(q.status, j.status, 'unfinished') AS status, coalesce(q.error, j.error) AS error
      FROM sw_runs r LEFT JOIN sw_queries q ON q.run = r.run AND query_id = ?

@@ -1,7 +1,6 @@
-import { jobOf, NAMING_SETTINGS, ownerOf } from '../../model/job-identity.js';
+import { jobOf, NAMING_SETTINGS, ownerOf, type Application } from '../../model/job-identity.js';
 import type { EventOf } from '../../spark/events/events.js';
 import type { Properties } from '../../spark/settings/settings.js';
-import { readNaming } from '../runs/naming.js';
 import type { StoredRun } from '../scope.js';
 import { assumeDefaultProfile } from './executors.js';
 
@@ -45,13 +44,17 @@ export function recordNaming(stored: StoredRun, properties: Properties): void {
   identifyJob(stored);
 }
 
-function identifyJob(stored: StoredRun): void {
-  const { store, run } = stored;
-  const application = readNaming(stored);
+function identifyJob({ store, run }: StoredRun): void {
+  const row = store.get<Omit<Application, 'properties'> & { job: string; settings: string }>(
+    'SELECT app_id AS id, name, user, job, json_patch(naming, settings) AS settings FROM sw_runs WHERE run = ?',
+    run,
+  );
+  if (!row) return;
+  const application = { ...row, properties: JSON.parse(row.settings) as Properties };
   const job = jobOf(application);
   store.run('UPDATE sw_runs SET job = ?, owner = ? WHERE run = ?', job, ownerOf(application), run);
   // Thresholds and fingerprints depend on the job, so what was judged under another name is judged again.
-  if (job !== application.job) store.run('UPDATE sw_scopes SET stale = 1 WHERE run = ?', run);
+  if (job !== row.job) store.run('UPDATE sw_scopes SET stale = 1 WHERE run = ?', run);
 }
 
 export function recordEnd({ store, run }: StoredRun, event: EventOf<'applicationEnd'>): void {

@@ -6,7 +6,7 @@ import { createHash } from 'node:crypto';
 import type { Database } from 'better-sqlite3';
 import type { Finding } from '../../../model/finding.js';
 import { fingerprintOf, partsOfPlace } from '../../../model/fingerprint.js';
-import { withoutBasicMarks } from '../../../model/run-marks.js';
+import { partsBetweenMarks } from '../../../model/run-marks.js';
 import { isCacheScan, isScan, isShuffle, isSubquery, isUdf } from '../../../spark/plan/kinds.js';
 import type { Operator } from '../../../spark/plan/operator.js';
 import { nodesOf } from '../../../spark/plan/tree.js';
@@ -118,9 +118,22 @@ function tablesUnder(operator: Operator): string[] {
   return [...new Set(below.filter(isScan).flatMap(({ table }) => table ?? []))];
 }
 
+/** The run marks that were known when the stored fingerprints were made. */
+const OLD_MARKS = [
+  /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi,
+  /(?<!\d)(19|20)\d\d[-_/.]?(0[1-9]|1[0-2])[-_/.]?[0-3]\d([T _-]?\d\d([:_-]?\d\d){0,2}(\.\d+)?(Z|[+-]\d\d:?\d\d)?)?(?!\d)/g,
+  /(?<!\d)(?:[0-3]?\d([-_/.])[0-3]?\d\1(19|20)\d\d|(19|20)\d\d([-_/.])(0[1-9]|1[0-2]|[1-9](?=\4\d))(\4[0-3]?\d)?)(?!\d)/g,
+  /(?<![a-z\d])(?=[a-f]*\d)[0-9a-f]{12,}(?![a-z\d])/gi,
+  /\d{6,}/g,
+];
+
 function oldFingerprintOf(job: string, rule: string, parts: readonly string[]): string {
+  const names = parts.map((part) => {
+    const marked = OLD_MARKS.reduce((text, pattern) => text.replace(pattern, '\0'), part);
+    return marked === part ? part : partsBetweenMarks(marked).join('-');
+  });
   return createHash('sha256')
-    .update(JSON.stringify([job, rule, ...parts.map(withoutBasicMarks)]))
+    .update(JSON.stringify([job, rule, ...names]))
     .digest('hex')
     .slice(0, 12);
 }
