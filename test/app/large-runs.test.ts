@@ -221,7 +221,8 @@ test('the running total of cores gives the peak of any span, in whatever order e
       const aliveAt = (time) =>
         sum(lives.map(([{ from, to }, cores]) => (from <= time && time < to ? cores : 0)));
       const times = Array.from({ length: query.to - query.from + 2 }, (_, step) => query.from - 1 + step);
-      expect(coresBetween(rows, query.from, query.to)).toBe(Math.max(1, ...times.map(aliveAt)));
+      const peak = Math.max(...times.map(aliveAt));
+      expect(coresBetween(rows, query.from, query.to)).toBe(peak > 0 ? peak : undefined);
     }),
     { seed: 1, numRuns: 200 },
   );
