@@ -16,7 +16,9 @@ export function formatMs(ms: number): string {
   return ms < 7_200_000 ? `${short(ms / 60_000)} min` : `${short(ms / 3_600_000)} h`;
 }
 
-export const formatCount = (count: number): string => Math.round(count).toLocaleString('en-US');
+// This file does without Intl, whose first use adds 20 ms to every command.
+export const formatCount = (count: number): string =>
+  String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
 export const formatRatio = (ratio: number): string => `${short(ratio)}×`;
 export const formatShare = (share: number): string => `${short(share * 100)}%`;
 
@@ -38,7 +40,7 @@ export function plural(count: number, one: string, many = `${one}s`): string {
 export function listOf(items: readonly (string | number)[], most = 4): string {
   const shown =
     items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
-  return new Intl.ListFormat('en-GB').format(shown.map(String));
+  return shown.length < 2 ? shown.join() : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1) ?? ''}`;
 }
 
 /** Cuts to at most `length` UTF-16 units, never inside a character. */

@@ -95,7 +95,7 @@ export function worstFirst(a: Finding, b: Finding): number {
     SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity) ||
     (b.cost?.wallMs ?? 0) - (a.cost?.wallMs ?? 0) ||
     (a.query ?? -1) - (b.query ?? -1) ||
-    a.fingerprint.localeCompare(b.fingerprint)
+    Number(a.fingerprint > b.fingerprint) - Number(a.fingerprint < b.fingerprint)
   );
 }
 

@@ -8,7 +8,7 @@ const FOLDER = new URL('../../../migrations/', import.meta.url);
 /** "SHFW", in the header field that SQLite keeps for telling which program a file belongs to. */
 const APPLICATION_ID = 0x53484657;
 
-/** The work that SQL cannot do, by migration number. A step runs after its file, in the same transaction. */
+/** The changes to stored data that SQL cannot make, by migration number. A step runs after its file, in the same transaction. */
 const CODE_STEPS: Readonly<Record<number, (database: Database) => void>> = {
   11: (database) => {
     if (maskStoredSecrets(database)) database.exec('CREATE TABLE sw_rewrite_owed (unused)');
@@ -47,9 +47,10 @@ export function pendingMigrations(database: Database): string[] {
 export function migrate(database: Database): void {
   database
     .transaction(() => {
+      const hasData = header(database, 'user_version') > 0;
       for (const file of pendingMigrations(database)) {
         database.exec(readFileSync(new URL(file, FOLDER), 'utf8'));
-        CODE_STEPS[numberOf(file)]?.(database);
+        if (hasData) CODE_STEPS[numberOf(file)]?.(database);
         database.pragma(`user_version = ${numberOf(file)}`);
       }
       database.pragma(`application_id = ${APPLICATION_ID}`);

@@ -47,9 +47,13 @@ export class QueryPlans {
   }
 }
 
+/** A review judges a run's queries in order, and a repeat is most often of the query just before. */
+const lastJudged = new WeakMap<StoredRun, QueryPlans>();
+
 /** Finds only the last three equal stages, so the cost of a query does not grow in a job of thousands of equal ones. */
 export function lookalikeFinder(stored: StoredRun, own: QueryPlans): QueryFacts['lookalikesOf'] {
-  const plansByQuery = new Map([[own.query, own]]);
+  const plansByQuery = new Map([lastJudged.get(stored) ?? own, own].map((plans) => [plans.query, plans]));
+  lastJudged.set(stored, own);
   return ({ id, profile }) =>
     stored.store
       .all<{ id: number; query: number; planVersion: number | null; metrics: string }>(
