@@ -6,7 +6,7 @@ import { Store } from '../src/history/store.js';
 import { batchesOf, type Envelope } from '../src/listener/envelope.js';
 import { RunStamper } from '../src/listener/run-stamper.js';
 import { EVENT, type ListenerEvent } from '../src/spark/events/event-names.js';
-import { copyOf, jobName, prolonged, recording, take, widened } from './workload.js';
+import { copyOf, jobName, looped, prolonged, recording, take, widened } from './workload.js';
 
 export const RUN_EVERY_MS = 5 * MINUTE_MS;
 export const TASKS_PER_RUN = 1000;
@@ -20,12 +20,15 @@ const RECORDINGS = [
   'broadcast-demoted-size',
 ];
 const HUGE_RUN_TASKS = 100_000;
+const HUGE_RUN_QUERIES = 30_000;
 
 export interface Landmarks {
   /** Run ids. The wide run has most of its tasks in one stage, and the long one repeats its queries. */
   readonly ordinary: string;
   readonly wide: string;
   readonly long: string;
+  /** Two runs of a loop over 30,000 queries, each of which has three stages and a finding. */
+  readonly loops: readonly [string, string];
 }
 
 /** The runs end now. Each is a whole copy, with its plans and findings, and the newest have their task rows. */
@@ -36,7 +39,7 @@ export async function buildHistory(path: string, runs: number, runsWithTasks: nu
     terminalChannel(() => undefined),
   );
   let applications = 0;
-  const add = (events: readonly Envelope[]): string => ingest(pipeline, copyOf(events, applications++));
+  const add = (events: Iterable<Envelope>): string => ingest(pipeline, copyOf(events, applications++));
   const timesFor = (tasks: number, events: readonly Envelope[]): number =>
     Math.ceil(tasks / events.filter(({ name }) => name === EVENT.taskEnd).length);
 
@@ -49,8 +52,11 @@ export async function buildHistory(path: string, runs: number, runsWithTasks: nu
   const events = await recording('coalesce-aqe-disabled');
   const wide = add(widened(events, timesFor(HUGE_RUN_TASKS, events)));
   const long = add(prolonged(events, timesFor(HUGE_RUN_TASKS, events)));
+  const spilling = await recording('spill-too-few-partitions');
+  const loop = (): string => add(looped(spilling, HUGE_RUN_QUERIES));
+  const loops = [loop(), loop()] as const;
   store.close();
-  return { ordinary: originals[0] ?? '', wide, long };
+  return { ordinary: originals[0] ?? '', wide, long, loops };
 }
 
 function ingest(pipeline: Pipeline, events: Iterator<Envelope, void>): string {

@@ -48,6 +48,28 @@ export function prolonged(events: readonly Envelope[], times: number): Envelope[
   return [...events.slice(0, start), ...rounds, ...events.slice(end)];
 }
 
+const TIME = /("(?:time|Timestamp|(?:Submission|Completion|Launch|Finish) Time)":)(\d{13})/g;
+
+/** The same application running its last query `times` in a row, as a loop over days or tables does. */
+export function* looped(events: readonly Envelope[], times: number): Generator<Envelope, void> {
+  const start = events.findLastIndex(({ name }) => name === EVENT.queryStart);
+  const end = events.findLastIndex(({ name }) => name === EVENT.queryEnd) + 1;
+  const query = events.slice(start, end);
+  const moments = query.flatMap(({ json }) => [...json().matchAll(TIME)].map((match) => Number(match[2])));
+  const roundMs = Math.max(...moments) - Math.min(...moments) + 1;
+  const inRound = (envelope: Envelope, round: number): Envelope => ({
+    ...envelope,
+    json: () =>
+      shifted(envelope.json(), round, [WORK_ID, QUERY_ID]).replace(
+        TIME,
+        (_, field: string, time: string) => field + String(Number(time) + round * roundMs),
+      ),
+  });
+  yield* events.slice(0, start);
+  for (let round = 0; round < times; round++) for (const envelope of query) yield inRound(envelope, round);
+  for (const envelope of events.slice(end)) yield inRound(envelope, times - 1);
+}
+
 /** The same queries, with `times` as many jobs and stages in each. */
 export function restaged(events: readonly Envelope[], times: number): Envelope[] {
   const isWork = ({ name }: Envelope): boolean => /^SparkListener(Job|Stage|Task)/.test(name);
@@ -91,16 +113,17 @@ export function jobName(index: number): string {
 }
 
 /** The events again, as the one run of a job of its own. Only `json()` is adapted, so they are for sending. */
-export function* copyOf(events: readonly Envelope[], index: number): Generator<Envelope, void> {
+export function* copyOf(events: Iterable<Envelope>, index: number): Generator<Envelope, void> {
   const appId = `local-${index}`;
   const runId = runIdOf(appId, null, 0);
   const rename = (text: string): string =>
     text
       .replace(/("(?:App Name|spark\.app\.name)":")[^"]*/g, `$1${jobName(index)}`)
       .replace(/("(?:App ID|spark\.app\.id)":")[^"]*/g, `$1${appId}`);
-  for (const [seq, envelope] of events.entries()) {
+  let seq = 0;
+  for (const envelope of events) {
     const json = envelope.name === EVENT.taskEnd ? envelope.json : () => rename(envelope.json());
-    yield { ...envelope, runId, appId, seq, json };
+    yield { ...envelope, runId, appId, seq: seq++, json };
   }
 }
 

@@ -1,8 +1,36 @@
 /** The pages as a reader gets them: from the built `serve`, and in a real Chromium. */
+import axe from 'axe-core';
 import { chromium, type Browser, type BrowserContextOptions } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, vi } from 'vitest';
 import { testPrograms } from '../../scripts/set-up/programs.js';
 import { hasPrograms } from './programs.js';
+
+export const PHONE = { width: 360, height: 740 };
+export const DESKTOP = { width: 1280, height: 900 };
+export const HOSTILE = `"'></title></pre></svg></script><script>alert(1)</script><img src=x onerror=alert(2)> &lt; ../?a=b#c%`;
+
+/** In light and dark, on a phone and a desktop: axe finds nothing, and nothing sticks out sideways. */
+export async function expectAccessible(page) {
+  await page.evaluate(axe.source);
+  for (const [viewport, colorScheme] of [
+    [PHONE, 'light'],
+    [PHONE, 'dark'],
+    [DESKTOP, 'dark'],
+    [DESKTOP, 'light'],
+  ]) {
+    await page.setViewportSize(viewport);
+    await page.emulateMedia({ colorScheme });
+    // Only the contrast depends on the colours.
+    const options = colorScheme === 'dark' ? { runOnly: ['color-contrast', 'link-in-text-block'] } : {};
+    const { violations } = await page.evaluate(
+      `axe.run(${JSON.stringify({ ...options, resultTypes: ['violations'] })})`,
+    );
+    const faults = violations.map(({ id, nodes: [node] }) => `${id}: ${node.html} ${node.failureSummary}`);
+    const where = `${page.url()} in ${colorScheme}, ${viewport.width} wide`;
+    expect(faults, where).toEqual([]);
+    expect(await page.evaluate('document.documentElement.scrollWidth'), where).toBe(viewport.width);
+  }
+}
 
 export async function serve(cli, env = {}) {
   const server = cli.start(['serve', '--port', '0', '--json'], env);

@@ -5,7 +5,8 @@ import { messageOf } from '../../base/user-error.js';
 import type { ServiceLog } from '../service-log.js';
 import { accessControl } from './access.js';
 import { listen } from './listen.js';
-import type { PageAnswer, PageRequest } from './page-worker.js';
+import type { PageAnswer } from './page-type.js';
+import type { PageRequest } from './page-worker.js';
 import type { Address } from './pages-config.js';
 import { routes } from './routes.js';
 

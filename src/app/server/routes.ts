@@ -1,41 +1,16 @@
-/** The addresses and their parameters are a public contract: see docs/pages.md. */
 import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import { compress } from 'hono/compress';
-import { z } from 'zod';
 import { Links } from '../../report/html/links.js';
 import { CONTENT_POLICY, errorPage } from '../../report/html/page.js';
-import type { PageAnswer, PageRequest, Subject } from './page-worker.js';
+import type { PageAnswer } from './page-type.js';
+import type { PageRequest } from './page-worker.js';
+import * as PAGES from './pages/all.js';
 
 export interface Renderer {
   isBusy(): boolean;
   render(request: Omit<PageRequest, 'db'>): Promise<PageAnswer>;
   onError(error: unknown): void;
 }
-
-const count = z
-  .string()
-  .regex(/^[1-9]\d{0,5}$/, 'must be a positive whole number')
-  .transform(Number);
-const page = count.default(1);
-
-const SUBJECTS = {
-  overview: z.object({
-    kind: z.literal('overview'),
-    days: z.union([z.literal('all'), count], 'must be a positive whole number, or "all"').default(7),
-    search: z.string().default(''),
-    page,
-  }),
-  job: z
-    .object({ kind: z.literal('job'), name: z.string().optional(), run: z.string().optional(), page })
-    .refine(({ name, run }) => (name ?? run) !== undefined, { path: ['name'], error: 'is missing' }),
-  run: z.object({ kind: z.literal('run'), run: z.string(), query: z.string().optional() }),
-} satisfies Record<Subject['kind'], z.ZodType<Subject>>;
-
-const ROUTES = [
-  ['overview', '/', '/api/jobs'],
-  ['job', '/job', '/api/job'],
-  ['run', '/runs/:run', '/api/runs/:run'],
-] as const;
 
 const HEADERS = {
   'Content-Security-Policy': `${CONTENT_POLICY}; frame-ancestors 'none'`,
@@ -60,8 +35,9 @@ export function routes(access: MiddlewareHandler, renderer: Renderer): Hono {
     await next();
   });
   app.use(access, compress());
-  for (const [kind, ...paths] of ROUTES) {
-    app.on('GET', paths, (c) => show(c, kind, renderer));
+  for (const [name, page] of Object.entries(PAGES)) {
+    const paths = [page.path, page.jsonPath];
+    app.on('GET', paths, (c) => show(c, name as PageRequest['page'], renderer));
     for (const path of paths) {
       app.all(path, (c) => {
         c.header('Allow', 'GET, HEAD');
@@ -80,20 +56,18 @@ export function routes(access: MiddlewareHandler, renderer: Renderer): Hono {
 const wantsJson = (c: Context): boolean => c.req.path.startsWith('/api/');
 const rootOf = (c: Context): string => '../'.repeat(c.req.path.split('/').length - 2) || './';
 
-async function show(c: Context, kind: Subject['kind'], renderer: Renderer): Promise<Response> {
-  const { data: subject, error } = SUBJECTS[kind].safeParse({ ...c.req.query(), ...c.req.param(), kind });
-  if (error)
-    return errorResponse(
-      c,
-      400,
-      error.issues.map(({ path, message }) => `${path.join()} ${message}.`).join(' '),
-    );
+async function show(c: Context, page: PageRequest['page'], renderer: Renderer): Promise<Response> {
   if (renderer.isBusy()) {
     c.header('Retry-After', '1');
     return errorResponse(c, 503, 'Too many pages are waiting. Try again in a moment.');
   }
-  const answer = await renderer.render({ subject, format: wantsJson(c) ? 'json' : 'html', root: rootOf(c) });
-  if ('missing' in answer) return errorResponse(c, 404, answer.missing);
+  const answer = await renderer.render({
+    page,
+    parameters: { ...c.req.query(), ...c.req.param() },
+    format: wantsJson(c) ? 'json' : 'html',
+    root: rootOf(c),
+  });
+  if (answer.status !== 200) return errorResponse(c, answer.status, answer.message);
   return c.body(answer.body, 200, {
     'Content-Type': `${wantsJson(c) ? 'application/json' : 'text/html'}; charset=utf-8`,
   });

@@ -4,7 +4,7 @@ import type { Tally } from '../../model/findings/cost.js';
 import { problemOf, type Problem } from '../../model/findings/report.js';
 import type { Bill } from '../../model/money.js';
 import { html, type Content, type Html } from './html.js';
-import { headline, meter } from './parts.js';
+import { headline, meter, snippet } from './parts.js';
 
 /** Findings quote the job's own names and errors, which can be of any length. */
 const MAX_TEXT_LENGTH = 4000;
@@ -18,7 +18,7 @@ export function findingCard(tally: Tally, bill: Bill, queryLink: string | undefi
     <div>${fix(problem)}${histogram(tally.histogram)}</div>
     <div>${evidence(problem)}</div>
   </div>`;
-  return html`<article class="finding ${severity}">
+  return html`<article class="card finding">
     <h3>${headline(tally)}</h3>
     <p class="lead">${text(summary)}</p>
     <dl class="facts">
@@ -45,8 +45,7 @@ export function findingCard(tally: Tally, bill: Bill, queryLink: string | undefi
 }
 
 function fix({ fix: advice, prediction, snippets, otherForms }: Problem): Html {
-  const code = (snippet: Problem['snippets'][number]): Html =>
-    html`<pre aria-label="${snippet.label}"><code>${text(snippet.text)}</code></pre>`;
+  const code = (each: Problem['snippets'][number]): Html => snippet(each.label, text(each.text));
   return html`<h4>Fix</h4>
     <p>${text([advice, prediction].filter(Boolean).join(' '))}</p>
     ${snippets.map(code)}

@@ -28,7 +28,7 @@ export function ledgerSection(run: RunPage, linkTo: LinkTo): Html {
       </div>`
     );
   };
-  return html`<section id="ledger" class="ledger">
+  return html`<section id="ledger" class="card ledger">
     <dl class="facts">${opening}</dl>
     <div class="columns">${side('core', 'Core time')}${side('wall', 'Wall-clock time')}</div>
   </section>`;

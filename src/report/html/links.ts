@@ -1,7 +1,6 @@
-import type { OverviewFilter } from '../../views/schemas/jobs.js';
 import type { RunLine } from '../../views/schemas/run.js';
 
-type Parameters = Readonly<Record<string, string | number | undefined>>;
+export type Parameters = Readonly<Record<string, string | number | undefined>>;
 
 /** A longer name could exceed a proxy's limit on the length of a URL. */
 const MAX_NAME_LENGTH = 200;
@@ -15,25 +14,32 @@ export class Links {
     return new Links(`${this.root}api/`);
   }
 
-  overview({ days, search, page }: Partial<OverviewFilter> = {}): string {
-    const path = this.root.endsWith('api/') ? 'jobs' : '';
-    return this.#to(path, { days, search: search || undefined, page: page === 1 ? undefined : page });
+  overview(parameters: Parameters = {}): string {
+    return this.#to(this.root.endsWith('api/') ? 'jobs' : '', parameters);
   }
 
   /** The name is a parameter, because a job named `..` could not be reached by a path. */
   job({ job, runId }: Pick<RunLine, 'job' | 'runId'>, page = 1): string {
-    const parameters = job.length > MAX_NAME_LENGTH ? { run: runId } : { name: job };
-    return this.#to('job', { ...parameters, page: page === 1 ? undefined : page });
+    return this.#to('job', { ...(job.length > MAX_NAME_LENGTH ? { run: runId } : { name: job }), page });
   }
 
-  run(runId: string, query?: string): string {
-    return this.#to(`runs/${encodeURIComponent(runId)}`, { query });
+  /** Two runs side by side. */
+  diff(before: string, after: string, parameters: Parameters = {}): string {
+    return this.#to('diff', { before, after, ...parameters });
   }
 
+  /** @param path Leads to a part of the run, such as `['stages', 3]`. */
+  run(runId: string, path: readonly (string | number)[] = [], parameters: Parameters = {}): string {
+    return this.#to(['runs', runId, ...path].map(encodeURIComponent).join('/'), parameters);
+  }
+
+  /** Leaves out what the server assumes anyway: the first page, and an empty search. */
   #to(path: string, parameters: Parameters): string {
     const search = new URLSearchParams();
-    for (const [key, value] of Object.entries(parameters))
-      if (value !== undefined) search.set(key, String(value));
+    for (const [key, value] of Object.entries(parameters)) {
+      const isAssumed = (key === 'page' && value === 1) || (key === 'search' && value === '');
+      if (value !== undefined && !isAssumed) search.set(key, String(value));
+    }
     return this.root + path + (search.size > 0 ? `?${search.toString()}` : '');
   }
 }

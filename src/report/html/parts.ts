@@ -1,6 +1,8 @@
 /** The small parts that several pages share. */
 import { formatMs, shorten } from '../../base/format.js';
 import { formatTime } from '../../base/time-spans.js';
+import type { RunOutcome, Status } from '../../model/facts/status.js';
+import type { Severity } from '../../model/findings/finding.js';
 import { titleOf } from '../../model/findings/report.js';
 import { formatMoney, inCurrency, totalText, type Monthly } from '../../model/money.js';
 import type { Span } from '../../views/schemas/common.js';
@@ -10,7 +12,7 @@ import { html, type Content, type Html } from './html.js';
 
 export const nameOf = (name: string): string => shorten(name, 200) || '(no name)';
 export const timeOf = (iso: string | null): string => formatTime(Date.parse(iso ?? ''));
-const DASH = '–';
+export const DASH = '–';
 /** A dash stands for a time that is unknown, and for no waste. */
 export const durationOrDash = (ms: number | null): string => (ms ? formatMs(ms) : DASH);
 
@@ -61,8 +63,11 @@ export function byline(parts: readonly Content[]): Html {
   return html`<p class="byline">${parts.filter(Boolean).map((part) => html`<span>${part}</span>`)}</p>`;
 }
 
+export const badge = (word: Severity | RunOutcome | Status): Html =>
+  html`<span class="badge ${word}">${word}</span>`;
+
 export function headline({ severity, rule, cause }: Pick<Headline, 'severity' | 'rule' | 'cause'>): Html {
-  return html`<span class="severity ${severity}">${severity}</span> ${titleOf({ rule, cause })}`;
+  return html`${badge(severity)} ${titleOf({ rule, cause })}`;
 }
 
 /** Says a plain "No findings" only for a run that is complete and was checked in full. */
@@ -72,44 +77,14 @@ export function verdict({ findings: [worst, ...others], unchecked, complete }: R
   return html`<span class="muted">${complete ? 'No findings' : 'No findings so far'}</span>`;
 }
 
-export interface Column<Row> {
-  readonly title: string;
-  readonly cell: (row: Row) => Content;
-  readonly kind?: 'number' | 'wide';
-}
+/** The content alone where there is nowhere to go. */
+export const linked = (address: string | undefined, content: Content): Content =>
+  address === undefined ? content : html`<a href="${address}">${content}</a>`;
 
-/** On a phone each row becomes a card. Its cells then show their column's title, and empty cells are left out. */
-export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): Html {
-  const titles = columns.map(({ title, kind }) => html`<th scope="col" class="${kind}">${title}</th>`);
-  const cellsOf = (row: Row): Html[] =>
-    columns.map(({ title, kind, cell }) => {
-      const content = cell(row);
-      return html`<td class="${kind} ${content === DASH && 'none'}" data-title="${title}">${content}</td>`;
-    });
-  return html`<table class="list">
-    <thead>
-      <tr>
-        ${titles}
-      </tr>
-    </thead>
-    <tbody>
-      ${rows.map(
-        (row) =>
-          html`<tr>
-            ${cellsOf(row)}
-          </tr>`,
-      )}
-    </tbody>
-  </table>`;
-}
-
-export function pager(page: number, pages: number, to: (page: number) => string): Content {
-  return (
-    (pages > 1 || page > 1) &&
-    html`<nav class="pager">
-      ${page > 1 && html`<a href="${to(Math.max(1, Math.min(page - 1, pages)))}">Previous</a>`}
-      <span class="muted">Page ${page} of ${pages}</span>
-      ${page < pages && html`<a href="${to(page + 1)}">Next</a>`}
-    </nav>`
-  );
+/** Text to paste elsewhere. The page's script gives it a button that copies it. */
+export function snippet(label: string, text: string): Html {
+  return html`<figure class="snippet">
+    <figcaption>${label}</figcaption>
+    <pre><code>${text}</code></pre>
+  </figure>`;
 }

@@ -3,9 +3,9 @@ import { plural, shorten } from '../../../base/format.js';
 import type { PrintedLine } from '../../../spark/plan/printed-lines.js';
 import type { QueryDetail } from '../../../views/schemas/run-page.js';
 import { html, type Content, type Html } from '../html.js';
-import { DEEPEST_INDENT } from '../stylesheet.js';
 import { planRows, type PlanRow } from './plan-rows.js';
 
+const DEEPEST_INDENT = 40;
 const MAX_ROWS = 400;
 const MAX_LINE_LENGTH = 600;
 /** With more changes, as when a vendor's engine replaces every operator, the comparison starts collapsed. */

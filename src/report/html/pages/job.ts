@@ -9,18 +9,8 @@ import { trendChart } from '../charts/trend.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { page } from '../page.js';
-import {
-  byline,
-  durationOrDash,
-  figures,
-  headline,
-  nameOf,
-  pager,
-  table,
-  timeOf,
-  totalOrDash,
-  verdict,
-} from '../parts.js';
+import { byline, durationOrDash, figures, headline, nameOf, timeOf, totalOrDash, verdict } from '../parts.js';
+import { pager, table } from '../table.js';
 
 export function jobPage(job: JobPage, links: Links): string {
   const { count, shown } = job.runs;
@@ -62,35 +52,46 @@ function problems({ problems: { count, shown }, runs }: JobPage, links: Links): 
   return (
     count > 0 &&
     html`<h2>Problems</h2>
-      ${table(shown, [
-        {
-          title: 'Problem',
-          kind: 'wide',
-          cell: (problem) => html`${headline(problem)} <code class="muted">${problem.fingerprint}</code>`,
-        },
-        {
-          title: 'Wasted core time',
-          kind: 'number',
-          cell: (problem) => durationOrDash(problem.wastedCoreMs),
-        },
-        { title: 'Runs', kind: 'number', cell: (problem) => `${problem.runs} of ${runs.shown.length}` },
-        {
-          title: 'Last seen',
-          kind: 'number',
-          cell: (problem) =>
-            html`<a href="${links.run(problem.latestRunId)}">${timeOf(problem.latestStartedAt)}</a>`,
-        },
-      ])}
+      ${table(
+        shown,
+        [
+          {
+            title: 'Problem',
+            kind: 'wide',
+            cell: (problem) => html`${headline(problem)} <code class="muted">${problem.fingerprint}</code>`,
+          },
+          {
+            title: 'Wasted core time',
+            kind: 'number',
+            cell: (problem) => durationOrDash(problem.wastedCoreMs),
+          },
+          { title: 'Runs', kind: 'number', cell: (problem) => `${problem.runs} of ${runs.shown.length}` },
+          {
+            title: 'Last seen',
+            kind: 'number',
+            cell: (problem) =>
+              html`<a href="${links.run(problem.latestRunId)}">${timeOf(problem.latestStartedAt)}</a>`,
+          },
+        ],
+        { label: 'Problems' },
+      )}
       ${count > shown.length && html`<p class="caption">These are the ${shown.length} costliest of ${formatCount(count)} problems.</p>`}`
   );
 }
 
 function runTable(runs: readonly RunLine[], links: Links): Html {
-  return table(runs, [
-    { title: 'Started', cell: (run) => html`<a href="${links.run(run.runId)}">${timeOf(run.startedAt)}</a>` },
-    { title: 'Outcome', cell: (run) => run.outcome },
-    { title: 'Duration', kind: 'number', cell: (run) => durationOrDash(run.durationMs) },
-    { title: 'Wasted core time', kind: 'number', cell: (run) => durationOrDash(run.wastedCoreMs) },
-    { title: 'Findings', kind: 'wide', cell: verdict },
-  ]);
+  return table(
+    runs,
+    [
+      {
+        title: 'Started',
+        cell: (run) => html`<a href="${links.run(run.runId)}">${timeOf(run.startedAt)}</a>`,
+      },
+      { title: 'Outcome', cell: (run) => run.outcome },
+      { title: 'Duration', kind: 'number', cell: (run) => durationOrDash(run.durationMs) },
+      { title: 'Wasted core time', kind: 'number', cell: (run) => durationOrDash(run.wastedCoreMs) },
+      { title: 'Findings', kind: 'wide', cell: verdict },
+    ],
+    { label: 'Runs' },
+  );
 }

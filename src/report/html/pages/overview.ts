@@ -11,19 +11,18 @@ import {
   meter,
   moneyOrDash,
   nameOf,
-  pager,
-  table,
   timeOf,
   totalOrDash,
   verdict,
 } from '../parts.js';
+import { pager, table } from '../table.js';
 
 const PERIODS = [1, 7, 30, 'all'] as const;
 
 export function overviewPage(overview: Overview, links: Links): string {
-  const { since, jobs, currency, runs, pricedRuns } = overview;
+  const { days, search, since, jobs, currency, runs, pricedRuns } = overview;
   return page(
-    { title: 'Jobs by wasted time', links, json: links.api.overview(overview) },
+    { title: 'Jobs by wasted time', links, json: links.api.overview({ days, search, page: overview.page }) },
     html`<header>
         <h1>Jobs by wasted time</h1>
         <p class="byline">
@@ -42,7 +41,7 @@ export function overviewPage(overview: Overview, links: Links): string {
       </header>
       ${filters(overview, links)}
       ${jobs.shown.length > 0 ? jobTable(jobs.shown, currency, links) : html`<p class="lead">No jobs to show.</p>`}
-      ${pager(overview.page, Math.ceil(jobs.count / JOBS_PER_PAGE), (number) => links.overview({ ...overview, page: number }))}`,
+      ${pager(overview.page, Math.ceil(jobs.count / JOBS_PER_PAGE), (number) => links.overview({ days, search, page: number }))}`,
   );
 }
 
@@ -64,32 +63,36 @@ function filters({ days, search }: Overview, links: Links): Html {
 
 function jobTable(jobs: readonly JobLine[], currency: string | null, links: Links): Html {
   const most = Math.max(...jobs.map((job) => job.wastedCoreMs));
-  return table(jobs, [
-    {
-      title: 'Job',
-      kind: 'wide',
-      cell: ({ job, latest, costliest }) =>
-        html`<a class="subject" href="${links.job(latest)}">${nameOf(job)}</a
-          >${costliest ? headline(costliest) : verdict(latest)}`,
-    },
-    {
-      title: 'Wasted core time',
-      cell: ({ wastedCoreMs, wastedMoney, monthly }) =>
-        wastedCoreMs > 0
-          ? html`<b>${durationOrDash(wastedCoreMs)}</b
-              >${wastedMoney !== null && ` · ${moneyOrDash(wastedMoney, currency)}`}${meter(wastedCoreMs / most, 'flagged')}${monthly && html`<span class="muted">${totalOrDash(monthly, currency)} a month</span>`}`
-          : durationOrDash(null),
-    },
-    { title: 'Wasted wall-clock time', kind: 'number', cell: (job) => durationOrDash(job.wastedWallMs) },
-    {
-      title: 'Runs with findings',
-      kind: 'number',
-      cell: (job) => `${formatCount(job.runsWithFindings)} of ${formatCount(job.runs)}`,
-    },
-    {
-      title: 'Latest run',
-      kind: 'number',
-      cell: ({ latest }) => html`<a href="${links.run(latest.runId)}">${timeOf(latest.startedAt)}</a>`,
-    },
-  ]);
+  return table(
+    jobs,
+    [
+      {
+        title: 'Job',
+        kind: 'wide',
+        cell: ({ job, latest, costliest }) =>
+          html`<a class="subject" href="${links.job(latest)}">${nameOf(job)}</a
+            >${costliest ? headline(costliest) : verdict(latest)}`,
+      },
+      {
+        title: 'Wasted core time',
+        cell: ({ wastedCoreMs, wastedMoney, monthly }) =>
+          wastedCoreMs > 0
+            ? html`<b>${durationOrDash(wastedCoreMs)}</b
+                >${wastedMoney !== null && ` · ${moneyOrDash(wastedMoney, currency)}`}${meter(wastedCoreMs / most, 'flagged')}${monthly && html`<span class="muted">${totalOrDash(monthly, currency)} a month</span>`}`
+            : durationOrDash(null),
+      },
+      { title: 'Wasted wall-clock time', kind: 'number', cell: (job) => durationOrDash(job.wastedWallMs) },
+      {
+        title: 'Runs with findings',
+        kind: 'number',
+        cell: (job) => `${formatCount(job.runsWithFindings)} of ${formatCount(job.runs)}`,
+      },
+      {
+        title: 'Latest run',
+        kind: 'number',
+        cell: ({ latest }) => html`<a href="${links.run(latest.runId)}">${timeOf(latest.startedAt)}</a>`,
+      },
+    ],
+    { label: 'Jobs' },
+  );
 }

@@ -16,9 +16,9 @@ import { byline, durationOrDash, figures, nameOf, timeOf } from '../parts.js';
 export function runPage(run: RunPage, links?: Links, queryId?: string): string {
   const linkTo = (id: string): string | undefined => {
     if (run.details.some((query) => query.id === id)) return `#query-${id}`;
-    return links && `${links.run(run.runId, id)}#query-${id}`;
+    return links && `${links.run(run.runId, [], { query: id })}#query-${id}`;
   };
-  return page({ title: nameOf(run.name), links, json: links?.api.run(run.runId, queryId) }, [
+  return page({ title: nameOf(run.name), links, json: links?.api.run(run.runId, [], { query: queryId }) }, [
     heading(run, links),
     ledgerSection(run, linkTo),
     findings(run, linkTo),
