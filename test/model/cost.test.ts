@@ -12,7 +12,7 @@ import { tallyFindings, wasteOfRun } from '../../src/model/findings/cost.js';
 import { runPage } from '../../src/report/html/pages/run.js';
 import { renderRun } from '../../src/report/terminal/run.js';
 import { readJobPage } from '../../src/views/jobs/job.js';
-import { readOverview } from '../../src/views/jobs/overview.js';
+import { readOverview } from '../../src/views/overview/overview.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { readRunSummary } from '../../src/views/runs/summary.js';

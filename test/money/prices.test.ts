@@ -10,7 +10,7 @@ import { Links } from '../../src/report/html/links.js';
 import { overviewPage } from '../../src/report/html/pages/overview.js';
 import { runPage } from '../../src/report/html/pages/run.js';
 import { renderRun } from '../../src/report/terminal/run.js';
-import { readOverview } from '../../src/views/jobs/overview.js';
+import { readOverview } from '../../src/views/overview/overview.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { RUN_SUMMARY } from '../../src/views/schemas/run.js';

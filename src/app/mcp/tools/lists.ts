@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../../../model/findings/finding.js';
-import { readOverview } from '../../../views/jobs/overview.js';
+import { readOverview } from '../../../views/overview/overview.js';
 import { JOBS_PER_PAGE } from '../../../views/paging.js';
 import { readRunLine } from '../../../views/runs/line.js';
 import { readRunList } from '../../../views/runs/list.js';

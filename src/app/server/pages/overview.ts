@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { overviewPage } from '../../../report/html/pages/overview.js';
-import { readOverview } from '../../../views/jobs/overview.js';
+import { readOverview } from '../../../views/overview/overview.js';
 import { definePage, PAGE_NUMBER, POSITIVE, SEARCH } from '../page-type.js';
 
 export const overview = definePage({

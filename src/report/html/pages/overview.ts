@@ -1,6 +1,6 @@
 import { formatCount, plural } from '../../../base/format.js';
 import { JOBS_PER_PAGE } from '../../../views/paging.js';
-import type { JobLine, Overview } from '../../../views/schemas/jobs.js';
+import type { JobLine, Overview } from '../../../views/schemas/overview.js';
 import { html, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { page } from '../page.js';

@@ -9,7 +9,7 @@ import { totalAmount } from '../../model/money.js';
 import { isoTime } from '../iso-time.js';
 import { JOBS_PER_PAGE } from '../paging.js';
 import { readHeadlines, readRunLine } from '../runs/line.js';
-import type { JobLine, Overview, OverviewFilter } from '../schemas/jobs.js';
+import type { JobLine, Overview, OverviewFilter } from '../schemas/overview.js';
 
 type JobTotals = Omit<JobLine, 'costliest' | 'latest' | 'monthly'>;
 
