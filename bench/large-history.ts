@@ -2,9 +2,12 @@
 import { terminalChannel } from '../src/app/channels.js';
 import { Pipeline } from '../src/app/pipeline.js';
 import { MINUTE_MS } from '../src/base/time-spans.js';
+import { recordEvents } from '../src/history/record/index.js';
+import { profileEndedStages } from '../src/history/record/profiles.js';
 import { Store } from '../src/history/store.js';
 import { batchesOf, type Envelope } from '../src/listener/envelope.js';
 import { RunStamper } from '../src/listener/run-stamper.js';
+import type { RunRef } from '../src/model/run.js';
 import { EVENT, type ListenerEvent } from '../src/spark/events/event-names.js';
 import { copyOf, jobName, looped, prolonged, recording, take, widened } from './workload.js';
 
@@ -59,15 +62,23 @@ export async function buildHistory(path: string, runs: number, runsWithTasks: nu
   return { ordinary: originals[0] ?? '', wide, long, loops };
 }
 
+/** Judges the run once, at its end, as `analyze` does. */
 function ingest(pipeline: Pipeline, events: Iterator<Envelope, void>): string {
+  const { store } = pipeline;
   const stamper = new RunStamper('bench');
-  let runId = '';
-  for (let batch = take(events, 5000); batch.length > 0; batch = take(events, 5000)) {
-    const envelopes = batch.flatMap((envelope) => stamper.push(JSON.parse(envelope.json()) as ListenerEvent));
-    pipeline.ingest(batchesOf(envelopes, true));
-    runId = envelopes[0]?.runId ?? runId;
+  let run: RunRef | undefined;
+  for (let taken = take(events, 5000); taken.length > 0; taken = take(events, 5000)) {
+    const envelopes = taken.flatMap((envelope) => stamper.push(JSON.parse(envelope.json()) as ListenerEvent));
+    for (const batch of batchesOf(envelopes, true)) {
+      store.transaction(() => {
+        profileEndedStages(recordEvents(store, batch));
+      });
+      run = batch;
+    }
   }
-  return runId;
+  if (!run) throw new Error('The recording is empty.');
+  pipeline.review({ runId: run.runId, appId: run.appId, backfill: true });
+  return run.runId;
 }
 
 /** What differs in a copy, by column. `o` is the original's row and `c` the copy's entry. */
