@@ -14,6 +14,7 @@ import { readApplicationFacts } from '../history/facts/application.js';
 import { storeIdentity } from '../history/facts/identities.js';
 import { storePartitionings } from '../history/facts/partitionings.js';
 import { readFacts } from '../history/facts/query.js';
+import { storeStageWork } from '../history/facts/stage-work.js';
 import { storeTiming } from '../history/facts/timings.js';
 import { notePrice, readClaims, type StoredClaim } from '../history/runs/claims.js';
 import { openFindingsOfScope, storeFinding, storeVerdict, withdrawIfOpen } from '../history/runs/findings.js';
@@ -46,6 +47,7 @@ export function judgeQuery(stored: StoredRun, scope: number, { rules, config }: 
   storeTraffic(stored, scope, trafficOf(query));
   storeTiming(stored, scope, seriesEntryOf(query));
   storePartitionings(stored, partitioningsOf(query));
+  storeStageWork(stored, query);
   // A finding can point at a command that has no stage of its own.
   if (query.plan && query.stages.length + verdict.findings.length > 0)
     storeOperators(stored, scope, operatorCostsOf(query));

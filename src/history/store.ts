@@ -149,6 +149,22 @@ export class Store {
     });
   }
 
+  /** The second column of each row, by the first. */
+  pairs<Key, Found>(sql: string, ...parameters: Parameter[]): Map<Key, Found> {
+    return new Map(
+      this.#prepare(sql)
+        .raw()
+        .all(...parameters) as [Key, Found][],
+    );
+  }
+
+  /** The first column of each row. */
+  column<Found>(sql: string, ...parameters: Parameter[]): Found[] {
+    return this.#prepare(sql)
+      .pluck()
+      .all(...parameters) as Found[];
+  }
+
   /**
    * Takes the write lock at once: a transaction that upgrades later fails instead of waiting.
    * Inside another transaction, the work simply becomes part of it.

@@ -6,23 +6,21 @@ import {
   WALL_LINES,
   WASTE_LINES,
   type Books,
-  type CoreLine,
   type Ledger,
   type LedgerEntry,
 } from '../../model/account/ledger.js';
 import type { LedgerSummary } from '../../model/account/opening.js';
 import { largeUnexplainedOf, type Unexplained } from '../../model/account/unexplained.js';
+import { columnOf } from '../ledger/columns.js';
+import { storeQueryCosts } from '../ledger/costs.js';
+import { storeLargest } from '../ledger/largest.js';
 import type { StoredRun } from '../scope.js';
-
-/** The column of `sw_ledger_entries` that holds a line of core time. */
-export const columnOf = (line: CoreLine): string =>
-  line.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 type AmountOf = (amounts: Ledger | LedgerEntry) => number;
 
 const AMOUNTS = new Map<string, AmountOf>([
   ...CORE_LINES.map((line): [string, AmountOf] => [columnOf(line), ({ core }) => core[line]]),
-  ...WALL_LINES.map((line): [string, AmountOf] => [`wall_${line}`, ({ wall }) => wall[line]]),
+  ...WALL_LINES.map((line): [string, AmountOf] => [columnOf(line), ({ wall }) => wall[line]]),
   ...WASTE_LINES.map((line): [string, AmountOf] => [
     `unexplained_${columnOf(line)}`,
     ({ unexplained }) => unexplained[line],
@@ -61,6 +59,8 @@ export function storeLedger(stored: StoredRun, books: Books): void {
   }
   for (const key of written.keys())
     store.run('DELETE FROM sw_ledger_entries WHERE run = ? AND key = ?', run, key);
+  storeQueryCosts(stored, { lostEntries: written.size > 0 });
+  storeLargest(stored, entries.length);
 }
 
 /**

@@ -1,6 +1,6 @@
 /** Sums a judged run up into its workload. It reads no plan and no task. */
 import { groupBy, sum } from '../../base/statistics.js';
-import { CORE_LINES, WALL_LINES } from '../../model/account/ledger.js';
+import { WALL_LINES } from '../../model/account/ledger.js';
 import type { Tally } from '../../model/findings/cost.js';
 import { reaches } from '../../model/findings/finding.js';
 import type { Unchecked } from '../../model/findings/verdict.js';
@@ -16,9 +16,9 @@ import {
   type Workload,
 } from '../../model/savings/workload.js';
 import { isBundled, isLocalMode } from '../../spark/settings/scheduler.js';
+import { amountIn } from '../ledger/columns.js';
 import { readGibPerCore } from '../money/memory.js';
 import { explainedFingerprints, IS_OPEN } from '../runs/findings.js';
-import { columnOf } from '../runs/ledgers.js';
 import { talliesOf } from '../runs/problems.js';
 import { readRunInfo, readRunOutcome } from '../runs/run-info.js';
 import { settingsOfRun } from '../runs/settings.js';
@@ -126,7 +126,7 @@ function readScopes({ store, run }: StoredRun): ScopeRow[] {
 function readTimes({ store, run }: StoredRun): TimeRow[] {
   return store.many(
     `SELECT iif(phase IN ('startup', 'after-work'), NULL, coalesce(query_id, -1 - job_id)) AS scope,
-       phase = 'stage' AS isStage, total(${CORE_LINES.map(columnOf).join(' + ')}) AS coreMs,
+       phase = 'stage' AS isStage, total(${amountIn('cost')}) AS coreMs,
        total(${WALL_LINES.map((line) => `wall_${line}`).join(' + ')}) AS wallMs
      FROM sw_ledger_entries WHERE run = ? GROUP BY 1, 2`,
     run,

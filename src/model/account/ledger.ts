@@ -6,21 +6,23 @@ export const IDLE_LINES = ['noJob', 'tooFewTasks', 'tail', 'scheduling'] as cons
 export const WASTE_LINES = [...IDLE_LINES, 'lost', 'overhead'] as const;
 export const CORE_LINES = [...WASTE_LINES, 'work'] as const;
 export const WALL_LINES = ['startup', 'driver', 'stages'] as const;
+export const LINES = [...CORE_LINES, ...WALL_LINES] as const;
 
 export type WasteLine = (typeof WASTE_LINES)[number];
 export type CoreLine = (typeof CORE_LINES)[number];
 export type WallLine = (typeof WALL_LINES)[number];
+export type Line = CoreLine | WallLine;
 
 /** Milliseconds, by line. */
-export type Lines<Line extends string, Value = number> = Readonly<Record<Line, Value>>;
+export type Lines<Name extends string, Value = number> = Readonly<Record<Name, Value>>;
 
-export function linesOf<Line extends string, Value>(
-  lines: readonly Line[],
-  valueOf: (line: Line) => Value,
-): Lines<Line, Value> {
-  const result: Partial<Record<Line, Value>> = {};
+export function linesOf<Name extends string, Value>(
+  lines: readonly Name[],
+  valueOf: (line: Name) => Value,
+): Lines<Name, Value> {
+  const result: Partial<Record<Name, Value>> = {};
   for (const line of lines) result[line] = valueOf(line);
-  return result as Lines<Line, Value>;
+  return result as Lines<Name, Value>;
 }
 
 interface Amounts {
@@ -36,6 +38,9 @@ export interface Ledger extends Amounts {
   /** The log names no executor, or the history no longer has the times of some tasks. */
   readonly estimated: boolean;
 }
+
+/** The part of a run's ledger that belongs to one query or stage. */
+export type Holding = Pick<Ledger, 'heldCoreMs' | 'core' | 'wall'>;
 
 /** One stage attempt, or the driver's time in one phase of one query. A run's entries add up to its ledger. */
 export interface LedgerEntry extends Amounts {

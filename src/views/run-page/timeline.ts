@@ -1,8 +1,8 @@
-import { listOf, shorten } from '../../base/format.js';
+import { shorten } from '../../base/format.js';
 import { sum } from '../../base/statistics.js';
 import type { StoredRun } from '../../history/scope.js';
-import type { QueryFacts, StageFacts } from '../../model/facts/query-facts.js';
-import { isAggregate, isJoin, isScan, isWindow } from '../../spark/plan/kinds.js';
+import type { QueryFacts } from '../../model/facts/query-facts.js';
+import { stageLabelOf } from '../../model/facts/stage-label.js';
 import type { StageBar, Timeline } from '../schemas/charts.js';
 import type { Span } from '../schemas/common.js';
 import { endOf, gapsIn, inOrder, merged } from './spans.js';
@@ -55,8 +55,8 @@ export function readTimeline(
   return {
     ms,
     stages: inOrder(bars).map((bar) => {
-      const work = workOf(facts.stages.find((stage) => stage.id === bar.id));
-      return { ...bar, label: shorten(work ?? bar.label, 200) };
+      const stage = facts.stages.find(({ id }) => id === bar.id);
+      return { ...bar, label: (stage && stageLabelOf(stage)) ?? shorten(bar.label, 200) };
     }),
     otherStages: { count: others.length, spans: merged(others, ms / MAX_SPANS) },
     gaps: {
@@ -66,14 +66,4 @@ export function readTimeline(
     },
     replans: replans.length > 0 ? { count: replans.length, ms: sum(replans) } : null,
   };
-}
-
-/** "orders → SortMergeJoin, HashAggregate". This says more than the call site, which all stages of a query share. */
-function workOf(stage: StageFacts | undefined): string | undefined {
-  const operators = stage?.fragment?.operators.toReversed() ?? [];
-  const sources = new Set(operators.filter(isScan).flatMap(({ table }) => table ?? []));
-  const steps = new Set(
-    operators.filter((node) => isJoin(node) || isAggregate(node) || isWindow(node)).map(({ label }) => label),
-  );
-  return [listOf([...sources], 3), [...steps].join(', ')].filter(Boolean).join(' → ') || undefined;
 }
