@@ -8,7 +8,8 @@ ALTER TABLE sw_stages ADD COLUMN file_bytes INTEGER;
 CREATE INDEX sw_stage_listing ON sw_stages (
   run, stage_id, scope, started_at, ended_at, name, work, profile ->> 'coreMs',
   coalesce(file_bytes, profile ->> '$.flows.input.bytes'), profile ->> '$.flows.shuffleRead.bytes',
-  profile ->> '$.flows.shuffleWrite.bytes', profile ->> '$.spill.diskBytes'
+  profile ->> '$.flows.shuffleWrite.bytes', profile ->> '$.spill.diskBytes',
+  profile ->> '$.flows.input.records', profile ->> 'tasks', profile ->> 'unmeasured'
 );
 CREATE INDEX sw_query_listing ON sw_queries (run, query_id, started_at, ended_at, status, substr(description, 1, 200));
 

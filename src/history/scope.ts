@@ -17,6 +17,16 @@ export const scopeOfPlainJob = (jobId: number): number => -1 - jobId;
 export const plainJobOfScope = (scope: number): number | null => (scope < 0 ? -1 - scope : null);
 export const queryOfScope = (scope: number): number | null => (scope >= 0 ? scope : null);
 
+/** What users call a scope: a query's id, or such as `job-3`. */
+export const nameOfScope = (scope: number): string => (scope >= 0 ? String(scope) : `job-${-1 - scope}`);
+
+/** Undefined for a text that is no such name. */
+export function scopeOfName(name: string): number | undefined {
+  const [, job, digits] = /^(job-)?(0|[1-9]\d{0,14})$/.exec(name) ?? [];
+  if (digits === undefined) return undefined;
+  return job ? scopeOfPlainJob(Number(digits)) : Number(digits);
+}
+
 export function queryOfProperties(properties: Properties | null | undefined): number | undefined {
   return idOfProperty(properties?.['spark.sql.execution.id']);
 }

@@ -40,9 +40,9 @@ export function readOperators({ store, run }: StoredRun, query: number): Operato
   return rows.map((row) => Object.fromEntries(FIELDS.map((field, index) => [field, row[index]])) as never);
 }
 
-/** The query that has the run's costliest operator. */
-export function queryOfCostliestOperator({ store, run }: StoredRun): number | undefined {
+/** The queries that have the run's `count` costliest operators. */
+export function queriesOfCostliestOperators({ store, run }: StoredRun, count: number): number[] {
   const sql =
-    'SELECT query_id AS id FROM sw_operators WHERE run = ? AND most_ms > 0 ORDER BY most_ms DESC, id LIMIT 1';
-  return store.get<{ id: number }>(sql, run)?.id;
+    'SELECT query_id FROM sw_operators WHERE run = ? AND most_ms > 0 ORDER BY most_ms DESC, query_id LIMIT ?';
+  return store.column(sql, run, count);
 }

@@ -2,9 +2,18 @@
 import { formatCount, formatMs, plural } from '../../base/format.js';
 import { sum } from '../../base/statistics.js';
 import type { RunOutcome } from '../facts/status.js';
-import { isFailure, wasteOfRun, type Tally, type Waste } from '../findings/cost.js';
+import { isFailure, wasteOfProblem, wasteOfRun, type Tally, type Waste } from '../findings/cost.js';
 import { titleOf, type OpeningLine } from '../findings/report.js';
-import { amountOf, formatMoney, moneyOf, totalText, type Bill, type Monthly, type Rate } from '../money.js';
+import {
+  amountOf,
+  formatMoney,
+  moneyOf,
+  totalText,
+  type Bill,
+  type Money,
+  type Monthly,
+  type Rate,
+} from '../money.js';
 import {
   CORE_LINES,
   durationOf,
@@ -123,27 +132,42 @@ function monthText(
   return `At the job's pace of about ${plural(Math.max(1, runs), 'run')} a month, fixes would save ${totalText(wastedCoreMs, moneyOf(wastedCoreMs, price))}.`;
 }
 
-function savingsText(
-  problems: readonly Tally[],
-  { wastedWallMs, wastedCoreMs }: Waste,
-  ledger: Ledger,
-): string | undefined {
+function savingsText(problems: readonly Tally[], waste: Waste, ledger: Ledger): string | undefined {
   const best = bestSavingOf(problems, ledger);
   if (!best?.cost) return undefined;
-  const amounts = (wallMs: number, coreMs: number): string =>
-    [
-      isNotable(wallMs, 0, ledger) &&
-        `${formatMs(wallMs)} of the run (${shareText(wallMs, durationOf(ledger))})`,
-      isNotable(0, coreMs, ledger) &&
-        `${formatMs(coreMs)} of core time (${shareText(coreMs, ledger.heldCoreMs)})`,
-    ]
-      .filter(Boolean)
-      .join(' and ');
+  const ofBest = wasteOfProblem(best);
+  const first = `Fixing ${titleOf(best)} saves ${best.cost.upperBound ? 'up to' : 'about'} ${savingText(ofBest, ledger)}.`;
+  if (!isNotable(waste.wastedWallMs - ofBest.wastedWallMs, waste.wastedCoreMs - ofBest.wastedCoreMs, ledger))
+    return first;
+  return `${first} All fixes together save ${savingText(waste, ledger)}.`;
+}
 
-  const { wallMs, coreMs, upperBound } = best.cost;
-  const first = `Fixing ${titleOf(best)} saves ${upperBound ? 'up to' : 'about'} ${amounts(wallMs, coreMs)}.`;
-  if (!isNotable(wastedWallMs - wallMs, wastedCoreMs - coreMs, ledger)) return first;
-  return `${first} All fixes together save ${amounts(wastedWallMs, wastedCoreMs)}.`;
+/** Such as "2 min of the run (20%) and 8 min of core time (20%)". It is empty for a saving of next to nothing. */
+export function savingText(
+  { wastedWallMs, wastedCoreMs }: Waste,
+  ledger: Ledger | null,
+  price?: Rate | null,
+): string {
+  const part = (
+    ms: number,
+    what: string,
+    wholeMs: number | undefined,
+    money?: Money | null,
+  ): string | false => {
+    const notes = [wholeMs !== undefined && shareText(ms, wholeMs), money && formatMoney(money)].filter(
+      Boolean,
+    );
+    return (
+      ms > NOTABLE_SHARE * (wholeMs ?? 0) &&
+      `${formatMs(ms)} of ${what}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`
+    );
+  };
+  return [
+    part(wastedWallMs, 'the run', ledger ? durationOf(ledger) : undefined),
+    part(wastedCoreMs, 'core time', ledger?.heldCoreMs, moneyOf(wastedCoreMs, price)),
+  ]
+    .filter(Boolean)
+    .join(' and ');
 }
 
 function unexplainedText({ coreMs, line, largest }: Unexplained, { heldCoreMs }: Ledger): string {

@@ -5,5 +5,6 @@ export function revealTarget(): void {
   target.hidden = false;
   for (let fold = target.closest('details'); fold; fold = fold.parentElement?.closest('details') ?? null)
     fold.open = true;
+  target.querySelector(':scope > [data-opens-with-target]')?.setAttribute('open', '');
   target.scrollIntoView({ block: target instanceof HTMLTableRowElement ? 'center' : 'start' });
 }

@@ -49,5 +49,5 @@ export function makeSearchable(table: HTMLTableElement): void {
   });
   const filters = element('div', { className: 'filters' });
   filters.append(field, status);
-  table.before(filters);
+  (table.closest('.rows') ?? table).before(filters);
 }

@@ -59,6 +59,15 @@ export function figures(entries: readonly (readonly [label: string, value: strin
   return html`<dl class="figures">${items}</dl>`;
 }
 
+/** Entries for `figures`, without those that are unknown or 0. */
+export const knownFigures = (
+  entries: readonly (readonly [
+    label: string,
+    value: number | null | undefined,
+    format: (value: number) => string,
+  ])[],
+): [string, string][] => entries.flatMap(([label, value, format]) => (value ? [[label, format(value)]] : []));
+
 export function byline(parts: readonly Content[]): Html {
   return html`<p class="byline">${parts.filter(Boolean).map((part) => html`<span>${part}</span>`)}</p>`;
 }
@@ -88,3 +97,6 @@ export function snippet(label: string, text: string): Html {
     <pre><code>${text}</code></pre>
   </figure>`;
 }
+
+export const queryName = (id: string): string =>
+  id.startsWith('job-') ? `Spark job ${id.slice('job-'.length)}` : `Query ${id}`;

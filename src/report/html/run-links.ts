@@ -31,6 +31,11 @@ export class RunLinks {
     readonly server?: Links,
   ) {}
 
+  /** The run's own page. */
+  summary(): string {
+    return this.server?.run(this.runId) ?? '#top';
+  }
+
   query(id: Id): string | undefined {
     return this.#find(ANCHORS.query(id), ['queries', id]);
   }

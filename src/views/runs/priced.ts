@@ -4,7 +4,7 @@ import { amountOf, type Bill } from '../../model/money.js';
 /** A finding is stored without money, since its run can get a price later. */
 export function withMoney<T extends Finding>(
   findings: readonly T[],
-  { price }: Bill,
+  { price }: Pick<Bill, 'price'>,
 ): (T & { wastedMoney?: number })[] {
   return findings.map((finding) =>
     price && finding.cost ? { ...finding, wastedMoney: amountOf(finding.cost.coreMs, price) } : finding,

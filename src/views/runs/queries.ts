@@ -1,7 +1,9 @@
 /** The list of a run's queries, from which every view picks those that it shows. */
+import { UserError } from '../../base/user-error.js';
 import { IS_OPEN } from '../../history/runs/findings.js';
-import { scopeOfPlainJob, type StoredRun } from '../../history/scope.js';
-import type { QueryBar } from '../schemas/run-page.js';
+import { nameOfScope, scopeOfName, type StoredRun } from '../../history/scope.js';
+import type { Span } from '../schemas/common.js';
+import type { QueryBar } from '../schemas/run-lists.js';
 
 export interface ListedQuery extends QueryBar {
   readonly scope: number;
@@ -11,38 +13,80 @@ export interface ListedQuery extends QueryBar {
 }
 
 /** SQL executions and Spark jobs outside SQL, in order of start. Where a time is missing, the nearest known one is used. */
-export function listQueries({ store, run }: StoredRun): ListedQuery[] {
-  type Row = Omit<ListedQuery, 'id' | 'hasFindings' | 'isTrivial'> &
-    Record<'hasJobs' | 'hasFindings', number>;
-  const rows = store.many<Row>(
+export function listQueries(stored: StoredRun): ListedQuery[] {
+  const { store, run } = stored;
+  const scopesIn = (sql: string): Set<number> =>
+    new Set(store.column<number>(`SELECT scope FROM ${sql}`, run));
+  const withJobs = scopesIn('sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = ? GROUP BY scope');
+  const withFindings = scopesIn("sw_findings INDEXED BY sw_worst_findings WHERE run = ? AND status = 'open'");
+  const origin = originOfRun(stored);
+  return rowsOf(stored, -Infinity, Infinity)
+    .sort((a, b) => a.startedAt - b.startedAt || Math.abs(a.scope) - Math.abs(b.scope))
+    .map((row) => listed(row, origin, withJobs.has(row.scope), withFindings.has(row.scope)));
+}
+
+/** @param id An execution id, or such as `job-3` for a Spark job outside SQL. */
+export function findQuery(stored: StoredRun, id: string): ListedQuery {
+  const { store, run } = stored;
+  const scope = scopeOfName(id);
+  const [row] = scope === undefined ? [] : rowsOf(stored, scope, scope);
+  if (!row) throw new UserError(`The run has no query ${id}.`);
+  const has = (sql: string): boolean =>
+    store.get(`SELECT 1 FROM ${sql} AND run = ? AND scope = ?`, run, scope) !== undefined;
+  return listed(
+    row,
+    originOfRun(stored),
+    has('sw_jobs INDEXED BY sw_jobs_by_scope WHERE true'),
+    has(`sw_findings WHERE ${IS_OPEN}`),
+  );
+}
+
+/** The time from which the starts of a run's parts are counted. */
+export function originOfRun({ store, run }: StoredRun): number {
+  const [origin] = store.column<number>(
+    `SELECT coalesce(started_at, (SELECT min(coalesce(started_at, ended_at)) FROM (
+       SELECT started_at, ended_at FROM sw_queries WHERE run = @run
+       UNION ALL SELECT started_at, ended_at FROM sw_jobs WHERE run = @run)), 0)
+     FROM sw_runs WHERE run = @run`,
+    { run },
+  );
+  return origin ?? 0;
+}
+
+type Row = Pick<ListedQuery, 'scope' | 'status' | 'startedAt' | 'label'> & Pick<Span, 'ms'>;
+
+function rowsOf({ store, run }: StoredRun, first: number, last: number): Row[] {
+  const ofScope = (table: string): string =>
+    `${table} INDEXED BY ${table}_by_scope WHERE run = @run AND scope = s.scope`;
+  return store.many(
     `WITH scopes AS (
-       SELECT run, query_id AS scope, substr(description, 1, 200) AS label, started_at, ended_at, status
-       FROM sw_queries WHERE run = ?
-       UNION ALL SELECT run, scope, NULL, started_at, ended_at, status
-       FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = ? AND scope < 0),
+       SELECT query_id AS scope, substr(description, 1, 200) AS label, started_at, ended_at, status
+       FROM sw_queries INDEXED BY sw_query_listing WHERE run = @run AND query_id BETWEEN @first AND @last
+       UNION ALL SELECT scope, NULL, started_at, ended_at, status
+       FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = @run AND scope BETWEEN @first AND min(@last, -1)),
      timed AS (
-       SELECT *, coalesce(started_at,
-           (SELECT min(started_at) FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = s.run AND scope = s.scope),
-           ended_at, (SELECT started_at FROM sw_runs WHERE run = s.run), 0) AS start
+       SELECT *, coalesce(started_at, (SELECT min(started_at) FROM ${ofScope('sw_jobs')}),
+         ended_at, (SELECT started_at FROM sw_runs WHERE run = @run), 0) AS start
        FROM scopes s)
      SELECT scope, status, start AS startedAt,
-       max(0, start - coalesce((SELECT started_at FROM sw_runs WHERE run = t.run), min(start) OVER ())) AS startMs,
-       max(0, coalesce(ended_at, (SELECT max(coalesce(ended_at, started_at))
-         FROM sw_stages INDEXED BY sw_stages_by_scope WHERE run = t.run AND scope = t.scope), start) - start) AS ms,
-       coalesce(label, (SELECT substr(name, 1, 200) FROM sw_stages INDEXED BY sw_stages_by_scope
-         WHERE run = t.run AND scope = t.scope), '') AS label,
-       EXISTS (SELECT 1 FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = t.run AND scope = t.scope) AS hasJobs,
-       EXISTS (SELECT 1 FROM sw_findings WHERE run = t.run AND scope = t.scope AND ${IS_OPEN}) AS hasFindings
-     FROM timed t`,
-    run,
-    run,
+       max(0, coalesce(ended_at, (SELECT max(coalesce(ended_at, started_at)) FROM ${ofScope('sw_stages')}), start) - start) AS ms,
+       coalesce(label, (SELECT substr(name, 1, 200) FROM ${ofScope('sw_stages')}), '') AS label
+     FROM timed s`,
+    { run, first, last },
   );
-  return rows
-    .sort((a, b) => a.startedAt - b.startedAt || Math.abs(a.scope) - Math.abs(b.scope))
-    .map((row) => ({
-      ...row,
-      id: row.scope >= 0 ? String(row.scope) : `job-${scopeOfPlainJob(row.scope)}`,
-      hasFindings: row.hasFindings === 1,
-      isTrivial: !row.hasJobs && !row.hasFindings && row.status !== 'failed',
-    }));
+}
+
+function listed(
+  { scope, status, startedAt, ms, label }: Row,
+  origin: number,
+  hasJobs: boolean,
+  hasFindings: boolean,
+): ListedQuery {
+  const isTrivial = !hasJobs && !hasFindings && status !== 'failed';
+  const startMs = Math.max(0, startedAt - origin);
+  return { id: nameOfScope(scope), scope, status, startedAt, startMs, ms, label, hasFindings, isTrivial };
+}
+
+export function barOf({ id, label, status, hasFindings, startMs, ms }: ListedQuery): QueryBar {
+  return { id, label, status, hasFindings, startMs, ms };
 }

@@ -1,13 +1,12 @@
 /** One query in full, or a stretch of a run's queries. They read no task rows. */
 import { querySummaryOf, totalsOf } from '../../analyzers/compare/summary.js';
-import { UserError } from '../../base/user-error.js';
 import { readFacts } from '../../history/facts/query.js';
 import { readOperators } from '../../history/runs/operators.js';
 import { queryTextOf } from '../../history/runs/run-info.js';
 import { queryOfScope, type StoredRun } from '../../history/scope.js';
 import type { QuerySummary, QueryTotals } from '../../model/comparison.js';
 import type { OperatorCost } from '../../model/facts/operator-cost.js';
-import { listQueries, type ListedQuery } from './queries.js';
+import { findQuery, type ListedQuery } from './queries.js';
 
 export interface QueryDetails extends QuerySummary {
   readonly error: string | null;
@@ -17,8 +16,7 @@ export interface QueryDetails extends QuerySummary {
 
 /** @param id An execution id, or such as `job-3` for a Spark job outside SQL. */
 export function readQueryDetails(stored: StoredRun, id: string): QueryDetails {
-  const listed = listQueries(stored).find((query) => query.id === id);
-  if (!listed) throw new UserError(`The run has no query ${id}.`);
+  const listed = findQuery(stored, id);
   const query = queryOfScope(listed.scope);
   return {
     ...querySummaryOf(readFacts(stored, listed.scope)),

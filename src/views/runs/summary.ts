@@ -4,7 +4,7 @@ import { readLedger } from '../../history/runs/ledgers.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { RunSummary } from '../schemas/run.js';
 import { readRunCounts, readRunHeading, readWarnings } from './heading.js';
-import { readCostliestOperator } from './operators.js';
+import { readCostliestOperatorsOfRun } from './operators.js';
 import { withMoney } from './priced.js';
 
 export function readRunSummary(stored: StoredRun): RunSummary {
@@ -18,7 +18,7 @@ export function readRunSummary(stored: StoredRun): RunSummary {
     ...readRunCounts(stored),
     ...readLedger(stored),
     ...bill,
-    costliestOperator: readCostliestOperator(stored),
+    costliestOperator: readCostliestOperatorsOfRun(stored, 1)[0] ?? null,
     warnings: readWarnings(stored),
     findings: withMoney(openFindings(stored), bill),
   };

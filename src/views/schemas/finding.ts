@@ -94,6 +94,17 @@ export const FINDING = z
   })
   .meta({ id: 'Finding', description: 'What one rule found in one place.' }) satisfies z.ZodType<Finding>;
 
+export const PROBLEM = FINDING.extend({
+  queries: COUNT.describe('How many queries had the problem'),
+  coreMsAtStake: MS.describe(
+    'What alerts go by: the cost in core time or, where the evidence gives it, that of the stages involved',
+  ),
+}).meta({
+  id: 'Problem',
+  description: "The worst of a run's findings with one fingerprint, with the total `cost` of them all.",
+});
+export type Problem = TypeOf<typeof PROBLEM>;
+
 export const HEADLINE = FINDING.pick({ fingerprint: true, rule: true, cause: true, severity: true })
   .extend({ ...WASTE.shape, wastedMoney: WASTED_MONEY })
   .meta({ id: 'Headline', description: 'A problem as a list shows it. A failure claims no waste.' });

@@ -3,6 +3,7 @@ import {
   CORE_LINES,
   WALL_LINES,
   WASTE_LINES,
+  type Holding,
   type Ledger,
   type LedgerPart,
 } from '../../model/account/ledger.js';
@@ -43,6 +44,14 @@ const LEDGER = z
       .describe('The log names no executor, so the cores are the most that tasks used at once'),
   })
   .meta({ id: 'Ledger', description: "Where a run's time went." }) satisfies z.ZodType<Ledger>;
+
+export const HOLDING = z
+  .strictObject({
+    heldCoreMs: MS.describe('Its tasks, and its share of the cores that were idle meanwhile'),
+    core: CORE_TIME.describe('Adds up to `heldCoreMs`'),
+    wall: WALL_TIME.describe("Its share of the run's duration"),
+  })
+  .meta({ id: 'Holding', description: "A part of a run's ledger." }) satisfies z.ZodType<Holding>;
 
 const CALL_SITE = z.string().describe("The line of the job's own code");
 

@@ -1,42 +1,24 @@
 import { z } from 'zod';
-import { SHUFFLES, TASK_SIZES, TIMELINE } from './charts.js';
-import { COUNT, MS, shortListOf, SPAN, STATUS, TIME, WASTE, type TypeOf } from './common.js';
-import { FINDING } from './finding.js';
+import { COUNT, MS, shortListOf, WASTE, type TypeOf } from './common.js';
+import { HEADLINE, PROBLEM } from './finding.js';
 import { BREAKDOWN, LEDGER_FIELDS } from './ledger.js';
 import { BILL_FIELDS } from './money.js';
+import { OPERATOR_LINE } from './operator.js';
 import { RUN_HEADING } from './run-heading.js';
+import { QUERY_BAR, QUERY_LINE, STAGE_LINE } from './run-lists.js';
+import { QUERY_DETAIL } from './run-parts.js';
 import { RUN_COUNTS, WARNINGS } from './run.js';
 
-const PROBLEM = FINDING.extend({
-  queries: COUNT.describe('How many queries had the problem'),
-  coreMsAtStake: MS.describe(
-    'What alerts go by: the cost in core time or, where the evidence gives it, that of the stages involved',
-  ),
-}).meta({
-  id: 'Problem',
-  description: "The worst of a run's findings with one fingerprint, with the total `cost` of them all.",
-});
-
-const QUERY_BAR = SPAN.extend({
-  id: z.string().describe("Spark's SQL execution id, or an id like `job-3` for a Spark job outside SQL"),
-  label: z.string().describe("The start of Spark's description of the query, or else its call site"),
-  status: STATUS,
-  hasFindings: z.boolean().describe('A finding names this query'),
-}).meta({ id: 'QueryBar', description: "A query on its run's timeline." });
-export type QueryBar = TypeOf<typeof QUERY_BAR>;
-
-const QUERY_DETAIL = QUERY_BAR.extend({
-  startedAt: TIME.nullable().describe('When the query started'),
-  description: z.string().nullable().describe("Spark's description of the query"),
-  error: z.string().nullable().describe('Why the query failed'),
-  vendorPlan: z.boolean().describe('The plan has joins or exchanges of an engine that is not supported'),
-  timeline: TIMELINE.describe('When its stages ran'),
-  taskSizes: z.array(TASK_SIZES).describe('For stages with findings, then for those with most core time'),
-  shuffles: SHUFFLES.describe('Most partitions first. A shuffle into one partition is left out'),
-  initialPlan: z.string().nullable().describe('The plan before AQE'),
-  finalPlan: z.string().nullable().describe('The latest plan. Null if the plan never changed'),
-}).meta({ id: 'QueryDetail', description: 'A query with the data of its charts.' });
-export type QueryDetail = TypeOf<typeof QUERY_DETAIL>;
+const PROBLEM_KIND = HEADLINE.omit({ fingerprint: true })
+  .extend({
+    upperBound: z.boolean().describe('A fix saves this much at best'),
+    problems: shortListOf(PROBLEM).describe('One for each place that has it, largest first'),
+  })
+  .meta({
+    id: 'ProblemKind',
+    description: "A run's problems with one rule and cause, and the sum of their savings.",
+  });
+export type ProblemKind = TypeOf<typeof PROBLEM_KIND>;
 
 export const RUN_PAGE = z
   .strictObject({
@@ -49,6 +31,13 @@ export const RUN_PAGE = z
     coreMs: MS.nullable().describe('The summed durations of successful tasks. Null if the log reports none'),
     warnings: WARNINGS,
     findings: shortListOf(PROBLEM).describe('One for each fingerprint: failures, then the largest saving'),
+    problemKinds: z
+      .array(PROBLEM_KIND)
+      .describe('All its problems by kind: failures, then the largest saving'),
+    executors: COUNT.describe('How many executors it had'),
+    costliestQueries: shortListOf(QUERY_LINE).describe('Of all its queries, those that held most core time'),
+    costliestStages: shortListOf(STAGE_LINE).describe('The same for its stages'),
+    costliestOperators: z.array(OPERATOR_LINE).describe('The operators with most core time'),
     queries: shortListOf(QUERY_BAR).describe('The queries that ran a Spark job, failed or have a finding'),
     details: z.array(QUERY_DETAIL).describe('The queries that matter most, or the one that was asked for'),
   })

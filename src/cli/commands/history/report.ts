@@ -20,18 +20,20 @@ export const reportCommand = command(
     if (options.out === '-' && options.json)
       throw new UserError('--json and "--out -" cannot both use standard output.');
     await adoptConfiguredPrices(options);
-    const { readRunPage } = await import('../../../views/run-page/run-page.js');
-    const { runPage } = await import('../../../report/html/pages/run.js');
+    const { readRunReport } = await import('../../../views/run-page/report.js');
+    const { reportPage } = await import('../../../report/html/pages/report.js');
     const { writeReport } = await import('../../../app/write-report.js');
-    const run = Store.reading(options.db, (store) => readRunPage(locateRun(store, reference), options.query));
-    const { runId } = run;
+    const report = Store.reading(options.db, (store) =>
+      readRunReport(locateRun(store, reference), options.query),
+    );
+    const { runId } = report.run;
     // Any Kafka producer can choose the run id, so the id must not be able to name a path.
     const file = options.out ?? `shufflewatch-${runId.replace(/\W/g, '_')}.html`;
     if (file === '-') {
-      print(runPage(run));
+      print(reportPage(report));
       return;
     }
-    await writeReport(file, runPage(run));
+    await writeReport(file, reportPage(report));
     if (options.json) printJson({ runId, file });
     else print(file);
   });

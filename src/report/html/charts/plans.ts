@@ -1,7 +1,7 @@
 /** The Initial and the Final Plan side by side. On a phone, the stylesheet interleaves them. */
 import { plural, shorten } from '../../../base/format.js';
 import type { PrintedLine } from '../../../spark/plan/printed-lines.js';
-import type { QueryDetail } from '../../../views/schemas/run-page.js';
+import type { QueryDetail } from '../../../views/schemas/run-parts.js';
 import { html, type Content, type Html } from '../html.js';
 import { planRows, type PlanRow } from './plan-rows.js';
 

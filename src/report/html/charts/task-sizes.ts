@@ -22,6 +22,12 @@ const MAX_TICKS = 4;
 
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact' });
 
+export const taskSizeGuide = (): Html =>
+  html`<p class="caption">
+    Each dot is a group of similar tasks, and the ringed dot is the heaviest task. Tasks on the dashed line
+    have the median row size. A hot key moves a task along the line, and a giant row moves it straight up.
+  </p>`;
+
 export function taskSizeChart(sizes: TaskSizes, hasFindings: boolean): Html {
   const { stage, flow, tasks, median, heaviest, clusters } = sizes;
   const dots = clusters.length > 0 ? clusters : [{ ...median, tasks: tasks - 1 }];

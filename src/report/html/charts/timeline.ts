@@ -1,13 +1,9 @@
 /** Bars on a time axis: a query's stages, and a run's queries. */
 import { formatMs, formatShare, plural } from '../../../base/format.js';
-import { sum } from '../../../base/statistics.js';
 import { MINUTE_MS } from '../../../base/time-spans.js';
 import type { Status } from '../../../model/facts/status.js';
-import { notableOf } from '../../../views/run-page/notable.js';
-import { endOf } from '../../../views/run-page/spans.js';
 import type { StageBar, Timeline } from '../../../views/schemas/charts.js';
 import type { Span } from '../../../views/schemas/common.js';
-import type { QueryBar } from '../../../views/schemas/run-page.js';
 import { html, type Content, type Html } from '../html.js';
 import { percent, spanRect } from '../parts.js';
 
@@ -22,7 +18,6 @@ interface Lane {
 }
 
 const MAX_TICKS = 5;
-const MIN_FOLDED_QUERIES = 4;
 /** With more spans in one lane, short queries are not widened, or they would run together. */
 const FEW_SPANS = 30;
 /** A wait is drawn only if it exceeds this share of the query. It never covers the stage's whole bar. */
@@ -33,9 +28,6 @@ const STEPS = [
   ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
   ...[1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21_600, 43_200].map((s) => s * SECOND),
 ];
-
-export const queryName = (id: string): string =>
-  id.startsWith('job-') ? `Spark job ${id.slice('job-'.length)}` : `Query ${id}`;
 
 export function stageTimeline(timeline: Timeline): Html {
   const { ms, stages, otherStages, gaps } = timeline;
@@ -80,34 +72,6 @@ function stageLane(stage: StageBar, totalMs: number): Lane {
         ? { startMs, ms: Math.min(waitedMs, ms - (VISIBLE_WAIT / 4) * totalMs) }
         : undefined,
   };
-}
-
-/** If many queries are short, they share one lane, which expands into a second chart. */
-export function queryTimeline(
-  queries: readonly QueryBar[],
-  runMs: number,
-  linkTo: (id: string) => string | undefined,
-): Html {
-  const laneOf = (query: QueryBar): Lane => {
-    const [name, link] = [queryName(query.id), linkTo(query.id)];
-    return {
-      name: link === undefined ? name : html`<a href="${link}">${name}</a>`,
-      detail: query.label,
-      ...barOf(query, query.status, query.hasFindings),
-    };
-  };
-  const totalMs = Math.max(runMs, ...queries.map(endOf));
-  const notable = notableOf(queries);
-  const minor = queries.filter((query) => !notable.includes(query));
-  if (minor.length < MIN_FOLDED_QUERIES) return chart(queries.map(laneOf), totalMs);
-
-  const name = `${minor.length} short queries`;
-  const note = formatMs(sum(minor.map(({ ms }) => ms)));
-  return html`${chart([...notable.map(laneOf), { name, detail: '', note, kind: 'faint', spans: minor }], totalMs)}
-    <details>
-      <summary>Show the ${name}</summary>
-      ${chart(minor.map(laneOf), totalMs)}
-    </details>`;
 }
 
 function barOf(span: Span, status: Status, hasFindings: boolean): Pick<Lane, 'note' | 'kind' | 'spans'> {

@@ -5,7 +5,7 @@ import type { QueryFacts } from '../../model/facts/query-facts.js';
 import { stageLabelOf } from '../../model/facts/stage-label.js';
 import type { StageBar, Timeline } from '../schemas/charts.js';
 import type { Span } from '../schemas/common.js';
-import { endOf, gapsIn, inOrder, merged } from './spans.js';
+import { endOf, gapsIn, inOrder, merged } from '../run-page/spans.js';
 
 const MAX_STAGES = 30;
 /** A chart is too narrow to show more spans apart. */

@@ -1,0 +1,28 @@
+import { formatCount } from '../../../base/format.js';
+import { html, type Content } from '../html.js';
+import type { Parameters } from '../links.js';
+import type { ListName, RunLinks } from '../run-links.js';
+import type { TableOptions } from '../table.js';
+
+interface ShortList {
+  readonly count: number;
+  readonly shown: readonly unknown[];
+}
+
+/** For a table of a list's first rows: its titles lead to the whole list in their order, and so does a line below it. */
+export function shortened(
+  { count, shown }: ShortList,
+  name: ListName,
+  links: RunLinks,
+  filter: Parameters = {},
+): Pick<TableOptions<never>, 'sortLink'> & { rest: Content } {
+  if (count <= shown.length) return { rest: null };
+  const all = links.list(name, filter);
+  return {
+    sortLink: (sort) => links.server && links.list(name, { ...filter, sort }),
+    rest: html`<p class="caption">
+      These are the first ${shown.length} of ${formatCount(count)} ${name}.
+      ${all !== undefined && html`<a href="${all}">Sort and search ${links.server ? 'all' : 'more'} ${name}</a>`}
+    </p>`,
+  };
+}

@@ -1,0 +1,37 @@
+/** The part of a run's page that the server and a report file share. */
+import { formatCount, plural } from '../../../base/format.js';
+import { describeNames } from '../../../model/identity/orchestrators.js';
+import type { RunPage } from '../../../views/schemas/run-page.js';
+import { html, type Content, type Html } from '../html.js';
+import { byline, nameOf, timeOf } from '../parts.js';
+import type { RunLinks } from '../run-links.js';
+import { findingsSection } from './findings.js';
+import { tabs } from './frame.js';
+import { openingLines, verdictCard } from './verdict.js';
+
+export function runSummary(run: RunPage, links: RunLinks): Content {
+  return [heading(run, links), verdictCard(run, links), findingsSection(run, links)];
+}
+
+function heading(run: RunPage, links: RunLinks): Html {
+  const { appId, attempt, owner, sparkVersion, outcome } = run;
+  return html`<header>
+    <h1>${nameOf(run.name)}</h1>
+    <p class="outcome ${outcome}">${openingLines(run).get('Outcome')}</p>
+    ${byline([
+      timeOf(run.startedAt),
+      nameOf(attempt === null ? appId : `${appId} attempt ${attempt}`),
+      `run ${run.runId}`,
+      sparkVersion && `Spark ${nameOf(sparkVersion)}`,
+      ...describeNames(run.names).map(nameOf),
+      owner && `owner ${nameOf(owner)}`,
+      plural(run.tasks, 'task'),
+    ])}
+    ${tabs(links, undefined, {
+      findings: formatCount(run.findings.count),
+      queries: formatCount(run.costliestQueries.count),
+      stages: formatCount(run.stages),
+      executors: run.executors > 0 ? formatCount(run.executors) : undefined,
+    })}
+  </header>`;
+}

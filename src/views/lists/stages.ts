@@ -1,0 +1,61 @@
+/** A run's stages, sorted and searched. */
+import { amountsByStage } from '../../history/ledger/costs.js';
+import type { StoredRun } from '../../history/scope.js';
+import { readRunContext } from '../runs/context.js';
+import { findQuery } from '../runs/queries.js';
+import type { StageFilter, StageList } from '../schemas/run-lists.js';
+import { idIn, matcherOf, pageOf, ranked, ROWS_PER_PAGE } from './listing.js';
+import { stageLineReader } from './stage-line.js';
+
+/** Each expression is one of the index `sw_stage_listing`, so that no stage's row is read. */
+const FIGURES = {
+  duration: 'max(ended_at) - min(started_at)',
+  taskTime: "sum(profile ->> 'coreMs')",
+  input: "max(coalesce(file_bytes, profile ->> '$.flows.input.bytes'))",
+  shuffleRead: "max(profile ->> '$.flows.shuffleRead.bytes')",
+  shuffleWrite: "max(profile ->> '$.flows.shuffleWrite.bytes')",
+  spill: "max(profile ->> '$.spill.diskBytes')",
+};
+const isFigure = (sort: string): sort is keyof typeof FIGURES => sort in FIGURES;
+
+export function readStageList(stored: StoredRun, filter: StageFilter, size = ROWS_PER_PAGE): StageList {
+  const { search, query, executor, sort, page } = filter;
+  const scope = query === undefined ? undefined : findQuery(stored, query).scope;
+  let ids = sortStages(stored, sort, scope);
+  if (executor !== undefined) ids = ranOn(stored, ids, executor);
+  if (search !== '') ids = matching(stored, ids, search);
+  return {
+    ...filter,
+    run: readRunContext(stored),
+    stages: pageOf(ids, { page, size }, stageLineReader(stored)),
+  };
+}
+
+/** The ids of the run's stages, or of one query's. In a run without a ledger, the tasks' time stands for the cost. */
+export function sortStages(stored: StoredRun, sort: StageFilter['sort'], scope?: number): number[] {
+  const { store, run } = stored;
+  const from = `FROM sw_stages INDEXED BY ${scope === undefined ? 'sw_stage_listing WHERE' : 'sw_stages_by_scope WHERE scope = @scope AND'} run = @run GROUP BY stage_id`;
+  const by = (figure: keyof typeof FIGURES): number[] =>
+    store.column(`SELECT stage_id ${from} ORDER BY ${FIGURES[figure]} DESC, stage_id`, { run, scope });
+  if (isFigure(sort)) return by(sort);
+  const ids = store.column<number>(`SELECT stage_id ${from} ORDER BY stage_id`, { run, scope });
+  if (sort === 'start') return ids;
+  const amounts = amountsByStage(stored, sort, scope);
+  return amounts.size > 0 ? ranked(ids, (id) => amounts.get(id)) : by('taskTime');
+}
+
+function ranOn({ store, run }: StoredRun, ids: readonly number[], executor: string): number[] {
+  const sql = 'SELECT DISTINCT stage_id FROM sw_tasks WHERE run = ? AND executor_id = ?';
+  const ran = new Set(store.column<number>(sql, run, executor));
+  return ids.filter((id) => ran.has(id));
+}
+
+/** By its id, its call site, or one of its tables and main operators. */
+function matching({ store, run }: StoredRun, ids: readonly number[], search: string): number[] {
+  const [matches, wantedId] = [matcherOf(search), idIn(search, 'stage')];
+  const texts = store.pairs<number, string>(
+    'SELECT stage_id, concat_ws(char(10), name, work) FROM sw_stages INDEXED BY sw_stage_listing WHERE run = ?',
+    run,
+  );
+  return ids.filter((id) => String(id) === wantedId || matches(texts.get(id)));
+}

@@ -1,0 +1,60 @@
+/** One query with the data of its charts. */
+import { readFacts } from '../../history/facts/query.js';
+import { openFindingsOfScope } from '../../history/runs/findings.js';
+import type { StoredRun } from '../../history/scope.js';
+import { tallyFindings } from '../../model/findings/cost.js';
+import { originOfQuery } from '../../model/findings/origin.js';
+import { isForeign } from '../../spark/plan/kinds.js';
+import { nodesOf } from '../../spark/plan/tree.js';
+import { isoTime } from '../iso-time.js';
+import { pageOf } from '../lists/listing.js';
+import { readQueryLine } from '../lists/queries.js';
+import { stageLineReader } from '../lists/stage-line.js';
+import { sortStages } from '../lists/stages.js';
+import { readRunContext } from '../runs/context.js';
+import { withMoney } from '../runs/priced.js';
+import { findQuery, type ListedQuery } from '../runs/queries.js';
+import type { QueryDetail, QueryPage } from '../schemas/run-parts.js';
+import { shufflesOf } from './shuffles.js';
+import { readTaskSizes } from './task-sizes.js';
+import { readTimeline } from './timeline.js';
+
+const MAX_STAGES = 10;
+
+export function readQueryPage(stored: StoredRun, id: string): QueryPage {
+  const [run, query] = [readRunContext(stored), findQuery(stored, id)];
+  return {
+    run,
+    query: readQueryDetail(stored, query),
+    findings: withMoney(tallyFindings(openFindingsOfScope(stored, query.scope)), run),
+  };
+}
+
+export function readQueryDetail(stored: StoredRun, query: ListedQuery): QueryDetail {
+  const { store, run } = stored;
+  const facts = readFacts(stored, query.scope);
+  const stagesWithFindings = new Set(openFindingsOfScope(stored, query.scope).map(({ stage }) => stage));
+  const plans = store.get<Pick<QueryDetail, 'initialPlan' | 'finalPlan'>>(
+    'SELECT initial_plan AS initialPlan, final_plan AS finalPlan FROM sw_queries WHERE run = ? AND query_id = ?',
+    run,
+    query.scope,
+  );
+  return {
+    ...readQueryLine(stored, query),
+    startedAt: isoTime(query.startedAt),
+    description: facts.description,
+    origin: originOfQuery(facts),
+    error: facts.error,
+    vendorPlan: facts.plan !== undefined && nodesOf(facts.plan).some(isForeign),
+    stages: pageOf(
+      sortStages(stored, 'cost', query.scope),
+      { page: 1, size: MAX_STAGES },
+      stageLineReader(stored),
+    ),
+    timeline: readTimeline(stored, query, facts, stagesWithFindings),
+    taskSizes: readTaskSizes(stored, facts.stages, stagesWithFindings),
+    shuffles: shufflesOf(facts),
+    initialPlan: plans?.initialPlan ?? null,
+    finalPlan: plans?.finalPlan ?? null,
+  };
+}
