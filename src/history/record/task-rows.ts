@@ -1,5 +1,6 @@
 /** Task ends in the form in which they are stored. This needs no database, so another thread can do it. */
 import type { EventOf } from '../../spark/events/events.js';
+import { withFetchSource } from '../../spark/events/failed-tasks.js';
 import { errorText } from './error-text.js';
 
 type TaskEnd = EventOf<'taskEnd'>;
@@ -55,7 +56,9 @@ const unlessZero = (value: number | undefined): number | undefined => (value ===
 
 function errorOf({ 'Task End Reason': end }: TaskEnd): string | null {
   const parts = [end['Class Name'], end.Description, end['Loss Reason'], end['Kill Reason'], end.Message];
-  return errorText(parts.filter(Boolean).join(': '));
+  const text = errorText(parts.filter(Boolean).join(': '));
+  const source = end['Block Manager Address'];
+  return source ? withFetchSource(text ?? '', { id: source['Executor ID'], host: source.Host }) : text;
 }
 
 function rowOf(event: TaskEnd): TaskRow {

@@ -138,7 +138,11 @@ export function timesFromProfile(
   };
 }
 
-function lossReasonOf({ endReason, resubmitted, speculative }: TimedAttempt): LossReason {
+export function lossReasonOf({
+  endReason,
+  resubmitted,
+  speculative,
+}: Pick<TimedAttempt, 'endReason' | 'resubmitted' | 'speculative'>): LossReason {
   switch (resubmitted ? 'Resubmitted' : endReason) {
     case 'ExecutorLostFailure':
     case 'Resubmitted':

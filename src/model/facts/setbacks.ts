@@ -30,3 +30,7 @@ export interface Setbacks {
   /** Its events stopped arriving before its end. */
   readonly wentSilent: () => boolean;
 }
+
+/** The ways in which a run ends badly. An `exit` is a failure of the driver outside any query. */
+export const ENDING_KINDS = ['error', 'dead-stream', 'cancelled', 'shut-down', 'exit', 'unfinished'] as const;
+export type EndingKind = (typeof ENDING_KINDS)[number];

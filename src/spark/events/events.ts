@@ -151,8 +151,9 @@ const SCHEMAS = [
       Description: text,
       'Loss Reason': text,
       'Kill Reason': detail(text),
-      /** Present when a fetch failed. */
+      /** These two are present when a fetch failed. There is no address if the data's place was unknown. */
       Message: detail(text),
+      'Block Manager Address': detail(z.object({ 'Executor ID': z.string(), Host: z.string() })),
     }),
     'Task Info': z.object({
       'Task ID': id,

@@ -1,7 +1,7 @@
 import { failureOf } from '../../query/failure.js';
 import { queryRule } from '../../rule.js';
 import { CAUSES } from './causes.js';
-import { endingOf } from './ending.js';
+import { judgeEnding } from './judge-ending.js';
 import { diagnoseTunable } from './tunable.js';
 
 /**
@@ -19,5 +19,5 @@ export const jobFailure = queryRule({
     const failure = failureOf(query);
     return failure ? [diagnoseTunable(query, failure)] : [];
   },
-  checkApplication: endingOf,
+  checkApplication: judgeEnding,
 });

@@ -3,6 +3,7 @@ import { groupBy, maxBy, sum } from '../../../base/statistics.js';
 import type { Change } from '../../../model/account/claim.js';
 import type { ScheduledStage } from '../../../model/account/schedule.js';
 import type { LossReason } from '../../../model/account/task-times.js';
+import type { Executor } from '../../../model/facts/application-facts.js';
 import { isRelease } from '../../../spark/events/failures.js';
 import type { RunFacts } from '../../ledger/account.js';
 
@@ -84,7 +85,7 @@ function lossesIn(tries: readonly [ScheduledStage, ...ScheduledStage[]], afterDe
 }
 
 /** In order of their removal. */
-export function diedExecutorsOf({ executors = [] }: RunFacts): NonNullable<RunFacts['executors']> {
+export function diedExecutorsOf({ executors = [] }: Pick<RunFacts, 'executors'>): Executor[] {
   return executors
     .filter(({ removedAt, removedReason = '' }) => removedAt !== undefined && !isRelease(removedReason))
     .sort((a, b) => (a.removedAt ?? 0) - (b.removedAt ?? 0));

@@ -1,0 +1,54 @@
+/** What ended a run: the sentence, the root error, and where it arose. */
+import { shorten } from '../../../base/format.js';
+import type { Ending, Failures } from '../../../views/schemas/failures.js';
+import { html, type Content, type Html } from '../html.js';
+import { linked } from '../parts.js';
+import type { RunLinks } from '../run-links.js';
+import { folded, rootError } from './error.js';
+import { executorList } from './places.js';
+
+export function titleOfEndings({ endings, outcome }: Failures): string {
+  if (outcome === 'failed') return 'Why the run failed';
+  if (outcome === 'unknown' && endings[0]?.kind === 'unfinished') return 'The run did not finish its work';
+  return endings.length === 1 ? 'A stream has died' : `${endings.length} streams have died`;
+}
+
+export function endingOf(ending: Ending, links: RunLinks): Html {
+  const { summary, error, reported, finding } = ending;
+  const fix = finding === null ? undefined : links.finding(finding);
+  return html`<div class="ending">
+    <p class="lead">
+      ${shorten(summary, 1000)} ${fix !== undefined && html`<a href="${fix}">See the fix</a>`}
+    </p>
+    ${placeOf(ending, links)} ${error && rootError(error)}
+    ${reported !== null && folded(error ? 'What Spark then reported' : 'What Spark reported', reported)}
+  </div>`;
+}
+
+function placeOf(ending: Ending, links: RunLinks): Content {
+  const { query, description, stage, stoppedStage, executors, callSite } = ending;
+  const facts: (readonly [string, Content])[] = [
+    [
+      query?.startsWith('job-') ? 'Spark job' : 'Query',
+      query && linked(links.query(query), query.replace('job-', '')),
+    ],
+    ['Stage', stage !== null && linked(links.stage(stage), stage)],
+    ['Stopped in stage', stoppedStage !== null && linked(links.stage(stoppedStage), stoppedStage)],
+    [
+      executors.count > 1 ? 'Executors' : 'Executor',
+      executors.count > 0 && executorList(executors, links, Infinity),
+    ],
+    ['Call site', callSite && html`<code>${shorten(callSite, 300)}</code>`],
+    ['Description', description],
+  ];
+  const items = facts
+    .filter(([, value]) => value !== null && value !== false)
+    .map(
+      ([label, value]) =>
+        html`<div>
+          <dt>${label}</dt>
+          <dd>${value}</dd>
+        </div>`,
+    );
+  return items.length > 0 && html`<dl class="ending-place">${items}</dl>`;
+}

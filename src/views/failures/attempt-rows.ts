@@ -1,0 +1,81 @@
+/** Reads the task attempts that gave no result: from their rows, or from the task times that outlast those. */
+import type { StoredRun } from '../../history/scope.js';
+import { lossReasonOf, type LossReason } from '../../model/account/task-times.js';
+
+export interface StageAttemptKey {
+  readonly stage: number;
+  readonly attempt: number;
+  readonly isPruned: number;
+}
+
+/** Attempts of one stage that ended alike on one executor. */
+export interface AttemptRow {
+  readonly stage: number;
+  readonly reason: LossReason | 'resubmitted';
+  readonly attempts: number;
+  readonly ms: number;
+  readonly error: string | null;
+  readonly executor: string | null;
+  readonly host: string | null;
+  readonly isPruned: boolean;
+}
+
+const OF_STAGE = 'run = s.run AND stage_id = s.stage_id';
+
+/** A stage that is running has no task times yet, and neither has one that an older release summed up. */
+const HAS_FAILED_TASKS = `(task_times IS NULL OR instr(task_times, '"error"') OR instr(task_times, '"executor-lost"')
+    OR instr(task_times, '"fetch-failed"'))
+  AND (task_times NOT NULL OR EXISTS (SELECT 1 FROM sw_tasks WHERE ${OF_STAGE} AND stage_attempt = s.attempt
+    AND (resubmitted OR end_reason NOT IN ('TaskKilled', 'TaskCommitDenied'))))`;
+
+export type StageFilter = { readonly stage: number } | { readonly query: number };
+
+/** The latest first. */
+export function stagesWithFailedTasks({ store, run }: StoredRun, only?: StageFilter): StageAttemptKey[] {
+  const [rows, filter] = !only
+    ? ['sw_stages s', '']
+    : 'stage' in only
+      ? ['sw_stages s', 'AND stage_id = @stage']
+      : ['sw_stages s INDEXED BY sw_stages_by_scope', 'AND scope = @query'];
+  return store.many<StageAttemptKey>(
+    `SELECT stage_id AS stage, attempt,
+       EXISTS (SELECT 1 FROM sw_task_detail WHERE ${OF_STAGE} AND attempt = s.attempt AND pruned_tasks NOT NULL) AS isPruned
+     FROM ${rows} WHERE run = @run ${filter} AND ${HAS_FAILED_TASKS} ORDER BY stage_id DESC, attempt DESC`,
+    { run, ...only },
+  );
+}
+
+export function readAttemptRows(stored: StoredRun, key: StageAttemptKey): AttemptRow[] {
+  return key.isPruned ? fromTaskTimes(stored, key) : fromTasks(stored, key);
+}
+
+function fromTasks({ store, run }: StoredRun, { stage, attempt }: StageAttemptKey): AttemptRow[] {
+  type Row = Omit<AttemptRow, 'stage' | 'reason' | 'isPruned'> & { endReason: string };
+  return store
+    .all<Row>(
+      `SELECT iif(resubmitted, 'Resubmitted', end_reason) AS endReason, error, executor_id AS executor, host,
+         count(*) AS attempts, sum(ms) AS ms
+       FROM sw_tasks WHERE run = ? AND stage_id = ? AND stage_attempt = ? AND (end_reason NOT NULL OR resubmitted)
+       GROUP BY 1, 2, 3 ORDER BY min(started_at + ms)`,
+      ...[run, stage, attempt],
+    )
+    .map(({ endReason, ...row }) => ({
+      ...row,
+      stage,
+      reason:
+        endReason === 'Resubmitted'
+          ? 'resubmitted'
+          : lossReasonOf({ endReason, resubmitted: false, speculative: false }),
+      isPruned: false,
+    }));
+}
+
+function fromTaskTimes({ store, run }: StoredRun, { stage, attempt }: StageAttemptKey): AttemptRow[] {
+  return store
+    .all<Pick<AttemptRow, 'reason' | 'attempts' | 'ms'>>(
+      `SELECT value ->> 'reason' AS reason, count(*) AS attempts, sum(value ->> 'ms') AS ms
+       FROM sw_stages, json_each(task_times, '$.lost') WHERE run = ? AND stage_id = ? AND attempt = ? GROUP BY 1`,
+      ...[run, stage, attempt],
+    )
+    .map((row) => ({ ...row, stage, error: null, executor: null, host: null, isPruned: true }));
+}
