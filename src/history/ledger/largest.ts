@@ -1,9 +1,16 @@
-/** The largest entries, queries and call sites of each line of a run's ledger. It reads no task rows. */
+/** The largest parts of a run's ledger, which take a pass over all its entries to find. It reads no task rows. */
 import { LINES, linesOf, type LedgerPart, type Line, type Lines } from '../../model/account/ledger.js';
 import type { StoredRun } from '../scope.js';
 import { columnOf, SUMS } from './columns.js';
+import { amountsByStage } from './costs.js';
 
 export interface Largest {
+  readonly byLine: Lines<Line, LargestOfLine>;
+  /** The ids of those that held most core time. */
+  readonly stages: readonly number[];
+}
+
+interface LargestOfLine {
   readonly parts: readonly LedgerPart[];
   readonly queries: readonly { readonly query: number; readonly ms: number }[];
   readonly callSites: readonly { readonly callSite: string; readonly ms: number }[];
@@ -18,13 +25,18 @@ export function storeLargest(stored: StoredRun, entries: number): void {
   stored.store.run('UPDATE sw_ledgers SET largest = ? WHERE run = ?', largest, stored.run);
 }
 
-export function readLargest(stored: StoredRun): Lines<Line, Largest> {
+export function readLargest(stored: StoredRun): Largest {
   const sql = 'SELECT largest FROM sw_ledgers WHERE run = ? AND largest NOT NULL';
   const row = stored.store.get<{ largest: string }>(sql, stored.run);
-  return row ? (JSON.parse(row.largest) as Lines<Line, Largest>) : findLargest(stored);
+  return row ? (JSON.parse(row.largest) as Largest) : findLargest(stored);
 }
 
-function findLargest({ store, run }: StoredRun): Lines<Line, Largest> {
+function findLargest(stored: StoredRun): Largest {
+  const stages = [...amountsByStage(stored, 'cost')].sort(([, a], [, b]) => b - a).slice(0, MOST_SHOWN);
+  return { byLine: findByLine(stored), stages: stages.map(([id]) => id) };
+}
+
+function findByLine({ store, run }: StoredRun): Largest['byLine'] {
   const callSites = store.many<Lines<Line> & { callSite: string }>(
     `SELECT call_site AS callSite, ${SUMS} FROM sw_ledger_entries WHERE run = ? AND call_site NOT NULL
      GROUP BY call_site ORDER BY min(started_at)`,

@@ -6,6 +6,8 @@ export interface Column<Row> {
   readonly title: string;
   readonly cell: (row: Row) => Content;
   readonly kind?: 'number' | 'wide';
+  /** Sorts the smallest number first. */
+  readonly ascends?: boolean;
   /** What the page's script sorts the rows by. */
   readonly value?: (row: Row) => number | string | null;
   /** The name by which the server sorts. */
@@ -31,8 +33,8 @@ export function table<Row>(
   columns: readonly Column<Row>[],
   { label, sortedBy, sortLink, search, anchor }: TableOptions<Row>,
 ): Html {
-  const titleOf = ({ title, kind, value, sort }: Column<Row>): Html => {
-    const order = kind === 'number' ? 'descending' : 'ascending';
+  const titleOf = ({ title, kind, value, sort, ascends }: Column<Row>): Html => {
+    const order = kind === 'number' && !ascends ? 'descending' : 'ascending';
     const link = sort === undefined ? undefined : sortLink?.(sort);
     return html`<th
       scope="col"

@@ -27,7 +27,7 @@ export function readExecutorList(
 ): ExecutorList {
   const { search, stage, sort, page } = filter;
   const [matches, wantedId] = [matcherOf(search), idIn(search, 'executor')];
-  const executors = readExecutorLines(stored, readTaskTotals(stored, 'executor', { stage }))
+  const executors = readExecutorLines(stored, readTaskTotals(stored, { stage }))
     .filter(({ tasks }) => stage === undefined || tasks !== null)
     .filter(
       ({ id, host, removal, removedReason }) =>

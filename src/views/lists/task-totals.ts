@@ -2,27 +2,20 @@
 import type { StoredRun } from '../../history/scope.js';
 import type { TaskTotals } from '../schemas/run-lists.js';
 
-interface Keys {
-  readonly executor: string;
-  readonly stage: number;
-}
-
-const COLUMNS = { executor: 'executor_id', stage: 'stage_id' };
-
-export function readTaskTotals<By extends keyof Keys>(
+/** By executor. */
+export function readTaskTotals(
   { store, run }: StoredRun,
-  by: By,
-  { executor, stage }: Partial<Keys>,
-): Map<Keys[By], TaskTotals> {
-  const rows = store.many<TaskTotals & { key: Keys[By] }>(
-    `SELECT ${COLUMNS[by]} AS key, count(*) AS count, count(end_reason) AS failed, sum(ms) AS ms, sum(gc_ms) AS gcMs,
+  { executor, stage }: { readonly executor?: string; readonly stage?: number },
+): Map<string, TaskTotals> {
+  const rows = store.many<TaskTotals & { id: string }>(
+    `SELECT executor_id AS id, count(*) AS count, count(end_reason) AS failed, sum(ms) AS ms, sum(gc_ms) AS gcMs,
        sum(shuffle_read_bytes) AS shuffleReadBytes, sum(spill_disk_bytes) AS spillBytes
      FROM sw_tasks WHERE run = @run AND executor_id ${executor === undefined ? 'NOT NULL' : '= @executor'}
        ${stage === undefined ? '' : 'AND stage_id = @stage'}
      GROUP BY 1`,
     { run, executor, stage },
   );
-  return new Map(rows.map(({ key, ...totals }) => [key, totals]));
+  return new Map(rows.map(({ id, ...totals }) => [id, totals]));
 }
 
 export function countPrunedTasks({ store, run }: StoredRun, stage?: number): number {

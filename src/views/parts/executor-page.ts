@@ -1,7 +1,7 @@
 import { UserError } from '../../base/user-error.js';
 import type { StoredRun } from '../../history/scope.js';
 import { readExecutorLines } from '../lists/executors.js';
-import { pageOf, ranked } from '../lists/listing.js';
+import { pageOf } from '../lists/listing.js';
 import { stageLineReader } from '../lists/stage-line.js';
 import { countPrunedTasks, readTaskTotals } from '../lists/task-totals.js';
 import { readRunContext } from '../runs/context.js';
@@ -10,18 +10,21 @@ import type { ExecutorPage } from '../schemas/run-parts.js';
 const MAX_STAGES = 10;
 
 export function readExecutorPage(stored: StoredRun, id: string): ExecutorPage {
-  const executor = readExecutorLines(stored, readTaskTotals(stored, 'executor', { executor: id })).find(
+  const executor = readExecutorLines(stored, readTaskTotals(stored, { executor: id })).find(
     (each) => each.id === id,
   );
   if (!executor) throw new UserError(`The run has no executor ${id}.`);
-  const stages = ranked([...readTaskTotals(stored, 'stage', { executor: id })], ([, tasks]) => tasks.ms);
+  const stages = stored.store.column<number>(
+    'SELECT stage_id FROM sw_tasks WHERE run = ? AND executor_id = ? GROUP BY stage_id ORDER BY sum(ms) DESC, stage_id',
+    ...[stored.run, id],
+  );
   const readStage = stageLineReader(stored);
   return {
     run: readRunContext(stored),
     executor,
-    stages: pageOf(stages, { page: 1, size: MAX_STAGES }, ([stage, tasks]) => ({
+    stages: pageOf(stages, { page: 1, size: MAX_STAGES }, (stage) => ({
       stage: readStage(stage),
-      tasks,
+      tasks: readTaskTotals(stored, { executor: id, stage }).get(id) ?? null,
     })),
     prunedTasks: countPrunedTasks(stored),
   };

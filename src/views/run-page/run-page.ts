@@ -1,5 +1,6 @@
 /** What a run's page shows. Every list has a limit, and says how much it leaves out. */
 import { maxBy } from '../../base/statistics.js';
+import { readLargest } from '../../history/ledger/largest.js';
 import { readBill } from '../../history/money/bill.js';
 import { readLedger } from '../../history/runs/ledgers.js';
 import { talliesOf } from '../../history/runs/problems.js';
@@ -72,7 +73,7 @@ export function readRunPage(stored: StoredRun, { query, most = MAX_DETAILS }: Ch
     costliestQueries: pageOf(sortQueries(stored, all, 'cost'), costliest, (each) =>
       readQueryLine(stored, each),
     ),
-    costliestStages: pageOf(sortStages(stored, 'cost'), costliest, stageLineReader(stored)),
+    costliestStages: { count: stages, shown: costliestStagesOf(stored).map(stageLineReader(stored)) },
     costliestOperators: readCostliestOperatorsOfRun(stored, MAX_COSTLIEST),
     queries: { count: ranked.length, shown: inOrder(ranked.slice(0, MAX_QUERIES)).map(barOf) },
     details: detailed.map((each) => readQueryDetail(stored, each)),
@@ -103,6 +104,11 @@ function notableOf(queries: readonly ListedQuery[]): ListedQuery[] {
   return queries.filter(
     ({ hasFindings, status, ms }) => hasFindings || status !== 'succeeded' || ms >= MINOR_SHARE * longest,
   );
+}
+
+function costliestStagesOf(stored: StoredRun): readonly number[] {
+  const { stages } = readLargest(stored);
+  return stages.length > 0 ? stages : sortStages(stored, 'taskTime').slice(0, MAX_COSTLIEST);
 }
 
 function readCoreMs({ store, run }: StoredRun): number | null {

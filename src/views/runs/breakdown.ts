@@ -19,10 +19,10 @@ export function readBreakdown(stored: StoredRun, ledger: Ledger | null): LedgerL
     ms: ledger.wall[line],
     unexplainedMs: null,
   }));
-  const largest = readLargest(stored);
+  const { byLine } = readLargest(stored);
   return [...core.sort(largestFirst), ...wall.sort(largestFirst)]
     .filter(({ ms }) => ms > 0)
-    .map((opened) => ({ ...opened, ...largest[opened.line] }));
+    .map((opened) => ({ ...opened, ...byLine[opened.line] }));
 }
 
 const largestFirst = (a: { ms: number }, b: { ms: number }): number => b.ms - a.ms;

@@ -108,7 +108,7 @@ export const EXECUTOR_PAGE = z
     stages: shortListOf(
       z.strictObject({
         stage: STAGE_LINE.describe('The whole stage'),
-        tasks: TASK_TOTALS.describe('Its tasks on this executor'),
+        tasks: TASK_TOTALS.nullable().describe('Its tasks on this executor'),
       }),
     ).describe('The stages in which it spent most time'),
     prunedTasks: PRUNED_TASKS,

@@ -22,6 +22,8 @@ export function queryTable(queries: readonly QueryLine[], options: Listed<QueryL
     {
       title: 'Started after',
       sort: 'start',
+      kind: 'number',
+      ascends: true,
       cell: ({ startMs }) => formatMs(startMs),
       value: ({ startMs }) => startMs,
     },

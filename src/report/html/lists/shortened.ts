@@ -21,7 +21,7 @@ export function shortened(
   return {
     sortLink: (sort) => links.server && links.list(name, { ...filter, sort }),
     rest: html`<p class="caption">
-      These are the first ${shown.length} of ${formatCount(count)} ${name}.
+      These are the ${shown.length} costliest of ${formatCount(count)} ${name}.
       ${all !== undefined && html`<a href="${all}">Sort and search ${links.server ? 'all' : 'more'} ${name}</a>`}
     </p>`,
   };

@@ -96,7 +96,8 @@ function change(kind: ProblemKind, { ledger, price }: RunPage, links: RunLinks):
     ${linked(links.finding(largest.fingerprint), headline(kind))}
     ${count > 1 && html`<span class="muted">in ${plural(count, 'place')}</span>`}
     ${saving && html`<b>Saves ${kind.upperBound ? 'up to' : 'about'} ${saving}.</b>`}
-    <p>${shorten(largest.remedy.text, MAX_TEXT_LENGTH)}</p>
+    <p>${shorten(largest.summary, MAX_TEXT_LENGTH)}</p>
+    <p><span class="fix">Fix:</span> ${shorten(largest.remedy.text, MAX_TEXT_LENGTH)}</p>
   </li>`;
 }
 
