@@ -1,5 +1,6 @@
 import { UserError } from '../../base/user-error.js';
 import type { StoredRun } from '../../history/scope.js';
+import { readFailedAttempts } from '../failures/attempts.js';
 import { readExecutorLines } from '../lists/executors.js';
 import { pageOf } from '../lists/listing.js';
 import { stageLineReader } from '../lists/stage-line.js';
@@ -22,6 +23,7 @@ export function readExecutorPage(stored: StoredRun, id: string): ExecutorPage {
   return {
     run: readRunContext(stored),
     executor,
+    failedAttempts: readFailedAttempts(stored, { executor: id }),
     stages: pageOf(stages, { page: 1, size: MAX_STAGES }, (stage) => ({
       stage: readStage(stage),
       tasks: readTaskTotals(stored, { executor: id, stage }).get(id) ?? null,

@@ -3,6 +3,7 @@ import { readFacts } from '../../history/facts/query.js';
 import { openFindingsOfScope } from '../../history/runs/findings.js';
 import { APPLICATION_SCOPE, type StoredRun } from '../../history/scope.js';
 import { tallyFindings } from '../../model/findings/cost.js';
+import { readFailedAttempts } from '../failures/attempts.js';
 import { readExecutorList } from '../lists/executors.js';
 import { readAttempts, stageLineOf } from '../lists/stage-line.js';
 import { readTaskSizes } from '../query-page/task-sizes.js';
@@ -34,6 +35,7 @@ export function readStagePage(stored: StoredRun, id: number): StagePage {
       startMs,
       ms,
     })),
+    failedAttempts: readFailedAttempts(stored, { stage: id }),
     findings: withMoney(tallyFindings(findings.filter(({ stage }) => stage === id)), run),
     operators: scopes
       .flatMap((each) => readCostliestOperators(stored, each, Infinity))

@@ -6,6 +6,7 @@ import { tallyFindings } from '../../model/findings/cost.js';
 import { originOfQuery } from '../../model/findings/origin.js';
 import { isForeign } from '../../spark/plan/kinds.js';
 import { nodesOf } from '../../spark/plan/tree.js';
+import { readFailedAttempts } from '../failures/attempts.js';
 import { isoTime } from '../iso-time.js';
 import { pageOf } from '../lists/listing.js';
 import { readQueryLine } from '../lists/queries.js';
@@ -26,6 +27,7 @@ export function readQueryPage(stored: StoredRun, id: string): QueryPage {
   return {
     run,
     query: readQueryDetail(stored, query),
+    failedAttempts: readFailedAttempts(stored, { query: query.scope }),
     findings: withMoney(tallyFindings(openFindingsOfScope(stored, query.scope)), run),
   };
 }

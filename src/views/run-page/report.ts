@@ -1,11 +1,13 @@
 /** What a report file holds: the run's page, and the costliest of everything that the server has on other pages. */
 import type { StoredRun } from '../../history/scope.js';
+import { readFailures } from '../failures/failures.js';
 import { readExecutorList } from '../lists/executors.js';
 import { readQueryLine, sortQueries } from '../lists/queries.js';
 import { stageLineReader } from '../lists/stage-line.js';
 import { sortStages } from '../lists/stages.js';
 import { readQueryDetail } from '../query-page/query-page.js';
 import { listQueries } from '../runs/queries.js';
+import type { Failures } from '../schemas/failures.js';
 import type { ExecutorList, QueryList, StageList } from '../schemas/run-lists.js';
 import type { RunPage } from '../schemas/run-page.js';
 import { readRunPage } from './run-page.js';
@@ -17,6 +19,8 @@ export interface RunReport
     Pick<ExecutorList, 'executors' | 'prunedTasks'> {
   /** Its `details` are in order of importance, and may be more than a file has room for. */
   readonly run: RunPage;
+  /** All of them. */
+  readonly failures: Failures;
 }
 
 const MAX_ROWS = 200;
@@ -48,6 +52,7 @@ export function readRunReport(stored: StoredRun, queryId?: string): RunReport {
   );
   return {
     run,
+    failures: readFailures(stored, 'all'),
     queries: costliestAnd(
       queries,
       ({ id }) => named.queries.has(id),
@@ -64,7 +69,7 @@ export function readRunReport(stored: StoredRun, queryId?: string): RunReport {
 }
 
 /** The queries and stages that the run's page speaks of, so that its links lead somewhere. */
-function namedIn({ details, problemKinds, breakdown, costliestOperators }: RunPage): {
+function namedIn({ details, failures, problemKinds, breakdown, costliestOperators }: RunPage): {
   queries: Set<string>;
   stages: Set<number | null>;
 } {
@@ -75,6 +80,10 @@ function namedIn({ details, problemKinds, breakdown, costliestOperators }: RunPa
       ...queries.map(({ query }) => ({ query, stage: null })),
     ]),
     ...costliestOperators,
+    ...failures.endings.map(({ query, stage, stoppedStage }) => ({ query, stage: stage ?? stoppedStage })),
+    ...failures.attempts.groups.shown.flatMap(({ stages }) =>
+      stages.shown.map((stage) => ({ query: null, stage })),
+    ),
   ];
   return {
     queries: new Set([...details.map(({ id }) => id), ...places.map(({ query }) => String(query))]),

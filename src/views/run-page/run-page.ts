@@ -7,6 +7,7 @@ import { talliesOf } from '../../history/runs/problems.js';
 import type { StoredRun } from '../../history/scope.js';
 import { wasteOfRun } from '../../model/findings/cost.js';
 import type { Finding } from '../../model/findings/finding.js';
+import { readFailures } from '../failures/failures.js';
 import { countExecutors } from '../lists/executors.js';
 import { pageOf } from '../lists/listing.js';
 import { kindsOf } from '../lists/problems.js';
@@ -60,6 +61,7 @@ export function readRunPage(stored: StoredRun, { query, most = MAX_DETAILS }: Ch
     ...heading,
     ledger,
     unexplained,
+    failures: readFailures(stored, 'summary'),
     breakdown: readBreakdown(stored, ledger),
     tasks,
     stages,

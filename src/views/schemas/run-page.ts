@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { COUNT, MS, shortListOf, WASTE, type TypeOf } from './common.js';
+import { FAILURES } from './failures.js';
 import { HEADLINE, PROBLEM } from './finding.js';
 import { BREAKDOWN, LEDGER_FIELDS } from './ledger.js';
 import { BILL_FIELDS } from './money.js';
@@ -25,6 +26,7 @@ export const RUN_PAGE = z
     ...RUN_HEADING.omit({ user: true }).shape,
     ...RUN_COUNTS.omit({ queries: true }).shape,
     ...LEDGER_FIELDS,
+    failures: FAILURES.describe('What ended the run, and the most important of its other failures'),
     breakdown: BREAKDOWN,
     ...WASTE.shape,
     ...BILL_FIELDS,

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { SHUFFLES, TASK_SIZES, TIMELINE } from './charts.js';
 import { BYTES, COUNT, MS, shortListOf, SPAN, STATUS, TIME, type TypeOf } from './common.js';
+import { FAILED_ATTEMPTS } from './failures.js';
 import { PROBLEM } from './finding.js';
 import { BILL_FIELDS } from './money.js';
 import { OPERATOR_LINE } from './operator.js';
@@ -16,6 +17,7 @@ import {
 } from './run-lists.js';
 
 const RUN = RUN_CONTEXT.describe('The run');
+const FAILED = FAILED_ATTEMPTS.describe('Its task attempts that failed');
 
 export const QUERY_DETAIL = QUERY_LINE.extend({
   startedAt: TIME.nullable().describe('When the query started'),
@@ -36,6 +38,7 @@ export const QUERY_PAGE = z
   .strictObject({
     run: RUN,
     query: QUERY_DETAIL.describe('The query'),
+    failedAttempts: FAILED,
     findings: z.array(PROBLEM).describe('Its findings, each with the saving in this query alone'),
   })
   .meta({ id: 'QueryPage', description: 'The answer to `/api/runs/RUN/queries/ID`.' });
@@ -90,6 +93,7 @@ export const STAGE_PAGE = z
     run: RUN,
     stage: STAGE_LINE.describe('The stage'),
     attempts: z.array(STAGE_ATTEMPT).describe('In order'),
+    failedAttempts: FAILED,
     findings: z.array(PROBLEM).describe('The findings that name it'),
     operators: z.array(OPERATOR_LINE).describe('Those that spent most of their time in it, costliest first'),
     spreads: z.array(SPREAD).describe('The metrics that are not 0 in every task'),
@@ -105,6 +109,7 @@ export const EXECUTOR_PAGE = z
   .strictObject({
     run: RUN,
     executor: EXECUTOR_LINE.describe('The executor'),
+    failedAttempts: FAILED,
     stages: shortListOf(
       z.strictObject({
         stage: STAGE_LINE.describe('The whole stage'),

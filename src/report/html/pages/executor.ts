@@ -7,6 +7,7 @@ import { executorTitle, prunedNotice, removalBadge, taskColumns } from '../lists
 import { shortened } from '../lists/shortened.js';
 import { stageSubject } from '../lists/stages.js';
 import { byline, figures, knownFigures, nameOf } from '../parts.js';
+import { failedTasks } from '../run/failed-tasks.js';
 import { partPage } from '../run/frame.js';
 import { heldFigures } from '../run/holding.js';
 import { RunLinks } from '../run-links.js';
@@ -14,7 +15,10 @@ import { table, type Column } from '../table.js';
 
 type StageRow = ExecutorPage['stages']['shown'][number];
 
-export function executorPage({ run, executor, stages, prunedTasks }: ExecutorPage, server: Links): string {
+export function executorPage(
+  { run, executor, failedAttempts, stages, prunedTasks }: ExecutorPage,
+  server: Links,
+): string {
   const { id, host, cores, life, heldCoreMs, removal, removedReason, heapBytes, peakHeapBytes, tasks } =
     executor;
   const links = new RunLinks(run.runId, new Set(), server);
@@ -46,6 +50,7 @@ export function executorPage({ run, executor, stages, prunedTasks }: ExecutorPag
         ['Peak heap', peakHeapBytes, formatBytes],
       ]),
     ]),
+    failedTasks(failedAttempts, links),
     prunedNotice(prunedTasks),
     stages.count > 0
       ? html`<h2>${label}</h2>

@@ -2,6 +2,8 @@
 import { formatCount, formatMs, shorten } from '../../../base/format.js';
 import type { RunReport } from '../../../views/run-page/report.js';
 import type { QueryDetail } from '../../../views/schemas/run-parts.js';
+import { allFailures } from '../failures/list.js';
+import { saysItAll } from '../failures/summary.js';
 import { html, type Content, type Html } from '../html.js';
 import { executorTable, prunedNotice } from '../lists/executors.js';
 import { queryTable } from '../lists/queries.js';
@@ -32,12 +34,16 @@ export function reportPage(report: RunReport): string {
   return draw(report, charted);
 }
 
-function linksOf({ run, queries, stages, executors }: RunReport, charted: readonly QueryDetail[]): RunLinks {
+function linksOf(
+  { run, failures, queries, stages, executors }: RunReport,
+  charted: readonly QueryDetail[],
+): RunLinks {
   const lists = { queries, stages, executors };
   return new RunLinks(
     run.runId,
     new Set([
       'findings',
+      ...(saysItAll(failures) ? [] : ['failures']),
       ...Object.entries(lists).flatMap(([name, { count }]) => (count > 0 ? name : [])),
       ...findingAnchors(run),
       ...charted.flatMap(queryAnchors),
@@ -61,6 +67,7 @@ function draw(report: RunReport, charted: readonly QueryDetail[]): string {
   const isCharted = (id: string): boolean => charted.some((query) => query.id === id);
   return page({ title: nameOf(run.name) }, [
     runSummary(run, links),
+    allFailures(report.failures, links),
     list('queries', 'Queries', queries, [
       queryTable(queries.shown, {
         ...listed('queries'),

@@ -7,6 +7,7 @@ import type {
   TaskMetric,
 } from '../../../views/schemas/run-parts.js';
 import { taskSizeChart, taskSizeGuide } from '../charts/task-sizes.js';
+import { errorText } from '../failures/error.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { bytesColumn, timeColumn, withoutEmpty } from '../lists/columns.js';
@@ -14,6 +15,7 @@ import { executorName, executorTable, prunedNotice } from '../lists/executors.js
 import { operatorTable } from '../lists/operators.js';
 import { shortened } from '../lists/shortened.js';
 import { badge, byline, figures, knownFigures, linked, queryName } from '../parts.js';
+import { failedTasks } from '../run/failed-tasks.js';
 import { findingCards } from '../run/findings.js';
 import { partPage } from '../run/frame.js';
 import { heldFigures, holdingBar } from '../run/holding.js';
@@ -60,6 +62,7 @@ export function stagePage(view: StagePage, server: Links): string {
     attempts.some(({ attempt, error }) => attempt > 0 || error !== null) &&
       html`<h2>Attempts</h2>
         ${attempts.map(attemptLine)}`,
+    failedTasks(view.failedAttempts, links),
     findingCards(findings, run, links),
     operators.length > 0 &&
       html`<h2>Operators</h2>
@@ -109,7 +112,7 @@ function introduction({ run, stage }: StagePage, links: RunLinks): Content {
 function attemptLine({ attempt, status, plannedTasks, startMs, ms, error }: StageAttempt): Html {
   return html`<h3>${attempt === 0 ? 'First attempt' : `Retry ${attempt}`} ${badge(status)}</h3>
     ${byline([plannedTasks !== null && plural(plannedTasks, 'task'), `from ${formatMs(startMs)} to ${formatMs(startMs + ms)}`])}
-    ${error && html`<pre class="quoted error" tabindex="0"><code>${error}</code></pre>`}`;
+    ${error && errorText(error)}`;
 }
 
 function spreadTable(spreads: readonly Spread[]): Html {

@@ -7,6 +7,7 @@ import { partitionChart } from '../charts/partitions.js';
 import { planComparison } from '../charts/plans.js';
 import { taskSizeChart, taskSizeGuide } from '../charts/task-sizes.js';
 import { stageTimeline } from '../charts/timeline.js';
+import { errorText } from '../failures/error.js';
 import { html, type Html } from '../html.js';
 import { shortened } from '../lists/shortened.js';
 import { stageTable } from '../lists/stages.js';
@@ -18,7 +19,7 @@ export function queryIntroduction(query: QueryDetail, run: Whole): Html {
   const { startedAt, origin, description, error, holding, gapBefore, ms, stages } = query;
   const gapMs = gapBefore?.wall.driver;
   return html`${byline([timeOf(startedAt), ...describeOrigin({ ...origin, description: null }).map(nameOf)])}
-  ${error && html`<pre class="quoted error" tabindex="0"><code>${error}</code></pre>`}
+  ${error && errorText(error)}
   ${description && !isCallSite(description) && html`<pre class="quoted" tabindex="0"><code>${description}</code></pre>`}
   ${figures([
     ['Duration', formatMs(ms)],

@@ -2,6 +2,7 @@
 import { formatCount, plural } from '../../../base/format.js';
 import { describeNames } from '../../../model/identity/orchestrators.js';
 import type { RunPage } from '../../../views/schemas/run-page.js';
+import { failureSummary } from '../failures/summary.js';
 import { html, type Content, type Html } from '../html.js';
 import { byline, nameOf, timeOf } from '../parts.js';
 import type { RunLinks } from '../run-links.js';
@@ -10,7 +11,12 @@ import { tabs } from './frame.js';
 import { openingLines, verdictCard } from './verdict.js';
 
 export function runSummary(run: RunPage, links: RunLinks): Content {
-  return [heading(run, links), verdictCard(run, links), findingsSection(run, links)];
+  return [
+    heading(run, links),
+    failureSummary(run.failures, links),
+    verdictCard(run, links),
+    findingsSection(run, links),
+  ];
 }
 
 function heading(run: RunPage, links: RunLinks): Html {
