@@ -1,5 +1,6 @@
 /** The one script of every page. It adds comforts, and each page reads without it. It never makes markup from text. */
 import { addCopyButton } from './copy.js';
+import { makeExplorable } from './plan-graph.js';
 import { revealTarget } from './reveal.js';
 import { makeSearchable, makeSortable } from './tables.js';
 
@@ -8,3 +9,5 @@ document.querySelectorAll<HTMLTableElement>('table[data-search]').forEach(makeSe
 document.querySelectorAll('.snippet').forEach(addCopyButton);
 addEventListener('hashchange', revealTarget);
 revealTarget();
+// After `revealTarget`, which unfolds the graph that an address points into.
+document.querySelectorAll('.plan-graph').forEach(makeExplorable);

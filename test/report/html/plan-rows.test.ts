@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { planRows } from '../../../src/report/html/charts/plan-rows.js';
+import { planRows } from '../../../src/report/html/plan/plan-rows.js';
 
 describe('two plans', () => {
   test("are unchanged if only the final flag and Spark's row transitions differ", () => {

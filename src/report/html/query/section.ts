@@ -4,7 +4,6 @@ import { describeOrigin } from '../../../model/findings/place.js';
 import { isCallSite } from '../../../spark/events/call-sites.js';
 import type { QueryDetail } from '../../../views/schemas/run-parts.js';
 import { partitionChart } from '../charts/partitions.js';
-import { planComparison } from '../charts/plans.js';
 import { taskSizeChart, taskSizeGuide } from '../charts/task-sizes.js';
 import { stageTimeline } from '../charts/timeline.js';
 import { errorText } from '../failures/error.js';
@@ -12,6 +11,7 @@ import { html, type Html } from '../html.js';
 import { shortened } from '../lists/shortened.js';
 import { stageTable } from '../lists/stages.js';
 import { byline, figures, nameOf, timeOf } from '../parts.js';
+import { textPlans } from '../plan/text-plan.js';
 import { heldFigures, holdingBar, type Whole } from '../run/holding.js';
 import type { RunLinks } from '../run-links.js';
 
@@ -47,7 +47,7 @@ export function queryCharts(
     links,
     price,
   };
-  return html`${planComparison(query, false)}
+  return html`${textPlans(query)}
     <h3>Stages</h3>
     ${timeline.stages.length > 0 ? stageTimeline(timeline) : html`<p class="caption">The log has no stage for this query.</p>`}
     ${withTable && stages.count > 0 && [stageTable(stages.shown, options), rest]}

@@ -1,0 +1,49 @@
+/** The wording that the graph and the list above it share. */
+import { formatBytes, formatCount, formatMs, plural } from '../../../base/format.js';
+import { shareText } from '../../../model/account/opening.js';
+import type { PlanGraph, PlanOperator } from '../../../views/schemas/plan-graph.js';
+
+const MAGNITUDES = ['', 'K', 'M', 'B', 'T'];
+
+/** Such as "1.2M rows". */
+export function briefRows(rows: number): string {
+  if (rows < 10_000) return plural(rows, 'row');
+  const rounded = Number(rows.toPrecision(3));
+  const power = MAGNITUDES.findLastIndex((_, i) => rounded >= 1000 ** i);
+  return `${rounded / 1000 ** power}${MAGNITUDES[power] ?? ''} rows`;
+}
+
+export function timeText({ coreMs, estimated }: PlanOperator): string | undefined {
+  return coreMs === null ? undefined : `${estimated ? 'about ' : ''}${formatMs(coreMs)}`;
+}
+
+export const shareOfQuery = ({ coreMs }: PlanOperator, graph: PlanGraph): string =>
+  shareText(coreMs ?? 0, graph.coreMs ?? Infinity);
+
+export const spillText = ({ spillBytes }: PlanOperator): string | undefined =>
+  spillBytes ? `spilled ${formatBytes(spillBytes)}` : undefined;
+
+export const joined = (parts: readonly (string | false | null | undefined)[], separator = ' · '): string =>
+  parts.filter(Boolean).join(separator);
+
+/** All that is known of an operator, in lines. */
+export function detailsOf(operator: PlanOperator): string {
+  const { id, name, table, text, coreMs, rowsIn, rowsOut, bytes, adaptation } = operator;
+  const figures = joined([
+    coreMs !== null && `${timeText(operator)} of core time`,
+    rowsIn !== null && `${plural(rowsIn, 'row')} in`,
+    rowsOut !== null && `${rowsIn === null ? plural(rowsOut, 'row') : formatCount(rowsOut)} out`,
+    bytes !== null && formatBytes(bytes),
+    spillText(operator),
+    adaptation && `AQE: ${adaptation}`,
+  ]);
+  return joined(
+    [`${name}${table ? ` of ${table}` : ''}, operator ${id}`, figures, text !== name && text],
+    '\n',
+  );
+}
+
+export function wrappersText(wrappers: readonly PlanOperator[]): string | false {
+  const each = wrappers.map((wrapper) => `${wrapper.name}${wrapper.coreMs ? ` (${timeText(wrapper)})` : ''}`);
+  return each.length > 0 && `Folded into this box: ${each.join(', ')}`;
+}
