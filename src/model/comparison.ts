@@ -124,3 +124,11 @@ export function joinKeysOf({ left, right }: JoinSummary): string {
 export function matched<T>(pairs: readonly Pair<T>[]): { before: T; after: T }[] {
   return pairs.flatMap(({ before, after }) => (before && after ? { before, after } : []));
 }
+
+/** The order of queries in a comparison: by how much their duration moved, either way. */
+export function mostChangedFirst(a: Pair<Pick<Usage, 'ms'>>, b: Pair<Pick<Usage, 'ms'>>): number {
+  return shiftOf(b) - shiftOf(a);
+}
+
+const shiftOf = ({ before, after }: Pair<Pick<Usage, 'ms'>>): number =>
+  Math.abs((after?.ms ?? 0) - (before?.ms ?? 0));

@@ -1,10 +1,8 @@
 /** What a comparison of two runs shows, wherever it is shown. */
-import { formatMs, formatShare } from '../base/format.js';
-import { CORE_LINES, durationOf, WALL_LINES, type Ledger } from '../model/account/ledger.js';
-import { LINE_NAMES } from '../model/account/opening.js';
+import { formatMs } from '../base/format.js';
 import type { GateVerdict, Pair, QueryComparison, Usage } from '../model/comparison.js';
 import { largestFirst, tallyFindings, type Tally } from '../model/findings/cost.js';
-import { formatMoney, moneyOf, type Money } from '../model/money.js';
+import { formatMoney, moneyOf, type Money, type Rate } from '../model/money.js';
 import type { RunComparison } from '../views/schemas/comparison.js';
 import type { RunSummary } from '../views/schemas/run.js';
 
@@ -26,52 +24,6 @@ export function change<T>({ before, after }: Pair<T>, text: (item: T) => string)
 
 export const newOrGone = ({ before, after }: Pair<unknown>): string =>
   before ? (after ? '' : 'gone') : 'new';
-
-export interface LedgerRow {
-  readonly name: string;
-  /** The rows after it, up to the next total, add up to it. */
-  readonly isTotal: boolean;
-  readonly figures: readonly [before: string, after: string, change: string];
-}
-
-/** Leaves out the lines that are 0 in both runs. Empty if a run has no ledger. */
-export function ledgerRows(comparison: RunComparison): LedgerRow[] {
-  const [before, after] = [comparison.before.ledger, comparison.after.ledger];
-  if (!before || !after) return [];
-  const row = (name: string, msOf: (ledger: Ledger) => number, isTotal = false): LedgerRow[] => {
-    const [was, is] = [msOf(before), msOf(after)];
-    if (was === 0 && is === 0 && !isTotal) return [];
-    const share = isTotal && was > 0 && is !== was ? ` (${signed((is - was) / was, formatShare)})` : '';
-    return [{ name, isTotal, figures: [formatMs(was), formatMs(is), signed(is - was, formatMs) + share] }];
-  };
-  // A task that a log lacks looks like idle cores, so the split of an incomplete run would show changes that never were.
-  const coreLines = comparison.before.complete && comparison.after.complete ? CORE_LINES : [];
-  return [
-    row('Core time held', ({ heldCoreMs }) => heldCoreMs, true),
-    ...coreLines.map((line) => row(LINE_NAMES[line], ({ core }) => core[line])),
-    row('Wall-clock time', durationOf, true),
-    ...WALL_LINES.map((line) => row(LINE_NAMES[line], ({ wall }) => wall[line])),
-    costRow(comparison),
-  ].flat();
-}
-
-function costRow({ before, after }: RunComparison): LedgerRow[] {
-  const currency = after.price?.currency;
-  if (before.cost === null || after.cost === null || !currency || currency !== before.price?.currency)
-    return [];
-  const format = (amount: number): string => formatMoney({ amount, currency });
-  return [
-    {
-      name: 'Cost',
-      isTotal: true,
-      figures: [format(before.cost), format(after.cost), signed(after.cost - before.cost, format)],
-    },
-  ];
-}
-
-function signed(amount: number, format: (amount: number) => string): string {
-  return amount === 0 ? 'none' : `${amount > 0 ? '+' : '-'}${format(Math.abs(amount))}`;
-}
 
 type PricedTally = Tally & { readonly money: Money | null };
 
@@ -98,12 +50,11 @@ export function changedProblems(comparison: RunComparison): ProblemChange[] {
 }
 
 const talliesOf = ({ findings, price }: RunSummary): Map<string | undefined, PricedTally> =>
-  new Map(
-    tallyFindings(findings).map((tally) => [
-      tally.fingerprint,
-      { ...tally, money: tally.cost && moneyOf(tally.cost.coreMs, price) },
-    ]),
-  );
+  new Map(tallyFindings(findings).map((tally) => [tally.fingerprint, priced(tally, price)]));
+
+export function priced(tally: Tally, price: Rate | null): PricedTally {
+  return { ...tally, money: tally.cost && moneyOf(tally.cost.coreMs, price) };
+}
 
 /** Such as "about 2 s → 9 s of core time (0.02 USD → 0.09 USD)". Empty if the problem has a cost in neither run. */
 export function wasteText({ pair, latest }: ProblemChange): string {
@@ -135,10 +86,4 @@ function hasChangedFigures({ before, after }: QueryComparison): boolean {
   return (
     moved('ms', NOISE_MS) || moved('coreMs', NOISE_MS) || moved('inputBytes', 1) || moved('inputRecords', 1)
   );
-}
-
-export function mostChangedFirst(a: QueryComparison, b: QueryComparison): number {
-  const shift = ({ before, after }: QueryComparison): number =>
-    Math.abs((after?.ms ?? 0) - (before?.ms ?? 0));
-  return shift(b) - shift(a);
 }

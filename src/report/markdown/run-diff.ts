@@ -1,6 +1,11 @@
 /** What `diff --markdown` prints: a comment for a pull request. Users' text is only ever in lists, through `text.ts`. */
 import { formatCount, formatMs, listOf } from '../../base/format.js';
-import { joinKeysOf, type QueryComparison, type SettingChange } from '../../model/comparison.js';
+import {
+  joinKeysOf,
+  mostChangedFirst,
+  type QueryComparison,
+  type SettingChange,
+} from '../../model/comparison.js';
 import { describeOrigin, withoutLabels } from '../../model/findings/place.js';
 import { problemOf } from '../../model/findings/report.js';
 import type { RunComparison } from '../../views/schemas/comparison.js';
@@ -9,13 +14,12 @@ import {
   change,
   changedProblems,
   hasChanged,
-  ledgerRows,
-  mostChangedFirst,
   newOrGone,
   VERDICT_WORDS,
   wasteText,
   type ProblemChange,
 } from '../changes.js';
+import { ledgerRows } from '../ledger-changes.js';
 import { coreTimeText, inputText, strategyText } from '../terminal/sections.js';
 import { code, prose } from './text.js';
 

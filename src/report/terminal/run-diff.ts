@@ -3,8 +3,7 @@ import { formatCount, formatMs, plural } from '../../base/format.js';
 import { sum } from '../../base/statistics.js';
 import { formatTime } from '../../base/time-spans.js';
 import {
-  joinKeysOf,
-  type JoinSummary,
+  mostChangedFirst,
   type Pair,
   type QueryComparison,
   type SettingChange,
@@ -19,29 +18,26 @@ import {
   change,
   changedProblems,
   hasChanged,
-  ledgerRows,
-  mostChangedFirst,
   newOrGone,
   VERDICT_WORDS,
   wasteText,
-  type LedgerRow,
   type ProblemChange,
 } from '../changes.js';
+import { ledgerRows, type LedgerRow } from '../ledger-changes.js';
+import { joinText, markIfNewOrGone, measuredChange, queryFacts, STAGE_FIGURES } from '../query-changes.js';
 import {
-  bytesText,
   coreTimeText,
   inputText,
   listing,
   queryTitle,
   section,
   sparseTable,
-  strategyText,
   workText,
   wrap,
 } from './sections.js';
 import { oneLine, styled } from './style.js';
 
-const STAGE_COLUMNS = ['stage', 'work', 'AQE', 'tasks', 'core time', 'input', 'shuffle write', 'spill'];
+const STAGE_COLUMNS = ['stage', 'work', ...Object.keys(STAGE_FIGURES)];
 
 /** Shows the `limit` queries that changed most. */
 export function renderComparison(comparison: RunComparison, limit: number): string {
@@ -69,16 +65,6 @@ export function renderComparison(comparison: RunComparison, limit: number): stri
   ]
     .filter(Boolean)
     .join('\n\n');
-}
-
-/** For a figure that tasks report. A run whose log has no such tasks shows "unknown", where "none" would be a guess. */
-function measuredChange<T extends Pick<Usage, 'coreMs'>>(pair: Pair<T>, text: (item: T) => string): string {
-  if (change(pair, text) === '') return '';
-  return change(pair, (item) => text(item) || (item.coreMs > 0 ? '' : 'unknown'));
-}
-
-function markIfNewOrGone(pair: Pair<unknown>, text: string): string {
-  return [text, newOrGone(pair) && `(${newOrGone(pair)})`].filter(Boolean).join(' ');
 }
 
 function totalsOf(runs: RunComparison): [string, string][] {
@@ -138,14 +124,7 @@ function problemLines(problem: ProblemChange): string[] {
 function renderQuery(query: QueryComparison): string {
   const totals = query.after ?? query.before;
   if (!totals) return '';
-  const input = measuredChange(query, inputText);
-  const facts = [
-    change(query, ({ status }) => status),
-    `took ${change(query, ({ ms }) => formatMs(ms))}`,
-    `core time ${change(query, ({ coreMs }) => coreTimeText(coreMs))}`,
-    `cores ${change(query, ({ cores }) => (cores === null ? 'unknown' : formatCount(cores)))}`,
-    input && `input ${input}`,
-  ].filter(Boolean);
+  const facts = queryFacts(query);
   const title = queryTitle(
     change(query, ({ id }) => String(id ?? '')),
     totals,
@@ -155,18 +134,9 @@ function renderQuery(query: QueryComparison): string {
     facts.join(' · '),
     ...settingLines(query.settings),
     ...query.changes.flatMap((change) => wrap(change)),
-    ...query.joins.filter(newOrGone).map(joinLine),
+    ...query.joins.filter(newOrGone).map((join) => oneLine(joinText(join))),
     sparseTable(STAGE_COLUMNS, query.stages.map(stageRow)),
   ]);
-}
-
-function joinLine(pair: Pair<JoinSummary>): string {
-  return oneLine(
-    markIfNewOrGone(
-      pair,
-      change(pair, (join) => `Join on ${joinKeysOf(join)}, ${strategyText(join)}`),
-    ),
-  );
 }
 
 function stageRow(pair: Pair<StageSummary>): string[] {
@@ -177,11 +147,6 @@ function stageRow(pair: Pair<StageSummary>): string[] {
       change(pair, ({ id }) => String(id)),
     ),
     stage ? workText(stage) : '',
-    change(pair, ({ reads }) => reads.join(', ')),
-    change(pair, ({ tasks }) => formatCount(tasks)),
-    change(pair, ({ coreMs }) => coreTimeText(coreMs)),
-    measuredChange(pair, inputText),
-    measuredChange(pair, ({ shuffleWriteBytes }) => bytesText(shuffleWriteBytes)),
-    measuredChange(pair, ({ spillDiskBytes }) => bytesText(spillDiskBytes)),
+    ...Object.values(STAGE_FIGURES).map((textOf) => textOf(pair)),
   ];
 }

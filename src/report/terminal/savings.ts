@@ -67,7 +67,7 @@ function fixText(fix: FixLine, currency: string | null): string {
   return [...wrap(title, 2), ...details.map((line) => `  ${line}`)].join('\n');
 }
 
-function outcomeText(totals: SavedTotals, currency: string | null): string {
+export function outcomeText(totals: SavedTotals, currency: string | null): string {
   const { runs, savedCoreMs, savedWallMs, savedGibHours, savedMoney, predictedCoreMs, predictedMoney } =
     totals;
   const verdict = verdictOn(totals);

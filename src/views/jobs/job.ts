@@ -1,23 +1,30 @@
-/** What a job's page shows: one page of its runs, and the problems that they had. */
+/** What a job's page shows: one page of its runs, the problems that they had, and the job's fixes. */
 import { groupBy } from '../../base/statistics.js';
 import { UserError } from '../../base/user-error.js';
+import { readLedger } from '../../history/runs/ledgers.js';
+import type { StoredRun } from '../../history/scope.js';
 import type { Store } from '../../history/store.js';
 import { totalWaste } from '../../model/findings/cost.js';
 import { totalAmount } from '../../model/money.js';
+import { isoTime } from '../iso-time.js';
 import { RUNS_PER_PAGE, shortList } from '../paging.js';
 import { readRunLine } from '../runs/line.js';
-import type { JobPage, JobProblem } from '../schemas/jobs.js';
+import { readSavings } from '../savings/savings.js';
+import type { JobPage, JobProblem, JobRun } from '../schemas/jobs.js';
 import type { RunLine } from '../schemas/run.js';
+import type { FixLine } from '../schemas/savings.js';
+import { readPreviousRun } from './neighbours.js';
 
 const MAX_PROBLEMS = 20;
+const MAX_FIXES = 20;
 
 export function readJobPage(store: Store, job: string, page: number): JobPage {
-  const heading = store.get<{ owner: string | null; count: number }>(
-    `SELECT owner, (SELECT count(*) FROM sw_runs WHERE job = r.job) AS count
-     FROM sw_runs r WHERE job = ? ORDER BY started_at DESC LIMIT 1`,
-    job,
+  const newest = store.get<{ runId: string; startedAt: number | null; owner: string | null; count: number }>(
+    `SELECT run_id AS runId, started_at AS startedAt, owner, (SELECT count(*) FROM sw_runs WHERE job = @job) AS count
+     FROM sw_runs WHERE job = @job ORDER BY started_at DESC, run DESC LIMIT 1`,
+    { job },
   );
-  if (!heading) throw new UserError(`The history has no job ${job}.`);
+  if (!newest) throw new UserError(`The history has no job ${job}.`);
   const runs = store
     .all<{ run: number }>(
       'SELECT run FROM sw_runs WHERE job = ? ORDER BY started_at DESC, run DESC LIMIT ? OFFSET ?',
@@ -25,14 +32,45 @@ export function readJobPage(store: Store, job: string, page: number): JobPage {
       RUNS_PER_PAGE,
       (page - 1) * RUNS_PER_PAGE,
     )
-    .map(({ run }) => readRunLine({ store, run }));
+    .map(({ run }) => readJobRun({ store, run }));
   if (runs.length === 0) throw new UserError(`The job ${job} has too few runs for a page ${page}.`);
   return {
     job,
-    owner: heading.owner,
+    owner: newest.owner,
     page,
-    runs: { count: heading.count, shown: runs },
+    runs: { count: newest.count, shown: runs },
+    latest: { runId: newest.runId, startedAt: isoTime(newest.startedAt) },
     problems: shortList(problemsAcross(runs), MAX_PROBLEMS),
+    ...readFixes(store, job, runs),
+  };
+}
+
+function readJobRun(stored: StoredRun): JobRun {
+  return {
+    ...readRunLine(stored),
+    ledger: readLedger(stored).ledger,
+    previousRunId: readPreviousRun(stored),
+  };
+}
+
+/** The fixes that the trend marks come first, so that the limit never takes one of them for a fix of another time. */
+function readFixes(store: Store, job: string, runs: readonly JobRun[]): Pick<JobPage, 'currency' | 'fixes'> {
+  const { currency, fixes } = readSavings(store, Infinity, { job });
+  const starts = new Set(runs.flatMap(({ startedAt }) => startedAt ?? []));
+  const isMarked = ({ fixedAt, problems }: FixLine): boolean =>
+    [fixedAt, ...problems.map(({ cameBackAt }) => cameBackAt)].some((at) => at !== null && starts.has(at));
+  const isStored = (runId: string): boolean =>
+    store.get('SELECT 1 FROM sw_runs WHERE run_id = ?', runId) !== undefined;
+  // The filter takes a `*` in the name for a pattern, which other jobs can match.
+  const own = fixes.shown
+    .filter((fix) => fix.job === job)
+    .map((fix) => ({ ...fix, hasBothRuns: [fix.beforeRunId, fix.fixedRunId].every(isStored) }));
+  return {
+    currency,
+    fixes: shortList(
+      own.sort((a, b) => Number(isMarked(b)) - Number(isMarked(a))),
+      MAX_FIXES,
+    ),
   };
 }
 

@@ -11,7 +11,7 @@ import { LEDGER_FIELDS } from './ledger.js';
 import { JOIN_SUMMARY, QUERY_TOTALS, STAGE_SUMMARY } from './query.js';
 import { RUN_SUMMARY } from './run.js';
 
-function pairOf<Item extends z.ZodType>(
+export function pairOf<Item extends z.ZodType>(
   item: Item,
 ): z.ZodObject<Record<'before' | 'after', z.ZodNullable<Item>>, z.core.$strict> {
   return z.strictObject({
@@ -20,11 +20,11 @@ function pairOf<Item extends z.ZodType>(
   });
 }
 
-const SETTING_CHANGE = pairOf(z.string())
+export const SETTING_CHANGE = pairOf(z.string())
   .extend({ key: z.string().describe("The setting's name") })
   .meta({ id: 'SettingChange', description: 'A Spark setting whose value differs between two runs.' });
 
-const QUERY_COMPARISON = pairOf(QUERY_TOTALS)
+export const QUERY_COMPARISON = pairOf(QUERY_TOTALS)
   .extend({
     settings: z.array(SETTING_CHANGE).describe('The changes that not all queries share'),
     changes: z.array(z.string()).describe("Sentences on what changed in the plan and in AQE's decisions"),
@@ -36,10 +36,13 @@ const QUERY_COMPARISON = pairOf(QUERY_TOTALS)
     description: 'The same query in two runs.',
   }) satisfies z.ZodType<QueryComparison>;
 
-const LEDGER_CHANGE = LEDGER_FIELDS.ledger.unwrap().pick({ heldCoreMs: true, core: true, wall: true }).meta({
-  id: 'LedgerChange',
-  description: "The second run's ledger less the first's. A time that fell is negative.",
-}) satisfies z.ZodType<LedgerChange>;
+export const LEDGER_CHANGE = LEDGER_FIELDS.ledger
+  .unwrap()
+  .pick({ heldCoreMs: true, core: true, wall: true })
+  .meta({
+    id: 'LedgerChange',
+    description: "The second run's ledger less the first's. A time that fell is negative.",
+  }) satisfies z.ZodType<LedgerChange>;
 
 const GATE_VERDICT = z
   .strictObject({

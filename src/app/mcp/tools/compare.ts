@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { mostChangedFirst } from '../../../model/comparison.js';
 import { mapPair } from '../../../model/identity/pair-up.js';
-import { changedProblems, hasChanged, mostChangedFirst, newOrGone } from '../../../report/changes.js';
+import { changedProblems, hasChanged, newOrGone } from '../../../report/changes.js';
 import { readRunComparison } from '../../../views/runs/comparison.js';
 import type { RunSummary } from '../../../views/schemas/run.js';
 import { listFrom } from '../paging.js';

@@ -4,12 +4,13 @@ import { totalWaste } from '../../../model/findings/cost.js';
 import { totalAmount } from '../../../model/money.js';
 import { RUNS_PER_PAGE } from '../../../views/paging.js';
 import type { JobPage } from '../../../views/schemas/jobs.js';
-import type { RunLine } from '../../../views/schemas/run.js';
-import { trendChart } from '../charts/trend.js';
-import { html, type Content, type Html } from '../html.js';
+import { html, type Content } from '../html.js';
+import { fixList, numberedFixes } from '../job/fixes.js';
+import { runPicker, runTable } from '../job/runs.js';
+import { trendChart } from '../job/trend.js';
 import type { Links } from '../links.js';
 import { page } from '../page.js';
-import { byline, durationOrDash, figures, headline, nameOf, timeOf, totalOrDash, verdict } from '../parts.js';
+import { byline, durationOrDash, figures, headline, nameOf, timeOf, totalOrDash } from '../parts.js';
 import { pager, table } from '../table.js';
 
 export function jobPage(job: JobPage, links: Links): string {
@@ -19,6 +20,8 @@ export function jobPage(job: JobPage, links: Links): string {
   const wastedMoney = totalAmount(shown.map((run) => run.wastedMoney));
   const currency = shown.find((run) => run.price)?.price?.currency;
   const monthly = job.page === 1 && shown.find((run) => run.durationMs !== null)?.monthly;
+  const fixes = numberedFixes(job);
+  const failed = shown.filter((run) => run.outcome === 'failed').length;
   return page(
     { title: nameOf(job.job), links, json: links.api.job(subject, job.page) },
     html`<header>
@@ -30,6 +33,7 @@ export function jobPage(job: JobPage, links: Links): string {
         ])}
         ${figures([
           ['Median duration', durationOrDash(median(shown.flatMap((run) => run.durationMs ?? [])))],
+          ['Failed', `${failed} of ${shown.length}`],
           ['Wasted', totalOrDash({ ...waste, wastedMoney }, currency)],
           ...(monthly ? [['Waste in a month', totalOrDash(monthly, currency)] as const] : []),
           ['Wasted core time', durationOrDash(waste.wastedCoreMs)],
@@ -41,9 +45,9 @@ export function jobPage(job: JobPage, links: Links): string {
         ])}
       </header>
       <h2>Trend</h2>
-      ${trendChart(shown.toReversed(), links)} ${problems(job, links)}
+      ${trendChart(job, fixes, links)} ${fixList(job, fixes, links)} ${problems(job, links)}
       <h2>Runs</h2>
-      ${runTable(shown, links)}
+      ${runPicker(job, links)} ${runTable(job, fixes, links)}
       ${pager(job.page, Math.ceil(count / RUNS_PER_PAGE), (number) => links.job(subject, number))}`,
   );
 }
@@ -76,22 +80,5 @@ function problems({ problems: { count, shown }, runs }: JobPage, links: Links): 
         { label: 'Problems' },
       )}
       ${count > shown.length && html`<p class="caption">These are the ${shown.length} costliest of ${formatCount(count)} problems.</p>`}`
-  );
-}
-
-function runTable(runs: readonly RunLine[], links: Links): Html {
-  return table(
-    runs,
-    [
-      {
-        title: 'Started',
-        cell: (run) => html`<a href="${links.run(run.runId)}">${timeOf(run.startedAt)}</a>`,
-      },
-      { title: 'Outcome', cell: (run) => run.outcome },
-      { title: 'Duration', kind: 'number', cell: (run) => durationOrDash(run.durationMs) },
-      { title: 'Wasted core time', kind: 'number', cell: (run) => durationOrDash(run.wastedCoreMs) },
-      { title: 'Findings', kind: 'wide', cell: verdict },
-    ],
-    { label: 'Runs' },
   );
 }

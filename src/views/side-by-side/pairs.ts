@@ -1,0 +1,91 @@
+/** Which query, setting and problem of one run is which of another. `diff` and its page both go by this. */
+import { compareQueries } from '../../analyzers/compare/compare.js';
+import { settingChanges } from '../../analyzers/compare/setting-changes.js';
+import { queryDescriber, type ComparableQuery } from '../../history/facts/identities.js';
+import { readFacts } from '../../history/facts/query.js';
+import { settingsOfRun } from '../../history/runs/settings.js';
+import type { StoredRun } from '../../history/scope.js';
+import type { Pair, QueryComparison, SettingChange } from '../../model/comparison.js';
+import type { Finding } from '../../model/findings/finding.js';
+import { pairUp } from '../../model/identity/pair-up.js';
+import { pairQueries } from '../../model/identity/same-query.js';
+import type { Properties } from '../../spark/settings/settings.js';
+import { listQueries, type ListedQuery } from '../runs/queries.js';
+
+export type RunQuery = ComparableQuery & Pick<ListedQuery, 'id' | 'scope' | 'ms'>;
+
+/** Each run's queries are in the order in which they ran. */
+export interface PairedRuns extends Readonly<Record<'before' | 'after', readonly RunQuery[]>> {
+  readonly pairs: readonly Pair<RunQuery>[];
+  /** The changes to the application, or to all its queries alike. */
+  readonly settings: readonly SettingChange[];
+  /** Only this reads plans and stages. */
+  readonly compare: (pair: Pair<RunQuery>) => QueryComparison;
+}
+
+export function pairRuns(first: StoredRun, second: StoredRun): PairedRuns {
+  const [before, after] = [readQueries(first), readQueries(second)];
+  const pairs = pairQueries(before, after);
+  const settings = sharedSettingChanges(first, second, pairs);
+  const compare = (pair: Pair<RunQuery>): QueryComparison => {
+    const query = compareQueries({
+      before: pair.before && readFacts(first, pair.before.scope),
+      after: pair.after && readFacts(second, pair.after.scope),
+    });
+    return { ...query, settings: query.settings.filter((change) => !includes(settings, change)) };
+  };
+  return { before, after, pairs, settings, compare };
+}
+
+function readQueries(stored: StoredRun): RunQuery[] {
+  const describe = queryDescriber(stored);
+  return listQueries(stored)
+    .filter(({ isTrivial }) => !isTrivial)
+    .map(({ id, scope, ms }) => {
+      const { signature, tables, description, overrides } = describe(scope);
+      return { id, scope, ms, signature, tables, description, overrides };
+    });
+}
+
+/** A SET at the top of a job changes every query alike, so it is listed once, with the application's changes. */
+function sharedSettingChanges(
+  first: StoredRun,
+  second: StoredRun,
+  pairs: readonly Pair<RunQuery>[],
+): SettingChange[] {
+  const [was, is] = [settingsOfRun(first), settingsOfRun(second)];
+  const overridesOf = ({ overrides }: RunQuery): Properties => JSON.parse(overrides ?? '{}') as Properties;
+  let shared: SettingChange[] | undefined;
+  let previous: Pair<RunQuery> | undefined;
+  for (const { before, after } of pairs) {
+    if (!before || !after) continue;
+    // Most queries have the settings of the one before them.
+    if (before.overrides === previous?.before?.overrides && after.overrides === previous.after?.overrides)
+      continue;
+    previous = { before, after };
+    const changes = settingChanges(was.with(overridesOf(before)), is.with(overridesOf(after)));
+    shared = shared?.filter((change) => includes(changes, change)) ?? changes;
+    if (shared.length === 0) break;
+  }
+  const ofApplication = settingChanges(was, is).filter(
+    ({ key }) => !shared?.some((each) => each.key === key),
+  );
+  return [...ofApplication, ...(shared ?? [])];
+}
+
+function includes(changes: readonly SettingChange[], { key, before, after }: SettingChange): boolean {
+  return changes.some((other) => other.key === key && other.before === before && other.after === after);
+}
+
+/** Each run gives one finding for each of its problems. */
+export function pairProblems<T extends Finding>(
+  before: readonly T[],
+  after: readonly T[],
+  isOneJob: boolean,
+): Pair<T>[] {
+  return pairUp(before, after, [
+    ({ fingerprint }) => fingerprint,
+    // A fingerprint depends on the job's name, so runs of two different jobs are matched by rule and place.
+    ({ rule, place }) => (isOneJob ? undefined : [rule, place.keys, place.tables].join('|')),
+  ]);
+}
