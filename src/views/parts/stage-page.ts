@@ -6,6 +6,7 @@ import { tallyFindings } from '../../model/findings/cost.js';
 import { readFailedAttempts } from '../failures/attempts.js';
 import { readExecutorList } from '../lists/executors.js';
 import { readAttempts, stageLineOf } from '../lists/stage-line.js';
+import { shortList } from '../paging.js';
 import { readTaskSizes } from '../query-page/task-sizes.js';
 import { readCostliestOperators } from '../runs/operators.js';
 import { withMoney } from '../runs/priced.js';
@@ -14,6 +15,7 @@ import type { StagePage } from '../schemas/run-parts.js';
 import { readLongestTasks, readSpreads } from './stage-tasks.js';
 
 const MAX_EXECUTORS = 10;
+const MAX_OPERATORS = 8;
 
 export function readStagePage(stored: StoredRun, id: number): StagePage {
   const attempts = readAttempts(stored, id, originOfRun(stored));
@@ -23,6 +25,7 @@ export function readStagePage(stored: StoredRun, id: number): StagePage {
   const { run, executors, prunedTasks } = readExecutorList(stored, filter, MAX_EXECUTORS);
   const findings = [...scopes, APPLICATION_SCOPE].flatMap((each) => openFindingsOfScope(stored, each));
   const facts = scopes.flatMap((each) => readFacts(stored, each).stages).filter((stage) => stage.id === id);
+  const operators = scopes.flatMap((each) => readCostliestOperators(stored, each, Infinity));
   const hasInputBytes = fileBytes === null;
   return {
     run,
@@ -37,9 +40,10 @@ export function readStagePage(stored: StoredRun, id: number): StagePage {
     })),
     failedAttempts: readFailedAttempts(stored, { stage: id }),
     findings: withMoney(tallyFindings(findings.filter(({ stage }) => stage === id)), run),
-    operators: scopes
-      .flatMap((each) => readCostliestOperators(stored, each, Infinity))
-      .filter(({ stage }) => stage === id),
+    operators: shortList(
+      operators.filter(({ stage }) => stage === id),
+      MAX_OPERATORS,
+    ),
     spreads: readSpreads(stored, id, hasInputBytes),
     taskSizes: readTaskSizes(stored, facts, new Set())[0] ?? null,
     longestTasks: readLongestTasks(stored, id, hasInputBytes),

@@ -95,7 +95,9 @@ export const STAGE_PAGE = z
     attempts: z.array(STAGE_ATTEMPT).describe('In order'),
     failedAttempts: FAILED,
     findings: z.array(PROBLEM).describe('The findings that name it'),
-    operators: z.array(OPERATOR_LINE).describe('Those that spent most of their time in it, costliest first'),
+    operators: shortListOf(OPERATOR_LINE).describe(
+      'Those that spent most of their time in it, costliest first',
+    ),
     spreads: z.array(SPREAD).describe('The metrics that are not 0 in every task'),
     taskSizes: TASK_SIZES.nullable().describe('Null unless several tasks moved data'),
     longestTasks: z.array(TASK_LINE).describe('Its ten longest tasks'),

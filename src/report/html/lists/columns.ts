@@ -1,7 +1,7 @@
 /** The columns that the tables of a run share. */
 import { formatBytes, formatMs } from '../../../base/format.js';
 import { sum } from '../../../base/statistics.js';
-import { CORE_LINES, LINES, type Holding, type Line } from '../../../model/account/ledger.js';
+import { LINES, type Holding, type Line } from '../../../model/account/ledger.js';
 import { LINE_NAMES } from '../../../model/account/opening.js';
 import { formatMoney, moneyOf, type Rate } from '../../../model/money.js';
 import { html, type Content } from '../html.js';
@@ -67,7 +67,7 @@ export function lineColumns<Row>(
 ): Column<Row>[] {
   const line = lineOf(sort);
   if (!line) return [];
-  const title = `${CORE_LINES.some((each) => each === line) ? 'Core time' : 'Wall-clock time'}: ${LINE_NAMES[line]}`;
+  const title = LINE_NAMES[line].replace(/^./, (letter) => letter.toUpperCase());
   const amountIn = (holding: Holding | null): number =>
     holding ? { ...holding.core, ...holding.wall }[line] : 0;
   return [timeColumn(title, line, (row) => sum(holdingsOf(row).map(amountIn)))];

@@ -13,18 +13,22 @@ export const operatorName = ({ query, id, name, table: source }: OperatorLine, l
 export const operatorTime = ({ coreMs, estimated }: OperatorLine): string =>
   `${estimated ? 'about ' : ''}${formatMs(coreMs ?? 0)}`;
 
-export function operatorTable(operators: readonly OperatorLine[], links: RunLinks, label: string): Html {
+/** @param ofOneStage Leaves out the stage and the query, which would be the same in every row. */
+export function operatorTable(
+  operators: readonly OperatorLine[],
+  links: RunLinks,
+  label: string,
+  ofOneStage = false,
+): Html {
+  const where = ({ query, stage }: OperatorLine): Html =>
+    html`<span class="muted"
+      >in ${stage !== null && [linked(links.stage(stage), `stage ${stage}`), ' of ']}query ${query}</span
+    >`;
   const columns: Column<OperatorLine>[] = [
     {
       title: 'Operator',
       kind: 'wide',
-      cell: (operator) => {
-        const { query, stage, stageShare } = operator;
-        const inStage =
-          stage !== null &&
-          html`${shareText(stageShare ?? 0, 1)} of ${linked(links.stage(stage), `stage ${stage}`)} in `;
-        return html`${operatorName(operator, links)} <span class="muted">${inStage}query ${query}</span>`;
-      },
+      cell: (operator) => [operatorName(operator, links), ' ', !ofOneStage && where(operator)],
     },
     {
       title: 'Core time',
@@ -33,6 +37,12 @@ export function operatorTable(operators: readonly OperatorLine[], links: RunLink
       cell: (operator) => html`<b>${operatorTime(operator)}</b>`,
       value: ({ coreMs }) => coreMs,
     },
+    numberColumn(
+      'Share of its stage',
+      undefined,
+      (share) => shareText(share, 1),
+      ({ stageShare }) => stageShare,
+    ),
     numberColumn('Rows in', undefined, formatCount, ({ rowsIn }) => rowsIn),
     numberColumn('Rows out', undefined, formatCount, ({ rowsOut }) => rowsOut),
     bytesColumn('Spill', undefined, ({ spillBytes }) => spillBytes),

@@ -64,9 +64,10 @@ export function stagePage(view: StagePage, server: Links): string {
         ${attempts.map(attemptLine)}`,
     failedTasks(view.failedAttempts, links),
     findingCards(findings, run, links),
-    operators.length > 0 &&
+    operators.count > 0 &&
       html`<h2>Operators</h2>
-        ${operatorTable(operators, links, 'Operators')}`,
+        ${operatorTable(operators.shown, links, 'Operators', true)}
+        ${operators.count > operators.shown.length && stage.query !== null && html`<p class="caption">These are the ${operators.shown.length} costliest of ${operators.count} operators. ${linked(links.query(stage.query), 'The plan')} has all.</p>`}`,
     (spreads.length > 0 || taskSizes !== null || prunedTasks > 0) && html`<h2>Tasks that succeeded</h2>`,
     prunedNotice(prunedTasks),
     spreads.length > 0 && spreadTable(spreads),
