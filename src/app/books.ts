@@ -3,13 +3,15 @@
  * ledger and the savings up to some moment become final, and later reviews read only what comes after.
  */
 import { Account } from '../analyzers/ledger/account.js';
+import { coreTimelineOf } from '../analyzers/ledger/timeline/core-timeline.js';
 import { readApplicationFacts } from '../history/facts/application.js';
+import { closeTimeline, readTimelineContext } from '../history/ledger/core-charts.js';
 import { dropClosedClaims, readClaims } from '../history/runs/claims.js';
 import { storeFinding } from '../history/runs/findings.js';
 import { closeLedger, storeLedger } from '../history/runs/ledgers.js';
 import type { StoredRun } from '../history/scope.js';
-import type { Books } from '../model/account/ledger.js';
 import type { ApplicationFacts } from '../model/facts/application-facts.js';
+import { chartIfLarge } from './core-charts.js';
 
 /** A review of this many stages takes a few seconds. Beyond it, the older half is closed. */
 export const MOST_OPEN_STAGES = 20_000;
@@ -23,9 +25,18 @@ export function closeBooksIfLong(stored: StoredRun, { stageAttempts, ended }: Ap
 export function closeBooks(stored: StoredRun, until: number): void {
   const closing = readApplicationFacts(stored, { until });
   if (until <= (closing.closedUntil ?? -Infinity)) return;
-  closeLedger(stored, booksOf(stored, closing), until);
+  const closed = accountOf(stored, closing);
+  closeLedger(stored, closed.books(), until);
+  closeTimeline(
+    stored,
+    coreTimelineOf(closing, closed.schedule, { ...readTimelineContext(stored), isClosing: true }),
+  );
   settleClosedClaims(stored);
-  storeLedger(stored, booksOf(stored, readApplicationFacts(stored)));
+
+  const rest = readApplicationFacts(stored);
+  const open = accountOf(stored, rest);
+  storeLedger(stored, open.books());
+  chartIfLarge(stored, rest, open.schedule, true);
 }
 
 /** Returns whether that stored a finding. A query that is first judged after its part was closed gets no saving. */
@@ -35,9 +46,9 @@ export function settleClosedClaims(stored: StoredRun): boolean {
   return unpriced.length > 0;
 }
 
-function booksOf(stored: StoredRun, application: ApplicationFacts): Books {
+function accountOf(stored: StoredRun, application: ApplicationFacts): Account {
   const account = new Account(application);
   account.price(readClaims(stored, 'queries'));
   account.price(readClaims(stored, 'application'));
-  return account.books();
+  return account;
 }

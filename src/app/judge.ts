@@ -32,6 +32,7 @@ import type { QueryFacts } from '../model/facts/query-facts.js';
 import type { Finding } from '../model/findings/finding.js';
 import type { Verdict } from '../model/findings/verdict.js';
 import { closeBooksIfLong, settleClosedClaims } from './books.js';
+import { chartIfLarge } from './core-charts.js';
 
 export interface RuleSet {
   readonly rules: readonly AnyRule[];
@@ -75,6 +76,7 @@ export function judgeApplication(
   repriced =
     storePrices(stored, account.price([...readClaims(stored, 'application'), ...residual])) || repriced;
   storeLedger(stored, account.books());
+  chartIfLarge(stored, application, account.schedule, isLive);
   if (isLive) closeBooksIfLong(stored, application);
   return {
     size: sizeOfAccount(application.stageAttempts.length, rowsRead + queryClaims.length),

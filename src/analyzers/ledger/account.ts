@@ -26,7 +26,7 @@ export interface RunFacts extends ApplicationFacts {
  * cores that wait for a skewed task are blamed on the skew, and not on the size of the cluster.
  */
 export class Account {
-  readonly #schedule: Schedule;
+  readonly schedule: Schedule;
   readonly #driverTimes: readonly DriverTime[];
   readonly #postings: readonly Posting[];
   readonly #replay: Replay;
@@ -34,10 +34,10 @@ export class Account {
   readonly #callSiteOf: Books['callSiteOf'];
 
   constructor(private readonly application: ApplicationFacts) {
-    this.#schedule = scheduleOf(application);
-    this.#driverTimes = driverTimesOf(this.#schedule);
-    this.#postings = postingsOf(this.#schedule, this.#driverTimes);
-    this.#replay = new Replay(this.#schedule);
+    this.schedule = scheduleOf(application);
+    this.#driverTimes = driverTimesOf(this.schedule);
+    this.#postings = postingsOf(this.schedule, this.#driverTimes);
+    this.#replay = new Replay(this.schedule);
     this.#savings = new Savings(this.#replay);
     this.#callSiteOf = callSitesOf(application);
   }
@@ -50,7 +50,7 @@ export class Account {
     return {
       ...this.application,
       ledger: this.books().ledger,
-      schedule: this.#schedule,
+      schedule: this.schedule,
       driverTimes: this.#driverTimes,
       savingOf: (changes) => this.#replay.savingOf(changes),
     };
@@ -59,6 +59,6 @@ export class Account {
   /** The ledger and its entries, with what the claims priced so far leave unexplained. */
   books(): Books {
     const entries = mergeEntries(withUnexplained(this.#postings, this.#replay));
-    return { ledger: ledgerOf(this.#schedule, entries), entries, callSiteOf: this.#callSiteOf };
+    return { ledger: ledgerOf(this.schedule, entries), entries, callSiteOf: this.#callSiteOf };
   }
 }

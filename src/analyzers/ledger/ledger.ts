@@ -102,9 +102,12 @@ export function ledgerOf(schedule: Schedule, entries: readonly LedgerEntry[]): L
     core,
     wall: inWholeMs(WALL_LINES, total.wall, lengthOf(schedule)),
     unexplained: linesOf(WASTE_LINES, (line) => Math.min(core[line], Math.round(total.unexplained[line]))),
-    estimated: schedule.coresAreEstimated || schedule.stages.some(({ tasks }) => tasks.estimated),
+    estimated: isEstimated(schedule),
   };
 }
+
+export const isEstimated = ({ coresAreEstimated, stages }: Schedule): boolean =>
+  coresAreEstimated || stages.some(({ tasks }) => tasks.estimated);
 
 /** The largest line takes the rounding, so that the lines add up exactly. */
 function inWholeMs<Line extends string>(

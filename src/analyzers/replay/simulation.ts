@@ -4,6 +4,7 @@ import { groupBy, maxBy, ratio } from '../../base/statistics.js';
 import { lengthOf } from '../../base/steps.js';
 import { UserError } from '../../base/user-error.js';
 import type { Schedule } from '../../model/account/schedule.js';
+import { NEARLY_FASTEST, type Simulation, type SizedRun } from '../../model/account/simulation.js';
 import { NO_TASKS } from '../../model/account/task-times.js';
 import type { ApplicationFacts } from '../../model/facts/application-facts.js';
 import { DEFAULT_PARALLELISM } from '../../spark/settings/conf.js';
@@ -15,32 +16,16 @@ import { fewestCores, onCores, sizeOf, widestTaskOf } from './sizes.js';
 export const MOST_CORES = 100_000;
 /** The unchanged replay must be this close to the run, and this share of the run's tasks may be missing. */
 const TOLERANCE = 0.05;
-/** A size is enough if it is no more than this share slower than any larger one. */
-export const NEARLY_FASTEST = 0.05;
 /** The search for the shortest time ends when twice the cores save less than this share. */
 const LEAST_GAIN = 0.005;
 const DEFAULT_FACTORS = [1 / 4, 1 / 2, 1, 2, 4];
 
-export interface SizedRun {
-  readonly cores: number;
-  readonly wallMs: number;
-  readonly heldCoreMs: number;
-}
-
-export interface Simulation {
-  readonly measured: SizedRun;
-  /** The replay without any change. */
-  readonly replayed: SizedRun;
-  /** If this is given, there are no predictions. */
-  readonly cannotModel: string | null;
-  readonly runs: readonly SizedRun[];
-  readonly enough: SizedRun | null;
-  readonly notes: readonly string[];
-}
-
 /** @param sizes By default, some around the run's own, and the one that is enough. */
-export function simulate(application: ApplicationFacts, sizes?: readonly number[]): Simulation {
-  const schedule = scheduleOf(application);
+export function simulate(
+  application: ApplicationFacts,
+  sizes?: readonly number[],
+  schedule = scheduleOf(application),
+): Simulation {
   const runOn = replaysOf(schedule);
   const cores = sizeOf(schedule);
   const measured = { cores, wallMs: lengthOf(schedule), heldCoreMs: schedule.cores.area(schedule) };

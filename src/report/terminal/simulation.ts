@@ -38,7 +38,7 @@ function takes({ wallMs, heldCoreMs }: SizedRun, take: string, hold: string): st
   return `${take} ${formatMs(wallMs)} and ${hold} ${formatMs(heldCoreMs)} of core time`;
 }
 
-function changeText(value: number, base: number): string {
+export function changeText(value: number, base: number): string {
   const percent = Math.round(100 * ((ratio(value, base) ?? 1) - 1));
   return percent === 0 ? 'none' : `${percent > 0 ? '+' : '-'}${formatShare(Math.abs(percent) / 100)}`;
 }

@@ -1,6 +1,7 @@
+import { endOf } from '../../model/account/core-timeline.js';
 import type { Span } from '../schemas/common.js';
 
-export const endOf = ({ startMs, ms }: Span): number => startMs + ms;
+export { endOf };
 
 /** Joins spans that overlap or lie at most `toleranceMs` apart. The result is in order of start. */
 export function merged(spans: readonly Span[], toleranceMs = 0): Span[] {

@@ -1,11 +1,12 @@
 /** Bars on a time axis: a query's stages, and a run's queries. */
 import { formatMs, formatShare, plural } from '../../../base/format.js';
-import { MINUTE_MS } from '../../../base/time-spans.js';
 import type { Status } from '../../../model/facts/status.js';
 import type { StageBar, Timeline } from '../../../views/schemas/charts.js';
 import type { Span } from '../../../views/schemas/common.js';
 import { html, type Content, type Html } from '../html.js';
-import { percent, spanRect } from '../parts.js';
+import { linked, spanRect } from '../parts.js';
+import type { RunLinks } from '../run-links.js';
+import { timeAxis } from './time-axis.js';
 
 interface Lane {
   readonly name: Content;
@@ -17,25 +18,19 @@ interface Lane {
   readonly wait?: Span;
 }
 
-const MAX_TICKS = 5;
 /** With more spans in one lane, short queries are not widened, or they would run together. */
 const FEW_SPANS = 30;
 /** A wait is drawn only if it exceeds this share of the query. It never covers the stage's whole bar. */
 const VISIBLE_WAIT = 0.02;
-const SECOND = 1000;
-/** Steps that read as round numbers in the unit that they are shown in. */
-const STEPS = [
-  ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
-  ...[1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21_600, 43_200].map((s) => s * SECOND),
-];
 
-export function stageTimeline(timeline: Timeline): Html {
+/** @param query The id of the query, whose list of stages has those that the chart leaves out. */
+export function stageTimeline(timeline: Timeline, links?: RunLinks, query?: string): Html {
   const { ms, stages, otherStages, gaps } = timeline;
   // Where only the call site is known, every stage has the same.
   const hasOneLabel = stages.length > 2 && new Set(stages.map(({ label }) => label)).size === 1;
-  const lanes = stages.map((stage) => stageLane(hasOneLabel ? { ...stage, label: '' } : stage, ms));
+  const lanes = stages.map((stage) => stageLane(hasOneLabel ? { ...stage, label: '' } : stage, ms, links));
   if (otherStages.count > 0) {
-    const name = plural(otherStages.count, 'more stage');
+    const name = linked(links?.list('stages', { query }), plural(otherStages.count, 'more stage'));
     lanes.push({ name, detail: '', note: '', kind: 'faint', spans: otherStages.spans });
   }
   if (gaps.count > 0) {
@@ -61,10 +56,10 @@ function driverSentence({ ms, gaps, replans }: Timeline): string {
     : `${idle} The driver re-plans and builds broadcasts in such gaps, so re-planning took at most this long.`;
 }
 
-function stageLane(stage: StageBar, totalMs: number): Lane {
+function stageLane(stage: StageBar, totalMs: number, links?: RunLinks): Lane {
   const { id, attempt, label, status, plannedTasks, startMs, ms, waitedMs } = stage;
   return {
-    name: `Stage ${id}${attempt > 0 ? `, retry ${attempt}` : ''}`,
+    name: linked(links?.stage(id), `Stage ${id}${attempt > 0 ? `, retry ${attempt}` : ''}`),
     detail: [plannedTasks !== null && plural(plannedTasks, 'task'), label].filter(Boolean).join(' · '),
     ...barOf(stage, status, stage.hasFindings),
     wait:
@@ -81,11 +76,7 @@ function barOf(span: Span, status: Status, hasFindings: boolean): Pick<Lane, 'no
 }
 
 function chart(lanes: readonly Lane[], totalMs: number): Html {
-  const step = STEPS.find((ms) => totalMs / ms < MAX_TICKS) ?? totalMs / (MAX_TICKS - 1);
-  const ticks = Array.from({ length: MAX_TICKS }, (_, i) => i * step).filter((ms) => ms < 0.93 * totalMs);
-  const grid = ticks.map(
-    (ms) => html`<rect class="grid" x="${percent(ms / totalMs)}" width="1" height="100%" />`,
-  );
+  const { grid, labels } = timeAxis(totalMs);
   const rows = lanes.map(
     ({ name, detail, note, kind, spans, wait }) =>
       html`<div class="lane">
@@ -98,10 +89,6 @@ function chart(lanes: readonly Lane[], totalMs: number): Html {
         </svg>
         <span class="note">${note}</span>
       </div>`,
-  );
-  const labelOf = (ms: number): string => (ms === step && ms === MINUTE_MS ? '1 min' : formatMs(ms));
-  const labels = ticks.map(
-    (ms) => html`<text x="${percent(ms / totalMs)}" y="14">${ms === 0 ? '0' : labelOf(ms)}</text>`,
   );
   return html`<div class="timeline">
     ${rows}

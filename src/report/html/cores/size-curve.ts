@@ -1,0 +1,95 @@
+/** What `simulate` predicts: the run's duration and cost on other numbers of cores. */
+import { formatCount, formatMs, formatShare, plural } from '../../../base/format.js';
+import { NEARLY_FASTEST } from '../../../model/account/simulation.js';
+import { amountOf, formatMoney, type Rate } from '../../../model/money.js';
+import type { Simulation, SizedRun } from '../../../views/schemas/simulation.js';
+import { changeText } from '../../terminal/simulation.js';
+import { html, type Content, type Html } from '../html.js';
+import { DASH } from '../parts.js';
+import { table, type Column } from '../table.js';
+import { sizePlot } from './size-plot.js';
+
+export function sizeCurve(simulation: Simulation | null, price: Rate | null): Content {
+  return html`<section id="sizes" class="sizes">
+    <h2>On more or fewer cores</h2>
+    ${simulation?.enough ? curve(simulation, simulation.enough, price) : excuse(simulation)}
+  </section>`;
+}
+
+function excuse(simulation: Simulation | null): Html {
+  if (simulation)
+    return html`<p class="caption">The replay cannot model this run. ${simulation.cannotModel}</p>`;
+  return html`<p class="caption">
+    A run of this size is replayed once it has ended and been judged.
+    <code>shufflewatch simulate</code> replays it now.
+  </p>`;
+}
+
+const moneyText = ({ heldCoreMs }: SizedRun, price: Rate): string =>
+  formatMoney({ amount: amountOf(heldCoreMs, price), currency: price.currency });
+
+function curve(simulation: Simulation, enough: SizedRun, price: Rate | null): Html {
+  const { runs, measured, replayed, notes } = simulation;
+  const sizes = { runs, today: measured.cores, enough: enough.cores };
+  const inCoreTime = { title: 'Held core time', valueOf: (run: SizedRun) => run.heldCoreMs };
+  return html`<p>${meaningOf(simulation, enough, price)}</p>
+    <div class="size-plots">
+      ${sizePlot(sizes, { title: 'Duration', valueOf: (run) => run.wallMs, textOf: (run) => formatMs(run.wallMs) })}
+      ${sizePlot(sizes, { ...inCoreTime, textOf: (run) => formatMs(run.heldCoreMs) })}
+      ${price && sizePlot(sizes, { ...inCoreTime, title: 'Cost', textOf: (run) => moneyText(run, price) })}
+    </div>
+    <details>
+      <summary>The figures, and what they assume</summary>
+      ${table(runs, columnsOf(simulation, price), { label: 'The run on other numbers of cores' })}
+      <p class="caption">
+        Each figure is a replay of the run's tasks. Unchanged, the replay takes ${formatMs(replayed.wallMs)},
+        and the run took ${formatMs(measured.wallMs)}. A size is enough if more cores save no more than about
+        ${formatShare(NEARLY_FASTEST)} of the time. Tasks are taken not to slow each other. ${notes.join(' ')}
+      </p>
+    </details>`;
+}
+
+/** Compares the size that is enough with today's. Where they are the same, it tells what the next smaller would do. */
+function meaningOf({ runs, replayed }: Simulation, enough: SizedRun, price: Rate | null): Html {
+  const today = plural(replayed.cores, 'core');
+  const effectOf = (run: SizedRun): string => {
+    const change = (figure: 'wallMs' | 'heldCoreMs'): string => {
+      const text = changeText(run[figure], replayed[figure]);
+      return text === 'none' ? 'no change' : text;
+    };
+    const cost = price ? `cost ${moneyText(run, price)}` : `hold ${formatMs(run.heldCoreMs)} of core time`;
+    return `the run would take ${formatMs(run.wallMs)} (${change('wallMs')}) and ${cost} (${change('heldCoreMs')})`;
+  };
+  if (enough.cores < replayed.cores)
+    return html`<b>${plural(enough.cores, 'core')} would be enough,</b> in place of today's
+      ${formatCount(replayed.cores)}: ${effectOf(enough)}.`;
+  if (enough.cores > replayed.cores)
+    return html`<b>More than today's ${today} would help, up to ${formatCount(enough.cores)}:</b> there
+      ${effectOf(enough)}.`;
+  const smaller = runs.findLast(({ cores }) => cores < replayed.cores);
+  return html`<b>Today's size of ${today} is enough:</b> more would save next to no
+    time${smaller && `, and on ${formatCount(smaller.cores)} ${effectOf(smaller)}`}.`;
+}
+
+function columnsOf({ replayed, enough }: Simulation, price: Rate | null): Column<SizedRun>[] {
+  const marksOf = ({ cores }: SizedRun): string =>
+    [cores === replayed.cores && 'today', cores === enough?.cores && 'enough'].filter(Boolean).join(', ');
+  const change = (figure: 'wallMs' | 'heldCoreMs'): Column<SizedRun> => ({
+    title: 'Change',
+    kind: 'number',
+    cell: (run) => (run.cores === replayed.cores ? DASH : changeText(run[figure], replayed[figure])),
+  });
+  const cost = (rate: Rate): Column<SizedRun> => ({
+    title: 'Cost',
+    kind: 'number',
+    cell: (run) => moneyText(run, rate),
+  });
+  return [
+    { title: 'Size', cell: (run) => html`${plural(run.cores, 'core')} <b>${marksOf(run)}</b>` },
+    { title: 'Duration', kind: 'number', cell: ({ wallMs }) => formatMs(wallMs) },
+    change('wallMs'),
+    { title: 'Held core time', kind: 'number', cell: ({ heldCoreMs }) => formatMs(heldCoreMs) },
+    ...(price ? [cost(price)] : []),
+    change('heldCoreMs'),
+  ];
+}
