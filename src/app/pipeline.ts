@@ -10,6 +10,7 @@ import { recordLiveness } from '../history/record/application.js';
 import { recordEvents, storedRunOf } from '../history/record/index.js';
 import { profileEndedStages } from '../history/record/profiles.js';
 import { assessCompleteness } from '../history/runs/completeness.js';
+import { noteOutcome } from '../history/runs/outcome.js';
 import { countProblems, updateWaste } from '../history/runs/problems.js';
 import { endPause, pauseReviews, postponeReview } from '../history/runs/review-pauses.js';
 import { isComplete } from '../history/runs/run-info.js';
@@ -126,6 +127,7 @@ export class Pipeline {
     let mayAlert = endPause(stored, 'queries') || !backfill;
     const wasComplete = isComplete(stored);
     assessCompleteness(stored);
+    noteOutcome(stored);
     noteSurvivals(stored);
     const sizes = staleQueryScopes(stored).map((scope) => judgeQuery(stored, scope, this.#ruleSet));
     let judged = sizes.length > 0;

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import type { Database } from 'better-sqlite3';
 import { maskStoredSecrets } from './mask-stored-secrets.js';
 import { renameJobs } from './rename-jobs/index.js';
+import { shareOutCosts } from './share-out-costs.js';
 
 const FOLDER = new URL('../../../migrations/', import.meta.url);
 
@@ -14,6 +15,7 @@ const CODE_STEPS: Readonly<Record<number, (database: Database) => void>> = {
     if (maskStoredSecrets(database)) database.exec('CREATE TABLE sw_rewrite_owed (unused)');
   },
   15: renameJobs,
+  23: shareOutCosts,
 };
 
 const numberOf = (file: string): number => parseInt(file, 10);

@@ -2,6 +2,7 @@
  * Stores the sums that `model/findings/cost.ts` defines, so that reading a streaming job's problems takes as long after a
  * million micro-batches as after one.
  */
+import { groupBy } from '../../base/statistics.js';
 import {
   largestFirst,
   tallyOf,
@@ -42,6 +43,13 @@ export function updateTotals(
 export function updateWaste(stored: StoredRun): void {
   const { store, run } = stored;
   const tallies = talliesOf(stored);
+  store.run('DELETE FROM sw_rule_waste WHERE run = ?', run);
+  for (const [rule, own] of groupBy(tallies, (tally) => tally.rule)) {
+    store.run(
+      'INSERT INTO sw_rule_waste (run, rule, wall_ms, core_ms) VALUES (@run, @rule, @wastedWallMs, @wastedCoreMs)',
+      { run, rule, ...wasteOfRun(own) },
+    );
+  }
   if (tallies.length === 0) {
     store.run('DELETE FROM sw_waste WHERE run = ?', run);
     return;

@@ -17,9 +17,11 @@ export interface SavingsFilter {
 }
 
 /** A pruned run keeps the currency that the history had then, and amounts in two currencies do not add up. */
+export const SAVED_AMOUNTS =
+  'total(core_ms) AS savedCoreMs, sum(money) FILTER (WHERE currency = @currency) AS savedMoney';
 const TOTALS = `count(DISTINCT run_id) AS runs, count(DISTINCT run_id) FILTER (WHERE currency = @currency) AS pricedRuns,
-  total(core_ms) AS savedCoreMs, total(wall_ms) AS savedWallMs, sum(gib_ms) / ${HOUR_MS} AS savedGibHours,
-  sum(money) FILTER (WHERE currency = @currency) AS savedMoney, sum(predicted_core_ms) AS predictedCoreMs,
+  ${SAVED_AMOUNTS}, total(wall_ms) AS savedWallMs, sum(gib_ms) / ${HOUR_MS} AS savedGibHours,
+  sum(predicted_core_ms) AS predictedCoreMs,
   sum(predicted_money) FILTER (WHERE currency = @currency) AS predictedMoney`;
 const MATCHING = `FROM sw_savings WHERE NOT came_back AND job GLOB @job AND coalesce(owner, '') GLOB @owner
   AND started_at >= @since AND started_at < @until`;
@@ -38,10 +40,6 @@ export function readSavings(store: Store, limit: number, filter: SavingsFilter =
 
   const total = store.get<SavedTotals>(`SELECT ${TOTALS} ${MATCHING}`, parameters);
   if (!total) throw new Error('An aggregate always has a row');
-  const fixes = totalsBy<FixRow>(
-    'fixed_run_id AS fixedRunId, before_run_id AS beforeRunId, job',
-    LARGEST_FIRST,
-  );
   return {
     currency,
     total,
@@ -51,8 +49,28 @@ export function readSavings(store: Store, limit: number, filter: SavingsFilter =
     ),
     owners: shortList(totalsBy<{ owner: string | null }>('owner', LARGEST_FIRST), limit),
     jobs: shortList(totalsBy<{ job: string }>('job', LARGEST_FIRST), limit),
-    fixes: { count: fixes.length, shown: fixes.slice(0, limit).map((fix) => readFixLine(store, fix)) },
+    fixes: readFixes(store, limit, MATCHING, parameters),
   };
+}
+
+/** The fixes of the job with exactly this name, largest saving first. */
+export function readFixesOfJob(store: Store, job: string, limit: number): Savings['fixes'] {
+  const currency = storedPriceList(store)?.currency ?? null;
+  return readFixes(store, limit, 'FROM sw_savings WHERE NOT came_back AND job = @job', { job, currency });
+}
+
+function readFixes(
+  store: Store,
+  limit: number,
+  from: string,
+  parameters: Readonly<Record<string, string | number | null>>,
+): Savings['fixes'] {
+  const fixes = store.many<FixRow>(
+    `SELECT fixed_run_id AS fixedRunId, before_run_id AS beforeRunId, job, ${TOTALS} ${from}
+     GROUP BY 1 ORDER BY ${LARGEST_FIRST}, 1`,
+    parameters,
+  );
+  return { count: fixes.length, shown: fixes.slice(0, limit).map((fix) => readFixLine(store, fix)) };
 }
 
 function readFixLine(store: Store, fix: FixRow): FixLine {

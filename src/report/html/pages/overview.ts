@@ -1,98 +1,40 @@
-import { formatCount, plural } from '../../../base/format.js';
 import { JOBS_PER_PAGE } from '../../../views/paging.js';
-import type { JobLine, Overview } from '../../../views/schemas/overview.js';
+import type { Overview } from '../../../views/schemas/overview.js';
 import { html, type Html } from '../html.js';
 import type { Links } from '../links.js';
+import { addressOf, type Address } from '../overview/address.js';
+import { filtersInForce, listChoice, periodChoice, periodText } from '../overview/controls.js';
+import { failureTable, latestFailures } from '../overview/failed-runs.js';
+import { jobTable, ownerTable, ruleTable } from '../overview/lists.js';
+import { summary } from '../overview/summary.js';
 import { page } from '../page.js';
-import {
-  durationOrDash,
-  figures,
-  headline,
-  meter,
-  moneyOrDash,
-  nameOf,
-  timeOf,
-  totalOrDash,
-  verdict,
-} from '../parts.js';
-import { pager, table } from '../table.js';
-
-const PERIODS = [1, 7, 30, 'all'] as const;
+import { pager } from '../table.js';
 
 export function overviewPage(overview: Overview, links: Links): string {
-  const { days, search, since, jobs, currency, runs, pricedRuns } = overview;
+  const to = addressOf(overview, links);
+  const { count, shown } = overview[overview.list] ?? overview.jobs;
+  const hasTotals = overview.runs > 0 || overview.savedCoreMs !== 0;
+  const nothing = overview.list === 'failures' ? 'failed runs' : overview.list;
   return page(
-    { title: 'Jobs by wasted time', links, json: links.api.overview({ days, search, page: overview.page }) },
-    html`<header>
-        <h1>Jobs by wasted time</h1>
-        <p class="byline">
-          ${since === null ? 'All runs' : `Runs since ${timeOf(since)}`}. Wasted time is the estimated cost of
-          their findings.
-          ${pricedRuns > 0 && pricedRuns < runs && `Money covers the ${plural(pricedRuns, 'run')} with a price.`}
-        </p>
-        ${figures([
-          ['Wasted', totalOrDash(overview, currency)],
-          ['Wasted core time', durationOrDash(overview.wastedCoreMs)],
-          ['Wasted wall-clock time', durationOrDash(overview.wastedWallMs)],
-          ['Jobs', formatCount(jobs.count)],
-          ['Runs', formatCount(overview.runs)],
-          ['Runs with findings', formatCount(overview.runsWithFindings)],
-        ])}
+    { title: 'Overview', links, json: addressOf(overview, links.api)({ page: overview.page }) },
+    html`<div class="overview">
+      <header>
+        <h1>Overview</h1>
+        <p class="byline">${periodText(overview)}</p>
+        ${filtersInForce(overview, to)}
       </header>
-      ${filters(overview, links)}
-      ${jobs.shown.length > 0 ? jobTable(jobs.shown, currency, links) : html`<p class="lead">No jobs to show.</p>`}
-      ${pager(overview.page, Math.ceil(jobs.count / JOBS_PER_PAGE), (number) => links.overview({ days, search, page: number }))}`,
+      ${periodChoice(overview, to, links)} ${hasTotals && summary(overview, to)}
+      ${latestFailures(overview, to, links)} ${listChoice(overview, to, links)}
+      ${shown.length > 0 ? chosenList(overview, to, links) : html`<p class="lead">No ${nothing} to show.</p>`}
+      ${pager(overview.page, Math.ceil(count / JOBS_PER_PAGE), (number) => to({ page: number }))}
+    </div>`,
   );
 }
 
-function filters({ days, search }: Overview, links: Links): Html {
-  const periods = PERIODS.map(
-    (period) =>
-      html`<a href="${links.overview({ days: period, search })}" aria-current="${String(period === days)}"
-        >${period === 'all' ? 'All' : plural(period, 'day')}</a
-      >`,
-  );
-  return html`<div class="filters">
-    <nav aria-label="Period">${periods}</nav>
-    <form action="${links.overview()}">
-      <input type="hidden" name="days" value="${days}" />
-      <input type="search" name="search" value="${search}" placeholder="Find a job" aria-label="Find a job" />
-    </form>
-  </div>`;
-}
-
-function jobTable(jobs: readonly JobLine[], currency: string | null, links: Links): Html {
-  const most = Math.max(...jobs.map((job) => job.wastedCoreMs));
-  return table(
-    jobs,
-    [
-      {
-        title: 'Job',
-        kind: 'wide',
-        cell: ({ job, latest, costliest }) =>
-          html`<a class="subject" href="${links.job(latest)}">${nameOf(job)}</a
-            >${costliest ? headline(costliest) : verdict(latest)}`,
-      },
-      {
-        title: 'Wasted core time',
-        cell: ({ wastedCoreMs, wastedMoney, monthly }) =>
-          wastedCoreMs > 0
-            ? html`<b>${durationOrDash(wastedCoreMs)}</b
-                >${wastedMoney !== null && ` · ${moneyOrDash(wastedMoney, currency)}`}${meter(wastedCoreMs / most, 'flagged')}${monthly && html`<span class="muted">${totalOrDash(monthly, currency)} a month</span>`}`
-            : durationOrDash(null),
-      },
-      { title: 'Wasted wall-clock time', kind: 'number', cell: (job) => durationOrDash(job.wastedWallMs) },
-      {
-        title: 'Runs with findings',
-        kind: 'number',
-        cell: (job) => `${formatCount(job.runsWithFindings)} of ${formatCount(job.runs)}`,
-      },
-      {
-        title: 'Latest run',
-        kind: 'number',
-        cell: ({ latest }) => html`<a href="${links.run(latest.runId)}">${timeOf(latest.startedAt)}</a>`,
-      },
-    ],
-    { label: 'Jobs' },
-  );
+function chosenList(overview: Overview, to: Address, links: Links): Html {
+  const { jobs, owners, rules, failures, currency } = overview;
+  if (owners) return ownerTable(owners.shown, overview, to);
+  if (rules) return ruleTable(rules.shown, overview, to);
+  if (failures) return failureTable(failures.shown, currency, to, links);
+  return jobTable(jobs.shown, overview, to, links);
 }
