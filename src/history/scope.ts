@@ -2,6 +2,7 @@
  * A scope is the number under which the history stores a verdict. It is the id of a SQL execution, -1 minus the id
  * of a job outside SQL, or `APPLICATION_SCOPE`.
  */
+import { nameOfPlainJob } from '../model/account/core-timeline.js';
 import type { Properties } from '../spark/settings/settings.js';
 import type { Store } from './store.js';
 
@@ -18,7 +19,7 @@ export const plainJobOfScope = (scope: number): number | null => (scope < 0 ? -1
 export const queryOfScope = (scope: number): number | null => (scope >= 0 ? scope : null);
 
 /** What users call a scope: a query's id, or such as `job-3`. */
-export const nameOfScope = (scope: number): string => (scope >= 0 ? String(scope) : `job-${-1 - scope}`);
+export const nameOfScope = (scope: number): string => (scope >= 0 ? String(scope) : nameOfPlainJob(-1 - scope));
 
 /** Undefined for a text that is no such name. */
 export function scopeOfName(name: string): number | undefined {

@@ -13,7 +13,6 @@ import { noteArrival } from '../../src/history/stream/arrivals.js';
 import { markAllStale } from '../../src/history/stream/log-progress.js';
 import { unpublishedFindings } from '../../src/history/stream/unpublished-findings.js';
 import { batchesOf } from '../../src/listener/envelope.js';
-import { runPage } from '../../src/report/html/pages/run.js';
 import { renderRun } from '../../src/report/terminal/run.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
@@ -23,6 +22,7 @@ import { analyzeEvents, envelopesOf } from '../support/corpus.js';
 import * as log from '../support/made-up-log.js';
 import { pruneLater } from '../support/pruning.js';
 import { rerun } from '../support/runs.js';
+import { htmlOf } from '../support/site.js';
 
 const SUMMARY = 'An executor ran no task.';
 
@@ -101,7 +101,7 @@ test("an application's finding has no query, and shows in the summary, the views
   ]);
   const page = readRunPage(locateRun(store, run.runId));
   expect(page).toMatchObject({ wastedCoreMs: 4 * 2 * HOUR_MS, queries: { count: 1 } });
-  for (const text of [renderRun(run), runPage(page), JSON.stringify(posted)]) expect(text).toContain(SUMMARY);
+  for (const text of [renderRun(run), htmlOf(page), JSON.stringify(posted)]) expect(text).toContain(SUMMARY);
 });
 
 test('a finding is withdrawn when later events disprove it', () => {

@@ -1,6 +1,5 @@
 /** The history decides each status once, so every place that shows one must agree. */
 import { describe, expect, test } from 'vitest';
-import { runPage } from '../../src/report/html/pages/run.js';
 import { renderDetails } from '../../src/report/terminal/run-details.js';
 import { renderComparison } from '../../src/report/terminal/run-diff.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
@@ -12,6 +11,7 @@ import { wholeFactsOf } from '../support/application-facts.js';
 import { analyzeEvents, newPipeline } from '../support/corpus.js';
 import * as log from '../support/made-up-log.js';
 import { rerun } from '../support/runs.js';
+import { htmlOf } from '../support/site.js';
 
 const ERROR = 'Job aborted due to stage failure: java.lang.ArithmeticException: / by zero';
 
@@ -71,7 +71,7 @@ describe.each([
   test("on the run's page and the job's", () => {
     const page = readRunPage(stored);
     expect(page.details).toMatchObject([{ status, error: hasFailed ? ERROR : null }]);
-    expect(runPage(page).includes('ArithmeticException')).toBe(hasFailed);
+    expect(htmlOf(page).includes('ArithmeticException')).toBe(hasFailed);
     expect(readRunLine(stored).hasFailure).toBe(hasFailed);
   });
 });

@@ -11,7 +11,6 @@ import { Store } from '../../src/history/store.js';
 import { fetchedRuns, markAllStale, ShippingProgress } from '../../src/history/stream/log-progress.js';
 import { listQuarantine } from '../../src/history/stream/quarantine.js';
 import { storedOffset } from '../../src/history/stream/stream-position.js';
-import { runPage } from '../../src/report/html/pages/run.js';
 import { renderDetails } from '../../src/report/terminal/run-details.js';
 import { renderComparison } from '../../src/report/terminal/run-diff.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
@@ -23,6 +22,7 @@ import { newCli } from '../support/cli.js';
 import { analyzeEvents, eventsOf, logPath } from '../support/corpus.js';
 import { SERIES } from '../support/series.js';
 import { copyOfFixture, FIXTURE_FOLDER, releasedHistory } from '../support/stored-histories.js';
+import { htmlOf } from '../support/site.js';
 
 const FIXTURES = readdirSync(FIXTURE_FOLDER).filter((name) => name.endsWith('.db.zstd'));
 
@@ -114,7 +114,7 @@ describe.each(FIXTURES)('%s', (fixture) => {
       const views = [
         renderDetails(readRunDetails(rows, 20)),
         renderComparison(readRunComparison(locateRun(store, runs[0].runId), rows), 20),
-        runPage(readRunPage(rows)),
+        htmlOf(readRunPage(rows)),
       ];
       for (const view of views) expect(view).toContain(run.job);
       expect(views.join()).not.toMatch(/NaN|undefined/);

@@ -9,7 +9,6 @@ import { talliesOf } from '../../src/history/runs/problems.js';
 import { Store } from '../../src/history/store.js';
 import { batchesOf } from '../../src/listener/envelope.js';
 import { tallyFindings, wasteOfRun } from '../../src/model/findings/cost.js';
-import { runPage } from '../../src/report/html/pages/run.js';
 import { renderRun } from '../../src/report/terminal/run.js';
 import { readJobPage } from '../../src/views/jobs/job.js';
 import { readOverview } from '../../src/views/overview/overview.js';
@@ -19,6 +18,7 @@ import { readRunSummary } from '../../src/views/runs/summary.js';
 import { scenario, textOf } from '../alerts/scenario.js';
 import { eventsIn } from '../support/corpus.js';
 import { copyOfFixture } from '../support/stored-histories.js';
+import { htmlOf } from '../support/site.js';
 
 const REPEATED = fileURLToPath(
   new URL('../fixtures/field/pipelines/computed-four-times.zstd', import.meta.url),
@@ -44,7 +44,7 @@ test('the terminal, JSON, Slack, the pages and the SQL views agree on what a pro
   expect(wastedWallMs).toBeGreaterThan(0);
 
   const page = readRunPage(locateRun(store, run.runId));
-  for (const text of [renderRun(run), textOf(slack.messages[0]), runPage(page)])
+  for (const text of [renderRun(run), textOf(slack.messages[0]), htmlOf(page)])
     expect(text).toContain(
       `${formatMs(wastedWallMs)} of wall-clock time and ${formatMs(wastedCoreMs)} of core time`,
     );

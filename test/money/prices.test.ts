@@ -8,7 +8,6 @@ import { problemOf } from '../../src/model/findings/report.js';
 import { formatHours, formatMoney } from '../../src/model/money.js';
 import { Links } from '../../src/report/html/links.js';
 import { overviewPage } from '../../src/report/html/pages/overview.js';
-import { runPage } from '../../src/report/html/pages/run.js';
 import { renderRun } from '../../src/report/terminal/run.js';
 import { readOverview } from '../../src/views/overview/overview.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
@@ -17,6 +16,7 @@ import { RUN_SUMMARY } from '../../src/views/schemas/run.js';
 import { editing } from '../support/changes.js';
 import { analyzeEvents, newPipeline } from '../support/corpus.js';
 import { cliWith } from '../support/runs.js';
+import { htmlOf } from '../support/site.js';
 import { configFile, FIXED, ONE_A_SECOND, onDay, pipelineWith, recording, SLOW } from './runs.js';
 
 const withProperties = (properties) =>
@@ -118,7 +118,7 @@ test('the terminal, JSON, the pages and SQL give the same money', async () => {
   });
 
   const euros = (amount: number) => formatMoney({ amount, currency: 'EUR' });
-  for (const report of [renderRun(run), runPage(readRunPage(locateRun(store, run.runId)))]) {
+  for (const report of [renderRun(run), htmlOf(readRunPage(locateRun(store, run.runId)))]) {
     expect(wordsOf(report)).toContain(`${euros(cost)}, of which fixes would save ${euros(wasted)}.`);
     expect(wordsOf(report)).toContain(`${euros(wasted)} a run, or ${euros(30 * wasted)} a month`);
   }

@@ -5,7 +5,6 @@ import { Pipeline } from '../../src/app/pipeline.js';
 import { HOUR_MS, MINUTE_MS } from '../../src/base/time-spans.js';
 import { Store } from '../../src/history/store.js';
 import { problemsOf } from '../../src/model/findings/report.js';
-import { runPage } from '../../src/report/html/pages/run.js';
 import { renderDetails } from '../../src/report/terminal/run-details.js';
 import { renderRun } from '../../src/report/terminal/run.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
@@ -13,6 +12,7 @@ import { readRunDetails } from '../../src/views/runs/details.js';
 import { analyzeEvents, eventsOf } from '../support/corpus.js';
 import { pruneLater } from '../support/pruning.js';
 import { halfWasted, partsOfRun, type Step } from '../support/wasteful-runs.js';
+import { htmlOf } from '../support/site.js';
 
 function analyzed(steps: readonly Step[], options = {}) {
   const store = Store.open(':memory:');
@@ -107,7 +107,7 @@ test('each line opens into its stages, queries and call sites, also once the tas
       { callSite: 'count at Billing.scala:42', ms: 12 * MINUTE_MS },
     ],
   });
-  for (const text of [renderDetails(details), runPage(readRunPage(stored))])
+  for (const text of [renderDetails(details), htmlOf(readRunPage(stored))])
     expect(text).toMatch(
       /Unexplained.*stage 0 of query 0, from save at Export.scala:7.*By query.*By call site/s,
     );

@@ -1,6 +1,5 @@
 /** What the log does not say is null in JSON and "unknown" in text. It is never 0, and never the base of a ratio. */
 import { describe, expect, test } from 'vitest';
-import { runPage } from '../../src/report/html/pages/run.js';
 import { renderDetails } from '../../src/report/terminal/run-details.js';
 import { renderComparison } from '../../src/report/terminal/run-diff.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
@@ -12,6 +11,7 @@ import { readRunSummary } from '../../src/views/runs/summary.js';
 import { editing, replacingText, without } from '../support/changes.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 import { pruneLater } from '../support/pruning.js';
+import { htmlOf } from '../support/site.js';
 
 async function stored(...changes) {
   const events = changes.reduce((changed, change) => change(changed), await eventsOf('skew-below-threshold'));
@@ -49,7 +49,7 @@ test('a shuffle whose metrics have other names has no size and no count of parti
   );
   const absent = { partitionsBefore: 32, change: 'coalesced', bytes: null, partitionsAfter: null };
   expect(page.details[0].shuffles.shown).toMatchObject([absent, absent, absent]);
-  expect(runPage(page)).not.toContain('× 0 B');
+  expect(htmlOf(page)).not.toContain('× 0 B');
 });
 
 test('task sizes are not charted against a median of zero bytes', async () => {
@@ -59,7 +59,7 @@ test('task sizes are not charted against a median of zero bytes', async () => {
     );
   const page = readRunPage(await stored(zeroed));
   expect(page.details[0].taskSizes).toEqual([]);
-  expect(runPage(page)).not.toMatch(/Infinity|NaN/);
+  expect(htmlOf(page)).not.toMatch(/Infinity|NaN/);
 });
 
 test('task sizes are not charted where a cache hid the bytes of one task', async () => {

@@ -1,51 +1,29 @@
 import { describe, expect, test } from 'vitest';
 import { prolonged, recording, widened } from '../../bench/workload.js';
 import { sum } from '../../src/base/statistics.js';
-import { runPage } from '../../src/report/html/pages/run.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { readRunPage } from '../../src/views/run-page/run-page.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { editing, without } from '../support/changes.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 import { pruneLater } from '../support/pruning.js';
+import { htmlOf, wordsOf } from '../support/site.js';
 
 const parsed = (envelopes) => envelopes.map((envelope) => JSON.parse(envelope.json()));
 
 function pageOf(events) {
   const pipeline = newPipeline();
   const summary = analyzeEvents(events, pipeline);
-  const read = (query?: string) => readRunPage(locateRun(pipeline.store, summary.runId), query);
+  const read = (query?: string) => readRunPage(locateRun(pipeline.store, summary.runId), { query });
   return { summary, store: pipeline.store, read, data: read() };
 }
 
 describe("a run's page", () => {
-  test.each([
-    'broadcast-empty-relation',
-    'broadcast-failed-timeout',
-    'failure-out-of-memory',
-    'plan-dynamic-pruning',
-    'plan-no-shuffle',
-    'streaming-aggregate',
-    'task-retries',
-  ])('of %s has only real numbers, wherever its log begins or ends', async (name) => {
-    const events = await eventsOf(name);
-    const cuts = [0.1, 0.5, 0.9].map((share) => Math.floor(share * events.length));
-    for (const part of [events, ...cuts.flatMap((cut) => [events.slice(0, cut), events.slice(cut)])]) {
-      const { data, summary } = pageOf(part);
-      expect(data).toMatchObject({
-        tasks: summary.tasks,
-        stages: summary.stages,
-        warnings: summary.warnings,
-      });
-      expect(runPage(data)).not.toMatch(/NaN|Infinity|undefined|\[object|="-[\d.]+%/);
-    }
-  });
-
   test('does not call a run healthy when its log is cut off', async () => {
     const events = await eventsOf('coalesce-worked');
-    expect(runPage(pageOf(events).data)).toContain('No findings.');
+    expect(htmlOf(pageOf(events).data)).toContain('No findings.');
     const cutOff = without((event) => event.Event === EVENT.applicationEnd)(events);
-    expect(runPage(pageOf(cutOff).data)).toContain('No findings in what could be checked.');
+    expect(htmlOf(pageOf(cutOff).data)).toContain('No findings in what could be checked.');
   });
 
   test('draws every task, and is no larger for thirty times as many', async () => {
@@ -55,13 +33,13 @@ describe("a run's page", () => {
     expect(many.details[0].taskSizes.map(({ tasks }) => tasks)).toContain(30 * 200);
     for (const { clusters, tasks } of many.details[0].taskSizes)
       expect(sum(clusters.map((cluster) => cluster.tasks))).toBe(tasks);
-    expect(runPage(many).length).toBeLessThan(1.2 * runPage(few).length);
+    expect(htmlOf(many).length).toBeLessThan(1.2 * htmlOf(few).length);
   });
 
   test('of many queries charts a few, says so, and charts any other when asked', async () => {
     const { data, read, store } = pageOf(parsed(prolonged(await recording('broadcast-small'), 40)));
     expect([data.queries.count, data.queries.shown.length, data.details.length]).toEqual([40, 30, 4]);
-    expect(runPage(data)).toContain('30 of 40 queries are shown');
+    expect(wordsOf(htmlOf(data))).toContain('These are the 5 costliest of 40 queries.');
 
     const { id } = store.get<{ id: string }>("SELECT max(query_id) || '' AS id FROM queries");
     expect(read(id).details).toMatchObject([{ id }]);
@@ -75,7 +53,7 @@ describe("a run's page", () => {
     expect(read().details[0].taskSizes).toEqual(
       data.details[0].taskSizes.map((each) => ({ ...each, clusters: [] })),
     );
-    expect(runPage(read())).toContain('Retention has removed');
+    expect(htmlOf(read())).toContain('Retention has removed');
   });
 
   test('shows the time that a stage waited for its first task', async () => {

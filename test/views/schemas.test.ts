@@ -14,6 +14,10 @@ import { RUN_COMPARISON } from '../../src/views/schemas/comparison.js';
 import { JOB_PAGE } from '../../src/views/schemas/jobs.js';
 import { OVERVIEW } from '../../src/views/schemas/overview.js';
 import { RUN_DETAILS } from '../../src/views/schemas/run-details.js';
+import { FAILURES_PAGE } from '../../src/views/schemas/failures.js';
+import { EXECUTOR_LIST, PROBLEM_LIST, QUERY_LIST, STAGE_LIST } from '../../src/views/schemas/run-lists.js';
+import { EXECUTOR_PAGE, PROBLEM_PAGE, QUERY_PAGE, STAGE_PAGE } from '../../src/views/schemas/run-parts.js';
+import { SIDE_BY_SIDE } from '../../src/views/schemas/side-by-side.js';
 import { RUN_PAGE } from '../../src/views/schemas/run-page.js';
 import { RUN_LIST } from '../../src/views/schemas/run.js';
 import { SAVINGS } from '../../src/views/schemas/savings.js';
@@ -78,6 +82,16 @@ test('docs/json.md describes every field of every view', async () => {
     OVERVIEW,
     JOB_PAGE,
     RUN_PAGE,
+    FAILURES_PAGE,
+    PROBLEM_LIST,
+    PROBLEM_PAGE,
+    QUERY_LIST,
+    QUERY_PAGE,
+    STAGE_LIST,
+    STAGE_PAGE,
+    EXECUTOR_LIST,
+    EXECUTOR_PAGE,
+    SIDE_BY_SIDE,
     SAVINGS,
     QUARANTINE,
     ACTIVE_SILENCES,

@@ -16,6 +16,7 @@ import { readRunContext } from '../runs/context.js';
 import { withMoney } from '../runs/priced.js';
 import { findQuery, type ListedQuery } from '../runs/queries.js';
 import type { QueryDetail, QueryPage } from '../schemas/run-parts.js';
+import { readPlanGraph } from './plan-graph.js';
 import { shufflesOf } from './shuffles.js';
 import { readTaskSizes } from './task-sizes.js';
 import { readTimeline } from './timeline.js';
@@ -56,6 +57,7 @@ export function readQueryDetail(stored: StoredRun, query: ListedQuery): QueryDet
     timeline: readTimeline(stored, query, facts, stagesWithFindings),
     taskSizes: readTaskSizes(stored, facts.stages, stagesWithFindings),
     shuffles: shufflesOf(facts),
+    graph: readPlanGraph(stored, query.scope, facts),
     initialPlan: plans?.initialPlan ?? null,
     finalPlan: plans?.finalPlan ?? null,
   };

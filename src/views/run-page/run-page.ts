@@ -8,6 +8,7 @@ import type { StoredRun } from '../../history/scope.js';
 import { wasteOfRun } from '../../model/findings/cost.js';
 import type { Finding } from '../../model/findings/finding.js';
 import { readFailures } from '../failures/failures.js';
+import { readPreviousRun } from '../jobs/neighbours.js';
 import { countExecutors } from '../lists/executors.js';
 import { pageOf } from '../lists/listing.js';
 import { kindsOf } from '../lists/problems.js';
@@ -22,6 +23,7 @@ import { readCostliestOperatorsOfRun } from '../runs/operators.js';
 import { withMoney } from '../runs/priced.js';
 import { barOf, findQuery, listQueries, type ListedQuery } from '../runs/queries.js';
 import type { RunPage } from '../schemas/run-page.js';
+import { readCores } from './cores.js';
 import { inOrder } from './spans.js';
 
 const MAX_FINDINGS = 30;
@@ -63,6 +65,8 @@ export function readRunPage(stored: StoredRun, { query, most = MAX_DETAILS }: Ch
     unexplained,
     failures: readFailures(stored, 'summary'),
     breakdown: readBreakdown(stored, ledger),
+    ...readCores(stored),
+    previousRunId: readPreviousRun(stored),
     tasks,
     stages,
     executors: countExecutors(stored),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { COUNT, MS, shortListOf, WASTE, type TypeOf } from './common.js';
+import { CORE_TIMELINE } from './core-timeline.js';
 import { FAILURES } from './failures.js';
 import { HEADLINE, PROBLEM } from './finding.js';
 import { BREAKDOWN, LEDGER_FIELDS } from './ledger.js';
@@ -9,6 +10,7 @@ import { RUN_HEADING } from './run-heading.js';
 import { QUERY_BAR, QUERY_LINE, STAGE_LINE } from './run-lists.js';
 import { QUERY_DETAIL } from './run-parts.js';
 import { RUN_COUNTS, WARNINGS } from './run.js';
+import { SIMULATION } from './simulation.js';
 
 const PROBLEM_KIND = HEADLINE.omit({ fingerprint: true })
   .extend({
@@ -28,6 +30,13 @@ export const RUN_PAGE = z
     ...LEDGER_FIELDS,
     failures: FAILURES.describe('What ended the run, and the most important of its other failures'),
     breakdown: BREAKDOWN,
+    timeline: CORE_TIMELINE.nullable().describe(
+      'Cores held and busy. Null for a large run until it is judged',
+    ),
+    simulation: SIMULATION.nullable().describe(
+      'What `simulate` gives. Null for a large run until it has ended',
+    ),
+    previousRunId: z.string().nullable().describe("The job's run before this one"),
     ...WASTE.shape,
     ...BILL_FIELDS,
     coreMs: MS.nullable().describe('The summed durations of successful tasks. Null if the log reports none'),

@@ -7,6 +7,7 @@ import { PROBLEM } from './finding.js';
 import { BILL_FIELDS } from './money.js';
 import { OPERATOR_LINE } from './operator.js';
 import { ORIGIN } from './place.js';
+import { PLAN_GRAPH } from './plan-graph.js';
 import {
   EXECUTOR_LINE,
   PRUNED_TASKS,
@@ -29,6 +30,7 @@ export const QUERY_DETAIL = QUERY_LINE.extend({
   timeline: TIMELINE.describe('When its stages ran'),
   taskSizes: z.array(TASK_SIZES).describe('For stages with findings, then for those with most core time'),
   shuffles: SHUFFLES.describe('Most partitions first. A shuffle into one partition is left out'),
+  graph: PLAN_GRAPH.nullable().describe('The latest plan, laid out. Null if the log has none'),
   initialPlan: z.string().nullable().describe('The plan before AQE'),
   finalPlan: z.string().nullable().describe('The latest plan. Null if the plan never changed'),
 }).meta({ id: 'QueryDetail', description: 'A query with the data of its charts.' });

@@ -24,13 +24,13 @@ const FEW_SPANS = 30;
 const VISIBLE_WAIT = 0.02;
 
 /** @param query The id of the query, whose list of stages has those that the chart leaves out. */
-export function stageTimeline(timeline: Timeline, links?: RunLinks, query?: string): Html {
+export function stageTimeline(timeline: Timeline, links: RunLinks, query: string): Html {
   const { ms, stages, otherStages, gaps } = timeline;
   // Where only the call site is known, every stage has the same.
   const hasOneLabel = stages.length > 2 && new Set(stages.map(({ label }) => label)).size === 1;
   const lanes = stages.map((stage) => stageLane(hasOneLabel ? { ...stage, label: '' } : stage, ms, links));
   if (otherStages.count > 0) {
-    const name = linked(links?.list('stages', { query }), plural(otherStages.count, 'more stage'));
+    const name = linked(links.list('stages', { query }), plural(otherStages.count, 'more stage'));
     lanes.push({ name, detail: '', note: '', kind: 'faint', spans: otherStages.spans });
   }
   if (gaps.count > 0) {
@@ -56,10 +56,10 @@ function driverSentence({ ms, gaps, replans }: Timeline): string {
     : `${idle} The driver re-plans and builds broadcasts in such gaps, so re-planning took at most this long.`;
 }
 
-function stageLane(stage: StageBar, totalMs: number, links?: RunLinks): Lane {
+function stageLane(stage: StageBar, totalMs: number, links: RunLinks): Lane {
   const { id, attempt, label, status, plannedTasks, startMs, ms, waitedMs } = stage;
   return {
-    name: linked(links?.stage(id), `Stage ${id}${attempt > 0 ? `, retry ${attempt}` : ''}`),
+    name: linked(links.stage(id), `Stage ${id}${attempt > 0 ? `, retry ${attempt}` : ''}`),
     detail: [plannedTasks !== null && plural(plannedTasks, 'task'), label].filter(Boolean).join(' · '),
     ...barOf(stage, status, stage.hasFindings),
     wait:

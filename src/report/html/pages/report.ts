@@ -10,7 +10,8 @@ import { queryTable } from '../lists/queries.js';
 import { stageTable } from '../lists/stages.js';
 import { page } from '../page.js';
 import { badge, nameOf, queryName } from '../parts.js';
-import { queryAnchors, queryCharts, queryIntroduction } from '../query/section.js';
+import { planAnchors } from '../plan/section.js';
+import { queryCharts, queryIntroduction } from '../query/section.js';
 import { costliestOperators } from '../run/costliest.js';
 import { findingAnchors } from '../run/findings.js';
 import { runSummary } from '../run/summary.js';
@@ -46,7 +47,7 @@ function linksOf(
       ...(saysItAll(failures) ? [] : ['failures']),
       ...Object.entries(lists).flatMap(([name, { count }]) => (count > 0 ? name : [])),
       ...findingAnchors(run),
-      ...charted.flatMap(queryAnchors),
+      ...charted.flatMap(planAnchors),
       ...queries.shown.map(({ id }) => ANCHORS.query(id)),
       ...stages.shown.map(({ id }) => ANCHORS.stage(id)),
       ...executors.shown.map(({ id }) => ANCHORS.executor(id)),

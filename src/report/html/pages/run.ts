@@ -4,7 +4,8 @@ import { html, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { page } from '../page.js';
 import { badge, linked, nameOf, queryName } from '../parts.js';
-import { queryAnchors, queryCharts, queryIntroduction } from '../query/section.js';
+import { planAnchors } from '../plan/section.js';
+import { queryCharts, queryIntroduction } from '../query/section.js';
 import { costliestOperators, costliestQueries, costliestStages } from '../run/costliest.js';
 import { findingAnchors } from '../run/findings.js';
 import { runSummary } from '../run/summary.js';
@@ -14,7 +15,7 @@ import { ANCHORS, RunLinks } from '../run-links.js';
 export function runPage(run: RunPage, server: Links, queryId?: string): string {
   const links = new RunLinks(
     run.runId,
-    new Set([...findingAnchors(run), ...run.details.flatMap(queryAnchors)]),
+    new Set([...findingAnchors(run), ...run.details.flatMap(planAnchors)]),
     server,
   );
   // A charted query lists its own costliest operators.

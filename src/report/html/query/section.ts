@@ -11,7 +11,7 @@ import { html, type Html } from '../html.js';
 import { shortened } from '../lists/shortened.js';
 import { stageTable } from '../lists/stages.js';
 import { byline, figures, nameOf, timeOf } from '../parts.js';
-import { textPlans } from '../plan/text-plan.js';
+import { planSection } from '../plan/section.js';
 import { heldFigures, holdingBar, type Whole } from '../run/holding.js';
 import type { RunLinks } from '../run-links.js';
 
@@ -47,9 +47,9 @@ export function queryCharts(
     links,
     price,
   };
-  return html`${textPlans(query)}
+  return html`${planSection(query, links)}
     <h3>Stages</h3>
-    ${timeline.stages.length > 0 ? stageTimeline(timeline) : html`<p class="caption">The log has no stage for this query.</p>`}
+    ${timeline.stages.length > 0 ? stageTimeline(timeline, links, id) : html`<p class="caption">The log has no stage for this query.</p>`}
     ${withTable && stages.count > 0 && [stageTable(stages.shown, options), rest]}
     ${
       taskSizes.length > 0 &&
@@ -63,5 +63,3 @@ export function queryCharts(
     ${shuffles.count > 0 && partitionChart(shuffles)}
     ${vendorPlan && html`<p class="caption">This plan has joins or shuffles of an engine that is not supported. Its shuffles are not listed.</p>`}`;
 }
-
-export const queryAnchors = (_query: QueryDetail): string[] => [];

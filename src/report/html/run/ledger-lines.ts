@@ -1,6 +1,7 @@
 /** The lines of a run's ledger. Each opens into the queries, stages and call sites behind it. */
 import { formatMs, shorten } from '../../../base/format.js';
 import { sum } from '../../../base/statistics.js';
+import { nameOfPlainJob } from '../../../model/account/core-timeline.js';
 import type { LedgerPart } from '../../../model/account/ledger.js';
 import { LINE_NAMES, partText, shareText } from '../../../model/account/opening.js';
 import { formatMoney, moneyOf, type Rate } from '../../../model/money.js';
@@ -52,7 +53,8 @@ function ledgerLine(opened: LedgerLine, wholeMs: number, price: Rate | null, lin
 
 function addressOf({ stage, query, job }: LedgerPart, links: RunLinks): string | undefined {
   if (stage !== null) return links.stage(stage);
-  return query === null && job === null ? undefined : links.query(query ?? `job-${job}`);
+  if (query !== null) return links.query(query);
+  return job === null ? undefined : links.query(nameOfPlainJob(job));
 }
 
 function amounts<Item extends { readonly ms: number }>(

@@ -2,6 +2,8 @@
 import { formatCount, plural } from '../../../base/format.js';
 import { describeNames } from '../../../model/identity/orchestrators.js';
 import type { RunPage } from '../../../views/schemas/run-page.js';
+import { sizeCurve } from '../cores/size-curve.js';
+import { coreTimeline } from '../cores/timeline.js';
 import { failureSummary } from '../failures/summary.js';
 import { html, type Content, type Html } from '../html.js';
 import { byline, nameOf, timeOf } from '../parts.js';
@@ -15,6 +17,8 @@ export function runSummary(run: RunPage, links: RunLinks): Content {
     heading(run, links),
     failureSummary(run.failures, links),
     verdictCard(run, links),
+    coreTimeline(run.timeline, links),
+    sizeCurve(run.simulation, run.price),
     findingsSection(run, links),
   ];
 }
@@ -32,6 +36,9 @@ function heading(run: RunPage, links: RunLinks): Html {
       ...describeNames(run.names).map(nameOf),
       owner && `owner ${nameOf(owner)}`,
       plural(run.tasks, 'task'),
+      run.previousRunId !== null &&
+        links.server &&
+        html`<a href="${links.server.diff(run.previousRunId, run.runId)}">Compare with the previous run</a>`,
     ])}
     ${tabs(links, undefined, {
       findings: formatCount(run.findings.count),
