@@ -22,8 +22,16 @@ export function hasFailures({ endings, queries, attempts, lostExecutors }: Failu
   return failed || endings.length + attempts.count + lostExecutors.length > 0;
 }
 
-export function notesOnAttempts({ count, killed, pruned, omittedStages }: FailedAttempts): string[] {
+export const notesOnReasons = (omitted: number): string[] =>
+  omitted > 0 ? [`${plural(omitted, 'more reason is', 'more reasons are')} left out.`] : [];
+
+/** @param shown How many of the groups are drawn. */
+export function notesOnAttempts(
+  { count, groups, killed, pruned, omittedStages }: FailedAttempts,
+  shown: number,
+): string[] {
   return [
+    ...notesOnReasons(groups.count - shown),
     count > 0 &&
       killed > 0 &&
       `Spark stopped ${plural(killed, 'other attempt')} in these stages, which did not fail.`,

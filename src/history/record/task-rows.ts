@@ -56,9 +56,9 @@ const unlessZero = (value: number | undefined): number | undefined => (value ===
 
 function errorOf({ 'Task End Reason': end }: TaskEnd): string | null {
   const parts = [end['Class Name'], end.Description, end['Loss Reason'], end['Kill Reason'], end.Message];
-  const text = errorText(parts.filter(Boolean).join(': '));
+  const text = parts.filter(Boolean).join(': ');
   const source = end['Block Manager Address'];
-  return source ? withFetchSource(text ?? '', { id: source['Executor ID'], host: source.Host }) : text;
+  return errorText(source ? withFetchSource(text, { id: source['Executor ID'], host: source.Host }) : text);
 }
 
 function rowOf(event: TaskEnd): TaskRow {

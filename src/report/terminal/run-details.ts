@@ -13,6 +13,7 @@ import type { Origin } from '../../model/findings/origin.js';
 import { describeOrigin } from '../../model/findings/place.js';
 import type { OperatorLine } from '../../views/schemas/operator.js';
 import type { RunDetails } from '../../views/schemas/run-details.js';
+import { renderFailures } from './failures.js';
 import { renderBreakdown } from './ledger.js';
 import { renderOperators } from './operators.js';
 import { renderRun } from './run.js';
@@ -45,6 +46,7 @@ const STAGE_COLUMNS = [
 export function renderDetails(details: RunDetails): string {
   const {
     applications: [run],
+    failures,
     breakdown,
     settings,
     queries,
@@ -62,6 +64,7 @@ export function renderDetails(details: RunDetails): string {
   const operatorsOf = groupBy(operators, ({ query }): number | null => query);
   return [
     renderRun(run, { full: true }),
+    ...renderFailures(failures),
     ...renderBreakdown(breakdown),
     section('Run', listing(about)),
     ...queries.map((query, index) =>

@@ -5,7 +5,6 @@ import { lossReasonOf, type LossReason } from '../../model/account/task-times.js
 export interface StageAttemptKey {
   readonly stage: number;
   readonly attempt: number;
-  readonly isPruned: number;
 }
 
 /** Attempts of one stage that ended alike on one executor. */
@@ -20,12 +19,10 @@ export interface AttemptRow {
   readonly isPruned: boolean;
 }
 
-const OF_STAGE = 'run = s.run AND stage_id = s.stage_id';
-
-/** A stage that is running has no task times yet, and neither has one that an older release summed up. */
+/** The first part is the condition of the index sw_stages_with_failed_tasks. Without task times, only the rows can tell. */
 const HAS_FAILED_TASKS = `(task_times IS NULL OR instr(task_times, '"error"') OR instr(task_times, '"executor-lost"')
     OR instr(task_times, '"fetch-failed"'))
-  AND (task_times NOT NULL OR EXISTS (SELECT 1 FROM sw_tasks WHERE ${OF_STAGE} AND stage_attempt = s.attempt
+  AND (NOT (task_times IS NULL) OR EXISTS (SELECT 1 FROM sw_tasks WHERE run = s.run AND stage_id = s.stage_id AND stage_attempt = s.attempt
     AND (resubmitted OR end_reason NOT IN ('TaskKilled', 'TaskCommitDenied'))))`;
 
 export type StageFilter = { readonly stage: number } | { readonly query: number };
@@ -33,20 +30,23 @@ export type StageFilter = { readonly stage: number } | { readonly query: number 
 /** The latest first. */
 export function stagesWithFailedTasks({ store, run }: StoredRun, only?: StageFilter): StageAttemptKey[] {
   const [rows, filter] = !only
-    ? ['sw_stages s', '']
+    ? ['sw_stages s INDEXED BY sw_stages_with_failed_tasks', '']
     : 'stage' in only
       ? ['sw_stages s', 'AND stage_id = @stage']
       : ['sw_stages s INDEXED BY sw_stages_by_scope', 'AND scope = @query'];
   return store.many<StageAttemptKey>(
-    `SELECT stage_id AS stage, attempt,
-       EXISTS (SELECT 1 FROM sw_task_detail WHERE ${OF_STAGE} AND attempt = s.attempt AND pruned_tasks NOT NULL) AS isPruned
+    `SELECT stage_id AS stage, attempt
      FROM ${rows} WHERE run = @run ${filter} AND ${HAS_FAILED_TASKS} ORDER BY stage_id DESC, attempt DESC`,
     { run, ...only },
   );
 }
 
 export function readAttemptRows(stored: StoredRun, key: StageAttemptKey): AttemptRow[] {
-  return key.isPruned ? fromTaskTimes(stored, key) : fromTasks(stored, key);
+  const isPruned = stored.store.get(
+    'SELECT 1 FROM sw_task_detail WHERE run = ? AND stage_id = ? AND attempt = ? AND pruned_tasks NOT NULL',
+    ...[stored.run, key.stage, key.attempt],
+  );
+  return isPruned ? fromTaskTimes(stored, key) : fromTasks(stored, key);
 }
 
 function fromTasks({ store, run }: StoredRun, { stage, attempt }: StageAttemptKey): AttemptRow[] {

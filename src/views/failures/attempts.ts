@@ -2,7 +2,7 @@
 import { groupBy, sum } from '../../base/statistics.js';
 import type { StoredRun } from '../../history/scope.js';
 import { fetchSourceOf } from '../../spark/events/failed-tasks.js';
-import { deathOf, isRelease } from '../../spark/events/failures.js';
+import { deathOf, endsJvm, isRelease } from '../../spark/events/failures.js';
 import { shortList } from '../paging.js';
 import type { AttemptGroup, ExecutorName, FailedAttempts } from '../schemas/failures.js';
 import { readAttemptRows, stagesWithFailedTasks, type AttemptRow, type StageFilter } from './attempt-rows.js';
@@ -50,7 +50,7 @@ export function groupAttempts(rows: readonly AttemptRow[], omittedStages: number
   const groups = [
     ...groupBy(failed, ({ reason, title, callSite }) => `${reason} ${title} ${callSite}`).values(),
   ]
-    .map((members) => ({ members, rank: REASONS.indexOf(members[0].reason), count: countOf(members) }))
+    .map((members) => ({ members, rank: rankOf(members[0]), count: countOf(members) }))
     .sort((a, b) => a.rank - b.rank || b.count - a.count);
   return {
     count: countOf(failed),
@@ -63,6 +63,9 @@ export function groupAttempts(rows: readonly AttemptRow[], omittedStages: number
     omittedStages,
   };
 }
+
+/** A JVM that runs out of heap fails its other tasks with all sorts of errors. */
+const rankOf = ({ reason, error }: Failed): number => (endsJvm(error ?? '') ? -1 : REASONS.indexOf(reason));
 
 const countOf = (rows: readonly AttemptRow[]): number => sum(rows.map(({ attempts }) => attempts));
 

@@ -1,8 +1,9 @@
 /** What ended a run, and where. `job-failure` decides what it was, so that a page and a finding never disagree. */
 import { endingsOf, type Ending as Diagnosed } from '../../analyzers/rules/failure/ending.js';
+import { jobFailure } from '../../analyzers/rules/failure/job-failure.js';
 import { diedExecutorsOf } from '../../analyzers/rules/tasks/losses.js';
 import { openFindingsOfScope } from '../../history/runs/findings.js';
-import { APPLICATION_SCOPE, scopeOfPlainJob, type StoredRun } from '../../history/scope.js';
+import { APPLICATION_SCOPE, nameOfScope, scopeOfPlainJob, type StoredRun } from '../../history/scope.js';
 import type { ApplicationFacts } from '../../model/facts/application-facts.js';
 import type { QueryFacts } from '../../model/facts/query-facts.js';
 import type { Finding } from '../../model/findings/finding.js';
@@ -11,7 +12,6 @@ import { rootErrorOf } from '../../spark/events/root-error.js';
 import { shortList } from '../paging.js';
 import type { Ending, ExecutorName } from '../schemas/failures.js';
 import { quote } from './errors.js';
-import { idOfScope } from './queries.js';
 
 const EXECUTORS_SHOWN = 5;
 
@@ -21,18 +21,18 @@ export function readEndings(stored: StoredRun, application: ApplicationFacts): E
     const scope = query && scopeOf(query);
     const finding = findingOf(stored, ending, scope);
     const reported = query?.error ?? query?.jobs.find((job) => job.error)?.error ?? null;
-    const stage = diagnosis.stage ?? null;
+    const { summary, stage, place } = finding ?? diagnosis;
     return {
       kind,
-      summary: finding?.summary ?? diagnosis.summary,
+      summary,
       error: quote(error),
       reported: reported === error ? null : reported,
-      query: scope === undefined ? null : idOfScope(scope),
-      description: diagnosis.place.description ?? null,
+      query: scope === undefined ? null : nameOfScope(scope),
+      description: place.description ?? null,
       stage,
       stoppedStage: stage === null && scope !== undefined ? stoppedStageOf(stored, scope) : null,
       executors: shortList(executorsOf(application, ending), EXECUTORS_SHOWN),
-      callSite: diagnosis.place.callSite,
+      callSite: place.callSite ?? diagnosis.place.callSite,
       finding: finding?.fingerprint ?? null,
     };
   });
@@ -40,16 +40,24 @@ export function readEndings(stored: StoredRun, application: ApplicationFacts): E
 
 const scopeOf = ({ id, jobs }: QueryFacts): number => id ?? scopeOfPlainJob(jobs[0]?.id ?? 0);
 
-/** Where a giant row or a broadcast failed the query, another rule has the finding, and says more. */
+/**
+ * Where a giant row or a broadcast failed the query, another rule has the finding. A finding's words can differ from
+ * today's diagnosis, since it was made before the task rows were pruned, or by an older release.
+ */
 function findingOf(
   stored: StoredRun,
   { diagnosis }: Diagnosed,
   scope: number | undefined,
 ): Finding | undefined {
-  const ofQuery = scope === undefined ? [] : openFindingsOfScope(stored, scope);
-  const isSame = ({ summary, query }: Finding): boolean =>
-    summary === diagnosis.summary && query === (diagnosis.query ?? null);
-  return openFindingsOfScope(stored, APPLICATION_SCOPE).find(isSame) ?? ofQuery.find(({ fatal }) => fatal);
+  const candidates = [scope ?? [], APPLICATION_SCOPE]
+    .flat()
+    .flatMap((each) => openFindingsOfScope(stored, each))
+    .filter(
+      ({ fatal, rule, query }) => (fatal ?? rule === jobFailure.name) && query === (diagnosis.query ?? null),
+    );
+  // Streams that die between micro-batches have no query to tell their findings apart.
+  const same = candidates.find(({ fatal, summary }) => fatal && summary === diagnosis.summary);
+  return same ?? candidates.find(({ fatal }) => fatal) ?? candidates[0];
 }
 
 function stoppedStageOf({ store, run }: StoredRun, scope: number): number | null {

@@ -2,16 +2,17 @@
 import { diedExecutorsOf } from '../../analyzers/rules/tasks/losses.js';
 import { groupBy } from '../../base/statistics.js';
 import { readApplicationFacts } from '../../history/facts/application.js';
-import type { StoredRun } from '../../history/scope.js';
+import { nameOfScope, type StoredRun } from '../../history/scope.js';
 import type { ApplicationFacts } from '../../model/facts/application-facts.js';
 import { deathOf } from '../../spark/events/failures.js';
 import { shortList } from '../paging.js';
+import { readRunContext } from '../runs/context.js';
 import type { Failures, FailuresPage } from '../schemas/failures.js';
 import { readAttemptRows, stagesWithFailedTasks } from './attempt-rows.js';
 import { groupAttempts } from './attempts.js';
 import { readEndings } from './endings.js';
 import { quote, TITLES } from './errors.js';
-import { groupQueries, idOfScope, listFailedScopes } from './queries.js';
+import { groupQueries, listFailedScopes } from './queries.js';
 
 /** How many failed queries, and stages with failed tasks, each extent reads. Naming an error takes its whole text. */
 const READ_AT_ONCE = { summary: 100, page: 500, all: Number.MAX_SAFE_INTEGER };
@@ -22,12 +23,7 @@ export function readFailures(stored: StoredRun, extent: 'summary' | 'all'): Fail
 
 /** The first page has the latest failures. Every page says what ended the run. */
 export function readFailuresPage(stored: StoredRun, page: number): FailuresPage {
-  const run = stored.store.get<Pick<FailuresPage, 'runId' | 'name' | 'job'>>(
-    'SELECT run_id AS runId, name, job FROM sw_runs WHERE run = ?',
-    stored.run,
-  );
-  if (!run) throw new Error(`Run ${stored.run} is not in the history`);
-  return { ...run, page, ...readPart(stored, READ_AT_ONCE.page, page) };
+  return { run: readRunContext(stored), page, ...readPart(stored, READ_AT_ONCE.page, page) };
 }
 
 function readPart(stored: StoredRun, size: number, page: number): Pick<FailuresPage, 'failures' | 'pages'> {
@@ -36,7 +32,7 @@ function readPart(stored: StoredRun, size: number, page: number): Pick<FailuresP
   const outcome = application.outcome();
   const endings = readEndings(stored, application);
   const told = new Set(endings.map(({ query }) => query));
-  const scopes = listFailedScopes(stored).filter(({ scope }) => !told.has(idOfScope(scope)));
+  const scopes = listFailedScopes(stored).filter(({ scope }) => !told.has(nameOfScope(scope)));
   const stages = stagesWithFailedTasks(stored);
   const rows = partOf(stages).flatMap((stage) => readAttemptRows(stored, stage));
   return {

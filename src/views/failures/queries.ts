@@ -1,7 +1,7 @@
 /** Groups the queries and Spark jobs that failed or were cancelled. */
 import { plural } from '../../base/format.js';
 import { groupBy } from '../../base/statistics.js';
-import { plainJobOfScope, type StoredRun } from '../../history/scope.js';
+import { nameOfScope, type StoredRun } from '../../history/scope.js';
 import type { Setback } from '../../model/facts/setbacks.js';
 import type { RunOutcome } from '../../model/facts/status.js';
 import { callSiteOf } from '../../model/findings/origin.js';
@@ -31,9 +31,6 @@ interface Row {
 }
 
 type Named = Pick<Row, 'scope' | 'error'> & Pick<QueryGroup, 'fate' | 'title' | 'callSite'>;
-
-export const idOfScope = (scope: number): string =>
-  scope >= 0 ? String(scope) : `job-${plainJobOfScope(scope)}`;
 
 /** The latest first. It reads none of their errors. */
 export function listFailedScopes({ store, run }: StoredRun): FailedScope[] {
@@ -115,4 +112,4 @@ const idsOf = (members: readonly Named[]): string[] =>
   members
     .map(({ scope }) => scope)
     .sort((a, b) => Number(a < 0) - Number(b < 0) || Math.abs(a) - Math.abs(b))
-    .map(idOfScope);
+    .map(nameOfScope);

@@ -1,10 +1,11 @@
-/** One run in full. It reads no task rows, so it stays whole after retention has removed them. */
+/** One run in full. Only the errors and executors of failed attempts come from task rows, which retention removes. */
 import { messagesOfRun } from '../../alerts/store/summaries.js';
 import { querySummaryOf } from '../../analyzers/compare/summary.js';
 import { readFacts } from '../../history/facts/query.js';
 import { settingsOfRun } from '../../history/runs/settings.js';
 import type { StoredRun } from '../../history/scope.js';
 import { originOfQuery } from '../../model/findings/origin.js';
+import { readFailures } from '../failures/failures.js';
 import type { RunDetails } from '../schemas/run-details.js';
 import { readBreakdown } from './breakdown.js';
 import { readCostliestOperators } from './operators.js';
@@ -24,6 +25,7 @@ export function readRunDetails(stored: StoredRun, limit: number): RunDetails {
   const summary = readRunSummary(stored);
   return {
     applications: [summary],
+    failures: readFailures(stored, 'summary'),
     breakdown: readBreakdown(stored, summary.ledger),
     settings: settingsOfRun(stored).properties,
     queries: facts.map(querySummaryOf),

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { ENDING_KINDS } from '../../model/facts/setbacks.js';
 import { RUN_OUTCOMES } from '../../model/facts/status.js';
 import { COUNT, MS, PAGE, shortListOf, type TypeOf } from './common.js';
+import { QUERY_ID, RUN_CONTEXT } from './run-lists.js';
 
-const QUERY_ID = z.string().describe('The id of a query, or `job-N` for a Spark job outside SQL');
 const TITLE = z
   .string()
   .describe(
@@ -128,9 +128,7 @@ export type Failures = TypeOf<typeof FAILURES>;
 
 export const FAILURES_PAGE = z
   .strictObject({
-    runId: z.string().describe("The run's id"),
-    name: z.string().describe("The application's name"),
-    job: z.string().describe('The job that the run belongs to'),
+    run: RUN_CONTEXT.describe('The run'),
     page: PAGE,
     pages: COUNT.describe('How many pages there are'),
     failures: FAILURES,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { COUNT, SETTINGS, type TypeOf } from './common.js';
+import { FAILURES } from './failures.js';
 import { BREAKDOWN } from './ledger.js';
 import { OPERATOR_LINE } from './operator.js';
 import { ORIGIN } from './place.js';
@@ -16,6 +17,7 @@ const RUN_ALERT = z.strictObject({
 export const RUN_DETAILS = z
   .strictObject({
     applications: z.tuple([RUN_SUMMARY]).describe('The run, as the only entry'),
+    failures: FAILURES,
     breakdown: BREAKDOWN,
     settings: SETTINGS.describe("The application's Spark settings"),
     queries: z.array(QUERY_SUMMARY).describe('The longest queries, in order of start'),

@@ -1,4 +1,4 @@
-import { formatMs, plural } from '../../../base/format.js';
+import { formatMs } from '../../../base/format.js';
 import type { FailedAttempts } from '../../../views/schemas/failures.js';
 import { notesOnAttempts } from '../../failure-words.js';
 import type { Content } from '../html.js';
@@ -24,12 +24,5 @@ export function failedAttempts(
       `. ${formatMs(group.ms)} of task time.`,
     ],
   }));
-  const more = attempts.groups.count - shown.length;
-  return [
-    rows.length > 0 && groupList(rows),
-    notes([
-      more > 0 && `${plural(more, 'more reason is', 'more reasons are')} left out.`,
-      ...notesOnAttempts(attempts),
-    ]),
-  ];
+  return [rows.length > 0 && groupList(rows), notes(notesOnAttempts(attempts, rows.length))];
 }

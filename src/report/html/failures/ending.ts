@@ -1,5 +1,5 @@
 /** What ended a run: the sentence, the root error, and where it arose. */
-import { shorten } from '../../../base/format.js';
+import { plural, shorten } from '../../../base/format.js';
 import type { Ending, Failures } from '../../../views/schemas/failures.js';
 import { html, type Content, type Html } from '../html.js';
 import { linked } from '../parts.js';
@@ -7,7 +7,19 @@ import type { RunLinks } from '../run-links.js';
 import { folded, rootError } from './error.js';
 import { executorList } from './places.js';
 
-export function titleOfEndings({ endings, outcome }: Failures): string {
+/** @param rest Follows the endings inside the card. */
+export function endingsCard(failures: Failures, links: RunLinks, most: number, rest?: Content): Html {
+  const { endings, outcome } = failures;
+  const more = endings.length - most;
+  return html`<section class="card failures ${outcome === 'unknown' ? outcome : 'failed'}" id="failure">
+    <h2>${titleOf(failures)}</h2>
+    ${endings.slice(0, most).map((ending) => endingOf(ending, links))}
+    ${more > 0 && html`<p class="caption">${plural(more, 'more stream has', 'more streams have')} died.</p>`}
+    ${rest}
+  </section>`;
+}
+
+function titleOf({ endings, outcome }: Failures): string {
   if (outcome === 'failed') return 'Why the run failed';
   if (outcome === 'unknown' && endings[0]?.kind === 'unfinished') return 'The run did not finish its work';
   return endings.length === 1 ? 'A stream has died' : `${endings.length} streams have died`;

@@ -25,9 +25,13 @@ export function folded(label: Content, text: string): Html {
   </details>`;
 }
 
+/** A line up to this long is shown whole, and wraps. */
+const MAX_UNFOLDED_LENGTH = 120;
+
 /** For a list: one line, which opens to the whole text. */
 export function errorLine(error: QuotedError | null): Content {
-  return (
-    error && html`<div class="error-line">${folded(html`<code>${error.message}</code>`, error.text)}</div>`
-  );
+  if (!error) return false;
+  const line = html`<code>${error.message}</code>`;
+  const isWhole = error.text.trim() === error.message && error.message.length <= MAX_UNFOLDED_LENGTH;
+  return html`<div class="error-line">${isWhole ? line : folded(line, error.text)}</div>`;
 }

@@ -43,7 +43,5 @@ export function groupList(groups: readonly Group[]): Html {
   </ul>`;
 }
 
-export function notes(sentences: readonly (string | false)[]): Content {
-  const said = sentences.filter(Boolean);
-  return said.length > 0 && html`<p class="caption">${said.join(' ')}</p>`;
-}
+export const notes = (sentences: readonly string[]): Content =>
+  sentences.length > 0 && html`<p class="caption">${sentences.join(' ')}</p>`;

@@ -33,7 +33,7 @@ export function executorList(
   const listed = shown.slice(0, most);
   const items = listed.map(({ id, host }) => [
     linked(links.executor(id), nameOf(id)),
-    host && listed.length <= MOST_WITH_HOSTS && html` <span class="muted">(${nameOf(host)})</span>`,
+    host && listed.length <= MOST_WITH_HOSTS && html`&nbsp;<span class="muted">(${nameOf(host)})</span>`,
   ]);
   return series(items, count - items.length);
 }

@@ -1,5 +1,5 @@
 /** All that failed in a run besides what ended it, under headings of the third level. */
-import { formatCount, plural } from '../../../base/format.js';
+import { formatCount } from '../../../base/format.js';
 import { groupBy } from '../../../base/statistics.js';
 import type { Failures } from '../../../views/schemas/failures.js';
 import {
@@ -7,6 +7,7 @@ import {
   lostExecutorsIn,
   notesOnExecutors,
   notesOnQueries,
+  notesOnReasons,
   queriesIn,
 } from '../../failure-words.js';
 import { html, type Content, type Html } from '../html.js';
@@ -61,10 +62,7 @@ function lostExecutors(failures: Failures, links: RunLinks, { groups, places }: 
     rows.length > 0 && [
       heading('Lost executors', lostExecutorsIn(failures)),
       groupList(rows),
-      notes([
-        more > 0 && `${plural(more, 'more reason is', 'more reasons are')} left out.`,
-        ...notesOnExecutors(failures),
-      ]),
+      notes([...notesOnReasons(more), ...notesOnExecutors(failures)]),
     ]
   );
 }

@@ -4,7 +4,7 @@ import type { Failures } from '../../../views/schemas/failures.js';
 import { hasFailures, lostExecutorsIn, queriesIn } from '../../failure-words.js';
 import { html, type Content } from '../html.js';
 import type { RunLinks } from '../run-links.js';
-import { endingOf, titleOfEndings } from './ending.js';
+import { endingsCard } from './ending.js';
 import { BRIEF } from './group.js';
 import { fitsIn, setbacks } from './setbacks.js';
 
@@ -26,15 +26,7 @@ export function failureSummary(failures: Failures, links: RunLinks): Content {
     setbacks(failures, links, BRIEF),
     all !== undefined && html`<p class="onward"><a href="${all}">All failures</a></p>`,
   ];
-  if (endings.length > 0) {
-    const more = endings.length - ENDINGS_SHOWN;
-    return html`<section class="card failures ${outcome === 'unknown' ? outcome : 'failed'}" id="failure">
-      <h2>${titleOfEndings(failures)}</h2>
-      ${endings.slice(0, ENDINGS_SHOWN).map((ending) => endingOf(ending, links))}
-      ${more > 0 && html`<p class="caption">${plural(more, 'more stream has', 'more streams have')} died.</p>`}
-      ${rest}
-    </section>`;
-  }
+  if (endings.length > 0) return endingsCard(failures, links, ENDINGS_SHOWN, rest);
   // In a live run, the latest failure may yet turn out to be the end.
   const isOpen = queries.groups.some(({ fate }) => fate === 'last');
   return html`<section class="card failures calm" id="failure">
