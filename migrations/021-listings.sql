@@ -34,9 +34,10 @@ CREATE TABLE sw_query_costs (
 ) STRICT, WITHOUT ROWID;
 
 INSERT INTO sw_query_costs
-SELECT run, coalesce(query_id, -1 - job_id), phase = 'between-queries', max(call_site), sum(no_job), sum(too_few_tasks),
+SELECT run, coalesce(query_id, (SELECT scope FROM sw_jobs WHERE run = e.run AND job_id = e.job_id), -1 - job_id),
+  phase = 'between-queries', max(call_site), sum(no_job), sum(too_few_tasks),
   sum(tail), sum(scheduling), sum(lost), sum(overhead), sum(work), sum(wall_startup), sum(wall_driver), sum(wall_stages)
-FROM sw_ledger_entries WHERE coalesce(query_id, job_id) NOT NULL GROUP BY 1, 2, 3;
+FROM sw_ledger_entries e WHERE coalesce(query_id, job_id) NOT NULL GROUP BY 1, 2, 3;
 
 -- The largest entries of each line, as history/ledger/largest.ts defines them. Null where the entries are few.
 ALTER TABLE sw_ledgers ADD COLUMN largest TEXT;

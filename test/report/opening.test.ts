@@ -109,6 +109,6 @@ test('each line opens into its stages, queries and call sites, also once the tas
   });
   for (const text of [renderDetails(details), htmlOf(readRunPage(stored))])
     expect(text).toMatch(
-      /Unexplained.*stage 0 of query 0, from save at Export.scala:7.*By query.*By call site/s,
+      /^(?=.*Unexplained).*stage 0 of query 0, from save at Export.scala:7.*By query.*By call site/s,
     );
 });

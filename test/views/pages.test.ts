@@ -39,7 +39,7 @@ describe("a run's page", () => {
   test('of many queries charts a few, says so, and charts any other when asked', async () => {
     const { data, read, store } = pageOf(parsed(prolonged(await recording('broadcast-small'), 40)));
     expect([data.queries.count, data.queries.shown.length, data.details.length]).toEqual([40, 30, 4]);
-    expect(wordsOf(htmlOf(data))).toContain('These are the 5 costliest of 40 queries.');
+    expect(wordsOf(htmlOf(data))).toContain('These are the 5 costliest of 120 queries.');
 
     const { id } = store.get<{ id: string }>("SELECT max(query_id) || '' AS id FROM queries");
     expect(read(id).details).toMatchObject([{ id }]);

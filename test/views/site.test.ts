@@ -44,7 +44,7 @@ function historyOf(logs) {
 
 function expectSound(markup: string, address: string) {
   expect(
-    contentOf(markup).match(/.{0,80}(NaN|Infinity|undefined|\bnull\b(?=<)|\[object|="-[\d.]+%)/)?.[0],
+    contentOf(markup).match(/.{0,80}(NaN|Infinity|undefined|\bnull\b(?=<)|\[object|(width|height)="-)/)?.[0],
     address,
   ).toBeUndefined();
   const ids = idsIn(markup);

@@ -3,8 +3,9 @@ import { LINES, type Holding } from '../../model/account/ledger.js';
 import { plainJobOfScope, queryOfScope, type StoredRun } from '../scope.js';
 import { amountIn, columnOf, holdingOf, SUMS, type Measure, type Sums } from './columns.js';
 
-const OF_QUERIES = `FROM sw_ledger_entries WHERE run = @run AND coalesce(query_id, job_id) NOT NULL`;
-const KEY = `coalesce(query_id, -1 - job_id), phase = 'between-queries'`;
+const OF_QUERIES = `FROM sw_ledger_entries e WHERE run = @run AND coalesce(query_id, job_id) NOT NULL`;
+/** Where the log lacks a query's start, the gap before it is entered under the query's first job. */
+const KEY = `coalesce(query_id, (SELECT scope FROM sw_jobs WHERE run = e.run AND job_id = e.job_id), -1 - job_id), phase = 'between-queries'`;
 const FIGURES = ['call_site', ...LINES.map(columnOf)];
 const NEW_FIGURES = FIGURES.map((column) => `excluded.${column}`).join();
 

@@ -1,7 +1,7 @@
 /** The list of a run's queries, from which every view picks those that it shows. */
 import { UserError } from '../../base/user-error.js';
 import { IS_OPEN } from '../../history/runs/findings.js';
-import { nameOfScope, scopeOfName, type StoredRun } from '../../history/scope.js';
+import { nameOfScope, plainJobOfScope, scopeOfName, type StoredRun } from '../../history/scope.js';
 import type { Span } from '../schemas/common.js';
 import type { QueryBar } from '../schemas/run-lists.js';
 
@@ -20,15 +20,18 @@ export function listQueries(stored: StoredRun): ListedQuery[] {
   const withJobs = scopesIn('sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = ? GROUP BY scope');
   const withFindings = scopesIn("sw_findings INDEXED BY sw_worst_findings WHERE run = ? AND status = 'open'");
   const origin = originOfRun(stored);
-  return rowsOf(stored, -Infinity, Infinity)
+  const rows = rowsOf(stored, -Infinity, Infinity);
+  const recorded = new Set(rows.map(({ scope }) => scope));
+  for (const scope of withJobs) if (!recorded.has(scope)) rows.push(...rowsOf(stored, scope, scope));
+  return rows
     .sort((a, b) => a.startedAt - b.startedAt || Math.abs(a.scope) - Math.abs(b.scope))
     .map((row) => listed(row, origin, withJobs.has(row.scope), withFindings.has(row.scope)));
 }
 
-/** @param id An execution id, or such as `job-3` for a Spark job outside SQL. */
+/** @param id An execution id, or such as `job-3` for a Spark job. A job in SQL stands for its query. */
 export function findQuery(stored: StoredRun, id: string): ListedQuery {
   const { store, run } = stored;
-  const scope = scopeOfName(id);
+  const scope = scopeOf(stored, id);
   const [row] = scope === undefined ? [] : rowsOf(stored, scope, scope);
   if (!row) throw new UserError(`The run has no query ${id}.`);
   const has = (sql: string): boolean =>
@@ -39,6 +42,14 @@ export function findQuery(stored: StoredRun, id: string): ListedQuery {
     has('sw_jobs INDEXED BY sw_jobs_by_scope WHERE true'),
     has(`sw_findings WHERE ${IS_OPEN}`),
   );
+}
+
+function scopeOf({ store, run }: StoredRun, id: string): number | undefined {
+  const scope = scopeOfName(id);
+  const job = scope === undefined ? null : plainJobOfScope(scope);
+  return job === null
+    ? scope
+    : store.column<number>('SELECT scope FROM sw_jobs WHERE run = ? AND job_id = ?', run, job)[0];
 }
 
 /** The time from which the starts of a run's parts are counted. */
@@ -55,6 +66,7 @@ export function originOfRun({ store, run }: StoredRun): number {
 
 type Row = Pick<ListedQuery, 'scope' | 'status' | 'startedAt' | 'label'> & Pick<Span, 'ms'>;
 
+/** A log that begins and ends inside a query names it only in its jobs. Such a query is found only by its own scope. */
 function rowsOf({ store, run }: StoredRun, first: number, last: number): Row[] {
   const ofScope = (table: string): string =>
     `${table} INDEXED BY ${table}_by_scope WHERE run = @run AND scope = s.scope`;
@@ -63,7 +75,10 @@ function rowsOf({ store, run }: StoredRun, first: number, last: number): Row[] {
        SELECT query_id AS scope, substr(description, 1, 200) AS label, started_at, ended_at, status
        FROM sw_queries INDEXED BY sw_query_listing WHERE run = @run AND query_id BETWEEN @first AND @last
        UNION ALL SELECT scope, NULL, started_at, ended_at, status
-       FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = @run AND scope BETWEEN @first AND min(@last, -1)),
+       FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = @run AND scope BETWEEN @first AND min(@last, -1)
+       UNION ALL SELECT DISTINCT scope, NULL, NULL, NULL, 'unfinished'
+       FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = @run AND scope = @first AND scope = max(@last, 0)
+         AND NOT EXISTS (SELECT 1 FROM sw_queries WHERE run = @run AND query_id = @first)),
      timed AS (
        SELECT *, coalesce(started_at, (SELECT min(started_at) FROM ${ofScope('sw_jobs')}),
          ended_at, (SELECT started_at FROM sw_runs WHERE run = @run), 0) AS start
