@@ -1,7 +1,7 @@
 /**
  * How long `history` and the pages take on a large history, while `watch` writes to it and prunes it.
  * Usage: npm run build && npx tsx bench/history.ts [--runs 100000] [--tasks 5000000]
- * It ends with status 1 if any answer took a second.
+ * It ends with status 1 if a command took a second, a page took half a second, or a report has 5 MB.
  */
 import { execFile } from 'node:child_process';
 import { statSync, writeFileSync } from 'node:fs';
@@ -27,27 +27,34 @@ const RUNS_WITH_TASKS = Math.ceil(TASKS / TASKS_PER_RUN);
 const OVERDUE = 0.2;
 const ROUNDS = 5;
 const WRITE_EVERY_MS = 500;
-const LIMIT_MS = 1000;
+const COMMAND_LIMIT_MS = 1000;
+const PAGE_LIMIT_MS = 500;
+const REPORT_LIMIT_BYTES = 5e6;
 const BEGUN = Date.now();
 const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 
-type Question = () => Promise<unknown>;
+interface Question {
+  readonly ask: () => Promise<unknown>;
+  readonly limitMs: number;
+}
+
+const runCli = (cwd: string, line: string): Promise<unknown> =>
+  promisify(execFile)(process.execPath, [MAIN, ...line.split(' ')], { cwd, env: {} });
 
 /** A command is timed from the start of its process, and a page to its last byte. */
 function questions(
   cwd: string,
   origin: string,
-  { ordinary, wide, long }: Landmarks,
+  { ordinary, wide, wideStage, long, loops: [loop, laterLoop], loopQuery }: Landmarks,
 ): Record<string, Question> {
-  const cli = (line: string): Question => {
-    return () => promisify(execFile)(process.execPath, [MAIN, ...line.split(' ')], { cwd, env: {} });
-  };
+  const cli = (line: string): Question => ({ ask: () => runCli(cwd, line), limitMs: COMMAND_LIMIT_MS });
   const page = (path: string): Question => {
-    return async () => {
+    const ask = async (): Promise<string> => {
       const response = await fetch(origin + path);
       if (!response.ok) throw new Error(`${path} answered ${response.status}.`);
       return response.text();
     };
+    return { ask, limitMs: PAGE_LIMIT_MS };
   };
   return {
     '--version, for comparison': cli('--version'),
@@ -56,10 +63,26 @@ function questions(
     'history RUN, 100,000 tasks': cli(`history ${wide}`),
     'overview, 7 days': page('/'),
     'overview, all runs': page('/?days=all'),
+    'overview, all runs by owner': page('/?days=all&list=owners'),
+    'overview, all runs by rule': page('/?days=all&list=rules'),
+    'overview, all failed runs': page('/?days=all&list=failures'),
     "a job's page": page(`/job?name=${jobName(1)}`),
     "a run's page": page(`/runs/${ordinary}`),
     "a run's page, 100,000 tasks in one query": page(`/runs/${wide}`),
     "a run's page, 100,000 tasks in many queries": page(`/runs/${long}`),
+    "a stage's page, 100,000 tasks": page(`/runs/${wide}/stages/${wideStage}`),
+    '30,000 queries: the run': page(`/runs/${loop}`),
+    '30,000 queries: its job': page(`/job?run=${loop}`),
+    '30,000 queries: its queries': page(`/runs/${loop}/queries?page=300`),
+    '30,000 queries: its queries, searched': page(`/runs/${loop}/queries?sort=tail&search=collect`),
+    '30,000 queries: its stages': page(`/runs/${loop}/stages?page=900`),
+    '30,000 queries: its stages, searched': page(`/runs/${loop}/stages?sort=spill&search=sort`),
+    '30,000 queries: its executors': page(`/runs/${loop}/executors`),
+    '30,000 queries: its executor': page(`/runs/${loop}/executors/driver`),
+    '30,000 queries: its failures': page(`/runs/${loop}/failures`),
+    '30,000 queries: its findings': page(`/runs/${loop}/findings`),
+    '30,000 queries: one of them': page(`/runs/${loop}/queries/${loopQuery}`),
+    '30,000 queries: two such runs side by side': page(`/diff?before=${loop}&after=${laterLoop}`),
   };
 }
 
@@ -88,7 +111,7 @@ async function measure(db: string, asked: Record<string, Question>): Promise<Map
   const timings = new Map(Object.keys(asked).map((name) => [name, [] as number[]]));
   for (let round = 1; round <= ROUNDS; round++) {
     const before = progressOf(db);
-    for (const [name, ask] of Object.entries(asked)) {
+    for (const [name, { ask }] of Object.entries(asked)) {
       const start = performance.now();
       await ask();
       timings.get(name)?.push(performance.now() - start);
@@ -113,10 +136,11 @@ await withRig(async (rig) => {
   const watch = startWatch(rig, ['--config', 'config.json']);
   const done = new AbortController();
   const writing = keepWriting(rig, done.signal);
+  const asked = questions(rig.folder, `http://${LOOPBACK}:${port}`, landmarks);
   let timings: Map<string, number[]>;
   try {
     while (progressOf(db).written === start.written) await Promise.race([sleep(WRITE_EVERY_MS), watch.ended]);
-    timings = await measure(db, questions(rig.folder, `http://${LOOPBACK}:${port}`, landmarks));
+    timings = await measure(db, asked);
   } finally {
     done.abort();
     await writing;
@@ -136,7 +160,18 @@ await withRig(async (rig) => {
     `At the end: ${formatCount(left.runs)} runs and ${formatCount(left.tasks)} task rows in ${formatBytes(statSync(db).size)}. ` +
       `watch stored ${formatCount(written - start.written)} runs and pruned ${formatCount(written - left.runs)}.`,
   );
-  for (const [name, ms] of timings)
+  for (const [name, ms] of timings) {
     console.log(`${name}: median ${formatMs(median(ms))}, slowest ${formatMs(Math.max(...ms))}`);
-  if (Math.max(...[...timings.values()].flat()) >= LIMIT_MS) process.exitCode = 1;
+    if (Math.max(...ms) >= (asked[name]?.limitMs ?? 0)) process.exitCode = 1;
+  }
+  for (const [name, run] of Object.entries({
+    '100,000 tasks': landmarks.wide,
+    '30,000 queries': landmarks.loops[0],
+  })) {
+    const start = performance.now();
+    await runCli(rig.folder, `report ${run} --out report.html`);
+    const { size } = statSync(join(rig.folder, 'report.html'));
+    console.log(`report, ${name}: ${formatBytes(size)} in ${formatMs(performance.now() - start)}`);
+    if (size >= REPORT_LIMIT_BYTES) process.exitCode = 1;
+  }
 });

@@ -32,6 +32,9 @@ export interface Landmarks {
   readonly long: string;
   /** Two runs of a loop over 30,000 queries, each of which has three stages and a finding. */
   readonly loops: readonly [string, string];
+  /** The wide run's largest stage, and the last query of a loop. */
+  readonly wideStage: number;
+  readonly loopQuery: number;
 }
 
 /** The runs end now. Each is a whole copy, with its plans and findings, and the newest have their task rows. */
@@ -58,8 +61,11 @@ export async function buildHistory(path: string, runs: number, runsWithTasks: nu
   const spilling = await recording('spill-too-few-partitions');
   const loop = (): string => add(looped(spilling, HUGE_RUN_QUERIES));
   const loops = [loop(), loop()] as const;
+  const idIn = (sql: string, run: string): number => store.column<number>(sql, run)[0] ?? 0;
+  const wideStage = idIn('SELECT stage_id FROM stages WHERE run_id = ? ORDER BY tasks DESC', wide);
+  const loopQuery = idIn('SELECT max(query_id) FROM queries WHERE run_id = ?', loops[0]);
   store.close();
-  return { ordinary: originals[0] ?? '', wide, long, loops };
+  return { ordinary: originals[0] ?? '', wide, long, loops, wideStage, loopQuery };
 }
 
 /** Judges the run once, at its end, as `analyze` does. */

@@ -27,9 +27,29 @@ export async function expectAccessible(page) {
     );
     const faults = violations.map(({ id, nodes: [node] }) => `${id}: ${node.html} ${node.failureSummary}`);
     const where = `${page.url()} in ${colorScheme}, ${viewport.width} wide`;
-    expect(faults, where).toEqual([]);
-    expect(await page.evaluate('document.documentElement.scrollWidth'), where).toBe(viewport.width);
+    expect.soft(faults, where).toEqual([]);
+    expect.soft(await page.evaluate('document.documentElement.scrollWidth'), where).toBe(viewport.width);
   }
+}
+
+/** The Tab key visits every link and control that asks for it, each with a visible ring, and then leaves the page. */
+export async function expectKeyboardToReachAll(page) {
+  const stops = await page.evaluate(`
+    globalThis.unreached = new Set(
+      [...document.querySelectorAll('a[href], button, summary, input, select, [tabindex]')].filter(
+        (stop) => stop.tabIndex >= 0 && stop.type !== 'radio' && stop.checkVisibility(),
+      ),
+    );
+    addEventListener('focusin', ({ target }) => {
+      const marks = [target, ...target.children].map((part) => getComputedStyle(part));
+      if (marks.some((mark) => mark.outlineStyle !== 'none' || mark.stroke !== 'none')) unreached.delete(target);
+    });
+    unreached.size`);
+  // A date field has a stop for each of its parts, and a frame that scrolls is one too.
+  await Promise.all(Array.from({ length: stops + 20 }, () => page.keyboard.press('Tab')));
+  expect
+    .soft(await page.evaluate('[...unreached].map((stop) => stop.outerHTML.slice(0, 200))'), page.url())
+    .toEqual([]);
 }
 
 export async function serve(cli, env = {}) {

@@ -33,6 +33,9 @@ export const POSITIVE = z
 export const PAGE_NUMBER = POSITIVE.default(1);
 export const SEARCH = z.string().trim().default('');
 
+export const oneOf = <const Choice extends string>(choices: readonly Choice[]): z.ZodType<Choice, Choice> =>
+  z.enum(choices, `must be one of ${choices.join(', ')}`);
+
 export function definePage<Parameters, View>(page: PageDefinition<Parameters, View>): Page {
   return {
     path: page.path,

@@ -22,7 +22,7 @@ import { readQueryPage } from '../../../views/query-page/query-page.js';
 import { readRunPage } from '../../../views/run-page/run-page.js';
 import { locateRun } from '../../../views/runs/locate.js';
 import { EXECUTOR_SORTS, QUERY_SORTS, STAGE_SORTS } from '../../../views/schemas/run-lists.js';
-import { definePage, PAGE_NUMBER, SEARCH } from '../page-type.js';
+import { definePage, oneOf, PAGE_NUMBER, SEARCH } from '../page-type.js';
 
 const OF_RUN = z.object({ run: z.string() });
 const LIST = OF_RUN.extend({ search: SEARCH, page: PAGE_NUMBER });
@@ -32,9 +32,6 @@ const STAGE_ID = z
   .string()
   .regex(/^\d{1,15}$/, 'must be a whole number')
   .transform(Number);
-
-const oneOf = <const Name extends string>(names: readonly Name[]): z.ZodEnum<{ [Each in Name]: Each }> =>
-  z.enum(names, `must be one of ${names.join(', ')}`);
 
 export const run = definePage({
   path: '/runs/:run',
