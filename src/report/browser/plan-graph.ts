@@ -5,12 +5,6 @@ import { Zoom } from './zoom.js';
 const ZOOM_STEP = 1.4;
 /** Below this scale, the text is too small to read. */
 const READABLE = 0.8;
-const DIRECTIONS: Readonly<Record<string, readonly [x: number, y: number]>> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-};
 
 export function makeExplorable(graph: Element): void {
   const frame = graph.querySelector<HTMLElement>('.viewport');
@@ -46,10 +40,10 @@ export function makeExplorable(graph: Element): void {
     if (box) (zoom.scale < READABLE ? goTo : choose)(box);
   });
   frame.addEventListener('keydown', (event) => {
-    const direction = DIRECTIONS[event.key];
-    if (!direction || !chosen || event.altKey || event.ctrlKey || event.metaKey) return;
+    const next = chosen && neighbours(boxes, chosen, event.key);
+    if (!next || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    goTo(nearest(boxes, chosen, direction) ?? chosen);
+    if (next[0]) goTo(next[0]);
   });
   addEventListener('hashchange', goToTarget);
   // A link to the address that the page already has raises no event, though the reader may have moved on.
@@ -76,7 +70,14 @@ export function makeExplorable(graph: Element): void {
 
 function toolbar(zoom: Zoom): HTMLElement {
   const button = (textContent: string, ariaLabel: string, scale: () => number): HTMLElement =>
-    element('button', { type: 'button', textContent, ariaLabel, onclick: () => zoom.to(scale()) });
+    element('button', {
+      type: 'button',
+      textContent,
+      ariaLabel,
+      onclick: () => {
+        zoom.to(scale());
+      },
+    });
   const bar = element('div', { className: 'zoom' });
   bar.append(
     element('span', { className: 'muted', textContent: 'Click a box, or use the arrow keys' }),
@@ -92,15 +93,24 @@ function detailsOf(box: Element): string[] {
   return titles.flatMap((title) => title?.textContent.split('\n') ?? []);
 }
 
-/** The nearest box that way: on the same level, or on the next one. Boxes of a level share their top edge. */
-function nearest(
+const cornerOf = (box: SVGGElement): DOMMatrix => box.transform.baseVal.getItem(0).matrix;
+
+/** The boxes to which a key leads, nearest first: up and down along the edges, and sideways within a level. */
+function neighbours(
   boxes: readonly SVGGElement[],
   from: SVGGElement,
-  [dx, dy]: readonly [number, number],
-): SVGGElement | undefined {
-  const cornerOf = (box: SVGGElement): DOMMatrix => box.transform.baseVal.getItem(0).matrix;
-  return boxes
-    .map((box) => ({ box, x: cornerOf(box).e - cornerOf(from).e, y: cornerOf(box).f - cornerOf(from).f }))
-    .filter(({ x, y }) => (dx === 0 ? y * dy > 0 : y === 0 && x * dx > 0))
-    .sort((a, b) => Math.abs(a.y) - Math.abs(b.y) || Math.abs(a.x) - Math.abs(b.x))[0]?.box;
+  key: string,
+): SVGGElement[] | undefined {
+  const [{ e: x, f: y }, position] = [cornerOf(from), String(boxes.indexOf(from))];
+  const beside = (side: number) => (box: SVGGElement) =>
+    cornerOf(box).f === y && Math.sign(cornerOf(box).e - x) === side;
+  const tests: Record<string, (box: SVGGElement, index: number) => boolean> = {
+    ArrowUp: (_, index) => String(index) === from.dataset.above,
+    ArrowDown: (box) => box.dataset.above === position,
+    ArrowLeft: beside(-1),
+    ArrowRight: beside(1),
+  };
+  const distance = (box: SVGGElement): number => Math.abs(cornerOf(box).e - x);
+  const test = tests[key];
+  return test && boxes.filter(test).sort((a, b) => distance(a) - distance(b));
 }

@@ -50,6 +50,7 @@ export class Zoom {
     this.#scale = Math.min(MOST_SCALE, Math.max(this.fitting, scale));
     this.drawing.setAttribute('width', String(Math.floor(width * this.#scale)));
     this.drawing.setAttribute('height', String(Math.floor(height * this.#scale)));
+    this.drawing.style.setProperty('--scale', String(this.#scale));
     const after = this.drawing.getBoundingClientRect();
     this.frame.scrollBy(
       after.x + ((fixed.x - before.x) / before.width) * after.width - fixed.x,

@@ -1,8 +1,8 @@
-/** The shape of a join's condition, read from text such as `((a#1 = b#2) OR (c#3 < d#4))`. */
+/** The shape of a condition, read from text such as `((a#1 = b#2) OR (c#3 < d#4))`. */
 import { closingOf } from './dialects/arguments.js';
 import { columnsIn, type Expression } from './expressions.js';
 import { childOn, otherSide, SIDES, type Side } from './joins.js';
-import type { Join } from './operator.js';
+import type { Condition, Join } from './operator.js';
 import { nodesOf } from './tree.js';
 
 export type Predicate =
@@ -53,6 +53,19 @@ export function predicateOf(join: Join, condition: Expression): Predicate {
 /** The operands of an AND or an OR. Any other predicate is its own only part. */
 export function partsOf(predicate: Predicate, kind: 'and' | 'or'): readonly Predicate[] {
   return 'parts' in predicate && predicate.kind === kind ? predicate.parts : [predicate];
+}
+
+/** The operands of a filter's ANDs, without the tests for NULL and the Bloom filters that the planner adds for join keys. */
+export function testsOf({ expression, notNull }: Condition): Expression[] {
+  const split = (part: Expression, depth: number): Expression[] => {
+    if (depth >= MAX_DEPTH) return [part];
+    // A dialect can list its tests without brackets around them.
+    const readings = [operandsOf(part), operandsOf(`(${part})`)];
+    const [first, , second] = readings.find(([, word]) => CONNECTIVES.get(word ?? '') === 'and') ?? [];
+    return first && second ? [first, second].flatMap((each) => split(each, depth + 1)) : [part];
+  };
+  const nullTests = new Set(notNull.map((column) => `isnotnull(${column})`));
+  return split(expression, 0).filter((test) => !nullTests.has(test) && !test.startsWith('might_contain('));
 }
 
 /** Spark puts brackets around every binary operator, so one pair holds exactly one. */

@@ -75,7 +75,7 @@ function treeOf(
       text: textOf(operator),
       stages: runs.get(keyOf(operator))?.map((run) => run.id) ?? [],
       bytes: operator.measured.bytes ?? null,
-      adaptation: adaptations.get(operator) ?? null,
+      adaptations: adaptations.get(operator) ?? [],
       findings: (pins.get(id) ?? []).map(({ fingerprint, rule, cause, severity }) => ({
         ...{ fingerprint, rule, cause, severity },
       })),

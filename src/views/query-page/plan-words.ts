@@ -1,20 +1,34 @@
 /** What the graph of a plan says about one operator. */
 import { joinsOf } from '../../analyzers/compare/summary.js';
+import { feedersOf } from '../../analyzers/operators/rows.js';
 import { formatCount, plural, shorten } from '../../base/format.js';
 import type { QueryFacts } from '../../model/facts/query-facts.js';
 import { withoutIds, type Expression } from '../../spark/plan/expressions.js';
-import { isAdaptive, isConversion, isShuffle, isShuffleRead, isSubquery } from '../../spark/plan/kinds.js';
-import type { Exchange, Join, Operator, ShuffleRead } from '../../spark/plan/operator.js';
+import {
+  isAdaptive,
+  isConversion,
+  isScan,
+  isShuffle,
+  isShuffleRead,
+  isSubquery,
+} from '../../spark/plan/kinds.js';
+import type { Condition, Exchange, Join, Operator, ShuffleRead } from '../../spark/plan/operator.js';
+import { testsOf } from '../../spark/plan/predicates.js';
+import { readPrintedLines } from '../../spark/plan/printed-lines.js';
 import type { PlanOperator } from '../schemas/plan-graph.js';
 
 const MAX_SUBJECT_LENGTH = 120;
 const MAX_TEXT_LENGTH = 300;
+/** Splitting a condition reads it many times, so a longer one is shown as it is. */
+const MAX_SPLIT_LENGTH = 3000;
 
-/** Cuts before it looks for ids too, as a line can be megabytes long. */
-const excerpt = (text: string, length: number): string =>
-  shorten(withoutIds(shorten(text, 10 * length)), length);
+/** A line can be megabytes long. This much of it still fills `length` once its ids are gone. */
+const startOf = (text: string, length: number): string => shorten(text, 10 * length);
 
-export const textOf = ({ line }: Operator): string => excerpt(line, MAX_TEXT_LENGTH);
+export function textOf({ line }: Operator): string {
+  const parts = readPrintedLines(startOf(line, MAX_TEXT_LENGTH)).map(({ identity }) => identity);
+  return shorten(parts.join(' '), MAX_TEXT_LENGTH);
+}
 
 export function roleOf(operator: Operator): PlanOperator['role'] {
   if (isSubquery(operator)) return 'subquery';
@@ -23,7 +37,8 @@ export function roleOf(operator: Operator): PlanOperator['role'] {
 }
 
 export function subjectOf(operator: Operator): string | null {
-  return excerpt(wholeSubjectOf(operator) ?? '', MAX_SUBJECT_LENGTH) || null;
+  const subject = withoutIds(startOf(wholeSubjectOf(operator) ?? '', MAX_SUBJECT_LENGTH));
+  return shorten(subject, MAX_SUBJECT_LENGTH) || null;
 }
 
 const by = (keys: readonly Expression[]): string | undefined =>
@@ -43,7 +58,7 @@ function wholeSubjectOf(operator: Operator): string | undefined {
     case 'sort':
       return by(operator.keys);
     case 'filter':
-      return operator.condition.beyondNulls ?? 'drops nulls';
+      return filterSubjectOf(operator.condition);
     case 'project':
       return [...operator.definitions.keys()].join(', ');
     case 'udf':
@@ -61,6 +76,12 @@ function wholeSubjectOf(operator: Operator): string | undefined {
   }
 }
 
+function filterSubjectOf(condition: Condition): string {
+  if (condition.expression.length > MAX_SPLIT_LENGTH) return condition.expression;
+  const tests = [...testsOf(condition), ...(condition.hasBloomFilter ? ['a runtime filter'] : [])];
+  return tests.join(' AND ') || 'drops nulls';
+}
+
 function joinSubjectOf(join: Join): string | undefined {
   if (join.strategy === 'StreamingSymmetricHashJoin') return undefined;
   const on = 'leftKeys' in join ? join.leftKeys.join(', ') : join.condition;
@@ -68,28 +89,39 @@ function joinSubjectOf(join: Join): string | undefined {
 }
 
 function exchangeSubjectOf(exchange: Exchange): string | undefined {
-  if (exchange.mode === 'broadcast') return exchange.relation === 'shuffled-rows' ? 'broadcast' : undefined;
-  return by(exchange.keys) ?? `to ${plural(exchange.partitions, 'partition')}`;
+  if (exchange.mode === 'shuffle')
+    return by(exchange.keys) ?? `to ${plural(exchange.partitions, 'partition')}`;
+  const table = onlyTableOf(exchange);
+  // Databricks prints such a broadcast as a shuffle.
+  return [exchange.relation === 'shuffled-rows' && 'broadcast', table && `of ${table}`]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function onlyTableOf(operator: Operator): string | undefined {
+  if (isScan(operator)) return operator.table;
+  const [only, another] = feedersOf(operator);
+  return only && !another ? onlyTableOf(only) : undefined;
 }
 
 /** What AQE decided while the query ran: the joins that it replaced, and the shuffles that it cut anew. */
-export function adaptationsOf(facts: QueryFacts): Map<Operator, string> {
+export function adaptationsOf(facts: QueryFacts): Map<Operator, string[]> {
   const joins = joinsOf(facts).map(({ operator, summary: { planned, strategy, split } }) => {
     const changes = [planned !== null && planned !== strategy && `was ${planned}`, split && 'skew join'];
-    return [operator, changes.filter(Boolean).join(', ')] as const;
+    return [operator, changes.filter((change) => change !== false)] as const;
   });
-  const reads = facts.operators.filter(isShuffleRead).map((read) => [read, readChangeOf(read)] as const);
-  return new Map<Operator, string>([...joins, ...reads].filter(([, change]) => change !== ''));
+  const reads = facts.operators.filter(isShuffleRead).map((read) => [read, readChangesOf(read)] as const);
+  return new Map<Operator, string[]>([...joins, ...reads]);
 }
 
-function readChangeOf({ coalesced, skewed, local, measured, children: [shuffle] }: ShuffleRead): string {
+function readChangesOf({ coalesced, skewed, local, measured, children: [shuffle] }: ShuffleRead): string[] {
   const { partitions, skewedPartitions } = measured;
   const counts =
     isShuffle(shuffle) && partitions !== undefined
       ? ` ${formatCount(shuffle.partitions)} → ${formatCount(partitions)}`
       : '';
   const split = skewedPartitions ? plural(skewedPartitions, 'partition') : 'skewed partitions';
-  return [skewed && `split ${split}`, coalesced && `coalesced${counts}`, local && 'local read']
-    .filter(Boolean)
-    .join(', ');
+  return [skewed && `split ${split}`, coalesced && `coalesced${counts}`, local && 'local read'].filter(
+    (change) => change !== false,
+  );
 }

@@ -14,12 +14,14 @@ const OPERATOR = OPERATOR_LINE.omit({ query: true, parent: true, stage: true, st
       .nullable()
       .describe('A `wrapper` only hands its rows on. A `subquery` gives values to the operator above it'),
     subject: z.string().nullable().describe('What it works on, such as its table, keys or condition'),
-    text: z.string().describe("The start of the engine's own line for it, without expression ids"),
+    text: z
+      .string()
+      .describe("The start of the engine's own line for it, without the ids of expressions and plans"),
     stages: z
       .array(z.int())
       .describe('The stages that ran it, costliest first. For an exchange, those that fed it'),
     bytes: BYTES.nullable().describe('What it scanned, shuffled, broadcast, wrote or sent to Python'),
-    adaptation: z.string().nullable().describe('What AQE changed here, such as `was SortMergeJoin`'),
+    adaptations: z.array(z.string()).describe('What AQE changed here, such as `was SortMergeJoin`'),
     findings: z
       .array(FINDING.pick({ fingerprint: true, rule: true, cause: true, severity: true }))
       .describe('The findings that point at it, worst first'),

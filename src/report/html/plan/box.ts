@@ -15,6 +15,8 @@ export interface Scene {
   readonly graph: PlanGraph;
   /** Costliest first. */
   readonly costliest: readonly PlanOperator[];
+  /** Where the graph opens. */
+  readonly start: PlanOperator | undefined;
   /** The ids of the operators that the graph has. */
   readonly shown: ReadonlySet<number>;
   readonly links: RunLinks;
@@ -22,6 +24,7 @@ export interface Scene {
 
 interface Line {
   readonly text: string;
+  /** Both are bold. */
   readonly kind?: 'op' | 'time';
   /** The class of a coloured ground behind it. */
   readonly tag?: string;
@@ -32,6 +35,7 @@ const LINE_HEIGHT = 16;
 const TAG_HEIGHT = 20;
 const INSET = 8;
 const FONT_SIZE = 11;
+const BOLD_WIDTH = 1.08;
 /** Each shade starts at this share of the costliest operator's time. */
 const SHADES = [0.02, 0.1, 0.3, 0.7];
 
@@ -67,7 +71,7 @@ function linesOf({ node }: Box, scene: Scene): Line[] {
 }
 
 function operatorLines(operator: PlanOperator, { graph, costliest, links }: Scene): Line[] {
-  const { name, subject, coreMs, bytes, adaptation, findings } = operator;
+  const { name, subject, coreMs, bytes, adaptations, findings } = operator;
   const isRanked = costliest.includes(operator);
   const figures = joined([
     Boolean(coreMs) && timeText(operator),
@@ -79,7 +83,7 @@ function operatorLines(operator: PlanOperator, { graph, costliest, links }: Scen
     { text: subject ?? '' },
     { text: figures, kind: isRanked ? 'time' : undefined },
     { text: spillText(operator) ?? '' },
-    { text: adaptation === null ? '' : `AQE: ${adaptation}`, tag: 'aqe' },
+    ...adaptations.map((change) => ({ text: `AQE: ${change}`, tag: 'aqe' })),
     ...findings.map((finding) => ({
       text: `⚑ ${titleOf(finding)}`,
       tag: `pin ${finding.severity}`,
@@ -89,7 +93,8 @@ function operatorLines(operator: PlanOperator, { graph, costliest, links }: Scen
   return lines.filter(({ text }) => text !== '');
 }
 
-export function drawBox({ box, x, y, height }: Placed, scene: Scene): Html {
+/** @param above The position among the drawn boxes of the one that it feeds, which the arrow keys follow. */
+export function drawBox({ box, x, y, height }: Placed, above: number | undefined, scene: Scene): Html {
   const { node, wrappers } = box;
   const anchor = ({ id }: PlanOperator): string => ANCHORS.operator(scene.query, id);
   const ground = wrappers.reduce(
@@ -99,17 +104,12 @@ export function drawBox({ box, x, y, height }: Placed, scene: Scene): Html {
   const lines = linesOf(box, scene);
   const heading = node.type === 'operator' ? detailsOf(node) : lines.map(({ text }) => text).join('\n');
   const title = html`<title>${joined([heading, wrappersText(wrappers)], '\n')}</title>`;
+  const place = html`transform="translate(${x} ${y})" data-above="${above}"`;
   const parts = [title, ground, drawLines(lines)];
-  if (node.type !== 'operator')
-    return html`<g class="box absent" transform="translate(${x} ${y})">${parts}</g>`;
+  if (node.type !== 'operator') return html`<g class="box absent" ${place}>${parts}</g>`;
 
-  const rank = scene.costliest.indexOf(node) + 1;
-  const badge = html`<g class="rank"
-    ><circle cx="${BOX_WIDTH}" r="10" /><text x="${BOX_WIDTH}" y="4">${rank}</text></g
-  >`;
-  const classes = `box ${shadeOf(node, scene.costliest)}${rank === 1 ? ' first' : ''}`;
-  // prettier-ignore
-  return html`<g class="${classes}" id="${anchor(node)}" transform="translate(${x} ${y})">${parts}${rank > 0 && badge}</g>`;
+  const classes = `box ${shadeOf(node, scene.costliest)}${node === scene.start ? ' first' : ''}`;
+  return html`<g class="${classes}" id="${anchor(node)}" ${place}>${parts}</g>`;
 }
 
 function drawLines(lines: readonly Line[]): Content {
@@ -118,7 +118,7 @@ function drawLines(lines: readonly Line[]): Content {
     const { text, kind, tag, address } = line;
     const [y, height] = [top, heightOfLine(line)];
     top += height;
-    const fitted = fitText(text, (BOX_WIDTH - 2 * INSET) / FONT_SIZE);
+    const fitted = fitText(text, (BOX_WIDTH - 2 * INSET) / FONT_SIZE / (kind ? BOLD_WIDTH : 1));
     const baseline = y + height / 2 + 4;
     // prettier-ignore
     const words = html`<text x="${INSET}" y="${baseline}"${kind && html` class="${kind}"`}>${fitted}</text>`;

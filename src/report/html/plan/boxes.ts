@@ -28,18 +28,36 @@ export function costliestOf(graph: PlanGraph): PlanOperator[] {
 const isNotable = ({ coreMs }: PlanOperator, graph: PlanGraph): boolean =>
   (coreMs ?? 0) >= NOTABLE_SHARE * (graph.coreMs ?? Infinity);
 
+/** What a reader looks for first: the place where the query failed, or else the costliest operator. */
+export function startOf(graph: PlanGraph): PlanOperator | undefined {
+  const failed = new Set(graph.stages.filter(({ status }) => status === 'failed').map(({ id }) => id));
+  const suspects = operatorsOf(graph).filter(({ stages }) => stages.some((id) => failed.has(id)));
+  return suspects.find(({ findings }) => findings.length > 0) ?? suspects[0] ?? costliestOf(graph)[0];
+}
+
+export const stagesOf = (node: PlanNode | undefined): readonly number[] =>
+  node?.type === 'operator' ? node.stages : [];
+export const inSameStages = (a: PlanNode | undefined, b: PlanNode | undefined): boolean =>
+  stagesOf(a).join() === stagesOf(b).join();
+
 /** The box of the plan's root. */
 export function boxesOf(graph: PlanGraph): Box | undefined {
-  const [costliest] = costliestOf(graph);
+  const prominent = [startOf(graph), ...costliestOf(graph)];
   const below = groupBy([...graph.nodes.entries()], ([, { above }]) => above);
-  const canFold = (node: PlanOperator): boolean =>
-    node.role === 'wrapper' && node.findings.length === 0 && node !== costliest && !isNotable(node, graph);
+  const matters = (node: PlanOperator): boolean =>
+    node.findings.length > 0 || prominent.includes(node) || isNotable(node, graph);
+  // Without a box, its stage would have no outline.
+  const isAloneInStage = (node: PlanOperator, input: Box): boolean =>
+    node.stages.length > 0 &&
+    !inSameStages(node, input.node) &&
+    !inSameStages(node, graph.nodes[node.above ?? -1]);
 
   const boxesBelow = (above: number | null): Box[] =>
     (below.get(above) ?? []).map(([index, node]) => {
       const inputs = boxesBelow(index);
       const [only, another] = inputs;
-      if (!only || another || node.type !== 'operator' || !canFold(node))
+      const isWrapper = node.type === 'operator' && node.role === 'wrapper';
+      if (!isWrapper || !only || another || matters(node) || isAloneInStage(node, only))
         return { node, wrappers: [], inputs };
       return { ...only, wrappers: [node, ...only.wrappers] };
     });

@@ -8,7 +8,9 @@ const WIDTHS: readonly (readonly [RegExp, number])[] = [
 ];
 const FULL_WIDTH = 1.1;
 
-const widthOf = (char: string): number => WIDTHS.find(([chars]) => chars.test(char))?.[1] ?? FULL_WIDTH;
+const lookUp = (char: string): number => WIDTHS.find(([chars]) => chars.test(char))?.[1] ?? FULL_WIDTH;
+const ASCII_WIDTHS = Array.from({ length: 128 }, (_, code) => lookUp(String.fromCharCode(code)));
+const widthOf = (char: string): number => ASCII_WIDTHS[char.charCodeAt(0)] ?? lookUp(char);
 
 /** The text, or as much of its start as fits in that many em. */
 export function fitText(text: string, ems: number): string {

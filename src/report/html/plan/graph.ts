@@ -16,32 +16,27 @@ const FLOWS = [1e4, 1e6, 1e8];
 const STAGE_NAME_EMS = 9.5;
 
 export function drawGraph(scene: Scene): Content {
-  const { query, graph, costliest } = scene;
+  const { query, graph } = scene;
   const root = boxesOf(graph);
   if (!root) return null;
   const { width, height, regions } = layOut(root, (box) => heightOf(box, scene));
   const stages = new Map(graph.stages.map((stage) => [stage.id, stage]));
   const placed = regions.flatMap(({ members }) => members);
-  const start = placed.find(({ box }) => box.node === costliest[0]) ?? placed[0];
+  const start = placed.find(({ box }) => box.node === scene.start) ?? placed[0];
+  const positions = new Map<Placed | undefined, number>(placed.map((each, position) => [each, position]));
   const end = `${ANCHORS.query(query)}-graph-end`;
-  const drawRegion = (region: Region): Html =>
-    html`<g
-      >${[
-        outline(
-          region,
-          region.stages.flatMap((id) => stages.get(id) ?? []),
-          scene,
-        ),
-        region.members.map((member) => [edge(member), drawBox(member, scene)]),
-      ]}</g
-    >`;
+  const drawRegion = (region: Region): Html => {
+    const own = region.stages.flatMap((id) => stages.get(id) ?? []);
+    const boxes = region.members.map((each) => [edge(each), drawBox(each, positions.get(each.above), scene)]);
+    return html`<g>${[outline(region, own, scene), boxes]}</g>`;
+  };
 
   return html`<div class="plan-graph">
       <a class="skip" href="#${end}">Skip the graph</a>
       <div class="viewport" tabindex="0" role="group" aria-label="Graph of the plan of query ${query}">
         <div class="sheet">
           <svg class="drawing" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">
-            ${regions.map(drawRegion)}
+            ${regions.map(drawRegion)} ${placed.map((each) => rankMark(each, scene))}
           </svg>
           ${start && startMark(start)}
         </div>
@@ -51,6 +46,17 @@ export function drawGraph(scene: Scene): Content {
       Rows flow upwards. The stronger a box's colour, the more core time its operator took. "About" marks an
       estimate.
     </p>`;
+}
+
+/** Drawn last, so that nothing hides it in a graph that is zoomed out. The list above has the same links for the keyboard. */
+function rankMark({ box: { node }, x, y, width }: Placed, { query, costliest }: Scene): Content {
+  if (node.type !== 'operator' || !costliest.includes(node)) return null;
+  const address = `#${ANCHORS.operator(query, node.id)}`;
+  const mark = [
+    html`<circle cx="${x + width}" cy="${y}" r="10" />`,
+    html`<text x="${x + width}" y="${y + 4}">${costliest.indexOf(node) + 1}</text>`,
+  ];
+  return html`<a class="rank" href="${address}" tabindex="-1" aria-hidden="true">${mark}</a>`;
 }
 
 /** The frame opens at this mark's far corner. An empty image is the way to place it without a `style` attribute. */

@@ -15,7 +15,7 @@ export function highlights(scene: Scene): Content {
   const { graph, costliest } = scene;
   const operators = operatorsOf(graph);
   const flagged = operators.filter((each) => each.findings.length > 0 && !costliest.includes(each));
-  const adapted = operators.filter(({ adaptation }) => adaptation !== null);
+  const adapted = operators.filter(({ adaptations }) => adaptations.length > 0);
   const list = (
     title: string,
     items: readonly PlanOperator[],
@@ -35,7 +35,7 @@ export function highlights(scene: Scene): Content {
         ${costliest.map((operator) => ranked(operator, scene))}
       </ol>`,
     list(
-      `Findings on ${plural(flagged.length, costliest.length > 0 ? 'cheaper operator' : 'operator')}`,
+      `Findings on ${plural(flagged.length, costliest.length > 0 ? 'other operator' : 'operator')}`,
       flagged,
       (each) => pins(each, scene),
       flagged.length <= MAX_FLAGGED_IN_VIEW,
@@ -43,7 +43,7 @@ export function highlights(scene: Scene): Content {
     list(
       `AQE changed ${plural(adapted.length, 'operator')}`,
       adapted,
-      ({ adaptation }) => html`<span class="badge aqe">${adaptation}</span>`,
+      ({ adaptations }) => html`<span class="badge aqe">${adaptations.join(', ')}</span>`,
       false,
     ),
   ];

@@ -3,18 +3,11 @@
  *
  * A tidy tree puts the boxes in levels, no closer than a column, and none of its edges cross. A stage is a connected part
  * of the tree. So an outline that follows the stage's own boxes and edges can hold no other box, and meet no other outline.
- *
- *      ┌─────────────┐
- *      │   [ Join ]  │
- *   ┌──┘      │      │       the lane, in which edges run sideways
- *   │    ┌────┴─────────┐
- *   │    │   ┌───────┘  │
- *   │ [Scan] │  ┌ Stage 2 ─┐
- *   └────────┘  │[Exchange]│
+ * Between two levels is a lane, in which edges and outlines run sideways.
  */
 import { hierarchy, tree } from 'd3-hierarchy';
 import { groupBy } from '../../../base/statistics.js';
-import type { Box } from './boxes.js';
+import { inSameStages, stagesOf, type Box } from './boxes.js';
 
 export const BOX_WIDTH = 216;
 /** Between a box and its stage's outline. */
@@ -57,9 +50,6 @@ export interface Layout {
   readonly regions: readonly Region[];
 }
 
-const stagesOf = ({ node }: Box): readonly number[] => (node.type === 'operator' ? node.stages : []);
-const inSameStages = (a: Box, b: Box): boolean => stagesOf(a).join() === stagesOf(b).join();
-
 export function layOut(root: Box, heightOf: (box: Box) => number): Layout {
   const nodes = tree<Box>()
     .nodeSize([COLUMN, 1])
@@ -72,7 +62,8 @@ export function layOut(root: Box, heightOf: (box: Box) => number): Layout {
 
   for (const level of groupBy(nodes, ({ depth }) => depth).values()) {
     const needsLane = level.some(
-      ({ data, parent }) => parent && (parent.data.inputs.length > 1 || !inSameStages(data, parent.data)),
+      ({ data, parent }) =>
+        parent && (parent.data.inputs.length > 1 || !inSameStages(data.node, parent.data.node)),
     );
     const laneY = bottom + (needsLane ? PADDING + CLEARANCE + LANE / 2 : 0);
     const y = laneY + (needsLane ? LANE / 2 + CLEARANCE : CLEARANCE) + HEADER;
@@ -81,7 +72,7 @@ export function layOut(root: Box, heightOf: (box: Box) => number): Layout {
       const size = { width: BOX_WIDTH, height: heightOf(box) };
       const own = { box, above, laneY, x: Math.round(x - left) + MARGIN, y, ...size };
       placed.set(box, own);
-      tops.set(own, (above && inSameStages(box, above.box) ? tops.get(above) : undefined) ?? own);
+      tops.set(own, (above && inSameStages(box.node, above.box.node) ? tops.get(above) : undefined) ?? own);
       bottom = Math.max(bottom, y + own.height);
     }
   }
@@ -91,7 +82,7 @@ export function layOut(root: Box, heightOf: (box: Box) => number): Layout {
     width: Math.max(...all.map(({ x }) => x)) + BOX_WIDTH + MARGIN,
     height: bottom + MARGIN,
     regions: [...groupBy(all, (each) => tops.get(each)).values()].map((members) => ({
-      stages: stagesOf(members[0].box),
+      stages: stagesOf(members[0].box.node),
       members,
       rects: members.flatMap((member, index) => rectsOf(member, index > 0 ? member.above : undefined)),
     })),

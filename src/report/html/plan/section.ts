@@ -4,7 +4,7 @@ import type { Status } from '../../../model/facts/status.js';
 import type { PlanGraph } from '../../../views/schemas/plan-graph.js';
 import { html, type Content } from '../html.js';
 import { ANCHORS, type RunLinks } from '../run-links.js';
-import { costliestOf, operatorsOf } from './boxes.js';
+import { costliestOf, operatorsOf, startOf } from './boxes.js';
 import { drawGraph } from './graph.js';
 import { highlights } from './highlights.js';
 import { textPlans, type PlanTexts } from './text-plan.js';
@@ -28,7 +28,7 @@ export function planAnchors({ id, graph }: Pick<PlannedQuery, 'id' | 'graph'>): 
 
 function graphPart(query: string, graph: PlanGraph, links: RunLinks): Content {
   const shown = new Set(operatorsOf(graph).map(({ id }) => id));
-  const scene = { query, graph, links, shown, costliest: costliestOf(graph) };
+  const scene = { query, graph, links, shown, costliest: costliestOf(graph), start: startOf(graph) };
   const size = plural(graph.operators, 'operator');
   const summary =
     graph.coreMs !== null && scene.costliest.length > 0

@@ -28,14 +28,14 @@ export const joined = (parts: readonly (string | false | null | undefined)[], se
 
 /** All that is known of an operator, in lines. */
 export function detailsOf(operator: PlanOperator): string {
-  const { id, name, table, text, coreMs, rowsIn, rowsOut, bytes, adaptation } = operator;
+  const { id, name, table, text, coreMs, rowsIn, rowsOut, bytes, adaptations } = operator;
   const figures = joined([
     coreMs !== null && `${timeText(operator)} of core time`,
     rowsIn !== null && `${plural(rowsIn, 'row')} in`,
     rowsOut !== null && `${rowsIn === null ? plural(rowsOut, 'row') : formatCount(rowsOut)} out`,
     bytes !== null && formatBytes(bytes),
     spillText(operator),
-    adaptation && `AQE: ${adaptation}`,
+    adaptations.length > 0 && `AQE: ${adaptations.join(', ')}`,
   ]);
   return joined(
     [`${name}${table ? ` of ${table}` : ''}, operator ${id}`, figures, text !== name && text],
