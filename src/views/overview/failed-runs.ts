@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/statistics.js';
 import { talliesOf } from '../../history/runs/problems.js';
+import { isFailure } from '../../model/findings/cost.js';
 import { isoTime } from '../iso-time.js';
 import type { FailedRun, FailingJob } from '../schemas/overview.js';
 import { HELD, inMoney, WITH_LEDGERS, WITH_RATES, type Selection } from './selection.js';
@@ -43,7 +44,7 @@ export function readFailedRun({ store, parameters }: Selection, { run }: Failure
   );
   if (!row) throw new Error(`Run ${run} is not in the history`);
   // What the run died of comes first. An earlier release did not mark it as fatal.
-  const found = talliesOf({ store, run }).find(({ fatal, rule }) => fatal ?? rule === 'job-failure');
+  const found = talliesOf({ store, run }).find((tally) => tally.fatal ?? isFailure(tally));
   return {
     ...row,
     startedAt: isoTime(row.startedAt),

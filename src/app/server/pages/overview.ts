@@ -37,7 +37,7 @@ export const overview = definePage({
     })
     .refine(({ since = -Infinity, until = Infinity }) => !(since >= until), {
       path: ['until'],
-      message: 'must be later than since',
+      error: 'must be later than since',
     }),
   read: (store, filter) => readOverview(store, filter, Date.now()),
   draw: overviewPage,

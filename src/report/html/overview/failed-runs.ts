@@ -1,4 +1,5 @@
 import { plural, shorten } from '../../../base/format.js';
+import { titleOf } from '../../../model/findings/report.js';
 import type { FailedRun, Overview } from '../../../views/schemas/overview.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';
@@ -6,7 +7,7 @@ import { durationOrDash, nameOf, timeOf } from '../parts.js';
 import { table } from '../table.js';
 import type { Address } from './address.js';
 import { heldOf } from './amounts.js';
-import { amountCell, ownerLink } from './lists.js';
+import { amountCell, ownerLink } from './columns.js';
 
 const SUMMARY_LENGTH = 180;
 
@@ -38,7 +39,9 @@ export function latestFailures(
 
 function causeOf({ failure }: FailedRun): Html {
   if (!failure) return html`<p class="muted">No finding names the cause.</p>`;
-  const cause = failure.cause === 'unknown' ? 'unknown cause' : (failure.cause ?? failure.rule);
+  // Beside a failed run, the rule `job-failure` goes without saying.
+  const title = titleOf(failure).replace(/^job-failure \((.*)\)$/, '$1');
+  const cause = title === 'unknown' ? 'unknown cause' : title;
   return html`<p>
     <span class="badge failed">${cause}</span>
     ${shorten(failure.summary, SUMMARY_LENGTH)}
