@@ -19,10 +19,13 @@ export interface AttemptRow {
   readonly isPruned: boolean;
 }
 
-/** The first part is the condition of the index sw_stages_with_failed_tasks. Without task times, only the rows can tell. */
+/**
+ * The first part is the condition of the index sw_stages_with_failed_tasks. Without task times, only the task rows can
+ * tell. `= 0` lets SQLite answer from the index, which `NOT NULL` does not.
+ */
 const HAS_FAILED_TASKS = `(task_times IS NULL OR instr(task_times, '"error"') OR instr(task_times, '"executor-lost"')
     OR instr(task_times, '"fetch-failed"'))
-  AND (NOT (task_times IS NULL) OR EXISTS (SELECT 1 FROM sw_tasks WHERE run = s.run AND stage_id = s.stage_id AND stage_attempt = s.attempt
+  AND ((task_times IS NULL) = 0 OR EXISTS (SELECT 1 FROM sw_tasks WHERE run = s.run AND stage_id = s.stage_id AND stage_attempt = s.attempt
     AND (resubmitted OR end_reason NOT IN ('TaskKilled', 'TaskCommitDenied'))))`;
 
 export type StageFilter = { readonly stage: number } | { readonly query: number };
