@@ -1,5 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
+import { WHOLE_APPLICATION } from '../../src/analyzers/findings/place.js';
+import { queryRule } from '../../src/analyzers/rule.js';
+import { jobFailure } from '../../src/analyzers/rules/failure/job-failure.js';
 import { terminalChannel } from '../../src/app/channels.js';
 import { DEFAULT_CONFIG } from '../../src/app/config.js';
 import { Pipeline } from '../../src/app/pipeline.js';
@@ -11,11 +14,15 @@ import { allFailures } from '../../src/report/html/failures/list.js';
 import { failureSummary } from '../../src/report/html/failures/summary.js';
 import { html } from '../../src/report/html/html.js';
 import { Links } from '../../src/report/html/links.js';
+import { reportPage } from '../../src/report/html/pages/report.js';
+import { runPage } from '../../src/report/html/pages/run.js';
 import { RunLinks } from '../../src/report/html/run-links.js';
 import { renderDetails } from '../../src/report/terminal/run-details.js';
 import { lastAttemptOf } from '../../src/spark/events/failed-tasks.js';
 import { readFailedAttempts } from '../../src/views/failures/attempts.js';
 import { readFailures } from '../../src/views/failures/failures.js';
+import { readRunReport } from '../../src/views/run-page/report.js';
+import { readRunPage } from '../../src/views/run-page/run-page.js';
 import { readRunDetails } from '../../src/views/runs/details.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { FAILURES, FAILURES_PAGE } from '../../src/views/schemas/failures.js';
@@ -116,6 +123,25 @@ describe('an application that is killed while it runs a stage', () => {
   });
 });
 
+const warnsOfEachQuery = queryRule({
+  name: 'warns',
+  description: 'A problem of its own in each query that succeeded',
+  causes: [null],
+  needs: [],
+  thresholds: {},
+  check: ({ id, status, stages }) =>
+    (status === 'succeeded' ? stages : []).map((stage) => ({
+      cause: null,
+      stage: stage.id,
+      summary: `Mind query ${id}.`,
+      place: WHOLE_APPLICATION,
+      identity: [String(id)],
+      evidence: {},
+      impact: { kind: 'rated', severity: 'warning', touched: stages },
+      remedy: { text: 'Mend it.' },
+    })),
+});
+
 describe('a run whose 32nd query fails', () => {
   const events = () => runOfQueries([...Array.from({ length: 31 }, () => undefined), badAge(7)]);
 
@@ -123,6 +149,22 @@ describe('a run whose 32nd query fails', () => {
     expect(textOf(analyzed(events()).card)).toContain(
       'Query 31 Stage 31 Executor 2 (worker-2) Call site parse_age at etl.py:35 ValueError: bad age in row 7 The whole error',
     );
+  });
+
+  test('has that error ahead of the warnings of the other 31, on its page and in its report', () => {
+    const rules = [jobFailure, warnsOfEachQuery];
+    const pipeline = new Pipeline(
+      Store.open(':memory:'),
+      terminalChannel(() => {}),
+      DEFAULT_CONFIG,
+      [],
+      undefined,
+      rules,
+    );
+    const { stored, findings } = analyzed(events(), pipeline);
+    expect(findings.filter(({ severity }) => severity === 'warning')).toHaveLength(31);
+    for (const page of [runPage(readRunPage(stored), new Links('/')), reportPage(readRunReport(stored))])
+      expect(page.slice(0, page.indexOf('Mind query'))).toContain('ValueError: bad age in row 7');
   });
 
   test('says the same with job-failure switched off, and after its tasks are pruned', async () => {

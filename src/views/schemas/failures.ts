@@ -119,7 +119,9 @@ export const FAILURES = z
         groups: z.array(QUERY_GROUP).describe('By root error and call site. A page has the latest queries'),
       })
       .describe('The other queries and Spark jobs that failed or were cancelled'),
-    attempts: FAILED_ATTEMPTS,
+    attempts: FAILED_ATTEMPTS.describe(
+      'The task attempts that failed. A page has those of the latest stages',
+    ),
     lostExecutors: z.array(EXECUTOR_GROUP).describe('The executors that died, by how'),
     releasedExecutors: COUNT.describe('How many executors Spark gave back. They are not failures'),
   })
@@ -131,7 +133,7 @@ export const FAILURES_PAGE = z
     run: RUN_CONTEXT.describe('The run'),
     page: PAGE,
     pages: COUNT.describe('How many pages there are'),
-    failures: FAILURES,
+    failures: FAILURES.describe('What ended the run, and this page of its other failures'),
   })
   .meta({ id: 'FailuresPage', description: 'The answer of `/api/runs/RUN/failures`.' });
 export type FailuresPage = TypeOf<typeof FAILURES_PAGE>;

@@ -17,7 +17,7 @@ const RUN_ALERT = z.strictObject({
 export const RUN_DETAILS = z
   .strictObject({
     applications: z.tuple([RUN_SUMMARY]).describe('The run, as the only entry'),
-    failures: FAILURES,
+    failures: FAILURES.describe('What ended the run, and the latest of its other failures'),
     breakdown: BREAKDOWN,
     settings: SETTINGS.describe("The application's Spark settings"),
     queries: z.array(QUERY_SUMMARY).describe('The longest queries, in order of start'),
