@@ -5,11 +5,13 @@ import type { CoreTimeline } from '../../../views/schemas/core-timeline.js';
 import { html, type Content } from '../html.js';
 import { percent, queryName } from '../parts.js';
 import type { RunLinks } from '../run-links.js';
-import { anchorOf, widthsToClear } from './labels.js';
+import { widthsToClear, type Anchor } from './labels.js';
 import { mark, placeOf, row } from './marks.js';
 
 const ROW_PX = 28;
 const MOST_LABELS = 6;
+/** A label this close to an edge is not centred, or it would stick out. */
+const EDGE = 0.05;
 /** A gap of less than this share of the run is drawn only if it is among the first few. */
 const NOTABLE_SHARE = 0.003;
 const ALWAYS_SHOWN = 3;
@@ -32,22 +34,29 @@ export function driverRow(timeline: CoreTimeline, grid: Content, links: RunLinks
       address: nextQuery === null ? undefined : links.query(nextQuery),
     };
   });
-  const text = `start-up ${formatMs(startupMs)}`;
-  const startup = { startMs: 0, ms: startupMs, kind: 'startup', text, title: text, address: undefined };
+  const text = formatMs(startupMs);
+  const startup = {
+    startMs: 0,
+    ms: startupMs,
+    kind: 'startup',
+    text,
+    title: `${text} of start-up`,
+    address: undefined,
+  };
   const spans = [...gaps, ...(startupMs > 0 ? [startup] : [])]
     .sort((a, b) => b.ms - a.ms)
     .map((span) => {
       const { x, width } = placeOf(span, totalMs);
-      return { ...span, x, width, at: span.kind === 'startup' ? 0 : x + width / 2 };
+      const middle = x + width / 2;
+      const anchor: Anchor = middle < EDGE ? 'start' : middle > 1 - EDGE ? 'end' : 'middle';
+      return { ...span, x, width, anchor, at: { start: x, middle, end: x + width }[anchor] };
     });
   const widths = widthsToClear(spans.slice(0, MOST_LABELS));
   const marks = spans.map((span, rank) =>
     mark(`pause ${span.kind}`, span.title, span.address, [
       html`<rect x="${percent(span.x)}" y="3" width="${percent(span.width)}" height="8" />`,
       widths[rank] &&
-        html`<text class="${anchorOf(span)} ${widths[rank]}" x="${percent(span.at)}" y="23"
-          >${span.text}</text
-        >`,
+        html`<text class="${span.anchor} ${widths[rank]}" x="${percent(span.at)}" y="23">${span.text}</text>`,
     ]),
   );
   return marks.length > 0 && row('Driver', ROW_PX, [grid, marks]);

@@ -17,16 +17,17 @@ const pixelsOf = (text: string): number => text.length * CHARACTER_PX + PADDING_
 export const widthToFit = (text: string, share: number): Width | undefined =>
   NAMES.find((name) => pixelsOf(text) <= share * WIDTHS[name]);
 
+export const isNarrower = (a: Width, b: Width): boolean => WIDTHS[a] < WIDTHS[b];
+
+/** Each is a class too, and says how much of the label lies to the left of its place. */
+const ANCHORS = { start: 0, middle: 0.5, end: 1 };
+export type Anchor = keyof typeof ANCHORS;
+
 export interface Label {
   readonly text: string;
-  /** The share of the width at which it is centred. */
+  /** Its place, as a share of the width. */
   readonly at: number;
-}
-
-/** Near an edge a label is not centred, or it would stick out. */
-export function anchorOf({ text, at }: Label): 'start' | 'middle' | 'end' {
-  const half = pixelsOf(text) / 2 / WIDTHS['from-narrow'];
-  return at < half / 2 ? 'start' : at > 1 - half / 2 ? 'end' : 'middle';
+  readonly anchor: Anchor;
 }
 
 /** For each label, the narrowest chart from which on it is clear of the labels before it. */
@@ -42,7 +43,6 @@ export function widthsToClear(labels: readonly Label[]): (Width | undefined)[] {
 }
 
 function collide(a: Label, b: Label, chartPx: number): boolean {
-  const leftOf = (label: Label): number =>
-    label.at * chartPx - pixelsOf(label.text) * { start: 0, middle: 0.5, end: 1 }[anchorOf(label)];
+  const leftOf = ({ text, at, anchor }: Label): number => at * chartPx - pixelsOf(text) * ANCHORS[anchor];
   return leftOf(a) < leftOf(b) + pixelsOf(b.text) && leftOf(b) < leftOf(a) + pixelsOf(a.text);
 }

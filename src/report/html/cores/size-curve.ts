@@ -5,9 +5,8 @@ import { amountOf, formatMoney, type Rate } from '../../../model/money.js';
 import type { Simulation, SizedRun } from '../../../views/schemas/simulation.js';
 import { changeText } from '../../terminal/simulation.js';
 import { html, type Content, type Html } from '../html.js';
-import { DASH } from '../parts.js';
 import { table, type Column } from '../table.js';
-import { sizePlot } from './size-plot.js';
+import { roleOf, sizePlot, type Measure, type Sizes } from './size-plot.js';
 
 export function sizeCurve(simulation: Simulation | null, price: Rate | null): Content {
   return html`<section id="sizes" class="sizes">
@@ -28,19 +27,32 @@ function excuse(simulation: Simulation | null): Html {
 const moneyText = ({ heldCoreMs }: SizedRun, price: Rate): string =>
   formatMoney({ amount: amountOf(heldCoreMs, price), currency: price.currency });
 
+type Figure = 'wallMs' | 'heldCoreMs';
+
+function changeOf(run: SizedRun, today: SizedRun, figure: Figure): string {
+  const text = changeText(run[figure], today[figure]);
+  return text === 'none' ? 'no change' : text;
+}
+
 function curve(simulation: Simulation, enough: SizedRun, price: Rate | null): Html {
   const { runs, measured, replayed, notes } = simulation;
   const sizes = { runs, today: measured.cores, enough: enough.cores };
-  const inCoreTime = { title: 'Held core time', valueOf: (run: SizedRun) => run.heldCoreMs };
+  const duration: Measure = {
+    title: 'Duration',
+    valueOf: (run) => run.wallMs,
+    textsOf: (run) => [formatMs(run.wallMs)],
+  };
+  // Money is core time times a price, so one curve shows both.
+  const held: Measure = {
+    title: price ? 'Held core time and cost' : 'Held core time',
+    valueOf: (run) => run.heldCoreMs,
+    textsOf: (run) => [formatMs(run.heldCoreMs), ...(price ? [moneyText(run, price)] : [])],
+  };
   return html`<p>${meaningOf(simulation, enough, price)}</p>
-    <div class="size-plots">
-      ${sizePlot(sizes, { title: 'Duration', valueOf: (run) => run.wallMs, textOf: (run) => formatMs(run.wallMs) })}
-      ${sizePlot(sizes, { ...inCoreTime, textOf: (run) => formatMs(run.heldCoreMs) })}
-      ${price && sizePlot(sizes, { ...inCoreTime, title: 'Cost', textOf: (run) => moneyText(run, price) })}
-    </div>
+    <div class="size-plots">${sizePlot(sizes, duration)}${sizePlot(sizes, held)}</div>
     <details>
       <summary>The figures, and what they assume</summary>
-      ${table(runs, columnsOf(simulation, price), { label: 'The run on other numbers of cores' })}
+      ${table(runs, columnsOf(sizes, replayed, price), { label: 'The run on other numbers of cores' })}
       <p class="caption">
         Each figure is a replay of the run's tasks. Unchanged, the replay takes ${formatMs(replayed.wallMs)},
         and the run took ${formatMs(measured.wallMs)}. A size is enough if more cores save no more than about
@@ -51,12 +63,8 @@ function curve(simulation: Simulation, enough: SizedRun, price: Rate | null): Ht
 
 /** Compares the size that is enough with today's. Where they are the same, it tells what the next smaller would do. */
 function meaningOf({ runs, replayed }: Simulation, enough: SizedRun, price: Rate | null): Html {
-  const today = plural(replayed.cores, 'core');
   const effectOf = (run: SizedRun): string => {
-    const change = (figure: 'wallMs' | 'heldCoreMs'): string => {
-      const text = changeText(run[figure], replayed[figure]);
-      return text === 'none' ? 'no change' : text;
-    };
+    const change = (figure: Figure): string => changeOf(run, replayed, figure);
     const cost = price ? `cost ${moneyText(run, price)}` : `hold ${formatMs(run.heldCoreMs)} of core time`;
     return `the run would take ${formatMs(run.wallMs)} (${change('wallMs')}) and ${cost} (${change('heldCoreMs')})`;
   };
@@ -64,20 +72,22 @@ function meaningOf({ runs, replayed }: Simulation, enough: SizedRun, price: Rate
     return html`<b>${plural(enough.cores, 'core')} would be enough,</b> in place of today's
       ${formatCount(replayed.cores)}: ${effectOf(enough)}.`;
   if (enough.cores > replayed.cores)
-    return html`<b>More than today's ${today} would help, up to ${formatCount(enough.cores)}:</b> there
-      ${effectOf(enough)}.`;
+    return html`<b
+        >More cores would be faster than today's ${formatCount(replayed.cores)}, up to
+        ${formatCount(enough.cores)}:</b
+      >
+      there ${effectOf(enough)}.`;
   const smaller = runs.findLast(({ cores }) => cores < replayed.cores);
-  return html`<b>Today's size of ${today} is enough:</b> more would save next to no
+  return html`<b>Today's size of ${plural(replayed.cores, 'core')} is enough:</b> more would save next to no
     time${smaller && `, and on ${formatCount(smaller.cores)} ${effectOf(smaller)}`}.`;
 }
 
-function columnsOf({ replayed, enough }: Simulation, price: Rate | null): Column<SizedRun>[] {
-  const marksOf = ({ cores }: SizedRun): string =>
-    [cores === replayed.cores && 'today', cores === enough?.cores && 'enough'].filter(Boolean).join(', ');
-  const change = (figure: 'wallMs' | 'heldCoreMs'): Column<SizedRun> => ({
-    title: 'Change',
+function columnsOf(sizes: Sizes, replayed: SizedRun, price: Rate | null): Column<SizedRun>[] {
+  const timeIn = (title: string, figure: Figure): Column<SizedRun> => ({
+    title,
     kind: 'number',
-    cell: (run) => (run.cores === replayed.cores ? DASH : changeText(run[figure], replayed[figure])),
+    cell: (run) =>
+      html`${formatMs(run[figure])}${run.cores !== replayed.cores && html` <span class="muted">(${changeOf(run, replayed, figure)})</span>`}`,
   });
   const cost = (rate: Rate): Column<SizedRun> => ({
     title: 'Cost',
@@ -85,11 +95,9 @@ function columnsOf({ replayed, enough }: Simulation, price: Rate | null): Column
     cell: (run) => moneyText(run, rate),
   });
   return [
-    { title: 'Size', cell: (run) => html`${plural(run.cores, 'core')} <b>${marksOf(run)}</b>` },
-    { title: 'Duration', kind: 'number', cell: ({ wallMs }) => formatMs(wallMs) },
-    change('wallMs'),
-    { title: 'Held core time', kind: 'number', cell: ({ heldCoreMs }) => formatMs(heldCoreMs) },
+    { title: 'Size', cell: (run) => html`${plural(run.cores, 'core')} <b>${roleOf(run.cores, sizes)}</b>` },
+    timeIn('Duration', 'wallMs'),
+    timeIn('Held core time', 'heldCoreMs'),
     ...(price ? [cost(price)] : []),
-    change('heldCoreMs'),
   ];
 }

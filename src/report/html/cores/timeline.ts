@@ -12,6 +12,9 @@ import { driverRow, shownGaps } from './driver-row.js';
 import { lossRow, lossTable, lostCountOf } from './losses.js';
 import { kindOf, queryRows, SIGNS } from './query-rows.js';
 
+/** A smaller share of the run is not worth a sentence. */
+const NOTABLE_SHARE = 0.05;
+
 export function coreTimeline(timeline: CoreTimeline | null, links: RunLinks): Content {
   if (timeline?.ms === 0) return null;
   return html`<section id="cores" class="cores">
@@ -46,25 +49,23 @@ function useText({ ms, peakCores, areas }: CoreTimeline): string {
   if (peakCores === 0) return 'The run held no cores.';
   const [held, busy] = [sum(areas.heldCoreMs), sum(areas.busyCoreMs)];
   const size = `${held < peakCores * ms ? 'up to ' : ''}${plural(peakCores, 'core')}`;
-  return `The run held ${size}, and tasks used ${shareText(busy, held)} of that time.`;
+  return `Tasks used ${shareText(busy, held)} of the core time that the run held, on ${size}.`;
 }
 
-function sentencesOf(timeline: CoreTimeline): string {
-  const { ms, gaps } = timeline;
-  const longest = gaps.longest[0]?.ms ?? 0;
-  const spread = gaps.count > 1 ? `, in ${plural(gaps.count, 'gap')} of up to ${formatMs(longest)}` : '';
+function sentencesOf(timeline: CoreTimeline): Html {
+  const { ms, startupMs, gaps } = timeline;
+  const amount = (part: number): string => `${formatMs(part)} (${shareText(part, ms)})`;
   const lost = lostCountOf(timeline);
-  return [
-    useText(timeline),
-    gaps.count > 0 &&
-      `The driver was alone for ${formatMs(gaps.ms)} (${shareText(gaps.ms, ms)} of the run)${spread}.`,
-    lost > 0 && `${plural(lost, 'executor was', 'executors were')} lost.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  const sentences = [
+    startupMs >= NOTABLE_SHARE * ms && `The start-up took ${amount(startupMs)}.`,
+    gaps.ms >= NOTABLE_SHARE * ms &&
+      `The driver worked alone for ${amount(gaps.ms)}, in ${plural(gaps.count, 'gap')}.`,
+    lost > 0 && `The run lost ${plural(lost, 'executor')}.`,
+  ];
+  return html`<b>${useText(timeline)}</b> ${sentences.filter(Boolean).join(' ')}`;
 }
 
-function legend({ peakCores, gaps, losses, queries }: CoreTimeline): Html {
+function legend({ peakCores, startupMs, gaps, losses, queries }: CoreTimeline): Html {
   const kinds = new Set(queries.lanes.flat().map(kindOf));
   const sign = (kind: string, text: string): Html =>
     html`<span class="sign ${kind}" aria-hidden="true">${text}</span>`;
@@ -72,7 +73,8 @@ function legend({ peakCores, gaps, losses, queries }: CoreTimeline): Html {
     peakCores > 0 && [swatch('work'), 'busy'],
     peakCores > 0 && [swatch('held'), 'held, but idle'],
     losses.length > 0 && [swatch('lost triangle'), 'lost executor'],
-    gaps.count > 0 && [swatch('gap'), 'no stage running'],
+    startupMs > 0 && [swatch('startup'), 'start-up'],
+    gaps.count > 0 && [swatch('gap'), 'driver alone'],
     kinds.has('flagged') && [sign('flagged', SIGNS.flagged), 'query with a finding'],
     kinds.has('failed') && [sign('failed', SIGNS.failed), 'failed query'],
   ];
@@ -89,9 +91,9 @@ function caveatsOf(timeline: CoreTimeline): string {
   return [
     isPartial && "The chart begins where the run's books were closed.",
     estimated && 'The cores are estimated, as the history lacks the executors or the times of some tasks.',
-    lacksGaps && `Only the ${formatCount(drawn.length)} longest gaps are drawn.`,
+    lacksGaps && `Of ${plural(gaps.count, 'gap')}, the longest ${formatCount(drawn.length)} are drawn.`,
     queries.others.length > 0 &&
-      'The longest queries, the failed and those with findings come first for a bar of their own. The rest are merged.',
+      'The longest queries have bars of their own, as have the latest that failed and the longest with findings. The last row merges the rest.',
   ]
     .filter(Boolean)
     .join(' ');
