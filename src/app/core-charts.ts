@@ -2,7 +2,9 @@
 import { coreTimelineOf } from '../analyzers/ledger/timeline/core-timeline.js';
 import { simulate } from '../analyzers/replay/simulation.js';
 import {
+  dropCoreCharts,
   isWithinSize,
+  MEDIUM_RUN,
   readTimelineContext,
   SMALL_RUN,
   storeCoreCharts,
@@ -19,9 +21,13 @@ export function chartIfLarge(
   isLive: boolean,
 ): void {
   const isClosed = application.closedUntil !== undefined;
-  if (!isClosed && isWithinSize(stored, SMALL_RUN)) return;
   // The next review would make a dozen replays useless. A closed run is refused after one.
   const isGrowing = isLive && !application.ended && !isClosed;
+  if (!isClosed && isWithinSize(stored, isGrowing ? MEDIUM_RUN : SMALL_RUN)) {
+    // A run that was taken to be over has charts, and can come back to life.
+    dropCoreCharts(stored);
+    return;
+  }
   storeCoreCharts(stored, {
     timeline: coreTimelineOf(application, schedule, readTimelineContext(stored)),
     simulation: isGrowing ? null : simulate(application, undefined, schedule),

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { closeBooks } from '../../src/app/books.js';
 import { sum } from '../../src/base/statistics.js';
-import { SMALL_RUN } from '../../src/history/ledger/core-charts.js';
+import { MEDIUM_RUN, SMALL_RUN } from '../../src/history/ledger/core-charts.js';
 import { recordEvents } from '../../src/history/record/index.js';
 import { readLedger } from '../../src/history/runs/ledgers.js';
 import { Store } from '../../src/history/store.js';
 import { batchesOf } from '../../src/listener/envelope.js';
-import { MOST_TO_CHART, MOST_TO_REPLAY, readCores } from '../../src/views/run-page/cores.js';
+import { MOST_TO_CHART, readCores } from '../../src/views/run-page/cores.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { readSimulation } from '../../src/views/runs/simulation.js';
 import { CORE_TIMELINE } from '../../src/views/schemas/core-timeline.js';
@@ -63,22 +63,30 @@ describe('a large run', () => {
     run.store.run('DELETE FROM sw_core_charts');
     expect(readCores(run)).toEqual(charts);
 
-    run.store.run('UPDATE sw_stages SET planned_tasks = ? WHERE stage_id = 0', MOST_TO_REPLAY);
+    run.store.run('UPDATE sw_stages SET planned_tasks = ? WHERE stage_id = 0', MEDIUM_RUN);
     expect(readCores(run)).toMatchObject({ timeline: { ms: charts.timeline.ms }, simulation: null });
     run.store.run('UPDATE sw_stages SET planned_tasks = ? WHERE stage_id = 0', MOST_TO_CHART);
     expect(readCores(run)).toEqual({ timeline: null, simulation: null });
   });
 
-  test('that is live has a timeline, and is replayed only at its end', () => {
+  test('that is live is charted on request, then stores only its timeline, and is replayed at its end', () => {
     const pipeline = newPipeline();
     const envelopes = envelopesOf(loopLog(LARGE));
     const send = (from: number, to?: number) =>
       pipeline.ingestLive(batchesOf(envelopes.slice(from, to), false));
-    send(0, -1);
+    send(0, -2);
     const run = locateRun(pipeline.store, envelopes[0].runId);
+    expect(storedCharts(run)).toBe(0);
+    expectToAgree(run);
+
+    const grow = (tasks: number) =>
+      run.store.run('UPDATE sw_stages SET planned_tasks = planned_tasks + ?', tasks);
+    grow(MEDIUM_RUN);
+    send(-2, -1);
+    expect(storedCharts(run)).toBe(1);
     expect(readCores(run)).toMatchObject({ timeline: { isBehind: false }, simulation: null });
+    grow(-MEDIUM_RUN);
     send(-1);
-    expect(readCores(run).timeline.isBehind).toBe(false);
     expectToAgree(run);
   });
 

@@ -46,6 +46,8 @@ export function changedStretches(before: readonly Stretch[], changes: readonly T
 
 function piecesOf(stretch: Stretch, change: TimeChange): Stretch[] {
   const [from, to] = [Math.max(stretch.from, change.from), Math.min(stretch.to, change.to)];
+  // A resize covers every stretch of the run, in each of a dozen replays.
+  if (from === stretch.from && to === stretch.to) return [changed(stretch, change)];
   const pieces = [
     { ...stretch, to: from },
     changed({ ...stretch, from, to }, change),

@@ -14,6 +14,8 @@ export interface CoreCharts {
 
 /** A run of up to this size is charted in about 40 ms. */
 export const SMALL_RUN = 4000;
+/** One of this size takes up to 0.2 s, which is still less than charting it at each review while it is live. */
+export const MEDIUM_RUN = 15_000;
 /** What reading and replaying one of each costs, counted in tasks. */
 const SIZES = { stage: 20, query: 5, executor: 5 };
 
@@ -34,6 +36,10 @@ export function storeCoreCharts({ store, run }: StoredRun, { timeline, simulatio
      ON CONFLICT DO UPDATE SET timeline = excluded.timeline, simulation = excluded.simulation`,
     ...[run, JSON.stringify(timeline), simulation && JSON.stringify(simulation)],
   );
+}
+
+export function dropCoreCharts({ store, run }: StoredRun): void {
+  store.run('DELETE FROM sw_core_charts WHERE run = ?', run);
 }
 
 /** Makes the timeline final up to its end. Store the charts of the whole run afterwards. */

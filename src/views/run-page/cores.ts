@@ -3,16 +3,20 @@ import { scheduleOf } from '../../analyzers/ledger/schedule.js';
 import { coreTimelineOf } from '../../analyzers/ledger/timeline/core-timeline.js';
 import { simulate } from '../../analyzers/replay/simulation.js';
 import { readApplicationFacts } from '../../history/facts/application.js';
-import { isWithinSize, readCoreCharts, readTimelineContext } from '../../history/ledger/core-charts.js';
+import {
+  isWithinSize,
+  MEDIUM_RUN,
+  readCoreCharts,
+  readTimelineContext,
+} from '../../history/ledger/core-charts.js';
 import { APPLICATION_SCOPE, isStale, type StoredRun } from '../../history/scope.js';
 import type { CoreTimeline } from '../schemas/core-timeline.js';
 import type { Simulation } from '../schemas/simulation.js';
 
 /**
- * A run that is not small has no stored charts until it is judged, and none if an older release stored it. Up to these
- * sizes, counted in tasks, its page works them out in a quarter of a second.
+ * A large run has no stored charts until it is judged, and none if an older release stored it. Up to this size, counted
+ * in tasks, its page works the timeline out in a quarter of a second.
  */
-export const MOST_TO_REPLAY = 15_000;
 export const MOST_TO_CHART = 40_000;
 
 /** Each is null where it is not stored and would keep the page waiting. */
@@ -35,7 +39,7 @@ export function readCores(stored: StoredRun): {
   const schedule = scheduleOf(application);
   return {
     timeline: { ...coreTimelineOf(application, schedule, readTimelineContext(stored)), isBehind: false },
-    simulation: isWithinSize(stored, MOST_TO_REPLAY)
+    simulation: isWithinSize(stored, MEDIUM_RUN)
       ? { ...names, ...simulate(application, undefined, schedule) }
       : null,
   };
