@@ -84,7 +84,7 @@ describeWithBrowser('every page', (newTab) => {
       await expectAccessible(page);
     }
     expect(complaints).toEqual([]);
-    expect(requests).toEqual(addresses);
+    expect(requests).toEqual(addresses.map((address) => new URL(address).href));
 
     await page.goto(`${url}/runs/${encodeURIComponent(`no ${HOSTILE}`)}`);
     expect(await page.locator('main').textContent()).toContain(HOSTILE);
