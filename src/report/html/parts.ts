@@ -100,3 +100,7 @@ export function snippet(label: string, text: string): Html {
 
 export const queryName = (id: string): string =>
   id.startsWith('job-') ? `Spark job ${id.slice('job-'.length)}` : `Query ${id}`;
+
+/** In a list, a call site's folders would push its file and line out of sight. Any other text stays as it is. */
+export const withShortPath = (text: string): string =>
+  text.replace(/ at \S{30,1300}\/(?=[^/]+:\d+$)/, ' at …/');

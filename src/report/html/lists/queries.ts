@@ -2,7 +2,7 @@ import { formatMs } from '../../../base/format.js';
 import type { Status } from '../../../model/facts/status.js';
 import type { QueryLine } from '../../../views/schemas/run-lists.js';
 import { html, type Content, type Html } from '../html.js';
-import { badge, linked, queryName } from '../parts.js';
+import { badge, linked, queryName, withShortPath } from '../parts.js';
 import { table, type Column } from '../table.js';
 import { costColumn, lineColumns, timeColumn, withoutEmpty } from './columns.js';
 import type { Listed } from './listed.js';
@@ -37,7 +37,7 @@ export function subject(
   { status, hasFindings }: { status: Status; hasFindings: boolean },
   notes: readonly (string | null)[],
 ): Html {
-  const note = [...new Set(notes.filter(Boolean))].join(' · ');
+  const note = [...new Set(notes.flatMap((each) => (each ? withShortPath(each) : [])))].join(' · ');
   return html`${name} ${status !== 'succeeded' && badge(status)}
     ${hasFindings && html`<span class="badge warning">finding</span>`} <span class="about">${note}</span>`;
 }

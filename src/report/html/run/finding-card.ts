@@ -5,7 +5,7 @@ import { describePlace } from '../../../model/findings/place.js';
 import { problemOf, type Problem } from '../../../model/findings/report.js';
 import type { Bill } from '../../../model/money.js';
 import { html, type Content, type Html } from '../html.js';
-import { headline, linked, meter, snippet } from '../parts.js';
+import { headline, linked, meter, snippet, withShortPath } from '../parts.js';
 import { ANCHORS, type RunLinks } from '../run-links.js';
 
 /** Findings quote the job's own names and errors, which can be of any length. */
@@ -80,7 +80,7 @@ export function placeOf({ query, stage, place, queries, fingerprint }: Tally, li
     query !== null && [linked(links.query(query), `query ${query}`), others && [' and ', others]],
     stage !== null && linked(links.stage(stage), `stage ${stage}`),
     ...describePlace(place).map((part, index) =>
-      linked(index === 0 ? operator : undefined, shorten(part, 500)),
+      linked(index === 0 ? operator : undefined, shorten(withShortPath(part), 500)),
     ),
   ].filter(Boolean);
   return parts.length > 0 ? parts.map((part, index) => [index > 0 && ' · ', part]) : 'the whole application';

@@ -9,7 +9,7 @@ import type { LedgerLine } from '../../../views/schemas/ledger.js';
 import type { RunPage } from '../../../views/schemas/run-page.js';
 import { html, type Content, type Html } from '../html.js';
 import { swatch } from '../ledger-bar.js';
-import { linked } from '../parts.js';
+import { linked, withShortPath } from '../parts.js';
 import type { RunLinks } from '../run-links.js';
 
 const MAX_TEXT_LENGTH = 300;
@@ -40,13 +40,13 @@ function ledgerLine(opened: LedgerLine, wholeMs: number, price: Rate | null, lin
   return html`<details class="line">
     <summary>
       <span>${kind === 'core' && swatch(line)}${LINE_NAMES[line]}</span>
-      ${money && html`<span>${formatMoney(money)}</span>`}<span>${formatMs(ms)}</span
+      ${money && html`<span class="money">${formatMoney(money)}</span>`}<span>${formatMs(ms)}</span
       ><span>${shareText(ms, wholeMs)}</span>
     </summary>
     ${explainedMs > 0 && html`<p class="caption">Findings explain <span class="key">${formatMs(explainedMs)}</span> of this.</p>`}
-    ${amounts('Largest parts', parts, (part) => linked(addressOf(part, links), shorten(partText(part), MAX_TEXT_LENGTH)))}
+    ${amounts('Largest parts', parts, (part) => linked(addressOf(part, links), shorten(withShortPath(partText(part)), MAX_TEXT_LENGTH)))}
     ${amounts('By query', queries, ({ query }) => linked(links.query(query), `query ${query}`))}
-    ${amounts('By call site', callSites, ({ callSite }) => shorten(callSite, MAX_TEXT_LENGTH))}
+    ${amounts('By call site', callSites, ({ callSite }) => shorten(withShortPath(callSite), MAX_TEXT_LENGTH))}
     ${lists.length > 0 && html`<p class="more">${lists}</p>`}
   </details>`;
 }

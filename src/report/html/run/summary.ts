@@ -27,7 +27,9 @@ function heading(run: RunPage, links: RunLinks): Html {
   const { appId, attempt, owner, sparkVersion, outcome } = run;
   return html`<header>
     <h1>${nameOf(run.name)}</h1>
-    <p class="outcome ${outcome}">${openingLines(run).get('Outcome')}</p>
+    <p class="outcome ${outcome}">
+      ${outcome === 'unknown' && 'Outcome: '}${openingLines(run).get('Outcome')}
+    </p>
     ${byline([
       timeOf(run.startedAt),
       nameOf(attempt === null ? appId : `${appId} attempt ${attempt}`),
