@@ -1,4 +1,4 @@
--- What the overview needs to add up any period from narrow rows. src/history/database/share-out-costs.ts runs after it.
+-- What the overview needs to add up any period from narrow rows. src/history/database/share-out-waste.ts runs after it.
 
 -- Whether the view `applications` gave the outcome `failed` at the run's last review. The view is too slow to ask of every run.
 ALTER TABLE sw_runs ADD COLUMN has_failed INTEGER NOT NULL DEFAULT 0;

@@ -75,7 +75,7 @@ export class Alerting {
     const { router, options, clock, isChecked } = this.setup;
     const run = readRunInfo(stored);
     const tallies = talliesOf(stored);
-    const summary = { outcome, ...readLedger(stored), ...readBill(stored, tallies) };
+    const summary = { outcome, ...readLedger(stored), ...readBill(stored) };
     const alerts = tallies
       .map(withExpectedSeverity(stored, run, summary))
       .map((alert): Alert => ({ ...alert, run, route: router.routeOf(run, alert.problem) }));

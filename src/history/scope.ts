@@ -19,7 +19,8 @@ export const plainJobOfScope = (scope: number): number | null => (scope < 0 ? -1
 export const queryOfScope = (scope: number): number | null => (scope >= 0 ? scope : null);
 
 /** What users call a scope: a query's id, or such as `job-3`. */
-export const nameOfScope = (scope: number): string => (scope >= 0 ? String(scope) : nameOfPlainJob(-1 - scope));
+export const nameOfScope = (scope: number): string =>
+  scope >= 0 ? String(scope) : nameOfPlainJob(-1 - scope);
 
 /** Undefined for a text that is no such name. */
 export function scopeOfName(name: string): number | undefined {

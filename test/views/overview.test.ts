@@ -314,16 +314,18 @@ describe('a history from before the ledger', () => {
     ],
   ])('counts each time once where %s', (_, others, costs) => {
     const store = releasedWith(...others);
-    expect(costsIn(store)).toEqual(costs);
-    expectTotalsOfTheViews(store);
+    const rules = read(store, { list: 'rules' }).rules.shown.filter(({ rule }) => rule in costs);
+    expect(Object.fromEntries(rules.map(({ rule, wastedCoreMs }) => [rule, wastedCoreMs]))).toEqual(costs);
+    const [hours] = store.column('SELECT sum(wasted_core_hours) FROM run_costs');
+    for (const coreMs of [read(store).wastedCoreMs, hours * HOUR_MS])
+      expect(coreMs).toBeCloseTo(sum(Object.values(costs)));
     const [job] = read(store).jobs.shown;
     expect(job.latest).toMatchObject({ wastedCoreMs: job.wastedCoreMs, wastedWallMs: job.wastedWallMs });
     expect(job.wastedWallMs).toBeLessThanOrEqual(job.latest.durationMs);
   });
 
-  test('keeps as evidence what a fix would save alone', () => {
-    const sql = "SELECT evidence ->> '$.aloneCoreMs.value' AS ms FROM findings WHERE rule = 'row-skew'";
-    expect(releasedWith(HALF_THE_STAGE).get(sql)).toEqual({ ms: 2508 });
+  test('keeps each finding as it was stored', () => {
+    expect(costsIn(releasedWith(HALF_THE_STAGE))).toEqual({ 'slow-udf': 7988, 'row-skew': 2508 });
   });
 
   test('has its old costs replaced when a run gets a ledger, so that no new finding claims their time again', () => {

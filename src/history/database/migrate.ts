@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import type { Database } from 'better-sqlite3';
 import { maskStoredSecrets } from './mask-stored-secrets.js';
 import { renameJobs } from './rename-jobs/index.js';
-import { shareOutCosts } from './share-out-costs.js';
+import { shareOutWaste } from './share-out-waste.js';
 
 const FOLDER = new URL('../../../migrations/', import.meta.url);
 
@@ -15,7 +15,7 @@ const CODE_STEPS: Readonly<Record<number, (database: Database) => void>> = {
     if (maskStoredSecrets(database)) database.exec('CREATE TABLE sw_rewrite_owed (unused)');
   },
   15: renameJobs,
-  23: shareOutCosts,
+  23: shareOutWaste,
 };
 
 const numberOf = (file: string): number => parseInt(file, 10);

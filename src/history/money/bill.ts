@@ -1,24 +1,25 @@
-import { wasteOfRun, type Tally } from '../../model/findings/cost.js';
+import { totalWaste } from '../../model/findings/cost.js';
 import { isShell } from '../../model/identity/job-identity.js';
 import { amountOf, type Bill, type Monthly, type Rate } from '../../model/money.js';
 import { FEWEST_RUNS, isByChance, MONTH_MS, runsPerMonthOf, type RecentRuns } from '../../model/pace.js';
-import { talliesOf } from '../runs/problems.js';
+import { readWasteByRule } from '../runs/problems.js';
 import type { StoredRun } from '../scope.js';
 import { readRate } from './rates.js';
 
 /** What a run cost, and what it and a month of runs like it waste. */
-export function readBill(stored: StoredRun, problems: readonly Tally[] = talliesOf(stored)): Bill {
+export function readBill(stored: StoredRun): Bill {
   const price = readRate(stored);
   const held = stored.store.get<{ ms: number }>(
     "SELECT ledger ->> 'heldCoreMs' AS ms FROM sw_ledgers WHERE run = ?",
     stored.run,
   );
-  const recurring = problems.filter(({ rule }) => !isByChance(rule));
+  const wastes = readWasteByRule(stored);
+  const recurring = wastes.filter(({ rule }) => !isByChance(rule));
   return {
     price,
     cost: price && held ? amountOf(held.ms, price) : null,
-    wastedMoney: price && amountOf(wasteOfRun(problems).wastedCoreMs, price),
-    monthly: readMonthly(stored, wasteOfRun(recurring).wastedCoreMs, price),
+    wastedMoney: price && amountOf(totalWaste(wastes).wastedCoreMs, price),
+    monthly: readMonthly(stored, totalWaste(recurring).wastedCoreMs, price),
   };
 }
 

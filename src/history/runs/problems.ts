@@ -7,8 +7,10 @@ import {
   largestFirst,
   tallyOf,
   totalsOf,
+  totalWaste,
   wasteOfRun,
   type Totals,
+  type Waste,
   type WeighedTally,
 } from '../../model/findings/cost.js';
 import type { Finding } from '../../model/findings/finding.js';
@@ -62,6 +64,16 @@ export function updateWaste(stored: StoredRun): void {
     wastedCoreMs,
   );
 }
+
+/** For a run that was judged without the replay, this is less than the sum of its findings, which overlap. */
+export function readWasteByRule({ store, run }: StoredRun): (Waste & { rule: string })[] {
+  return store.all(
+    'SELECT rule, core_ms AS wastedCoreMs, wall_ms AS wastedWallMs FROM sw_rule_waste WHERE run = ?',
+    run,
+  );
+}
+
+export const readWaste = (stored: StoredRun): Waste => totalWaste(readWasteByRule(stored));
 
 export function countProblems({ store, run }: StoredRun): number {
   const sql = 'SELECT count(*) AS count FROM sw_problems WHERE run = ?';

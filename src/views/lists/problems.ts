@@ -39,9 +39,8 @@ export function readProblemList(stored: StoredRun, filter: ProblemFilter, size =
 }
 
 export function readProblemPage(stored: StoredRun, fingerprint: string): ProblemPage {
-  const problems = talliesOf(stored);
-  const bill = readBill(stored, problems);
-  const problem = withMoney(problems, bill).find((each) => each.fingerprint === fingerprint);
+  const bill = readBill(stored);
+  const problem = withMoney(talliesOf(stored), bill).find((each) => each.fingerprint === fingerprint);
   if (!problem) throw new UserError(`The run has no open finding ${fingerprint}.`);
   const { run, queries } = readQueryList(
     stored,

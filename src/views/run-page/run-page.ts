@@ -3,9 +3,8 @@ import { maxBy } from '../../base/statistics.js';
 import { readLargest } from '../../history/ledger/largest.js';
 import { readBill } from '../../history/money/bill.js';
 import { readLedger } from '../../history/runs/ledgers.js';
-import { talliesOf } from '../../history/runs/problems.js';
+import { readWaste, talliesOf } from '../../history/runs/problems.js';
 import type { StoredRun } from '../../history/scope.js';
-import { wasteOfRun } from '../../model/findings/cost.js';
 import type { Finding } from '../../model/findings/finding.js';
 import { readFailures } from '../failures/failures.js';
 import { readPreviousRun } from '../jobs/neighbours.js';
@@ -45,9 +44,8 @@ export interface Charted {
 export function readRunPage(stored: StoredRun, { query, most = MAX_DETAILS }: Charted = {}): RunPage {
   // eslint-disable-next-line @typescript-eslint/no-unused-vars -- the pages do not name the user
   const { user, ...heading } = readRunHeading(stored);
-  const tallies = talliesOf(stored);
-  const bill = readBill(stored, tallies);
-  const problems = withMoney(tallies, bill);
+  const bill = readBill(stored);
+  const problems = withMoney(talliesOf(stored), bill);
   const all = listQueries(stored);
   const ranked = byImportance(
     all.filter(({ isTrivial }) => !isTrivial),
@@ -70,7 +68,7 @@ export function readRunPage(stored: StoredRun, { query, most = MAX_DETAILS }: Ch
     tasks,
     stages,
     executors: countExecutors(stored),
-    ...wasteOfRun(problems),
+    ...readWaste(stored),
     ...bill,
     coreMs: readCoreMs(stored),
     warnings: readWarnings(stored).slice(0, MAX_WARNINGS),

@@ -1,8 +1,8 @@
 import { readBill } from '../../history/money/bill.js';
 import { readRate } from '../../history/money/rates.js';
-import { talliesOf } from '../../history/runs/problems.js';
+import { readWaste, talliesOf } from '../../history/runs/problems.js';
 import type { StoredRun } from '../../history/scope.js';
-import { wasteOfProblem, wasteOfRun, type Tally } from '../../model/findings/cost.js';
+import { wasteOfProblem, type Tally } from '../../model/findings/cost.js';
 import { amountOf, type Rate } from '../../model/money.js';
 import type { Headline } from '../schemas/finding.js';
 import type { RunLine } from '../schemas/run.js';
@@ -11,7 +11,7 @@ import { readRunHeading } from './heading.js';
 export function readRunLine(stored: StoredRun): RunLine {
   const { runId, appId, job, startedAt, durationMs, outcome, complete, unchecked } = readRunHeading(stored);
   const tallies = talliesOf(stored);
-  const bill = readBill(stored, tallies);
+  const bill = readBill(stored);
   const findings = tallies.map((tally) => headlineOf(tally, bill.price));
   return {
     runId,
@@ -22,7 +22,7 @@ export function readRunLine(stored: StoredRun): RunLine {
     outcome,
     complete,
     unchecked,
-    ...wasteOfRun(tallies),
+    ...readWaste(stored),
     ...bill,
     hasFailure: hasFailure(stored),
     findings,

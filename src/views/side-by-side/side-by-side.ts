@@ -47,7 +47,7 @@ export function readSideBySide(first: StoredRun, second: StoredRun, choice: Quer
 function readRun(stored: StoredRun, queries: number): [ComparedRun, Problem[]] {
   // eslint-disable-next-line @typescript-eslint/no-unused-vars -- only alerts go by what is at stake
   const problems = talliesOf(stored).map(({ coreMsAtStake, ...tally }) => tally);
-  const bill = readBill(stored, problems);
+  const bill = readBill(stored);
   const run = {
     ...readRunHeading(stored),
     ledger: readLedger(stored).ledger,

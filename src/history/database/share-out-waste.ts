@@ -1,14 +1,12 @@
 /**
  * Upgrades the runs that were judged without the replay, each of whose findings has the cost that its fix would save
- * alone. Those costs overlap, and every reader adds them up. They are shared out as the replay would: if a stage of 100 s
+ * alone. Those costs overlap, so the run's waste is less than their sum. It is shared out as the replay would: if a stage of 100 s
  * spends 60 s in a UDF and a better scan would halve it, the UDF keeps 60 s and the scan gets half of the other 40 s.
  *
- * A finding that loses time keeps its old cost as evidence. No revision rises, so nothing is published or alerted on.
- * This file may use only the tables that exist at its migration.
+ * The findings stay as they were stored. This file may use only the tables that exist at its migration.
  */
 import type { Database } from 'better-sqlite3';
 import { groupBy, sum } from '../../base/statistics.js';
-import { totalsOf } from '../../model/findings/cost.js';
 import type { Cost, Finding } from '../../model/findings/finding.js';
 
 const MEASURES = ['coreMs', 'wallMs'] as const;
@@ -28,7 +26,7 @@ interface RunTimes {
   readonly stages: ReadonlyMap<number | null, Taken>;
 }
 
-export function shareOutCosts(database: Database): void {
+export function shareOutWaste(database: Database): void {
   const runs = database
     .prepare<[], number>(
       'SELECT run FROM sw_problems WHERE run NOT IN (SELECT run FROM sw_ledgers) GROUP BY run HAVING sum(costed) > 1',
@@ -37,17 +35,18 @@ export function shareOutCosts(database: Database): void {
   const findingsOf = database.prepare<[number], { scope: number; json: string }>(
     "SELECT scope, finding AS json FROM sw_findings WHERE run = ? AND status = 'open' AND finding ->> 'cost' NOT NULL",
   );
-  const [timesOf, store] = [timesReader(database), findingWriter(database)];
+  const timesOf = timesReader(database);
+  const store = database.prepare(
+    'UPDATE sw_rule_waste SET core_ms = ?, wall_ms = ? WHERE run = ? AND rule = ?',
+  );
   for (const run of runs.all()) {
     const costed = findingsOf
       .all(run)
       .map(({ scope, json }) => ({ scope, finding: JSON.parse(json) as Costed['finding'] }));
     const times = timesOf(run);
     const [core, wall] = [sharesOf(costed, times, 'coreMs'), sharesOf(costed, times, 'wallMs')];
-    for (const each of costed) {
-      const cost = { ...each.finding.cost, coreMs: core.get(each) ?? 0, wallMs: wall.get(each) ?? 0 };
-      if (MEASURES.some((measure) => cost[measure] < each.finding.cost[measure])) store(run, each, cost);
-    }
+    for (const [rule, own] of groupBy(costed, ({ finding }) => finding.rule))
+      store.run(...[core, wall].map((shares) => sum(own.map((each) => shares.get(each) ?? 0))), run, rule);
   }
   database.exec(`
     REPLACE INTO sw_waste (run, wall_ms, core_ms)
@@ -107,33 +106,4 @@ function timesReader(database: Database): (run: number) => RunTimes {
     scopes: ofScopes(run),
     stages: ofStages(run),
   });
-}
-
-/** Gives a finding a lower cost, and takes the difference out of the sums that hold it. */
-function findingWriter(database: Database): (run: number, costed: Costed, cost: Cost) => void {
-  const lessened = 'wall_ms = wall_ms - @wallMs, core_ms = core_ms - @coreMs';
-  const statements = [
-    'UPDATE sw_findings SET finding = @json WHERE run = @run AND scope = @scope AND fingerprint = @fingerprint',
-    `UPDATE sw_problems SET ${lessened}, core_ms_at_stake = core_ms_at_stake - @atStake WHERE run = @run AND fingerprint = @fingerprint`,
-    `UPDATE sw_rule_waste SET ${lessened} WHERE run = @run AND rule = @rule`,
-  ].map((sql) => database.prepare(sql));
-  const estimate = (label: string, value: number) =>
-    ({ label, value, unit: 'ms', basis: 'estimated' }) as const;
-
-  return (run, { scope, finding }, cost) => {
-    const evidence = {
-      ...finding.evidence,
-      aloneCoreMs: estimate('Core time that this fix would save alone', finding.cost.coreMs),
-      aloneWallMs: estimate('Wall-clock time that this fix would save alone', finding.cost.wallMs),
-    };
-    const shared = { ...finding, cost, evidence };
-    const [before, after] = [totalsOf([finding]), totalsOf([shared])];
-    const row = {
-      ...{ run, scope, fingerprint: finding.fingerprint, rule: finding.rule, json: JSON.stringify(shared) },
-      wallMs: before.wallMs - after.wallMs,
-      coreMs: before.coreMs - after.coreMs,
-      atStake: before.coreMsAtStake - after.coreMsAtStake,
-    };
-    for (const statement of statements) statement.run(row);
-  };
 }
