@@ -21,7 +21,7 @@ export function setbacks(failures: Failures, links: RunLinks, limits: Limits): C
   return [
     lostExecutors(failures, links, limits),
     attempts.count > 0 && [
-      heading('Failed task attempts', attempts.count),
+      heading('Failed task attempts', attempts.omittedStages === 0 && attempts.count),
       failedAttempts(attempts, links, limits),
     ],
     failedQueries(failures, links, limits),
@@ -47,8 +47,9 @@ export function fitsIn({ queries, attempts, lostExecutors }: Failures, limits: L
   );
 }
 
-const heading = (title: string, count: number): Html =>
-  html`<h3>${title} <span class="muted">${formatCount(count)}</span></h3>`;
+/** A count of only some would pass for the total, so a shortened list has none. */
+const heading = (title: string, count: number | false): Html =>
+  html`<h3>${title} ${count !== false && html`<span class="muted">${formatCount(count)}</span>`}</h3>`;
 
 function lostExecutors(failures: Failures, links: RunLinks, { groups, places }: Limits): Content {
   const rows = failures.lostExecutors.slice(0, groups).map(({ title, error, executors }) => ({
@@ -70,7 +71,7 @@ function lostExecutors(failures: Failures, links: RunLinks, { groups, places }: 
 function failedQueries({ queries }: Failures, links: RunLinks, { groups, places }: Limits): Content {
   const shown = queries.groups.slice(0, groups);
   const lists = [...groupBy(shown, ({ fate }) => fate)].map(([fate, own]) => [
-    heading(FATE_TITLES[fate], queriesIn(own)),
+    heading(FATE_TITLES[fate], queriesIn(shown) === queries.count && queriesIn(own)),
     groupList(
       own.map((group) => ({
         ...group,
