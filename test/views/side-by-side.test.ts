@@ -48,14 +48,6 @@ describe('two runs side by side', () => {
   test.each([
     ['a join that outgrew its broadcast', async () => [USUAL, GROWN]],
     ['a rewrite of Parquet scans', () => pairOf('pipelines/or-join')],
-    [
-      'a run with retried stages',
-      () =>
-        Promise.all([
-          eventsIn('test/fixtures/field/failures-4.1/fetch-fails-after-heap.zstd'),
-          eventsIn('test/fixtures/field/failures-4.1/retried-with-success.zstd'),
-        ]),
-    ],
   ])('agree with the command on %s', async (_, logs) => {
     const { view, command } = compared(...(await logs()));
     const [page, diff] = [view(), command()];
@@ -78,6 +70,15 @@ describe('two runs side by side', () => {
     ];
     const problems = Object.values(page.problems).flatMap(({ shown }) => shown);
     expect(problems.map(costsOf)).toEqual(changedProblems(diff).map(({ pair }) => costsOf(pair)));
+  });
+
+  test('count the input of a retried stage once', () => {
+    const { store, view, command } = compared(USUAL, GROWN);
+    const { inputRecords } = view().after;
+    store.run(`INSERT INTO sw_stages (run, stage_id, attempt, scope, ended_at, profile)
+      SELECT run, stage_id, 1, scope, ended_at, json_set(profile, '$.tasks', 0) FROM sw_stages`);
+    expect(view().after.inputRecords).toBe(inputRecords);
+    expect(sum(command().queries.map(({ after }) => after.inputRecords))).toBe(inputRecords);
   });
 
   test('open with what changed, and give each line of the ledger in money', async () => {
@@ -119,8 +120,33 @@ describe('two runs side by side', () => {
     const { ids, stages } = view().queries.shown.find(({ changes }) =>
       changes.join().includes('is now a sort-merge join'),
     );
+    expect(
+      markup()
+        .match(/<del>.*?<\/del>/g)
+        .join(),
+    ).toContain('BroadcastHashJoin');
+    expect(
+      markup()
+        .match(/<ins>.*?<\/ins>/g)
+        .join(),
+    ).toContain('SortMergeJoin');
     expect(markup()).toContain(`runs/${first}/queries/${ids.before}"`);
     expect(markup()).toContain(`runs/${second}/stages/${stages[0].after.id}"`);
+  });
+
+  test('keep a setting with its queries unless all of them changed it', () => {
+    const ids = compared(USUAL, USUAL)
+      .view()
+      .queries.shown.map(({ after }) => after.id);
+    const whereChanged = (chosen) => {
+      const set = editing('queryStart', (event) => {
+        if (chosen.includes(event.executionId)) event.modifiedConfigs['spark.sql.shuffle.partitions'] = '7';
+      });
+      const { settings, queries } = compared(USUAL, set(structuredClone(USUAL))).view();
+      return [settings.length, queries.shown.filter((query) => query.settings.length > 0).length];
+    };
+    expect(whereChanged(ids)).toEqual([1, 0]);
+    expect(whereChanged(ids.slice(0, -1))).toEqual([0, ids.length - 1]);
   });
 
   test('lead to every query of a long run, by page, by search and by id', async () => {

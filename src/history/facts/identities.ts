@@ -1,6 +1,5 @@
 /** Each query's identity is stored when the query is judged, so that pairing the queries of two runs reads no plan. */
 import { identityOf, type DescribedQuery, type QueryIdentity } from '../../model/identity/same-query.js';
-import { overridesOf } from '../runs/settings.js';
 import type { StoredRun } from '../scope.js';
 import { readFacts } from './query.js';
 
@@ -31,23 +30,31 @@ export function describeQuery(stored: StoredRun, scope: number): DescribedQuery 
   return { ...(identity ?? identityOf(readFacts(stored, scope))), description: description?.text ?? '' };
 }
 
-export interface ComparableQuery extends DescribedQuery {
-  /** What it set over the application's settings, as JSON. */
-  readonly overrides: string | null;
-}
-
-/** Like `describeQuery`, for a caller that needs most of a run's queries. They are read in one pass. */
-export function queryDescriber(stored: StoredRun): (scope: number) => ComparableQuery {
-  const rows = stored.store.many<ComparableQuery & { scope: number }>(
-    `SELECT scope, signature, tables, description, settings AS overrides
-     FROM sw_scopes s CROSS JOIN sw_queries q ON q.run = s.run AND query_id = scope
-     WHERE s.run = ? AND tables NOT NULL AND NOT stale AND description NOT NULL`,
-    stored.run,
+/**
+ * Like `describeQuery`, for a caller that has listed all of a run's queries. The rows of queries hold plans, so a
+ * description is read from there only if it is longer than the label that the index `sw_query_listing` has.
+ */
+export function queryDescriber(stored: StoredRun): (scope: number, label: string) => DescribedQuery {
+  const { store, run } = stored;
+  // A run of many queries repeats a few, so each identity is read once.
+  const judged = store.many<QueryIdentity & { scopes: string }>(
+    `SELECT signature, tables, json_group_array(scope) AS scopes FROM sw_scopes
+     WHERE run = ? AND tables IS NOT NULL AND NOT stale GROUP BY signature, tables`,
+    run,
   );
-  const judged = new Map(rows.map((row) => [row.scope, row]));
-  return (scope) =>
-    judged.get(scope) ?? {
-      ...describeQuery(stored, scope),
-      overrides: JSON.stringify(overridesOf(stored, scope)),
-    };
+  const identities = new Map<number, QueryIdentity>();
+  for (const identity of judged)
+    for (const scope of JSON.parse(identity.scopes) as number[]) identities.set(scope, identity);
+  const descriptions = store.pairs<number, string | null>(
+    `SELECT query_id, description FROM sw_queries INDEXED BY sw_query_listing
+     WHERE run = @run AND length(substr(description, 1, 200)) = 200
+     UNION ALL SELECT scope, name FROM (
+       SELECT scope, name, max(stage_id) FROM sw_stages INDEXED BY sw_stages_by_scope
+       WHERE run = @run AND scope < 0 GROUP BY scope)`,
+    { run },
+  );
+  return (scope, label) => {
+    const { signature, tables } = identities.get(scope) ?? identityOf(readFacts(stored, scope));
+    return { signature, tables, description: descriptions.get(scope) ?? label };
+  };
 }

@@ -1,24 +1,26 @@
 import type { Usage } from '../../model/comparison.js';
+import type { TaskMetric } from '../../model/facts/stage-profile.js';
 import type { StoredRun } from '../scope.js';
 
 export type RunInput = Pick<Usage, 'inputBytes' | 'inputRecords'>;
 
-/**
- * The sum of what `usageOf` gives for each of the run's queries, without reading their plans. As there, a stage
- * counts once, with the attempt that ran most tasks.
- */
+/** A retried stage counts once, with the attempt that ran most tasks. These are the others. */
+const LESSER_ATTEMPTS = `SELECT id FROM (
+  SELECT rowid AS id, row_number() OVER (PARTITION BY stage_id ORDER BY profile ->> 'tasks' DESC, attempt DESC) AS place
+  FROM sw_stages WHERE run = @run AND stage_id IN (SELECT stage_id FROM sw_stages WHERE run = @run AND attempt > 0)
+) WHERE place > 1`;
+
+/** The sum of what `usageOf` gives for each of the run's queries, from an index alone. Null where no task reported it. */
 export function readRunInput({ store, run }: StoredRun): RunInput {
-  const input = store.get<RunInput>(
-    `SELECT iif(max(lacksRecords OR lacksBytes) = 0, total(bytes), NULL) AS inputBytes,
-       iif(max(lacksRecords) = 0, total(records), NULL) AS inputRecords
-     FROM (
-       SELECT max(profile ->> 'tasks'), coalesce(file_bytes, profile ->> '$.flows.input.bytes') AS bytes,
-         profile ->> '$.flows.input.records' AS records,
-         instr(profile ->> 'unmeasured', 'inputBytes') IS TRUE AS lacksBytes,
-         instr(profile ->> 'unmeasured', 'inputRecords') IS TRUE AS lacksRecords
-       FROM sw_stages WHERE run = ? AND scope NOT NULL AND profile ->> 'tasks' > 0 GROUP BY stage_id)`,
-    run,
+  const sums = store.get<{ bytes: number; records: number; hasTasks: number; unmeasured: string | null }>(
+    `SELECT total(coalesce(file_bytes, profile ->> '$.flows.input.bytes')) AS bytes,
+       total(profile ->> '$.flows.input.records') AS records, total(profile ->> 'tasks') > 0 AS hasTasks,
+       group_concat(DISTINCT profile ->> 'unmeasured') AS unmeasured
+     FROM sw_stages INDEXED BY sw_stage_listing
+     WHERE run = @run AND scope NOT NULL AND rowid NOT IN (${LESSER_ATTEMPTS})`,
+    { run },
   );
-  if (!input) throw new Error('An aggregate always has a row');
-  return input;
+  const lacks = (metric: TaskMetric): boolean => sums?.unmeasured?.includes(`"${metric}"`) ?? false;
+  if (!sums?.hasTasks || lacks('inputRecords')) return { inputBytes: null, inputRecords: null };
+  return { inputBytes: lacks('inputBytes') ? null : sums.bytes, inputRecords: sums.records };
 }

@@ -28,3 +28,13 @@ export function overridesOf({ store, run }: StoredRun, scope: number): Propertie
   const sql = 'SELECT settings FROM sw_queries WHERE run = ? AND query_id = ?';
   return JSON.parse(store.get<{ settings: string | null }>(sql, run, scope)?.settings ?? '{}') as Properties;
 }
+
+/** Gives scopes the same key only if they have the same overrides. Most have those of `usual`, which are not read again. */
+export function overrideKeys({ store, run }: StoredRun, usual: number): (scope: number) => string {
+  const others = store.pairs<number, string>(
+    `SELECT query_id, coalesce(settings, '{}') FROM sw_queries WHERE run = @run
+       AND settings IS NOT (SELECT settings FROM sw_queries WHERE run = @run AND query_id = @usual)`,
+    { run, usual },
+  );
+  return (scope) => (scope < 0 ? '{}' : (others.get(scope) ?? 'usual'));
+}

@@ -14,6 +14,7 @@ export function pairUp<T extends object>(
   const unpaired = new Set(before);
   const partners = new Map<T, T>();
   for (const keyOf of keys) {
+    if (unpaired.size === 0 || partners.size === after.length) break;
     const waiting = groupBy([...unpaired].reverse(), keyOf);
     waiting.delete(undefined);
     for (const item of after.filter((each) => !partners.has(each))) {

@@ -48,23 +48,40 @@ export function identityOf({ plan, stages }: Work): QueryIdentity {
  * the queries ran. Queries with one signature are paired first, and then those that have been edited.
  */
 export function pairQueries<T extends DescribedQuery>(before: readonly T[], after: readonly T[]): Pair<T>[] {
-  const labels = new Map([...before, ...after].map((query) => [query, lastingPartOf(query.description)]));
-  const tablesAndLabel = (query: T): string => JSON.stringify([query.tables, labels.get(query)]);
-  const earlierQueries = new Set(before.map(tablesAndLabel));
-  const positions = new Map([
-    ...positionsByTables(before),
-    // A query that the earlier run also had is not the rewrite of another.
-    ...positionsByTables(after).filter(([query]) => !earlierQueries.has(tablesAndLabel(query))),
-  ]);
+  const labelOf = labeller();
+  const tablesAndLabel = (query: T): string => JSON.stringify([query.tables, labelOf(query)]);
+  const findPositions = (): Map<T, string> => {
+    const earlierQueries = new Set(before.map(tablesAndLabel));
+    return new Map([
+      ...positionsByTables(before),
+      // A query that the earlier run also had is not the rewrite of another.
+      ...positionsByTables(after).filter(([query]) => !earlierQueries.has(tablesAndLabel(query))),
+    ]);
+  };
+  let positions: Map<T, string> | undefined;
   return pairUp(before, after, [
     ({ signature, description }) => `${signature} ${description}`,
-    (query) => `${query.signature} ${labels.get(query)}`,
+    (query) => `${query.signature} ${labelOf(query)}`,
     // The signature of a query that reads no table says too little on its own.
     ({ signature, tables }) => (tables === '' ? undefined : signature),
     tablesAndLabel,
     // A rewrite changes both the signature and the description, and leaves only the query's position.
-    (query) => positions.get(query),
+    (query) => (positions ??= findPositions()).get(query),
   ]);
+}
+
+/**
+ * Finding a description's lasting part is slow, and a loop or a stream has thousands that differ only in their numbers.
+ * Those share the label of the first.
+ */
+function labeller(): (query: DescribedQuery) => string {
+  const labels = new Map<string, string>();
+  return ({ description }) => {
+    const shape = description.replace(/\d+/g, '0');
+    let label = labels.get(shape);
+    if (label === undefined) labels.set(shape, (label = lastingPartOf(description)));
+    return label;
+  };
 }
 
 /** Gives keys such as "2 of 3 on orders", which match only if both runs have as many queries on those tables. */

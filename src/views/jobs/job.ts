@@ -1,6 +1,7 @@
 /** What a job's page shows: one page of its runs, the problems that they had, and the job's fixes. */
 import { groupBy } from '../../base/statistics.js';
 import { UserError } from '../../base/user-error.js';
+import { storedPriceList } from '../../history/money/rates.js';
 import { readLedger } from '../../history/runs/ledgers.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { Store } from '../../history/store.js';
@@ -9,7 +10,7 @@ import { totalAmount } from '../../model/money.js';
 import { isoTime } from '../iso-time.js';
 import { RUNS_PER_PAGE, shortList } from '../paging.js';
 import { readRunLine } from '../runs/line.js';
-import { readSavings } from '../savings/savings.js';
+import { readFixesOfJob } from '../savings/savings.js';
 import type { JobPage, JobProblem, JobRun } from '../schemas/jobs.js';
 import type { RunLine } from '../schemas/run.js';
 import type { FixLine } from '../schemas/savings.js';
@@ -41,7 +42,8 @@ export function readJobPage(store: Store, job: string, page: number): JobPage {
     runs: { count: newest.count, shown: runs },
     latest: { runId: newest.runId, startedAt: isoTime(newest.startedAt) },
     problems: shortList(problemsAcross(runs), MAX_PROBLEMS),
-    ...readFixes(store, job, runs),
+    currency: storedPriceList(store)?.currency ?? null,
+    fixes: readFixes(store, job, runs),
   };
 }
 
@@ -53,25 +55,17 @@ function readJobRun(stored: StoredRun): JobRun {
   };
 }
 
-/** The fixes that the trend marks come first, so that the limit never takes one of them for a fix of another time. */
-function readFixes(store: Store, job: string, runs: readonly JobRun[]): Pick<JobPage, 'currency' | 'fixes'> {
-  const { currency, fixes } = readSavings(store, Infinity, { job });
-  const starts = new Set(runs.flatMap(({ startedAt }) => startedAt ?? []));
+/** The fixes that the trend marks come first, so that the limit leaves out those of other pages. */
+function readFixes(store: Store, job: string, runs: readonly JobRun[]): JobPage['fixes'] {
+  const starts = new Set(runs.map(({ startedAt }) => startedAt));
   const isMarked = ({ fixedAt, problems }: FixLine): boolean =>
     [fixedAt, ...problems.map(({ cameBackAt }) => cameBackAt)].some((at) => at !== null && starts.has(at));
   const isStored = (runId: string): boolean =>
     store.get('SELECT 1 FROM sw_runs WHERE run_id = ?', runId) !== undefined;
-  // The filter takes a `*` in the name for a pattern, which other jobs can match.
-  const own = fixes.shown
-    .filter((fix) => fix.job === job)
+  const fixes = readFixesOfJob(store, job, Infinity)
+    .shown.toSorted((a, b) => Number(isMarked(b)) - Number(isMarked(a)))
     .map((fix) => ({ ...fix, hasBothRuns: [fix.beforeRunId, fix.fixedRunId].every(isStored) }));
-  return {
-    currency,
-    fixes: shortList(
-      own.sort((a, b) => Number(isMarked(b)) - Number(isMarked(a))),
-      MAX_FIXES,
-    ),
-  };
+  return shortList(fixes, MAX_FIXES);
 }
 
 function problemsAcross(newestFirst: readonly RunLine[]): JobProblem[] {

@@ -1,18 +1,16 @@
 /** Which query, setting and problem of one run is which of another. `diff` and its page both go by this. */
 import { compareQueries } from '../../analyzers/compare/compare.js';
-import { settingChanges } from '../../analyzers/compare/setting-changes.js';
-import { queryDescriber, type ComparableQuery } from '../../history/facts/identities.js';
+import { queryDescriber } from '../../history/facts/identities.js';
 import { readFacts } from '../../history/facts/query.js';
-import { settingsOfRun } from '../../history/runs/settings.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { Pair, QueryComparison, SettingChange } from '../../model/comparison.js';
 import type { Finding } from '../../model/findings/finding.js';
 import { pairUp } from '../../model/identity/pair-up.js';
-import { pairQueries } from '../../model/identity/same-query.js';
-import type { Properties } from '../../spark/settings/settings.js';
+import { pairQueries, type DescribedQuery } from '../../model/identity/same-query.js';
 import { listQueries, type ListedQuery } from '../runs/queries.js';
+import { includes, sharedSettingChanges } from './shared-settings.js';
 
-export type RunQuery = ComparableQuery & Pick<ListedQuery, 'id' | 'scope' | 'ms'>;
+export type RunQuery = DescribedQuery & Pick<ListedQuery, 'id' | 'scope' | 'ms'>;
 
 /** Each run's queries are in the order in which they ran. */
 export interface PairedRuns extends Readonly<Record<'before' | 'after', readonly RunQuery[]>> {
@@ -41,40 +39,10 @@ function readQueries(stored: StoredRun): RunQuery[] {
   const describe = queryDescriber(stored);
   return listQueries(stored)
     .filter(({ isTrivial }) => !isTrivial)
-    .map(({ id, scope, ms }) => {
-      const { signature, tables, description, overrides } = describe(scope);
-      return { id, scope, ms, signature, tables, description, overrides };
+    .map(({ id, scope, ms, label }) => {
+      const { signature, tables, description } = describe(scope, label);
+      return { id, scope, ms, signature, tables, description };
     });
-}
-
-/** A SET at the top of a job changes every query alike, so it is listed once, with the application's changes. */
-function sharedSettingChanges(
-  first: StoredRun,
-  second: StoredRun,
-  pairs: readonly Pair<RunQuery>[],
-): SettingChange[] {
-  const [was, is] = [settingsOfRun(first), settingsOfRun(second)];
-  const overridesOf = ({ overrides }: RunQuery): Properties => JSON.parse(overrides ?? '{}') as Properties;
-  let shared: SettingChange[] | undefined;
-  let previous: Pair<RunQuery> | undefined;
-  for (const { before, after } of pairs) {
-    if (!before || !after) continue;
-    // Most queries have the settings of the one before them.
-    if (before.overrides === previous?.before?.overrides && after.overrides === previous.after?.overrides)
-      continue;
-    previous = { before, after };
-    const changes = settingChanges(was.with(overridesOf(before)), is.with(overridesOf(after)));
-    shared = shared?.filter((change) => includes(changes, change)) ?? changes;
-    if (shared.length === 0) break;
-  }
-  const ofApplication = settingChanges(was, is).filter(
-    ({ key }) => !shared?.some((each) => each.key === key),
-  );
-  return [...ofApplication, ...(shared ?? [])];
-}
-
-function includes(changes: readonly SettingChange[], { key, before, after }: SettingChange): boolean {
-  return changes.some((other) => other.key === key && other.before === before && other.after === after);
 }
 
 /** Each run gives one finding for each of its problems. */

@@ -41,9 +41,9 @@ export function fixMarks(
     rowEnds[row] = from + LABEL_SHARE;
     return { ...mark, pointsLeft, row };
   });
-  const height = ROW_HEIGHT * rowEnds.length;
+  const height = ROW_HEIGHT * rowEnds.length + 4;
   const drawn = labels.map(({ fix, kind, text, x, pointsLeft, row }) => {
-    const top = height - ROW_HEIGHT * (row + 1);
+    const top = ROW_HEIGHT * (rowEnds.length - 1 - row);
     return html`<a class="${kind}" href="#${fixAnchor(fix)}" tabindex="-1">
       <line x1="${percent(x)}" x2="${percent(x)}" y1="${top}" y2="100%" />
       <text class="${pointsLeft && 'end'}" x="${percent(x)}" dx="${pointsLeft ? -5 : 5}" y="${top + 12}"

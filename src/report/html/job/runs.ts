@@ -32,25 +32,23 @@ export function runTable({ runs: { shown } }: JobPage, fixes: readonly NumberedF
       cell: heldText,
       value: (run) => run.ledger?.heldCoreMs ?? null,
     },
+    {
+      title: 'Wasted',
+      kind: 'number',
+      cell: (run) => durationOrDash(run.wastedCoreMs),
+      value: (run) => run.wastedCoreMs,
+    },
     shown.some((run) => run.cost !== null) && {
       title: 'Cost',
       kind: 'number',
       cell: (run) => moneyOrDash(run.cost, run.price?.currency),
       value: (run) => run.cost,
     },
-    {
-      title: 'Wasted core time',
-      kind: 'number',
-      cell: (run) => durationOrDash(run.wastedCoreMs),
-      value: (run) => run.wastedCoreMs,
-    },
     { title: 'Findings', kind: 'wide', cell: (run) => [marks(run), verdict(run)] },
     shown.some((run) => run.previousRunId) && {
-      title: 'Compare',
+      title: 'Compare with',
       cell: ({ previousRunId, runId }) =>
-        previousRunId === null
-          ? DASH
-          : html`<a href="${links.diff(previousRunId, runId)}">with the previous run</a>`,
+        previousRunId === null ? DASH : html`<a href="${links.diff(previousRunId, runId)}">previous run</a>`,
     },
   ];
   return table(

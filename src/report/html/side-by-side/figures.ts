@@ -17,6 +17,8 @@ import { ledgerBar, STACKED_LINES, swatch } from '../ledger-bar.js';
 import { DASH, meter, spanRect } from '../parts.js';
 
 const MAX_VALUE_LENGTH = 300;
+/** The bars of changes are scaled to at least this share of the total, so that noise stays small. */
+const LEAST_SCALE = 0.2;
 
 export function ledgers(runs: SideBySide): Html {
   const [core, wall] = [coreRows(runs), wallRows(runs)];
@@ -71,7 +73,7 @@ const titles = (first: string): Html =>
 
 /** Each change is also a bar from the middle: to the right for more time, and to the left for less. */
 function timeRows(rows: readonly TimeRow[], moneyCell: (row: TimeRow) => Content): Html[] {
-  const widestMs = Math.max(...rows.flatMap(({ ms }) => ms));
+  const widestMs = Math.max(...rows.flatMap(({ ms: [was, is] }) => [Math.abs(is - was), LEAST_SCALE * was]));
   return rows.map((row) => {
     const shiftMs = row.ms[1] - row.ms[0];
     const span = { startMs: widestMs + Math.min(0, shiftMs), ms: Math.abs(shiftMs) };

@@ -2,15 +2,16 @@
 import { formatCount, formatMs, plural, shorten } from '../../../base/format.js';
 import type { ComparedRun, SideBySide } from '../../../views/schemas/side-by-side.js';
 import { PAIRS_PER_PAGE } from '../../../views/side-by-side/query-pairs.js';
+import { hasChanged } from '../../changes.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { page } from '../page.js';
-import { badge, byline, nameOf, timeOf } from '../parts.js';
+import { badge, byline, nameOf, queryName, timeOf } from '../parts.js';
 import { pager, searchForm } from '../table.js';
 import { input, ledgers, settingList } from './figures.js';
 import { diffLinks, type DiffLinks } from './links.js';
 import { problems } from './problems.js';
-import { queryPair } from './query.js';
+import { queryPair, shiftText } from './query.js';
 import { openingSentence } from './sentence.js';
 
 const MAX_NOTE_LENGTH = 500;
@@ -22,16 +23,19 @@ export function sideBySidePage(runs: SideBySide, links: Links): string {
   const to = diffLinks(runs, links);
   const isAlone = (beforeQuery ?? afterQuery) !== undefined;
   const isWhole = !isAlone && runs.page === 1 && search === '';
-  const title = [...new Set([before.job, after.job])].map(nameOf).join(' → ');
+  const title =
+    before.job === after.job
+      ? `Two runs of ${nameOf(after.job)}`
+      : `${nameOf(before.job)} → ${nameOf(after.job)}`;
   return page(
     {
-      title: `Two runs of ${title}`,
+      title,
       links,
       trail: [[nameOf(after.job), links.job(after)]],
       json: links.api.diff(before.runId, after.runId, { search, page: runs.page, beforeQuery, afterQuery }),
     },
     html`<header>
-        <h1>Two runs of ${title}</h1>
+        <h1>${title}</h1>
         <p class="what-changed">${openingSentence(runs)}</p>
         ${isWhole ? contents(runs) : html`<p><a href="${to.here()}">The whole comparison</a></p>`}
         <div class="two-runs">${runCard('Before', before, links)}${runCard('After', after, links)}</div>
@@ -54,22 +58,26 @@ export function sideBySidePage(runs: SideBySide, links: Links): string {
 function contents({
   problems: { new: came, gone },
   settings: changes,
-  queries: { count },
+  queries: { shown },
 }: SideBySide): Html {
+  const most = shown.find(hasChanged);
   return byline([
+    most &&
+      html`<a href="#queries"
+        >${queryName(most.ids.after ?? most.ids.before ?? '')} changed most: ${shiftText(most)}</a
+      >`,
     came.count > 0 && html`<a href="#problems">${plural(came.count, 'new problem')}</a>`,
     gone.count > 0 && html`<a href="#problems">${plural(gone.count, 'problem')} gone</a>`,
     changes.length > 0 && html`<a href="#settings">${plural(changes.length, 'setting')} changed</a>`,
-    count > 0 && html`<a href="#queries">${plural(count, 'query', 'queries')} compared</a>`,
   ]);
 }
 
 /** Without its notes, something that one run's log lacks would look like a change. */
 function runCard(name: string, run: ComparedRun, links: Links): Html {
-  const { runId, appId, startedAt, outcome, durationMs, sparkVersion, warnings } = run;
+  const { runId, appId, attempt, startedAt, outcome, durationMs, sparkVersion, warnings } = run;
   return html`<div class="card">
     <p><b>${name}</b> <a href="${links.run(runId)}">${timeOf(startedAt)}</a> ${badge(outcome)}</p>
-    ${byline([durationMs !== null && `took ${formatMs(durationMs)}`, sparkVersion && `Spark ${nameOf(sparkVersion)}`, nameOf(appId)])}
+    ${byline([durationMs !== null && `took ${formatMs(durationMs)}`, sparkVersion && `Spark ${nameOf(sparkVersion)}`, nameOf(appId), attempt && `attempt ${nameOf(attempt)}`])}
     ${
       warnings.length > 0 &&
       html`<details class="caption">

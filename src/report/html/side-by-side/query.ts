@@ -9,6 +9,7 @@ import { joinText, queryFacts, STAGE_FIGURES } from '../../query-changes.js';
 import { workText } from '../../terminal/sections.js';
 import { html, type Content, type Html } from '../html.js';
 import { byline, DASH, linked } from '../parts.js';
+import { textComparison } from '../plan/text-plan.js';
 import { table, type Column } from '../table.js';
 import { settingList } from './figures.js';
 import type { DiffLinks } from './links.js';
@@ -40,11 +41,11 @@ export function queryPair(query: QueryPair, links: DiffLinks, isAlone: boolean):
           >${newOrGone(query) ? 'Compare with another query' : 'Compare stages and plans'}</a
         >`,
     ])}
-    ${before && after && isOpened && [sentences(query), settingList(query.settings), stages(query, links, isAlone ? undefined : own)]}
+    ${before && after && isOpened && [sentences(query), settingList(query.settings), stages(query, links, isAlone ? undefined : own), plans(query)]}
   </section>`;
 }
 
-function shiftText(query: QueryPair): string {
+export function shiftText(query: QueryPair): string {
   const { before, after } = query;
   if (!before || !after) return `${after ? '+' : '-'}${formatMs((after ?? before)?.ms ?? 0)}`;
   if (!hasChanged(query)) return 'ran as before';
@@ -93,11 +94,11 @@ function stages({ stages: all }: QueryPair, links: DiffLinks, rest: string | und
       kind: 'wide',
       cell: (pair) => {
         const latest = pair.after ?? pair.before;
-        return html`${bothIds(
+        const ids = bothIds(
           mapPair(pair, ({ id }) => id),
           (run, id) => links[run].stage(id),
-        )}
-        ${mark(pair)} ${latest && workText(latest)}`;
+        );
+        return html`Stage ${ids} ${mark(pair)} <span class="muted">${latest && workText(latest)}</span>`;
       },
     },
     ...Object.entries(STAGE_FIGURES)
@@ -116,4 +117,11 @@ function stages({ stages: all }: QueryPair, links: DiffLinks, rest: string | und
         ${linked(rest, `All ${formatCount(all.length)} stages`)}
       </p>`,
   ];
+}
+
+function plans({ plans: texts }: QueryPair): Content {
+  const { before, after } = texts ?? {};
+  return before && after
+    ? textComparison({ before, after }, { titles: ['Plan before', 'Plan after'], isOpen: true })
+    : null;
 }
