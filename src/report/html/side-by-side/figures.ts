@@ -36,7 +36,7 @@ export function ledgers(runs: SideBySide): Html {
         ${bar('Before', runs.before, wholeMs, isSplit)}${bar('After', runs.after, wholeMs, isSplit)}
       </div>
       ${!isSplit && html`<p class="caption">A run lacks some events. Its missing tasks would look like idle cores, so the core time is not split into lines.</p>`}
-      <table class="changes" aria-label="The change in each line of the ledger">
+      <table class="deltas" aria-label="The change in each line of the ledger">
         <thead>
           <tr>
             ${titles('Line')} ${isPriced && html`<th scope="col">In money</th>`}
@@ -108,7 +108,7 @@ export function input({ before, after }: SideBySide): Html {
   // Sources such as JDBC count rows and no bytes.
   const hasBytes = before.inputBytes !== 0 || after.inputBytes !== 0;
   return html`<h2 id="input">Input</h2>
-    <table class="changes" aria-label="The input of each run">
+    <table class="deltas" aria-label="The input of each run">
       <thead>
         <tr>
           ${titles('Measure')}

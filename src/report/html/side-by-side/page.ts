@@ -44,7 +44,7 @@ export function sideBySidePage(runs: SideBySide, links: Links): string {
       ${
         isWhole &&
         html`${ledgers(runs)}
-          <div class="halves">
+          <div class="input-and-settings">
             <div>${input(runs)}</div>
             <div>${settings(runs)}</div>
           </div>
