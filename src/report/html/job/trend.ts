@@ -50,7 +50,7 @@ function picker(runs: readonly JobRun[], slots: number, links: Links): Content {
   if (!before || !after) return null;
   const row = (label: string, chosen: JobRun): Html =>
     html`<div role="radiogroup" aria-label="The run ${label.toLowerCase()}">
-      <span class="row-name" aria-hidden="true">${label}</span>
+      <span class="choice" aria-hidden="true">${label}</span>
       ${runs.map((run) => html`<label><input type="radio" name="${label.toLowerCase()}" value="${run.runId}" aria-label="${timeOf(run.startedAt)}, ${run.outcome}" ${run === chosen && 'checked'} /></label>`)}
       ${Array.from({ length: slots - runs.length }, () => html`<span></span>`)}
     </div>`;
