@@ -49,7 +49,7 @@ const measured = (what: string): z.ZodNullable<z.ZodNumber> =>
 
 export const STAGE_LINE = SPAN.extend({
   id: z.int().describe("Spark's stage id"),
-  query: QUERY_ID.nullable(),
+  query: QUERY_ID.nullable().describe('The query or the Spark job outside SQL that ran it'),
   label: z.string().nullable().describe('Its tables and main operators'),
   callSite: z.string().nullable().describe("Spark's name for the stage"),
   status: STATUS.describe('That of its last attempt'),
