@@ -89,6 +89,13 @@ describe('the curve', () => {
     expect(textOf(sizeCurve(on(runs[today]), null))).toContain(sentence);
   });
 
+  test('does not advise more cores for a small gain', () => {
+    const text = textOf(sizeCurve({ ...on(runs[1]), enough: { ...runs[2], wallMs: 46_000 } }, null));
+    expect(text).toContain(
+      "More cores than today's 8 would save little: on 16 the run would take 46 s (-8%)",
+    );
+  });
+
   test('gives money where the run has a price', () => {
     const text = textOf(sizeCurve(on(runs[2]), { currency: 'EUR', heldCoreHour: 9 }));
     expect(text).toContain('and cost 1.00 EUR (-49%)');

@@ -8,6 +8,9 @@ import { html, type Content, type Html } from '../html.js';
 import { table, type Column } from '../table.js';
 import { roleOf, sizePlot, type Measure, type Sizes } from './size-plot.js';
 
+/** Where a larger size saves less than this share of the time, the sentence must not read as advice to grow. */
+const SMALL_GAIN = 0.15;
+
 export function sizeCurve(simulation: Simulation | null, price: Rate | null): Content {
   return html`<section id="sizes" class="sizes">
     <h2>On more or fewer cores</h2>
@@ -71,6 +74,9 @@ function meaningOf({ runs, replayed }: Simulation, enough: SizedRun, price: Rate
   if (enough.cores < replayed.cores)
     return html`<b>${plural(enough.cores, 'core')} would be enough,</b> in place of today's
       ${formatCount(replayed.cores)}: ${effectOf(enough)}.`;
+  if (enough.cores > replayed.cores && enough.wallMs > (1 - SMALL_GAIN) * replayed.wallMs)
+    return html`<b>More cores than today's ${formatCount(replayed.cores)} would save little:</b> on
+      ${formatCount(enough.cores)} ${effectOf(enough)}.`;
   if (enough.cores > replayed.cores)
     return html`<b
         >More cores would be faster than today's ${formatCount(replayed.cores)}, up to
