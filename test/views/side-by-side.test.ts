@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { looped, recording } from '../../bench/workload.js';
 import { sideBySide } from '../../src/app/server/pages/side-by-side.js';
 import { sum } from '../../src/base/statistics.js';
+import { describeQuery } from '../../src/history/facts/identities.js';
 import { Store } from '../../src/history/store.js';
 import { mostChangedFirst } from '../../src/model/comparison.js';
 import { changedProblems } from '../../src/report/changes.js';
@@ -9,8 +10,10 @@ import { Links } from '../../src/report/html/links.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { readRunComparison } from '../../src/views/runs/comparison.js';
 import { locateRun } from '../../src/views/runs/locate.js';
+import { listQueries } from '../../src/views/runs/queries.js';
 import { SIDE_BY_SIDE } from '../../src/views/schemas/side-by-side.js';
 import { PAIRS_PER_PAGE } from '../../src/views/side-by-side/query-pairs.js';
+import { readRunQueries } from '../../src/views/side-by-side/run-queries.js';
 import { FIXED, ONE_A_SECOND, onDay, pairOf, pipelineWith, SLOW } from '../money/runs.js';
 import { editing, replacingText, withSettings, without } from '../support/changes.js';
 import { analyzeEvents, eventsIn, eventsOf, newPipeline } from '../support/corpus.js';
@@ -71,6 +74,27 @@ describe('two runs side by side', () => {
     const problems = Object.values(page.problems).flatMap(({ shown }) => shown);
     expect(problems.map(costsOf)).toEqual(changedProblems(diff).map(({ pair }) => costsOf(pair)));
   });
+
+  test.each(['broadcast-failed-timeout', 'streaming-aggregate'])(
+    'list the queries that the run lists of %s, also from half its log',
+    async (name) => {
+      const events = await eventsOf(name);
+      const middle = Math.floor(events.length / 2);
+      for (const part of [events, events.slice(0, middle), events.slice(middle)]) {
+        const pipeline = newPipeline();
+        const stored = locateRun(pipeline.store, analyzeEvents(part, pipeline).runId);
+        const listed = listQueries(stored).filter(({ isTrivial }) => !isTrivial);
+        expect(readRunQueries(stored)).toMatchObject(
+          listed.map(({ scope, startedAt, ms }) => ({
+            scope,
+            startedAt,
+            ms,
+            signature: describeQuery(stored, scope).signature,
+          })),
+        );
+      }
+    },
+  );
 
   test('count the input of a retried stage once', () => {
     const { store, view, command } = compared(USUAL, GROWN);

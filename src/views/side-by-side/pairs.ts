@@ -1,16 +1,13 @@
 /** Which query, setting and problem of one run is which of another. `diff` and its page both go by this. */
 import { compareQueries } from '../../analyzers/compare/compare.js';
-import { queryDescriber } from '../../history/facts/identities.js';
 import { readFacts } from '../../history/facts/query.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { Pair, QueryComparison, SettingChange } from '../../model/comparison.js';
 import type { Finding } from '../../model/findings/finding.js';
 import { pairUp } from '../../model/identity/pair-up.js';
-import { pairQueries, type DescribedQuery } from '../../model/identity/same-query.js';
-import { listQueries, type ListedQuery } from '../runs/queries.js';
+import { pairQueries } from '../../model/identity/same-query.js';
+import { readRunQueries, type RunQuery } from './run-queries.js';
 import { includes, sharedSettingChanges } from './shared-settings.js';
-
-export type RunQuery = DescribedQuery & Pick<ListedQuery, 'id' | 'scope' | 'ms'>;
 
 /** Each run's queries are in the order in which they ran. */
 export interface PairedRuns extends Readonly<Record<'before' | 'after', readonly RunQuery[]>> {
@@ -22,7 +19,7 @@ export interface PairedRuns extends Readonly<Record<'before' | 'after', readonly
 }
 
 export function pairRuns(first: StoredRun, second: StoredRun): PairedRuns {
-  const [before, after] = [readQueries(first), readQueries(second)];
+  const [before, after] = [readRunQueries(first), readRunQueries(second)];
   const pairs = pairQueries(before, after);
   const settings = sharedSettingChanges(first, second, pairs);
   const compare = (pair: Pair<RunQuery>): QueryComparison => {
@@ -33,16 +30,6 @@ export function pairRuns(first: StoredRun, second: StoredRun): PairedRuns {
     return { ...query, settings: query.settings.filter((change) => !includes(settings, change)) };
   };
   return { before, after, pairs, settings, compare };
-}
-
-function readQueries(stored: StoredRun): RunQuery[] {
-  const describe = queryDescriber(stored);
-  return listQueries(stored)
-    .filter(({ isTrivial }) => !isTrivial)
-    .map(({ id, scope, ms, label }) => {
-      const { signature, tables, description } = describe(scope, label);
-      return { id, scope, ms, signature, tables, description };
-    });
 }
 
 /** Each run gives one finding for each of its problems. */

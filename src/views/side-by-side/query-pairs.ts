@@ -1,10 +1,11 @@
 /** One page of two runs' queries. They are searched and ranked by what is stored, and only then compared in full. */
 import { UserError } from '../../base/user-error.js';
-import type { StoredRun } from '../../history/scope.js';
+import { nameOfScope, scopeOfName, type StoredRun } from '../../history/scope.js';
 import { mostChangedFirst, type Pair } from '../../model/comparison.js';
 import { mapPair } from '../../model/identity/pair-up.js';
 import type { QueryChoice, SideBySide } from '../schemas/side-by-side.js';
-import type { PairedRuns, RunQuery } from './pairs.js';
+import type { PairedRuns } from './pairs.js';
+import type { RunQuery } from './run-queries.js';
 
 export const PAIRS_PER_PAGE = 10;
 const PAIRS_WITH_PLANS = 3;
@@ -26,7 +27,7 @@ export function readQueryPairs(
     count: pairs.length,
     shown: onPage.map((pair) => ({
       ...paired.compare(pair),
-      ids: mapPair(pair, ({ id }) => id),
+      ids: mapPair(pair, ({ scope }) => nameOfScope(scope)),
       plans: withPlans.includes(pair)
         ? { before: readPlan(first, pair.before), after: readPlan(second, pair.after) }
         : null,
@@ -41,7 +42,8 @@ function chosenPair(
 ): Pair<RunQuery> | undefined {
   const find = (run: 'before' | 'after', id: string | undefined): Pair<RunQuery> | undefined => {
     if (id === undefined) return undefined;
-    const pair = paired.pairs.find((each) => each[run]?.id === id);
+    const scope = scopeOfName(id);
+    const pair = paired.pairs.find((each) => scope !== undefined && each[run]?.scope === scope);
     if (pair) return pair;
     throw new UserError(
       `The ${run === 'before' ? 'first' : 'second'} run has no query ${id} that ran a Spark job.`,
@@ -54,9 +56,10 @@ function chosenPair(
 function matching(pairs: readonly Pair<RunQuery>[], search: string): readonly Pair<RunQuery>[] {
   if (search === '') return pairs;
   const wanted = search.toLowerCase();
+  const scope = scopeOfName(wanted);
   const matches = (query: RunQuery | null): boolean =>
     query !== null &&
-    (query.id === wanted ||
+    (query.scope === scope ||
       [query.description, query.tables].some((text) => text.toLowerCase().includes(wanted)));
   return pairs.filter(({ before, after }) => matches(after) || matches(before));
 }
