@@ -1,7 +1,8 @@
 /**
  * Upgrades the runs that were judged without the replay, each of whose findings has the cost that its fix would save
- * alone. Those costs overlap, so the run's waste is less than their sum. It is shared out as the replay would: if a stage of 100 s
- * spends 60 s in a UDF and a better scan would halve it, the UDF keeps 60 s and the scan gets half of the other 40 s.
+ * alone. Those costs overlap, so the run's waste is less than their sum. It is shared out as the replay would:
+ * if a stage of 100 s spends 60 s in a UDF and a better scan would halve it, the UDF keeps 60 s and the scan gets
+ * half of the other 40 s.
  *
  * The findings stay as they were stored. This file may use only the tables that exist at its migration.
  */

@@ -2,12 +2,13 @@
 import { LINES, linesOf, type LedgerPart, type Line, type Lines } from '../../model/account/ledger.js';
 import type { StoredRun } from '../scope.js';
 import { columnOf, SUMS } from './columns.js';
-import { amountsByStage } from './costs.js';
+import { amountsByQuery, amountsByStage } from './costs.js';
 
 export interface Largest {
   readonly byLine: Lines<Line, LargestOfLine>;
-  /** The ids of those that held most core time. */
+  /** The stages, and the scopes of the queries, that held most core time. */
   readonly stages: readonly number[];
+  readonly scopes: readonly number[];
 }
 
 interface LargestOfLine {
@@ -32,8 +33,16 @@ export function readLargest(stored: StoredRun): Largest {
 }
 
 function findLargest(stored: StoredRun): Largest {
-  const stages = [...amountsByStage(stored, 'cost')].sort(([, a], [, b]) => b - a).slice(0, MOST_SHOWN);
-  return { byLine: findByLine(stored), stages: stages.map(([id]) => id) };
+  const keysOf = (amounts: ReadonlyMap<number, number>): number[] =>
+    [...amounts]
+      .sort(([, a], [, b]) => b - a)
+      .slice(0, MOST_SHOWN)
+      .map(([key]) => key);
+  return {
+    byLine: findByLine(stored),
+    stages: keysOf(amountsByStage(stored, 'cost')),
+    scopes: keysOf(amountsByQuery(stored, 'cost')),
+  };
 }
 
 function findByLine({ store, run }: StoredRun): Largest['byLine'] {

@@ -2,8 +2,10 @@
 import { diedExecutorsOf } from '../../analyzers/rules/tasks/losses.js';
 import { groupBy } from '../../base/statistics.js';
 import { readApplicationFacts } from '../../history/facts/application.js';
+import { readRunOutcome } from '../../history/runs/run-info.js';
 import { nameOfScope, type StoredRun } from '../../history/scope.js';
 import type { ApplicationFacts } from '../../model/facts/application-facts.js';
+import type { RunOutcome } from '../../model/facts/status.js';
 import { deathOf } from '../../spark/events/failures.js';
 import { shortList } from '../paging.js';
 import { readRunContext } from '../runs/context.js';
@@ -17,19 +19,30 @@ import { groupQueries, listFailedScopes } from './queries.js';
 /** How many failed queries, and stages with failed tasks, each extent reads. Naming an error takes its whole text. */
 const READ_AT_ONCE = { summary: 100, page: 500, all: Number.MAX_SAFE_INTEGER };
 
-export function readFailures(stored: StoredRun, extent: 'summary' | 'all'): Failures {
-  return readPart(stored, READ_AT_ONCE[extent], 1).failures;
+/** @param outcome For a caller that has read it. Working it out takes a pass over all failed queries. */
+export function readFailures(
+  stored: StoredRun,
+  extent: 'summary' | 'all',
+  outcome = readRunOutcome(stored),
+): Failures {
+  return readPart(stored, outcome, READ_AT_ONCE[extent], 1).failures;
 }
 
 /** The first page has the latest failures. Every page says what ended the run. */
 export function readFailuresPage(stored: StoredRun, page: number): FailuresPage {
-  return { run: readRunContext(stored), page, ...readPart(stored, READ_AT_ONCE.page, page) };
+  const run = readRunContext(stored);
+  return { run, page, ...readPart(stored, run.outcome, READ_AT_ONCE.page, page) };
 }
 
-function readPart(stored: StoredRun, size: number, page: number): Pick<FailuresPage, 'failures' | 'pages'> {
+function readPart(
+  stored: StoredRun,
+  outcome: RunOutcome,
+  size: number,
+  page: number,
+): Pick<FailuresPage, 'failures' | 'pages'> {
   const partOf = <Item>(items: readonly Item[]): Item[] => items.slice((page - 1) * size, page * size);
-  const application = readApplicationFacts(stored);
-  const outcome = application.outcome();
+  // Not a copy, which would read every list of the facts.
+  const application = Object.assign(readApplicationFacts(stored), { outcome: () => outcome });
   const endings = readEndings(stored, application);
   const told = new Set(endings.map(({ query }) => query));
   const scopes = listFailedScopes(stored).filter(({ scope }) => !told.has(nameOfScope(scope)));

@@ -1,6 +1,5 @@
 /** What a run's page shows. Every list has a limit, and says how much it leaves out. */
 import { maxBy } from '../../base/statistics.js';
-import { readLargest } from '../../history/ledger/largest.js';
 import { readBill } from '../../history/money/bill.js';
 import { readLedger } from '../../history/runs/ledgers.js';
 import { readWaste, talliesOf } from '../../history/runs/problems.js';
@@ -9,27 +8,23 @@ import type { Finding } from '../../model/findings/finding.js';
 import { readFailures } from '../failures/failures.js';
 import { readPreviousRun } from '../jobs/neighbours.js';
 import { countExecutors } from '../lists/executors.js';
-import { pageOf } from '../lists/listing.js';
+import { ranked } from '../lists/listing.js';
 import { kindsOf } from '../lists/problems.js';
-import { readQueryLine, sortQueries } from '../lists/queries.js';
-import { stageLineReader } from '../lists/stage-line.js';
-import { sortStages } from '../lists/stages.js';
 import { shortList } from '../paging.js';
 import { readQueryDetail } from '../query-page/query-page.js';
 import { readBreakdown } from '../runs/breakdown.js';
 import { readRunCounts, readRunHeading, readWarnings } from '../runs/heading.js';
-import { readCostliestOperatorsOfRun } from '../runs/operators.js';
 import { withMoney } from '../runs/priced.js';
 import { barOf, findQuery, listQueries, type ListedQuery } from '../runs/queries.js';
 import type { RunPage } from '../schemas/run-page.js';
 import { readCores } from './cores.js';
+import { readCostliest } from './costliest.js';
 import { inOrder } from './spans.js';
 
 const MAX_FINDINGS = 30;
 const MAX_WARNINGS = 20;
 const MAX_QUERIES = 30;
 const MAX_DETAILS = 4;
-const MAX_COSTLIEST = 5;
 const MAX_PLACES = 10;
 /** A query that takes less than this share of the longest query's time says little about the run. */
 const MINOR_SHARE = 0.05;
@@ -47,21 +42,20 @@ export function readRunPage(stored: StoredRun, { query, most = MAX_DETAILS }: Ch
   const bill = readBill(stored);
   const problems = withMoney(talliesOf(stored), bill);
   const all = listQueries(stored);
-  const ranked = byImportance(
+  const important = byImportance(
     all.filter(({ isTrivial }) => !isTrivial),
     problems,
     heading.outcome === 'failed',
   );
-  const detailed = query === undefined ? notableOf(ranked).slice(0, most) : [findQuery(stored, query)];
+  const detailed = query === undefined ? notableOf(important).slice(0, most) : [findQuery(stored, query)];
 
   const { tasks, stages } = readRunCounts(stored);
   const { ledger, unexplained } = readLedger(stored);
-  const costliest = { page: 1, size: MAX_COSTLIEST };
   return {
     ...heading,
     ledger,
     unexplained,
-    failures: readFailures(stored, 'summary'),
+    failures: readFailures(stored, 'summary', heading.outcome),
     breakdown: readBreakdown(stored, ledger),
     ...readCores(stored),
     previousRunId: readPreviousRun(stored),
@@ -74,12 +68,8 @@ export function readRunPage(stored: StoredRun, { query, most = MAX_DETAILS }: Ch
     warnings: readWarnings(stored).slice(0, MAX_WARNINGS),
     findings: shortList(problems, MAX_FINDINGS),
     problemKinds: kindsOf(problems, bill.price, MAX_PLACES),
-    costliestQueries: pageOf(sortQueries(stored, all, 'cost'), costliest, (each) =>
-      readQueryLine(stored, each),
-    ),
-    costliestStages: { count: stages, shown: costliestStagesOf(stored).map(stageLineReader(stored)) },
-    costliestOperators: readCostliestOperatorsOfRun(stored, MAX_COSTLIEST),
-    queries: { count: ranked.length, shown: inOrder(ranked.slice(0, MAX_QUERIES)).map(barOf) },
+    ...readCostliest(stored, all, stages),
+    queries: { count: important.length, shown: inOrder(important.slice(0, MAX_QUERIES)).map(barOf) },
     details: detailed.map((each) => readQueryDetail(stored, each)),
   };
 }
@@ -99,7 +89,10 @@ function byImportance(
   const ofFailure = runFailed ? 4 * (problems.length + 1) : 1;
   const weight = ({ scope, status, hasFindings }: ListedQuery): number =>
     4 * (ranks.get(scope) ?? 0) + 2 * Number(hasFindings) + ofFailure * Number(status === 'failed');
-  return queries.toSorted((a, b) => weight(b) - weight(a) || b.ms - a.ms);
+  return ranked(
+    queries.toSorted((a, b) => b.ms - a.ms),
+    weight,
+  );
 }
 
 /** The queries that went wrong or took a real part of the time, in the order given. */
@@ -108,11 +101,6 @@ function notableOf(queries: readonly ListedQuery[]): ListedQuery[] {
   return queries.filter(
     ({ hasFindings, status, ms }) => hasFindings || status !== 'succeeded' || ms >= MINOR_SHARE * longest,
   );
-}
-
-function costliestStagesOf(stored: StoredRun): readonly number[] {
-  const { stages } = readLargest(stored);
-  return stages.length > 0 ? stages : sortStages(stored, 'taskTime').slice(0, MAX_COSTLIEST);
 }
 
 function readCoreMs({ store, run }: StoredRun): number | null {
