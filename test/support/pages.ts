@@ -7,10 +7,16 @@ import { hasPrograms } from './programs.js';
 
 export const PHONE = { width: 360, height: 740 };
 export const DESKTOP = { width: 1280, height: 900 };
+/** Any narrower, and the rows of a table become cards. */
+const NARROWEST_TABLES = { width: 900, height: 900 };
 export const HOSTILE = `"'></title></pre></svg></script><script>alert(1)</script><img src=x onerror=alert(2)> &lt; ../?a=b#c%`;
 
 /** In light and dark, on a phone and a desktop: axe finds nothing, and nothing sticks out sideways. */
 export async function expectAccessible(page) {
+  await page.setViewportSize(NARROWEST_TABLES);
+  expect
+    .soft(await page.evaluate('document.documentElement.scrollWidth'), page.url())
+    .toBe(NARROWEST_TABLES.width);
   await page.evaluate(axe.source);
   for (const [viewport, colorScheme] of [
     [PHONE, 'light'],

@@ -76,20 +76,10 @@ export function pairQueries<T extends DescribedQuery>(before: readonly T[], afte
  */
 function labeller(): (query: DescribedQuery) => string {
   const labels = new Map<string, string>();
-  let [stem, label]: [string?, string?] = [];
   return ({ description }) => {
-    // A stream's description ends with its batch's number, which spares most of them even the search for numbers.
-    if (
-      label !== undefined &&
-      stem &&
-      description.startsWith(stem) &&
-      /^\d+$/.test(description.slice(stem.length))
-    )
-      return label;
     const shape = description.replace(/\d+/g, '0');
-    label = labels.get(shape) ?? lastingPartOf(description);
+    const label = labels.get(shape) ?? lastingPartOf(description);
     labels.set(shape, label);
-    stem = shape.endsWith('0') ? description.replace(/(?<!\d)\d+$/, '') : undefined;
     return label;
   };
 }
