@@ -3,7 +3,7 @@ import { Links } from '../../src/report/html/links.js';
 import { jobPage } from '../../src/report/html/pages/job.js';
 import { EVENT } from '../../src/spark/events/event-names.js';
 import { readJobPage } from '../../src/views/jobs/job.js';
-import { readPreviousRun } from '../../src/views/jobs/neighbours.js';
+import { readPreviousRun } from '../../src/views/jobs/previous-run.js';
 import { RUNS_PER_PAGE } from '../../src/views/paging.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { readSavings } from '../../src/views/savings/savings.js';

@@ -256,10 +256,7 @@ describe("a platform team's overview", () => {
     const { total, fixes } = readSavings(pipeline.store, 5);
     expect(fixes.count).toBe(1);
     expect(read(pipeline.store, { days: 1 })).toMatchObject({ runs: 2, savedCoreMs: total.savedCoreMs });
-    expect(['orders*', 'o*'].map((job) => readFixesOfJob(pipeline.store, job, 5))).toEqual([
-      fixes,
-      { count: 0, shown: [] },
-    ]);
+    expect(['orders*', 'o*'].map((job) => readFixesOfJob(pipeline.store, job))).toEqual([fixes.shown, []]);
   });
 
   test('counts an attempt as failed once the cluster has started another', () => {

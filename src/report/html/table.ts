@@ -1,5 +1,6 @@
 /** Tables, and the ways through one that is too long for a page. */
 import { html, type Content, type Html } from './html.js';
+import type { Parameters } from './links.js';
 import { DASH } from './parts.js';
 
 export interface Column<Row> {
@@ -91,14 +92,20 @@ export function pager(page: number, pages: number, to: (page: number) => string)
   );
 }
 
+/** A form drops the parameters of its address, so those that it keeps are fields. */
+export const hiddenFields = (kept: Parameters): Content =>
+  Object.entries(kept).map(
+    ([name, value]) => value !== undefined && html`<input type="hidden" name="${name}" value="${value}" />`,
+  );
+
 /** A form that asks the server for the rows that contain a text. It passes `kept` on as they are. */
 export function searchForm(
   action: string,
   { label, search }: { readonly label: string; readonly search: string },
-  kept: Readonly<Record<string, string | number | undefined>>,
+  kept: Parameters,
 ): Html {
   return html`<form action="${action}" role="search">
-    ${Object.entries(kept).map(([name, value]) => value !== undefined && html`<input type="hidden" name="${name}" value="${value}" />`)}
+    ${hiddenFields(kept)}
     <input type="search" name="search" value="${search}" placeholder="${label}" aria-label="${label}" />
   </form>`;
 }

@@ -14,7 +14,7 @@ import { readFixesOfJob } from '../savings/savings.js';
 import type { JobPage, JobProblem, JobRun } from '../schemas/jobs.js';
 import type { RunLine } from '../schemas/run.js';
 import type { FixLine } from '../schemas/savings.js';
-import { readPreviousRun } from './neighbours.js';
+import { readPreviousRun } from './previous-run.js';
 
 const MAX_PROBLEMS = 20;
 const MAX_FIXES = 20;
@@ -62,8 +62,8 @@ function readFixes(store: Store, job: string, runs: readonly JobRun[]): JobPage[
     [fixedAt, ...problems.map(({ cameBackAt }) => cameBackAt)].some((at) => at !== null && starts.has(at));
   const isStored = (runId: string): boolean =>
     store.get('SELECT 1 FROM sw_runs WHERE run_id = ?', runId) !== undefined;
-  const fixes = readFixesOfJob(store, job, Infinity)
-    .shown.toSorted((a, b) => Number(isMarked(b)) - Number(isMarked(a)))
+  const fixes = readFixesOfJob(store, job)
+    .toSorted((a, b) => Number(isMarked(b)) - Number(isMarked(a)))
     .map((fix) => ({ ...fix, hasBothRuns: [fix.beforeRunId, fix.fixedRunId].every(isStored) }));
   return shortList(fixes, MAX_FIXES);
 }

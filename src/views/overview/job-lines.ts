@@ -1,28 +1,9 @@
-import { groupBy } from '../../base/statistics.js';
 import { readBill } from '../../history/money/bill.js';
-import type { Store } from '../../history/store.js';
 import { readHeadlines, readRunLine } from '../runs/line.js';
 import type { Headline } from '../schemas/finding.js';
 import type { JobLine } from '../schemas/overview.js';
 import type { Selection } from './selection.js';
-import { totalOf, type Part } from './totals.js';
-
-type JobTotals = Omit<JobLine, 'costliest' | 'latest' | 'monthly'>;
-
-/** Savings outlast runs, so a job can have a part and no run. It has no page, and no line. */
-export const isListed = (store: Store, { job, runs }: Part): boolean =>
-  runs !== undefined || store.get('SELECT 1 FROM sw_runs WHERE job = ?', job) !== undefined;
-
-export function totalsByJob(parts: readonly Part[]): JobTotals[] {
-  return Array.from(
-    groupBy(parts, ({ job }) => job),
-    ([job, own]) => ({
-      job,
-      owners: [...new Set(own.flatMap(({ owner }) => owner ?? []))],
-      ...totalOf(own),
-    }),
-  );
-}
+import type { JobTotals } from './totals.js';
 
 export function readJobLine(selection: Selection, totals: JobTotals): JobLine {
   const { store } = selection;

@@ -19,22 +19,18 @@ const FIGURES: Readonly<Record<OverviewSort, readonly Figure[]>> = {
   name: [],
 };
 
-/** Largest first, and then by name. */
-export function ranked<Line extends Partial<PeriodTotals>>(
-  lines: readonly Line[],
-  sort: OverviewSort,
-  nameOf: (line: Line) => string,
-): Line[] {
-  return lines.toSorted((a, b) => {
-    for (const figure of FIGURES[sort]) {
-      const difference = (b[figure] ?? 0) - (a[figure] ?? 0);
-      if (difference !== 0) return difference;
-    }
-    const [first, second] = [nameOf(a).toLowerCase(), nameOf(b).toLowerCase()];
-    return Number(first > second) - Number(first < second);
-  });
+/**
+ * The terms of an ORDER BY: largest first, and then by name.
+ * @param figures Those that the list has as columns.
+ */
+export function orderOf(sort: OverviewSort, name: string, figures: readonly string[]): string {
+  const terms = FIGURES[sort]
+    .filter((each) => figures.includes(each))
+    .map((each) => `coalesce(${each}, 0) DESC`);
+  return [...(sort === 'name' ? [`lower(${name})`] : terms), name].join(', ');
 }
 
-export function pageOf<Line>(lines: readonly Line[], page: number): { count: number; shown: Line[] } {
-  return { count: lines.length, shown: lines.slice((page - 1) * JOBS_PER_PAGE, page * JOBS_PER_PAGE) };
-}
+export const pageOf = <Line>(lines: readonly Line[], page: number): { count: number; shown: Line[] } => ({
+  count: lines.length,
+  shown: lines.slice((page - 1) * JOBS_PER_PAGE, page * JOBS_PER_PAGE),
+});

@@ -30,6 +30,8 @@ export const inMoney = (coreMs: string): string => `(${coreMs}) / ${HOUR_MS}.0 *
 export const WITH_LEDGERS = 'LEFT JOIN sw_ledgers l INDEXED BY sw_held ON l.run = r.run';
 /** Needs `WITH_LEDGERS`, whose index has this expression. */
 export const HELD = "ledger ->> 'heldCoreMs'";
+/** Needs a table of waste as `w`, which has no row for a run without findings. */
+export const WASTED = 'coalesce(w.core_ms, 0)';
 
 const STARTED = 'coalesce(started_at, 0) >= @since AND coalesce(started_at, 0) < @until';
 /** A whole run counts if it ended in the period or is still running. */

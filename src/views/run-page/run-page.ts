@@ -6,7 +6,7 @@ import { readWaste, talliesOf } from '../../history/runs/problems.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { Finding } from '../../model/findings/finding.js';
 import { readFailures } from '../failures/failures.js';
-import { readPreviousRun } from '../jobs/neighbours.js';
+import { readPreviousRun } from '../jobs/previous-run.js';
 import { countExecutors } from '../lists/executors.js';
 import { ranked } from '../lists/listing.js';
 import { kindsOf } from '../lists/problems.js';

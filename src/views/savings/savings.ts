@@ -17,10 +17,10 @@ export interface SavingsFilter {
 }
 
 /** A pruned run keeps the currency that the history had then, and amounts in two currencies do not add up. */
-export const SAVED_AMOUNTS =
-  'total(core_ms) AS savedCoreMs, sum(money) FILTER (WHERE currency = @currency) AS savedMoney';
+export const SAVED_MONEY = 'iif(currency = @currency, money, NULL)';
 const TOTALS = `count(DISTINCT run_id) AS runs, count(DISTINCT run_id) FILTER (WHERE currency = @currency) AS pricedRuns,
-  ${SAVED_AMOUNTS}, total(wall_ms) AS savedWallMs, sum(gib_ms) / ${HOUR_MS} AS savedGibHours,
+  total(core_ms) AS savedCoreMs, sum(${SAVED_MONEY}) AS savedMoney,
+  total(wall_ms) AS savedWallMs, sum(gib_ms) / ${HOUR_MS} AS savedGibHours,
   sum(predicted_core_ms) AS predictedCoreMs,
   sum(predicted_money) FILTER (WHERE currency = @currency) AS predictedMoney`;
 const MATCHING = `FROM sw_savings WHERE NOT came_back AND job GLOB @job AND coalesce(owner, '') GLOB @owner
@@ -54,9 +54,10 @@ export function readSavings(store: Store, limit: number, filter: SavingsFilter =
 }
 
 /** The fixes of the job with exactly this name, largest saving first. */
-export function readFixesOfJob(store: Store, job: string, limit: number): Savings['fixes'] {
+export function readFixesOfJob(store: Store, job: string): readonly FixLine[] {
   const currency = storedPriceList(store)?.currency ?? null;
-  return readFixes(store, limit, 'FROM sw_savings WHERE NOT came_back AND job = @job', { job, currency });
+  return readFixes(store, Infinity, 'FROM sw_savings WHERE NOT came_back AND job = @job', { job, currency })
+    .shown;
 }
 
 function readFixes(

@@ -3,7 +3,7 @@ import { parseTime } from '../../../base/time-spans.js';
 import { overviewPage } from '../../../report/html/pages/overview.js';
 import { DEFAULT_CHOICES, OVERVIEW_LISTS, OVERVIEW_SORTS } from '../../../views/overview/choices.js';
 import { readOverview } from '../../../views/overview/overview.js';
-import { definePage, PAGE_NUMBER, POSITIVE, SEARCH } from '../page-type.js';
+import { definePage, oneOf, PAGE_NUMBER, POSITIVE, SEARCH } from '../page-type.js';
 
 /** A form sends an empty date field as an empty parameter. */
 const TIME = z
@@ -14,9 +14,6 @@ const TIME = z
   )
   .transform(parseTime)
   .optional();
-
-const oneOf = <const Choice extends string>(choices: readonly Choice[]): z.ZodType<Choice> =>
-  z.enum(choices, `must be one of ${choices.join(', ')}`);
 
 export const overview = definePage({
   path: '/',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { sideBySidePage } from '../../../report/html/side-by-side/page.js';
+import { sideBySidePage } from '../../../report/html/pages/side-by-side.js';
 import { locateRun } from '../../../views/runs/locate.js';
 import { readSideBySide } from '../../../views/side-by-side/side-by-side.js';
 import { definePage, PAGE_NUMBER, SEARCH } from '../page-type.js';

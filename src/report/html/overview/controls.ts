@@ -5,7 +5,7 @@ import type { Overview } from '../../../views/schemas/overview.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links, Parameters } from '../links.js';
 import { nameOf, timeOf } from '../parts.js';
-import { searchForm } from '../table.js';
+import { hiddenFields, searchForm } from '../table.js';
 import { choicesOf, type Address } from './address.js';
 
 const PERIODS = [1, 7, 30, 90, 'all'] as const;
@@ -37,9 +37,7 @@ export function periodChoice(overview: Overview, to: Address, links: Links): Htm
     html`<label
       >${label} <input type="date" name="${name}" value="${overview[name]?.slice(0, 10)}"
     /></label>`;
-  const kept = Object.entries({ ...choicesOf(overview), ...NO_PERIOD }).map(
-    ([name, value]) => value !== undefined && html`<input type="hidden" name="${name}" value="${value}" />`,
-  );
+  const kept = hiddenFields({ ...choicesOf(overview), ...NO_PERIOD });
   return html`<div class="filters">
     <nav aria-label="Period">${periods}</nav>
     <form class="dates" action="${links.overview()}" aria-label="Dates">

@@ -1,7 +1,6 @@
-/** The two ledgers, the input and the settings. */
-import { formatBytes, formatCount, formatMs, shorten } from '../../../base/format.js';
+/** The two ledgers and the input. */
+import { formatBytes, formatCount, formatMs } from '../../../base/format.js';
 import { CORE_LINES } from '../../../model/account/ledger.js';
-import type { SettingChange } from '../../../model/comparison.js';
 import { formatMoney, inCurrency } from '../../../model/money.js';
 import type { ComparedRun, SideBySide } from '../../../views/schemas/side-by-side.js';
 import {
@@ -16,7 +15,6 @@ import { html, type Content, type Html } from '../html.js';
 import { ledgerBar, STACKED_LINES, swatch } from '../ledger-bar.js';
 import { DASH, meter, spanRect } from '../parts.js';
 
-const MAX_VALUE_LENGTH = 300;
 /** The bars of changes are scaled to at least this share of the total, so that noise stays small. */
 const LEAST_SCALE = 0.2;
 
@@ -119,24 +117,4 @@ export function input({ before, after }: SideBySide): Html {
         ${row('Queries', 'queries', formatCount)}
       </tbody>
     </table>`;
-}
-
-export function settingList(changes: readonly SettingChange[]): Content {
-  const valueOf = (value: string | null): Html =>
-    value === null
-      ? html`<span class="muted">unset</span>`
-      : html`<code>${shorten(value, MAX_VALUE_LENGTH) || '""'}</code>`;
-  const items = changes.map(
-    ({ key, before, after }) =>
-      html`<li>
-        <code class="muted">${shorten(key, MAX_VALUE_LENGTH)}</code
-        ><span>${valueOf(before)} → ${valueOf(after)}</span>
-      </li>`,
-  );
-  return (
-    changes.length > 0 &&
-    html`<ul class="settings">
-      ${items}
-    </ul>`
-  );
 }
