@@ -51,6 +51,30 @@ describe("a job's page", async () => {
     expect(markup()).toContain(`came back on <a ${diffOf(ids[2], ids[3])}`);
   });
 
+  const figureOf = (markup: string, label: string) =>
+    new RegExp(`<dt>${label}</dt>\\s*<dd>(.*?)</dd>`).exec(markup)?.[1];
+
+  test("adds up only the prices in the history's currency, and says how many runs have one", async () => {
+    const { store, view, markup } = historyOf([daily[0], daily[3]], await pipelineWith(ONE_A_SECOND));
+    const [{ wastedMoney }] = view().runs.shown;
+    expect(parseFloat(figureOf(markup(), 'Wasted'))).toBeCloseTo(2 * wastedMoney, 1);
+    store.run("UPDATE sw_rates SET currency = 'JPY' WHERE run = 1");
+    expect(parseFloat(figureOf(markup(), 'Wasted in the 1 with a price'))).toBeCloseTo(wastedMoney, 1);
+    expect(view().problems.shown).toMatchObject([{ runs: 2, wastedMoney }]);
+  });
+
+  test('does not count a run without a known end as one that did not fail, and explains its pale bar', () => {
+    const cut = SLOW.slice(0, SLOW.findIndex(({ Event }) => Event === EVENT.taskEnd) + 1);
+    const markup = historyOf([daily[4], onDay(5, cut)]).markup();
+    expect(figureOf(markup, 'Failed')).toBe('1 of 1');
+    expect(/<ul class="legend">.*?<\/ul>/s.exec(markup)[0]).toContain('pale');
+  });
+
+  test('leads from a problem to its page in the latest run that had it', () => {
+    const { runs, markup } = historyOf(daily.slice(0, 2));
+    expect(markup()).toContain(`href="./runs/${runs[0].runId}/findings/${runs[0].findings[0].fingerprint}"`);
+  });
+
   test('has only its own fixes, even if its name reads as a pattern', () => {
     const { view } = historyOf([onDay(0, SLOW), onDay(1, FIXED), onDay(2, BARE, { job: 'ord*' })]);
     expect([view('orders').fixes.count, view('ord*').fixes.count]).toEqual([1, 0]);

@@ -72,6 +72,24 @@ describe('the overview and a job', async () => {
     expect(overview({ days: 1 }).jobs.shown).toMatchObject([{ ...waste, latest: waste }]);
   });
 
+  test('settle a tie by the name as it is spelled, and sort by name in any case', () => {
+    const bare = healthy.filter(({ Event }) => Event === EVENT.applicationStart);
+    const { overview } = historyOf(['b', 'C', 'a'].map((job, i) => rerun(bare, { job, at: NOW - i })));
+    const ranking = (filter = {}) => overview(filter).jobs.shown.map(({ job }) => job);
+    expect(ranking()).toEqual(['C', 'a', 'b']);
+    expect(ranking({ sort: 'name' })).toEqual(['a', 'b', 'C']);
+  });
+
+  test('do not show the finding of a later run in an earlier period', () => {
+    const { overview } = historyOf([
+      rerun(healthy, { job: 'orders', at: '2026-03-01' }),
+      rerun(skewed, { job: 'orders', at: '2026-03-03' }),
+    ]);
+    const markup = overviewPage(overview({ until: Date.parse('2026-03-02') }), new Links('./'));
+    expect(markup).toContain('No findings in this period');
+    expect(markup).not.toContain('partition-skew');
+  });
+
   test('leave out a finding that was withdrawn', () => {
     const { overview, store } = historyOf([rerun(skewed, { job: 'orders', at: '2026-03-01' })]);
     for (const scope of queryScopes({ store, run: 1 }))

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { sum } from '../../src/base/statistics.js';
 import { readFacts } from '../../src/history/facts/query.js';
+import { storeVerdict } from '../../src/history/runs/findings.js';
 import { readOperators } from '../../src/history/runs/operators.js';
-import { queryScopes } from '../../src/history/scope.js';
+import { APPLICATION_SCOPE, queryScopes } from '../../src/history/scope.js';
 import { readCondition } from '../../src/spark/plan/dialects/apache-spark/syntax.js';
 import { planGraphOf, readPlanGraph } from '../../src/views/query-page/plan-graph.js';
 import { MAX_PLAN_NODES } from '../../src/views/query-page/plan-limit.js';
@@ -58,6 +59,22 @@ describe("a plan's graph", () => {
   test('shows which stage failed', async () => {
     const { graph } = await recorded('failure-out-of-memory');
     expect(graph.stages.filter(({ status }) => status === 'failed')).toHaveLength(1);
+  });
+
+  test('pins a finding of the application only in the query that it names', async () => {
+    const { run, stored, scope } = await recorded('skew-full-outer');
+    const skew = run.findings.find(({ rule }) => rule.includes('skew'));
+    const pinsIn = (query: number) => {
+      const findings = [{ ...skew, fingerprint: 'of-the-run', query }];
+      storeVerdict(stored, APPLICATION_SCOPE, { findings, explained: [], unchecked: [] });
+      const operator = operatorsOf(readPlanGraph(stored, scope, readFacts(stored, scope)))[
+        skew.place.operator
+      ];
+      return operator.findings
+        .map(({ fingerprint }) => fingerprint)
+        .filter((each) => each !== skew.fingerprint);
+    };
+    expect([scope, scope + 1].map(pinsIn)).toEqual([['of-the-run'], []]);
   });
 
   test('has no times while no stage has ended', async () => {

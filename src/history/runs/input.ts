@@ -12,12 +12,14 @@ const LESSER_ATTEMPTS = `SELECT id FROM (
 
 /** The sum of what `usageOf` gives for each of the run's queries, from an index alone. Null where no task reported it. */
 export function readRunInput({ store, run }: StoredRun): RunInput {
+  // Few runs retry a stage, and the others are spared a look-up for each of theirs.
+  const isRetried = store.get('SELECT 1 FROM sw_stages WHERE run = ? AND attempt > 0', run) !== undefined;
   const sums = store.get<{ bytes: number; records: number; hasTasks: number; unmeasured: string | null }>(
     `SELECT total(coalesce(file_bytes, profile ->> '$.flows.input.bytes')) AS bytes,
        total(profile ->> '$.flows.input.records') AS records, total(profile ->> 'tasks') > 0 AS hasTasks,
        group_concat(DISTINCT profile ->> 'unmeasured') AS unmeasured
      FROM sw_stages INDEXED BY sw_stage_listing
-     WHERE run = @run AND scope NOT NULL AND rowid NOT IN (${LESSER_ATTEMPTS})`,
+     WHERE run = @run AND scope NOT NULL ${isRetried ? `AND rowid NOT IN (${LESSER_ATTEMPTS})` : ''}`,
     { run },
   );
   const lacks = (metric: TaskMetric): boolean => sums?.unmeasured?.includes(`"${metric}"`) ?? false;

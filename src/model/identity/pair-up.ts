@@ -11,23 +11,19 @@ export function pairUp<T extends object>(
   after: readonly T[],
   keys: readonly ((item: T) => string | undefined)[],
 ): Pair<T>[] {
-  const unpaired = new Set(before);
-  const partners = new Map<T, T>();
+  const pairs = after.map((item): { before: T | null; after: T } => ({ before: null, after: item }));
+  let [unpaired, open] = [before, pairs];
   for (const keyOf of keys) {
-    if (unpaired.size === 0 || partners.size === after.length) break;
-    const waiting = groupBy([...unpaired].reverse(), keyOf);
+    if (unpaired.length === 0 || open.length === 0) break;
+    const waiting = groupBy(unpaired.toReversed(), keyOf);
+    const keyless = waiting.get(undefined) ?? [];
     waiting.delete(undefined);
-    for (const item of after.filter((each) => !partners.has(each))) {
-      const partner = waiting.get(keyOf(item))?.pop();
-      if (!partner) continue;
-      partners.set(item, partner);
-      unpaired.delete(partner);
-    }
+    for (const pair of open) pair.before = waiting.get(keyOf(pair.after))?.pop() ?? null;
+    const left = new Set([...keyless, ...[...waiting.values()].flat()]);
+    unpaired = unpaired.filter((item) => left.has(item));
+    open = open.filter((pair) => !pair.before);
   }
-  return [
-    ...after.map((item) => ({ before: partners.get(item) ?? null, after: item })),
-    ...[...unpaired].map((item) => ({ before: item, after: null })),
-  ];
+  return [...pairs, ...unpaired.map((item) => ({ before: item, after: null }))];
 }
 
 export function mapPair<T, U>({ before, after }: Pair<T>, convert: (item: T) => U): Pair<U> {

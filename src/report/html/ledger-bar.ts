@@ -22,9 +22,3 @@ export function ledgerBar(core: Lines<CoreLine>, wholeMs: number): Html {
 
 /** @param tone A class that theme.css gives a colour. */
 export const swatch = (tone: string): Html => html`<span class="swatch ${tone}"></span>`;
-
-export function ledgerLegend(lines: readonly CoreLine[]): Html {
-  return html`<ul class="legend">
-    ${lines.map((line) => html`<li>${swatch(line)}${LINE_NAMES[line]}</li>`)}
-  </ul>`;
-}

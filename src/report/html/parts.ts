@@ -4,7 +4,7 @@ import { formatTime } from '../../base/time-spans.js';
 import type { RunOutcome, Status } from '../../model/facts/status.js';
 import type { Severity } from '../../model/findings/finding.js';
 import { titleOf } from '../../model/findings/report.js';
-import { formatMoney, inCurrency, totalText, type Monthly } from '../../model/money.js';
+import { formatMoney, inCurrency } from '../../model/money.js';
 import type { Span } from '../../views/schemas/common.js';
 import type { Headline } from '../../views/schemas/finding.js';
 import type { RunLine } from '../../views/schemas/run.js';
@@ -19,16 +19,6 @@ export const durationOrDash = (ms: number | null): string => (ms ? formatMs(ms) 
 export function moneyOrDash(amount: number | null, currency: string | null | undefined): string {
   const money = inCurrency(amount, currency);
   return money?.amount ? formatMoney(money) : DASH;
-}
-
-/** A total is in money where it has a price, and otherwise in core-hours. */
-export function totalOrDash(
-  waste: Omit<Monthly, 'runs'> | null,
-  currency: string | null | undefined,
-): string {
-  if (!waste?.wastedCoreMs) return DASH;
-  const money = inCurrency(waste.wastedMoney, currency);
-  return money ? formatMoney(money) : totalText(waste.wastedCoreMs, null);
 }
 
 /** Charts are drawn in percentages, so that they fit any width while their text keeps its size. */

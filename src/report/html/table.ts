@@ -86,7 +86,7 @@ export function pager(page: number, pages: number, to: (page: number) => string)
     (pages > 1 || page > 1) &&
     html`<nav class="pager" aria-label="Pages">
       ${page > 1 && html`<a href="${to(Math.max(1, Math.min(page - 1, pages)))}">Previous</a>`}
-      <span class="muted">Page ${page} of ${pages}</span>
+      <span class="muted">Page ${page} of ${Math.max(1, pages)}</span>
       ${page < pages && html`<a href="${to(page + 1)}">Next</a>`}
     </nav>`
   );

@@ -35,14 +35,15 @@ export function readJobPage(store: Store, job: string, page: number): JobPage {
     )
     .map(({ run }) => readJobRun({ store, run }));
   if (runs.length === 0) throw new UserError(`The job ${job} has too few runs for a page ${page}.`);
+  const currency = storedPriceList(store)?.currency ?? null;
   return {
     job,
     owner: newest.owner,
     page,
     runs: { count: newest.count, shown: runs },
     latest: { runId: newest.runId, startedAt: isoTime(newest.startedAt) },
-    problems: shortList(problemsAcross(runs), MAX_PROBLEMS),
-    currency: storedPriceList(store)?.currency ?? null,
+    problems: shortList(problemsAcross(runs, currency), MAX_PROBLEMS),
+    currency,
     fixes: readFixes(store, job, runs),
   };
 }
@@ -68,9 +69,15 @@ function readFixes(store: Store, job: string, runs: readonly JobRun[]): JobPage[
   return shortList(fixes, MAX_FIXES);
 }
 
-function problemsAcross(newestFirst: readonly RunLine[]): JobProblem[] {
-  const occurrences = newestFirst.flatMap(({ findings, runId, startedAt }) =>
-    findings.map((finding) => ({ ...finding, latestRunId: runId, latestStartedAt: startedAt })),
+/** While the currency changes, some runs still have a price in the old one. They count as having none. */
+function problemsAcross(newestFirst: readonly RunLine[], currency: string | null): JobProblem[] {
+  const occurrences = newestFirst.flatMap(({ findings, runId, startedAt, price }) =>
+    findings.map((finding) => ({
+      ...finding,
+      wastedMoney: price?.currency === currency ? finding.wastedMoney : null,
+      latestRunId: runId,
+      latestStartedAt: startedAt,
+    })),
   );
   return [...groupBy(occurrences, ({ fingerprint }) => fingerprint).values()]
     .map((repeats) => ({

@@ -20,7 +20,9 @@ const OPERATOR = OPERATOR_LINE.omit({ query: true, parent: true, stage: true, st
     stages: z
       .array(z.int())
       .describe('The stages that ran it, costliest first. For an exchange, those that fed it'),
-    bytes: BYTES.nullable().describe('What it scanned, shuffled, broadcast, wrote or sent to Python'),
+    bytes: BYTES.nullable().describe(
+      'What it shuffled, broadcast, wrote or sent to Python. Of a scan, the size of its files, of which it may read a part',
+    ),
     adaptations: z.array(z.string()).describe('What AQE changed here, such as `was SortMergeJoin`'),
     findings: z
       .array(FINDING.pick({ fingerprint: true, rule: true, cause: true, severity: true }))
@@ -59,7 +61,7 @@ export type PlanStage = TypeOf<typeof STAGE>;
 export const PLAN_GRAPH = z
   .strictObject({
     operators: COUNT.describe('How many operators the plan has, with those that are left out'),
-    coreMs: MS.nullable().describe("The core time of the query's stages"),
+    coreMs: MS.nullable().describe("The task time of the query's stages"),
     nodes: z
       .array(z.union([OPERATOR, REUSE, GAP]))
       .describe("A tree, with each node before its inputs and a join's left side first"),

@@ -57,6 +57,13 @@ describe("a plan's section", () => {
     expect(markup).toContain(`<g class="pin warning"><a href="/runs/run/findings/f${id}"`);
   });
 
+  test("says that its times are those of tasks, and that a scan's bytes are those of its files", () => {
+    const plan = op.fileScan({ table: 'orders', measured: { rows: 10, bytes: 2 ** 30, ms: 900 } });
+    const markup = String(sectionOf(ran(plan)));
+    expect(markup).toContain('1 s of task time:');
+    expect(markup).toContain('>1 GiB of files</text>');
+  });
+
   describe('with wrappers', () => {
     const wrapped = (conversionMs: number) =>
       ran(

@@ -42,16 +42,27 @@ export function fixMarks(
     return { ...mark, pointsLeft, row };
   });
   const height = ROW_HEIGHT * rowEnds.length + 4;
-  const drawn = labels.map(({ fix, kind, text, x, pointsLeft, row }) => {
-    const top = ROW_HEIGHT * (rowEnds.length - 1 - row);
-    return html`<a class="${kind}" href="#${fixAnchor(fix)}" tabindex="-1">
-      <line x1="${percent(x)}" x2="${percent(x)}" y1="${top}" y2="100%" />
-      <text class="${pointsLeft && 'end'}" x="${percent(x)}" dx="${pointsLeft ? -5 : 5}" y="${top + 12}"
-        >${text}${kind === 'landed' && html`<tspan>: ${savingText(fix, currency)}</tspan>`}</text
-      >
-    </a>`;
-  });
-  return labels.length > 0 && html`<svg class="marks" height="${height}" aria-hidden="true">${drawn}</svg>`;
+  const topOf = (row: number): number => ROW_HEIGHT * (rowEnds.length - 1 - row);
+  const lines = labels.map(
+    ({ kind, x, row }) =>
+      html`<line class="${kind}" x1="${percent(x)}" x2="${percent(x)}" y1="${topOf(row)}" y2="100%" />`,
+  );
+  const texts = labels.map(
+    ({ fix, kind, text, x, pointsLeft, row }) =>
+      html`<a class="${kind}" href="#${fixAnchor(fix)}" tabindex="-1">
+        <text
+          class="${pointsLeft && 'end'}"
+          x="${percent(x)}"
+          dx="${pointsLeft ? -5 : 5}"
+          y="${topOf(row) + 12}"
+          >${text}${kind === 'landed' && html`<tspan>: ${savingText(fix, currency)}</tspan>`}</text
+        >
+      </a>`,
+  );
+  // The texts come last, so that no line strikes one through.
+  return (
+    labels.length > 0 && html`<svg class="marks" height="${height}" aria-hidden="true">${lines}${texts}</svg>`
+  );
 }
 
 function savingText({ verdict, savedCoreMs, savedMoney }: NumberedFix, currency: string | null): string {

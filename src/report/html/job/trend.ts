@@ -1,7 +1,9 @@
 /** A job over time. Each run is one column through the marks of fixes, its ledger, its duration and two buttons that pick it. */
+import type { CoreLine } from '../../../model/account/ledger.js';
+import { LINE_NAMES } from '../../../model/account/opening.js';
 import type { JobPage, JobRun } from '../../../views/schemas/jobs.js';
 import { html, type Content, type Html } from '../html.js';
-import { ledgerLegend, STACKED_LINES } from '../ledger-bar.js';
+import { STACKED_LINES, swatch } from '../ledger-bar.js';
 import type { Links } from '../links.js';
 import { percent, timeOf } from '../parts.js';
 import { bars, DURATIONS, LEDGERS } from './bars.js';
@@ -12,6 +14,7 @@ import type { NumberedFix } from './fixes.js';
 const MIN_SLOTS = 10;
 /** The caption does not explain a colour that takes less of each bar than this. */
 const VISIBLE_SHARE = 0.01;
+
 export function trendChart(job: JobPage, fixes: readonly NumberedFix[], links: Links): Html {
   const runs = job.runs.shown.toReversed();
   const slots = Math.max(MIN_SLOTS, runs.length);
@@ -19,7 +22,7 @@ export function trendChart(job: JobPage, fixes: readonly NumberedFix[], links: L
   const measures = lines.length > 0 ? [LEDGERS, DURATIONS] : [DURATIONS];
   const charts = measures.map(
     (measure, index) =>
-      html`<div class="axis-title"><b>${measure.title}</b>${measure === LEDGERS && ledgerLegend(lines)}</div>
+      html`<div class="axis-title"><b>${measure.title}</b>${measure === LEDGERS && legend(lines, runs)}</div>
         ${index === 0 && fixMarks(runs, fixes, slots, job.currency)}
         <svg
           class="${measure.name}"
@@ -33,6 +36,13 @@ export function trendChart(job: JobPage, fixes: readonly NumberedFix[], links: L
     ${charts} ${picker(runs, slots, links)}
     <figcaption class="caption">${caption(runs, lines.length > 0)}</figcaption>
   </figure>`;
+}
+
+function legend(lines: readonly CoreLine[], runs: readonly JobRun[]): Html {
+  return html`<ul class="legend">
+    ${lines.map((line) => html`<li>${swatch(line)}${LINE_NAMES[line]}</li>`)}
+    ${runs.some((run) => run.ledger && !run.complete) && html`<li>${swatch('work partial')}pale: the run lacks events, and missing tasks look idle</li>`}
+  </ul>`;
 }
 
 function dates(runs: readonly JobRun[], slots: number): Html {
@@ -64,6 +74,5 @@ function caption(runs: readonly JobRun[], hasLedgers: boolean): Html {
   ${runs.some((run) => run.wastedWallMs > VISIBLE_SHARE * (run.durationMs ?? Infinity) && run.outcome !== 'failed') && html`<span class="key">Orange</span> is the part of a duration that fixes would save.`}
   ${runs.some((run) => run.outcome === 'failed') && 'A run that failed is red, with a cross.'}
   ${runs.some((run) => run.durationMs === null && run.outcome !== 'failed') && 'A run without an end has a stub for its duration.'}
-  ${runs.some((run) => run.ledger && !run.complete) && 'A pale ledger lacks some events, and missing tasks look like idle cores.'}
   ${hasLedgers && runs.some((run) => !run.ledger) && 'A gap is a run without a ledger.'}`;
 }

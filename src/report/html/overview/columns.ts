@@ -10,7 +10,7 @@ import type {
 } from '../../../views/schemas/overview.js';
 import { html, type Content, type Html } from '../html.js';
 import { DASH, durationOrDash, meter } from '../parts.js';
-import { type Column } from '../table.js';
+import type { Column } from '../table.js';
 import type { Address } from './address.js';
 import { heldOf, savedOf, wastedOf, wastedShareOf, wordsFor, type Amount } from './amounts.js';
 import { ownerName } from './controls.js';
@@ -67,7 +67,7 @@ export function wasteColumns<Row extends Line>(
 export const heldColumn = (currency: string | null): Column<PeriodTotals> =>
   figure('Held', 'held', (line) => {
     const share = wastedShareOf(line);
-    return amountCell(heldOf(line), currency, share && `${share} wasted`);
+    return amountCell(heldOf(line), currency, share && `${share} of them wasted`);
   });
 
 export const savedColumn = (currency: string | null): Column<Line> =>

@@ -29,7 +29,11 @@ export function jobTable(jobs: readonly JobLine[], overview: Overview, to: Addre
     monthly && rule === null && `${wordsFor(wastedOf(monthly), currency)[0] ?? DASH} a month`;
   const problemOf = (costliest: JobLine['costliest'], latest: JobLine['latest']): Html => {
     if (costliest) return headline(costliest);
-    return rule === null ? verdict(latest) : html`<span class="muted">Fixed</span>`;
+    if (rule !== null) return html`<span class="muted">Fixed</span>`;
+    // The latest run can be from after the period.
+    return latest.findings.length > 0
+      ? html`<span class="muted">No findings in this period</span>`
+      : verdict(latest);
   };
   const columns: Column<JobLine>[] = [
     named(

@@ -20,7 +20,7 @@ export function summary(overview: Overview, to: Address): Html {
       ${total('Held', held, heldTime)}
       ${total('Wasted', wasted, [
         ...wastedTime,
-        share && `${share} of held`,
+        share && `${share} of the core time held`,
         wastedWallMs > 0 && `${formatMs(wastedWallMs)} wall-clock`,
       ])}
       ${total('Saved by fixes', saved, savedTime)}

@@ -1,5 +1,5 @@
 /** Draws one box. Its `title` has the details, which the page's script shows below the graph. */
-import { formatBytes, formatMs, plural } from '../../../base/format.js';
+import { formatMs, plural } from '../../../base/format.js';
 import { titleOf } from '../../../model/findings/report.js';
 import type { PlanGraph, PlanOperator } from '../../../views/schemas/plan-graph.js';
 import { html, type Content, type Html } from '../html.js';
@@ -8,7 +8,7 @@ import { ANCHORS, type RunLinks } from '../run-links.js';
 import type { Box } from './boxes.js';
 import { fitText } from './fit-text.js';
 import { BOX_WIDTH, type Placed } from './layout.js';
-import { detailsOf, joined, shareOfQuery, spillText, timeText, wrappersText } from './words.js';
+import { bytesText, detailsOf, joined, shareOfQuery, spillText, timeText, wrappersText } from './words.js';
 
 export interface Scene {
   readonly query: string;
@@ -71,18 +71,18 @@ function linesOf({ node }: Box, scene: Scene): Line[] {
 }
 
 function operatorLines(operator: PlanOperator, { graph, costliest, links }: Scene): Line[] {
-  const { name, subject, coreMs, bytes, adaptations, findings } = operator;
+  const { name, subject, coreMs, adaptations, findings } = operator;
   const isRanked = costliest.includes(operator);
   const figures = joined([
     Boolean(coreMs) && timeText(operator),
     isRanked && shareOfQuery(operator, graph),
-    bytes !== null && formatBytes(bytes),
+    !isRanked && bytesText(operator),
   ]);
   const lines: Line[] = [
     { text: name, kind: 'op' },
     { text: subject ?? '' },
     { text: figures, kind: isRanked ? 'time' : undefined },
-    { text: spillText(operator) ?? '' },
+    { text: joined([isRanked && bytesText(operator), spillText(operator)]) },
     ...adaptations.map((change) => ({ text: `AQE: ${change}`, tag: 'aqe' })),
     ...findings.map((finding) => ({
       text: `⚑ ${titleOf(finding)}`,

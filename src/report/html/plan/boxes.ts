@@ -10,7 +10,7 @@ export interface Box {
 }
 
 const MAX_RANKED = 5;
-/** A wrapper with this share of the query's core time has a box of its own. */
+/** A wrapper with this share of the query's task time has a box of its own. */
 const NOTABLE_SHARE = 0.01;
 
 export const operatorsOf = ({ nodes }: PlanGraph): PlanOperator[] =>

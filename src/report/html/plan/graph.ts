@@ -43,7 +43,7 @@ export function drawGraph(scene: Scene): Content {
       </div>
     </div>
     <p class="caption" id="${end}">
-      Rows flow upwards. The stronger a box's colour, the more core time its operator took. "About" marks an
+      Rows flow upwards. The stronger a box's colour, the more task time its operator took. "About" marks an
       estimate.
     </p>`;
 }
@@ -85,7 +85,7 @@ function stageText({ id, status, tasks, coreMs }: PlanStage): string {
   const figures = [
     status !== 'succeeded' && status,
     plural(tasks, 'task'),
-    coreMs !== null && `${formatMs(coreMs)} of core time`,
+    coreMs !== null && `${formatMs(coreMs)} of task time`,
   ];
   return `Stage ${id} (${joined(figures, ', ')})`;
 }

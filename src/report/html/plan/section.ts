@@ -32,7 +32,7 @@ function graphPart(query: string, graph: PlanGraph, links: RunLinks): Content {
   const size = plural(graph.operators, 'operator');
   const summary =
     graph.coreMs !== null && scene.costliest.length > 0
-      ? `The costliest of ${size}, with their share of the query's ${formatMs(graph.coreMs)} of core time:`
+      ? `The costliest of ${size}, with their share of the query's ${formatMs(graph.coreMs)} of task time:`
       : `${size}, for which the log has no time.`;
   return [
     html`<p class="caption">${summary}</p>`,

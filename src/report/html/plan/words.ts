@@ -20,6 +20,10 @@ export function timeText({ coreMs, estimated }: PlanOperator): string | undefine
 export const shareOfQuery = ({ coreMs }: PlanOperator, graph: PlanGraph): string =>
   shareText(coreMs ?? 0, graph.coreMs ?? Infinity);
 
+/** A scan reads only some columns and row groups of its files, so its stage's input can be far smaller. */
+export const bytesText = ({ bytes, kind }: PlanOperator): string | undefined =>
+  bytes === null ? undefined : `${formatBytes(bytes)}${kind === 'scan' ? ' of files' : ''}`;
+
 export const spillText = ({ spillBytes }: PlanOperator): string | undefined =>
   spillBytes ? `spilled ${formatBytes(spillBytes)}` : undefined;
 
@@ -28,12 +32,12 @@ export const joined = (parts: readonly (string | false | null | undefined)[], se
 
 /** All that is known of an operator, in lines. */
 export function detailsOf(operator: PlanOperator): string {
-  const { id, name, table, text, coreMs, rowsIn, rowsOut, bytes, adaptations } = operator;
+  const { id, name, table, text, coreMs, rowsIn, rowsOut, adaptations } = operator;
   const figures = joined([
-    coreMs !== null && `${timeText(operator)} of core time`,
+    coreMs !== null && `${timeText(operator)} of task time`,
     rowsIn !== null && `${plural(rowsIn, 'row')} in`,
     rowsOut !== null && `${rowsIn === null ? plural(rowsOut, 'row') : formatCount(rowsOut)} out`,
-    bytes !== null && formatBytes(bytes),
+    bytesText(operator),
     spillText(operator),
     adaptations.length > 0 && `AQE: ${adaptations.join(', ')}`,
   ]);
