@@ -20,7 +20,7 @@ const LANE = 12;
 const HEADER = 20;
 const MARGIN = 16;
 
-export interface Rect {
+interface Rect {
   readonly x: number;
   readonly y: number;
   readonly width: number;
