@@ -11,8 +11,8 @@ import { html, type Content, type Html } from '../html.js';
 import { byline, DASH, linked } from '../parts.js';
 import { textComparison } from '../plan/text-plan.js';
 import { table, type Column } from '../table.js';
-import { settingList } from './settings.js';
 import type { DiffLinks } from './links.js';
+import { settingList } from './settings.js';
 
 const MAX_DESCRIPTION_LENGTH = 160;
 const MAX_SENTENCE_LENGTH = 500;
