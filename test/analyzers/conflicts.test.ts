@@ -9,6 +9,7 @@ import { HOUR_MS } from '../../src/base/time-spans.js';
 import { batchesOf } from '../../src/listener/envelope.js';
 import { Settings } from '../../src/spark/settings/settings.js';
 import { LATEST_SPARK } from '../../src/spark/settings/version.js';
+import { readQueryPage } from '../../src/views/query-page/query-page.js';
 import { scenario, textOf } from '../alerts/scenario.js';
 import { envelopesOf } from '../support/corpus.js';
 import { partsOfRun } from '../support/wasteful-runs.js';
@@ -232,6 +233,14 @@ describe('in a live run', () => {
     expect(message).toContain(instead);
     const counted = [...message.replace(instead, '').matchAll(/shuffle\.partitions\W+(\d+)/g)];
     expect(new Set(counted.map(([, count]) => count))).toEqual(new Set(['8']));
+  });
+
+  test('the page of a query gives the remedy as it was overruled', async () => {
+    const steps = [{ ms: HOUR_MS, isWasteful: true }, { ms: 2 * HOUR_MS }];
+    const { store } = await follow([wanting('more', '800', true), wanting('fewer', '8', false)], steps);
+    const [{ remedy }] = readQueryPage({ store, run: 1 }, '0').findings;
+    expect(remedy.settings).toEqual({});
+    expect(remedy.text).toContain('just before this query');
   });
 
   test('a finding that each review overrules again is not revised again', async () => {

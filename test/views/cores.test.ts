@@ -115,8 +115,13 @@ describe('a run whose books were closed', () => {
     stored(live(20), pipeline);
     expectToAgree(run);
     const { timeline, simulation } = readCores(run);
-    const { gaps, ...whole } = readCores(stored(live(20))).timeline;
+    const { gaps, queries, ...whole } = readCores(stored(live(20))).timeline;
     expect(timeline).toMatchObject({ ...whole, gaps: { ms: gaps.ms } });
+    // The rules see only the open part, so their findings can name other queries.
+    const named = run.store.column<number>('SELECT query_id FROM findings').map(String);
+    expect(timeline.queries.lanes).toEqual(
+      queries.lanes.map((lane) => lane.map((query) => ({ ...query, hasFindings: named.includes(query.id) }))),
+    );
     expect(simulation.cannotModel).toContain('only its latest stages');
   });
 

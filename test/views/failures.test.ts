@@ -16,6 +16,7 @@ import { html } from '../../src/report/html/html.js';
 import { Links } from '../../src/report/html/links.js';
 import { reportPage } from '../../src/report/html/pages/report.js';
 import { runPage } from '../../src/report/html/pages/run.js';
+import { verdictCard } from '../../src/report/html/run/verdict.js';
 import { RunLinks } from '../../src/report/html/run-links.js';
 import { renderDetails } from '../../src/report/terminal/run-details.js';
 import { lastAttemptOf } from '../../src/spark/events/failed-tasks.js';
@@ -28,7 +29,15 @@ import { locateRun } from '../../src/views/runs/locate.js';
 import { FAILURES, FAILURES_PAGE } from '../../src/views/schemas/failures.js';
 import { replacingText } from '../support/changes.js';
 import { analyzeEvents, eventsIn, newPipeline } from '../support/corpus.js';
-import { executorRemoved, killedOnYarn, pythonError, runOfQueries } from '../support/failing-runs.js';
+import {
+  endedBy,
+  executorRemoved,
+  killedOnYarn,
+  on,
+  pythonError,
+  runOfQueries,
+} from '../support/failing-runs.js';
+import * as log from '../support/made-up-log.js';
 import { pruneLater } from '../support/pruning.js';
 
 const field = (name: string) =>
@@ -113,7 +122,7 @@ describe('an application that is killed while it runs a stage', () => {
     expect(textOf(failureSummary(failures, IN_REPORT))).toContain(
       'Retention has removed the errors and executors of 6 failed attempts',
     );
-    expect(readFailedAttempts(stored, { executor: '1' })).toMatchObject({ count: 0, pruned: 6 });
+    expect(readFailedAttempts(stored, { executor: '1' })).toMatchObject({ count: 0, pruned: 0 });
   });
 
   test('is counted from its task rows where an older release stored no task times', () => {
@@ -275,6 +284,7 @@ test('of very many failed queries a summary has the latest, and the pages and a 
   expect(inOrder(idsIn(all))).toEqual(ids);
   const list = textOf(allFailures(all, IN_REPORT));
   expect(list).toContain('40× ValueError from parse_age at etl.py:1 queries 0–39');
+  expect(list).toContain('1× ValueError from parse_age at etl.py:61 query 61 ValueError: bad age in row 61');
   expect(list).toContain('21× 21 rarer errors or call sites queries 40–60');
 });
 
@@ -303,4 +313,26 @@ test("a stage's error names the executor of its last attempt, as Spark 2 and Spa
       id: '3',
       host: 'node-1.lan',
     });
+});
+
+test("an executor's failed attempts are found behind 500 later stages that failed on others", () => {
+  const stages = Array.from({ length: 502 }, (_, id) => log.stageInfo(id));
+  const raised = endedBy({ Reason: 'ExceptionFailure', 'Class Name': 'java.io.IOException' });
+  const { stored } = analyzed([
+    ...log.applicationStart('3.5.5'),
+    log.jobStart(0, 0, stages),
+    ...stages.flatMap((stage, id) =>
+      log.stageRun(stage, [id, id + 1000], [log.taskEnd(id, id, on(id === 0 ? '1' : '2'), raised)], 'Failed'),
+    ),
+  ]);
+  expect(readFailedAttempts(stored, { executor: '1' })).toMatchObject({ count: 1, omittedStages: 0 });
+  expect(readFailedAttempts(stored, { executor: '2' })).toMatchObject({ count: 500, omittedStages: 1 });
+});
+
+test('what a run died of is the first thing to fix, even if it is only a warning', async () => {
+  const { stored, findings } = analyzed(await field('failures-4.1/user-cancels'));
+  expect(findings).toMatchObject([{ severity: 'warning', fatal: true }]);
+  expect(textOf(verdictCard(readRunPage(stored), IN_REPORT))).toContain(
+    'Fix first warning job-failure (cancelled)',
+  );
 });

@@ -3,6 +3,7 @@ import { median, sum } from '../../src/base/statistics.js';
 import { MINUTE_MS } from '../../src/base/time-spans.js';
 import { editing } from '../support/changes.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
+import { killedOnYarn } from '../support/failing-runs.js';
 import * as log from '../support/made-up-log.js';
 import { siteOf, wordsOf } from '../support/site.js';
 import { partsOfRun } from '../support/wasteful-runs.js';
@@ -154,4 +155,78 @@ test("a stage's page gives the spread of its tasks, and its longest one", async 
   });
   expect(longestTasks[0].ms).toBe(durations.at(-1));
   expect(findings).toMatchObject([{ rule: 'partition-skew' }]);
+});
+
+test('a query and the queries inside it lead to each other', async () => {
+  const inner = (id: number, from: number, to: number) => [
+    { ...log.queryStart(id, from), rootExecutionId: 0 },
+    log.jobStart(id, from, [log.stageInfo(id)], { 'spark.sql.execution.id': String(id) }),
+    ...log.stageRun(log.stageInfo(id), [from, to], [log.taskEnd(id, from)]),
+    log.jobEnd(id, to),
+    log.queryEnd(id, to),
+  ];
+  const { json, get, ids } = listsOf([
+    ...log.applicationStart('3.5.5'),
+    log.executorAdded('1', 0),
+    { ...log.queryStart(0, 0), rootExecutionId: 0 },
+    ...inner(1, 0, 1000),
+    { ...log.queryStart(2, 1000), rootExecutionId: 2 },
+    log.queryEnd(2, 1000),
+    ...inner(3, 1000, 4000),
+    log.queryEnd(0, 4000),
+    log.applicationEnd(4000),
+  ]);
+  expect((await json('queries/0')).query).toMatchObject({
+    outerQuery: null,
+    innerQueries: { count: 2, shown: [{ id: '3' }, { id: '1' }] },
+  });
+  expect(await ids('queries', 'inside=0&sort=start')).toEqual(['1', '3']);
+  expect(wordsOf((await get('queries/0')).body)).toContain('2 queries ran inside this one');
+  expect(wordsOf((await get('queries/3')).body)).toContain('inside query 0');
+});
+
+test("a finding of the application belongs to the query that it names, in the list and on the query's page", async () => {
+  const { run, json, list, ids } = listsOf(killedOnYarn());
+  const { fingerprint } = run.findings.find(({ rule }) => rule === 'job-failure');
+  expect((await list('queries')).shown).toMatchObject([{ id: '0', hasFindings: true }]);
+  expect(await ids('queries', `finding=${fingerprint}`)).toEqual(['0']);
+  expect((await json('queries/0')).findings).toContainEqual(expect.objectContaining({ fingerprint }));
+});
+
+describe('a query whose stage AQE started from a thread of its own, after some planning', () => {
+  const stage = {
+    ...log.stageInfo(0),
+    'Stage Name': '$anonfun$withThreadLocalCaptured$1 at FutureTask.java:266',
+    Details: '',
+  };
+  const startedAt = (description: string) => [
+    ...log.applicationStart('3.5.5'),
+    log.executorAdded('1', 0),
+    { ...log.queryStart(0, 0), description, details: '' },
+    log.jobStart(0, 3000, [stage], { 'spark.sql.execution.id': '0' }),
+    ...log.stageRun(stage, [3000, 4000], [log.taskEnd(0, 3000)]),
+    log.jobEnd(0, 4000),
+    log.queryEnd(0, 4000),
+  ];
+
+  test("gives the stage the line of the job's code, by which it is found", async () => {
+    const { list } = listsOf(startedAt('count at etl.py:7'));
+    expect((await list('stages', 'search=etl.py')).shown).toMatchObject([{ callSite: 'count at etl.py:7' }]);
+  });
+
+  test("names its action and its planning, and never Spark's closure", async () => {
+    const { get } = listsOf(startedAt('saveAsTable at NativeMethodAccessorImpl.java:0'));
+    const page = wordsOf((await get('queries/0')).body);
+    expect(page).toContain('saveAsTable at');
+    expect(page).toContain('3 s passed before the first stage began.');
+    expect(page).not.toContain('$anonfun');
+  });
+
+  test('claims no end for a log that has none', async () => {
+    const { run, store, get } = listsOf(startedAt('count at etl.py:7'));
+    const page = wordsOf((await siteOf(store).get(`/runs/${run.runId}`)).body);
+    expect(page).toMatch(/The figures may be incomplete. The application's end is missing.*Fix first/);
+    expect(page).toContain('Work that the run did not get to is left out.');
+    expect(wordsOf((await get('executors/1')).body)).toContain('still there at the latest event');
+  });
 });

@@ -4,7 +4,7 @@
  */
 import type { CoreTimeline } from '../../model/account/core-timeline.js';
 import type { Simulation } from '../../model/account/simulation.js';
-import { IS_OPEN } from '../runs/findings.js';
+import { IS_OPEN, SUBJECT } from '../runs/findings.js';
 import { nameOfScope, type StoredRun } from '../scope.js';
 
 export interface CoreCharts {
@@ -67,7 +67,10 @@ export function readTimelineContext({ store, run }: StoredRun): {
   withFindings: Set<string>;
   closed?: CoreTimeline;
 } {
-  const scopes = store.column<number>(`SELECT scope FROM sw_findings WHERE run = ? AND ${IS_OPEN}`, run);
+  const scopes = store.column<number>(
+    `SELECT ${SUBJECT} AS subject FROM sw_findings f WHERE run = ? AND ${IS_OPEN} AND subject NOT NULL`,
+    run,
+  );
   const [closed] = store.column<string>(
     'SELECT closed FROM sw_core_charts WHERE run = ? AND closed NOT NULL',
     run,

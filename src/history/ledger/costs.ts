@@ -25,13 +25,16 @@ export function storeQueryCosts({ store, run }: StoredRun, { lostEntries }: { lo
   );
 }
 
-export interface QueryCost {
+interface Cost {
+  /** The line of the job's own code. */
   readonly callSite: string | null;
   readonly holding: Holding | null;
-  readonly gapBefore: Holding | null;
 }
 
-export function readQueryCost({ store, run }: StoredRun, scope: number): QueryCost {
+export function readQueryCost(
+  { store, run }: StoredRun,
+  scope: number,
+): Cost & { readonly gapBefore: Holding | null } {
   const rows = store.all<Sums & { isGap: number; callSite: string | null }>(
     `SELECT is_gap AS isGap, call_site AS callSite, ${SUMS} FROM sw_query_costs WHERE run = ? AND scope = ? GROUP BY is_gap`,
     ...[run, scope],
@@ -49,18 +52,27 @@ export function amountsByQuery({ store, run }: StoredRun, measure: Measure): Map
   );
 }
 
+/** By scope. */
+export function callSitesByQuery({ store, run }: StoredRun): Map<number, string> {
+  const sql =
+    'SELECT scope, call_site FROM sw_query_costs WHERE run = ? AND NOT is_gap AND call_site NOT NULL';
+  return store.pairs(sql, run);
+}
+
 /** An entry's key begins with its phase and its ids, so these are ranges of the primary key. */
 const KEY_BEGINS = "key > @start || ',' AND key < @start || '-'";
 
 export function readStageCost(
   { store, run }: StoredRun,
   stage: { readonly id: number; readonly scope: number | null; readonly job: number | null },
-): Holding | null {
+): Cost {
   const { id, scope, job } = stage;
   const start = ['stage', scope === null ? null : queryOfScope(scope), job, id].join();
-  return holdingOf(
-    store.get(`SELECT ${SUMS} FROM sw_ledger_entries WHERE run = @run AND ${KEY_BEGINS}`, { run, start }),
+  const row = store.get<Sums & Pick<Cost, 'callSite'>>(
+    `SELECT max(call_site) AS callSite, ${SUMS} FROM sw_ledger_entries WHERE run = @run AND ${KEY_BEGINS}`,
+    { run, start },
   );
+  return { callSite: row?.callSite ?? null, holding: holdingOf(row) };
 }
 
 /** By stage id, over all attempts. */

@@ -2,13 +2,17 @@ import { inOrderOfProblems } from '../../model/findings/cost.js';
 import type { Finding, Severity } from '../../model/findings/finding.js';
 import { overruled, type Ruling } from '../../model/findings/ruling.js';
 import type { Verdict } from '../../model/findings/verdict.js';
-import type { StoredRun } from '../scope.js';
+import { APPLICATION_SCOPE, type StoredRun } from '../scope.js';
 import type { Store } from '../store.js';
 import { replaceClaims } from './claims.js';
 import { AS_ITS_RULE_MADE_IT, updateTotals } from './problems.js';
 
 /** For a look-up by scope. Without the plus, SQLite picks an index of open findings and reads every finding of the run. */
 export const IS_OPEN = "+status = 'open'";
+
+/** The scope that the finding `f` is about. One of the application's can name a query or a stage, or else has none. */
+export const SUBJECT = `iif(f.scope != ${APPLICATION_SCOPE}, f.scope, coalesce(f.finding ->> 'query',
+  (SELECT scope FROM sw_stages WHERE run = f.run AND stage_id = f.finding ->> 'stage')))`;
 
 const parseFinding = (json: string): Finding => JSON.parse(json) as Finding;
 
@@ -104,7 +108,7 @@ export function explainedFingerprints({ store, run }: StoredRun): string[] {
     .map(({ fingerprint }) => fingerprint);
 }
 
-/** With the remedies that their rules gave them. */
+/** With the remedies that their rules gave them, which a ruling may have replaced. So they are not for readers. */
 export function openFindingsOfScope({ store, run }: StoredRun, scope: number): Finding[] {
   return store
     .all<{ finding: string }>(
@@ -113,6 +117,13 @@ export function openFindingsOfScope({ store, run }: StoredRun, scope: number): F
       scope,
     )
     .map((row) => JSON.parse(row.finding) as Finding);
+}
+
+/** A query's own findings, and those of the application that name it or one of its stages, as readers get them. */
+export function openFindingsAbout({ store, run }: StoredRun, scope: number): Finding[] {
+  const sql = `SELECT finding FROM sw_findings f WHERE run = @run AND scope IN (@scope, ${APPLICATION_SCOPE})
+    AND ${IS_OPEN} AND ${SUBJECT} = @scope`;
+  return store.column<string>(sql, { run, scope }).map(parseFinding);
 }
 
 /** In the order of their problems. */

@@ -66,3 +66,7 @@ export interface CoreTimeline {
 
 /** What users call a Spark job outside SQL, where they would name a query by its id. */
 export const nameOfPlainJob = (jobId: number): string => `job-${jobId}`;
+
+/** Undefined for the id of a query in SQL. */
+export const plainJobOfName = (name: string): number | undefined =>
+  name.startsWith('job-') ? Number(name.slice('job-'.length)) : undefined;

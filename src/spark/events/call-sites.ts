@@ -44,15 +44,13 @@ export const isCallSite = (text: string): boolean => sourceLineOf(text) !== unde
 const INTERNAL_FILE =
   /^(?:\w*MethodAccessorImpl|DirectMethodHandleAccessor|CompletableFuture|FutureTask|ThreadPoolExecutor|AccessController)\.java$|^(?:\w*DriverLocal|PythonRDD|SparkHadoopWriter|(?:Spark)?ExecuteStatement(?:Operation)?)\.scala$|^<unknown>$|shufflewatch_driver|[\\/]dbt[\\/]adapters[\\/]/;
 
+/** The work of AQE and of broadcasts is named after the closure that starts it, which tells a reader nothing. */
+export const isAnonymous = (shortForm: string): boolean => shortForm.startsWith('$anonfun');
+
 /** A description can also be SQL or any other text, which is no call site. */
 export function isUsersCallSite(text: string | null | undefined): text is string {
   const site = SHORT_FORM.test(text ?? '') ? sourceLineOf(text) : undefined;
-  return (
-    site !== undefined &&
-    site.line > 0 &&
-    !site.method.startsWith('$anonfun') &&
-    !INTERNAL_FILE.test(site.file)
-  );
+  return site !== undefined && site.line > 0 && !isAnonymous(site.method) && !INTERNAL_FILE.test(site.file);
 }
 
 /** The first short form that is in the user's code, or else the first such frame. */

@@ -2,7 +2,7 @@
 import type { StoredRun } from '../../history/scope.js';
 import { lossReasonOf, type LossReason } from '../../model/account/task-times.js';
 
-export interface StageAttemptKey {
+interface StageAttemptKey {
   readonly stage: number;
   readonly attempt: number;
 }
@@ -19,29 +19,36 @@ export interface AttemptRow {
   readonly isPruned: boolean;
 }
 
+const TASKS_OF_STAGE =
+  'SELECT 1 FROM sw_tasks WHERE run = s.run AND stage_id = s.stage_id AND stage_attempt = s.attempt';
+
 /**
  * The first part is the condition of the index sw_stages_with_failed_tasks. Without task times, only the task rows can
  * tell. `= 0` lets SQLite answer from the index, which `NOT NULL` does not.
  */
 const HAS_FAILED_TASKS = `(task_times IS NULL OR instr(task_times, '"error"') OR instr(task_times, '"executor-lost"')
     OR instr(task_times, '"fetch-failed"'))
-  AND ((task_times IS NULL) = 0 OR EXISTS (SELECT 1 FROM sw_tasks WHERE run = s.run AND stage_id = s.stage_id AND stage_attempt = s.attempt
+  AND ((task_times IS NULL) = 0 OR EXISTS (${TASKS_OF_STAGE}
     AND (resubmitted OR end_reason NOT IN ('TaskKilled', 'TaskCommitDenied'))))`;
 
-export type StageFilter = { readonly stage: number } | { readonly query: number };
+/** `query` takes a scope, so it can be a job outside SQL too. */
+export type Part = { readonly stage: number } | { readonly query: number } | { readonly executor: string };
 
 /** The latest first. */
-export function stagesWithFailedTasks({ store, run }: StoredRun, only?: StageFilter): StageAttemptKey[] {
-  const [rows, filter] = !only
-    ? ['sw_stages s INDEXED BY sw_stages_with_failed_tasks', '']
-    : 'stage' in only
-      ? ['sw_stages s', 'AND stage_id = @stage']
-      : ['sw_stages s INDEXED BY sw_stages_by_scope', 'AND scope = @query'];
+export function stagesWithFailedTasks({ store, run }: StoredRun, only?: Part): StageAttemptKey[] {
   return store.many<StageAttemptKey>(
-    `SELECT stage_id AS stage, attempt
-     FROM ${rows} WHERE run = @run ${filter} AND ${HAS_FAILED_TASKS} ORDER BY stage_id DESC, attempt DESC`,
+    `SELECT stage_id AS stage, attempt FROM sw_stages s ${restrictionTo(only)} AND run = @run AND ${HAS_FAILED_TASKS}
+     ORDER BY stage_id DESC, attempt DESC`,
     { run, ...only },
   );
+}
+
+function restrictionTo(only: Part | undefined): string {
+  if (!only) return 'INDEXED BY sw_stages_with_failed_tasks WHERE true';
+  if ('stage' in only) return 'WHERE stage_id = @stage';
+  if ('query' in only) return 'INDEXED BY sw_stages_by_scope WHERE scope = @query';
+  return `INDEXED BY sw_stages_with_failed_tasks
+    WHERE EXISTS (${TASKS_OF_STAGE} AND executor_id = @executor AND (resubmitted OR end_reason NOT NULL))`;
 }
 
 export function readAttemptRows(stored: StoredRun, key: StageAttemptKey): AttemptRow[] {

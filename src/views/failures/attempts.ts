@@ -3,9 +3,9 @@ import { groupBy, sum } from '../../base/statistics.js';
 import type { StoredRun } from '../../history/scope.js';
 import { fetchSourceOf } from '../../spark/events/failed-tasks.js';
 import { deathOf, endsJvm, isRelease } from '../../spark/events/failures.js';
-import { shortList } from '../paging.js';
+import { shortList, type ShortList } from '../paging.js';
 import type { AttemptGroup, ExecutorName, FailedAttempts } from '../schemas/failures.js';
-import { readAttemptRows, stagesWithFailedTasks, type AttemptRow, type StageFilter } from './attempt-rows.js';
+import { readAttemptRows, stagesWithFailedTasks, type AttemptRow, type Part } from './attempt-rows.js';
 import { nameOfError, quote, titleOfLoss, TITLES } from './errors.js';
 
 const GROUPS_SHOWN = 50;
@@ -18,31 +18,13 @@ const REASONS: readonly AttemptGroup['reason'][] = ['error', 'executor-lost', 'r
 
 type Failed = AttemptRow & Pick<AttemptGroup, 'reason' | 'title' | 'callSite'>;
 
-/** @param only `query` takes a scope, so it can be a job outside SQL too. */
-export function readFailedAttempts(
-  stored: StoredRun,
-  only: StageFilter | { readonly executor: string },
-): FailedAttempts {
-  const executor = 'executor' in only ? only.executor : undefined;
-  const stages = stagesWithFailedTasks(stored, 'executor' in only ? undefined : only);
+export function readFailedAttempts(stored: StoredRun, only: Part): FailedAttempts {
+  const stages = stagesWithFailedTasks(stored, only);
   const rows = stages
     .slice(0, STAGES_READ)
     .flatMap((stage) => readAttemptRows(stored, stage))
-    .filter((row) => executor === undefined || row.isPruned || row.executor === executor);
-  const omittedStages = Math.max(0, stages.length - STAGES_READ);
-  if (executor === undefined) return groupAttempts(rows, omittedStages);
-  // Any of the pruned attempts may have run on this executor.
-  const { pruned } = groupAttempts(
-    rows.filter(({ isPruned }) => isPruned),
-    0,
-  );
-  return {
-    ...groupAttempts(
-      rows.filter(({ isPruned }) => !isPruned),
-      omittedStages,
-    ),
-    pruned,
-  };
+    .filter(({ executor }) => !('executor' in only) || executor === only.executor);
+  return groupAttempts(rows, Math.max(0, stages.length - STAGES_READ));
 }
 
 export function groupAttempts(rows: readonly AttemptRow[], omittedStages: number): FailedAttempts {
@@ -118,7 +100,7 @@ function commonest<Place>(
   rows: readonly Failed[],
   placeOf: (row: Failed) => Place | undefined,
   keyOf: (place: Place) => string,
-): { count: number; shown: Place[] } {
+): ShortList<Place> {
   const tallies = new Map<string, { place: Place; attempts: number }>();
   for (const row of rows) {
     const place = placeOf(row);

@@ -25,7 +25,7 @@ export const TITLES: Readonly<Record<FailureKind, string>> = {
   'executor-lost': 'Lost for an unknown reason',
 };
 
-export interface ErrorName {
+interface ErrorName {
   readonly title: string;
   readonly callSite: string | null;
 }
@@ -47,6 +47,7 @@ export const titleOfLoss = (death: FailureKind): string =>
 /** The history limits the length of errors, but not that of a cluster's reasons. */
 const MAX_TEXT_LENGTH = 2500;
 const MAX_MESSAGE_LENGTH = 400;
+const MAX_BRIEF_LENGTH = 200;
 
 export function quote(text: string | null | undefined): QuotedError | null {
   if (!text) return null;
@@ -54,4 +55,10 @@ export function quote(text: string | null | undefined): QuotedError | null {
     message: shorten(errorLineOf(text), MAX_MESSAGE_LENGTH),
     text: shorten(text, MAX_TEXT_LENGTH),
   };
+}
+
+/** For a list that has no room for stack traces. */
+export function quoteBriefly(text: string): QuotedError {
+  const message = shorten(errorLineOf(text), MAX_BRIEF_LENGTH);
+  return { message, text: message };
 }

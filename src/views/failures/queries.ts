@@ -6,15 +6,15 @@ import type { Setback } from '../../model/facts/setbacks.js';
 import type { RunOutcome } from '../../model/facts/status.js';
 import { callSiteOf } from '../../model/findings/origin.js';
 import type { QueryGroup } from '../schemas/failures.js';
-import { nameOfError, quote } from './errors.js';
+import { nameOfError, quote, quoteBriefly } from './errors.js';
 
 /** These two limits keep a report small even if every query fails in a way of its own. */
-const GROUPS_QUOTED = 50;
+const GROUPS_QUOTED_WHOLE = 50;
 const MOST_GROUPS = 500;
 
 const FATES: readonly QueryGroup['fate'][] = ['last', 'survived', 'cancelled'];
 
-export interface FailedScope {
+interface FailedScope {
   readonly scope: number;
   readonly ended: number;
 }
@@ -57,7 +57,7 @@ export function groupQueries(
       fate,
       title,
       callSite,
-      error: rank < GROUPS_QUOTED ? quote(error) : null,
+      error: rank < GROUPS_QUOTED_WHOLE ? quote(error) : quoteBriefly(error),
       queries: idsOf(members),
     };
   });

@@ -1,4 +1,5 @@
 /** A list is ranked by one figure of each item, and only the items that are shown are then read in full. */
+import type { ShortList } from '../paging.js';
 
 export const ROWS_PER_PAGE = 50;
 
@@ -17,7 +18,7 @@ export function pageOf<Item, Line>(
   items: readonly Item[],
   { page, size }: { readonly page: number; readonly size: number },
   lineOf: (item: Item) => Line,
-): { count: number; shown: Line[] } {
+): ShortList<Line> {
   return { count: items.length, shown: items.slice((page - 1) * size, page * size).map(lineOf) };
 }
 

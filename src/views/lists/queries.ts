@@ -1,15 +1,18 @@
 /** A run's queries, sorted and searched. */
-import { amountsByQuery, readQueryCost } from '../../history/ledger/costs.js';
+import { amountsByQuery, callSitesByQuery, readQueryCost } from '../../history/ledger/costs.js';
+import { SUBJECT } from '../../history/runs/findings.js';
 import type { StoredRun } from '../../history/scope.js';
 import { readRunContext } from '../runs/context.js';
-import { barOf, listQueries, type ListedQuery } from '../runs/queries.js';
+import { barOf, findQuery, listQueries, type ListedQuery } from '../runs/queries.js';
 import type { QueryFilter, QueryLine, QueryList } from '../schemas/run-lists.js';
 import { idIn, matcherOf, pageOf, ranked, ROWS_PER_PAGE } from './listing.js';
+import { readInnerScopes } from './nesting.js';
 
 export function readQueryList(stored: StoredRun, filter: QueryFilter, size = ROWS_PER_PAGE): QueryList {
-  const { search, finding, status, sort, page } = filter;
+  const { search, finding, inside, status, sort, page } = filter;
   let queries = listQueries(stored).filter((query) => status === undefined || query.status === status);
   if (finding !== undefined) queries = havingProblem(stored, queries, finding);
+  if (inside !== undefined) queries = ranInside(stored, queries, inside);
   if (search !== '') queries = matching(stored, queries, search);
   return {
     ...filter,
@@ -41,20 +44,25 @@ function havingProblem(
   queries: readonly ListedQuery[],
   fingerprint: string,
 ): ListedQuery[] {
-  const sql = `SELECT scope FROM sw_findings INDEXED BY sw_worst_findings WHERE run = ? AND fingerprint = ? AND status = 'open'`;
+  const sql = `SELECT ${SUBJECT} FROM sw_findings f INDEXED BY sw_worst_findings WHERE run = ? AND fingerprint = ? AND status = 'open'`;
   const scopes = new Set(store.column<number>(sql, run, fingerprint));
   return queries.filter(({ scope }) => scopes.has(scope));
 }
 
+function ranInside(stored: StoredRun, queries: readonly ListedQuery[], outer: string): ListedQuery[] {
+  const scopes = new Set(readInnerScopes(stored, findQuery(stored, outer).scope));
+  return queries.filter(({ scope }) => scopes.has(scope));
+}
+
 /** By its id, its whole description, its call site, or a table that it reads. */
-function matching({ store, run }: StoredRun, queries: readonly ListedQuery[], search: string): ListedQuery[] {
+function matching(stored: StoredRun, queries: readonly ListedQuery[], search: string): ListedQuery[] {
   const [matches, wantedId] = [matcherOf(search), idIn(search, 'query')];
   const texts = [
-    'SELECT scope, call_site FROM sw_query_costs WHERE run = ? AND NOT is_gap',
     'SELECT scope, tables FROM sw_scopes WHERE run = ?',
     // The label is the description's start, so only longer ones have to be read.
     'SELECT query_id, description FROM sw_queries INDEXED BY sw_query_listing WHERE run = ? AND length(substr(description, 1, 200)) = 200',
-  ].map((sql) => store.pairs<number, string | null>(sql, run));
+  ].map((sql) => stored.store.pairs<number, string | null>(sql, stored.run));
+  texts.push(callSitesByQuery(stored));
   return queries.filter(
     ({ id, scope, label }) =>
       id === wantedId || matches(label) || texts.some((text) => matches(text.get(scope))),

@@ -11,6 +11,7 @@ import {
   type FlowName,
   type StageProfile,
 } from '../../model/facts/stage-profile.js';
+import { isAnonymous } from '../../spark/events/call-sites.js';
 import { originOfRun } from '../runs/queries.js';
 import type { StageLine } from '../schemas/run-lists.js';
 import type { StageAttempt } from '../schemas/run-parts.js';
@@ -57,7 +58,8 @@ export function stageLineOf(
   attempts: readonly [StoredAttempt, ...StoredAttempt[]],
 ): StageLine {
   const [first, last] = [attempts[0], attempts.at(-1) ?? attempts[0]];
-  const { scope, job, startMs } = first;
+  const { scope, job, name, startMs } = first;
+  const { callSite, holding } = readStageCost(stored, { id, scope, job });
   const profiles = attempts.flatMap(({ profile }) =>
     profile === null ? [] : (JSON.parse(profile) as StageProfile),
   );
@@ -68,13 +70,13 @@ export function stageLineOf(
     id,
     query: scope === null ? null : nameOfScope(scope),
     label: first.work,
-    callSite: first.name && shorten(first.name, MAX_NAME_LENGTH),
+    callSite: callSite ?? (name && !isAnonymous(name) ? shorten(name, MAX_NAME_LENGTH) : null),
     status: last.status,
     attempts: attempts.length,
     startMs,
     ms: Math.max(0, last.startMs + last.ms - startMs),
     hasFindings: hasFindings(stored, id, scope),
-    holding: readStageCost(stored, { id, scope, job }),
+    holding,
     tasks: first.plannedTasks,
     taskMs: main ? sum(profiles.map(({ coreMs }) => coreMs)) : null,
     inputBytes: first.fileBytes ?? bytesOf('input'),

@@ -1,5 +1,5 @@
 /** A run's stages, sorted and searched. */
-import { amountsByStage } from '../../history/ledger/costs.js';
+import { amountsByStage, callSitesByQuery } from '../../history/ledger/costs.js';
 import type { StoredRun } from '../../history/scope.js';
 import { readRunContext } from '../runs/context.js';
 import { findQuery } from '../runs/queries.js';
@@ -50,12 +50,25 @@ function ranOn({ store, run }: StoredRun, ids: readonly number[], executor: stri
   return ids.filter((id) => ran.has(id));
 }
 
-/** By its id, its call site, or one of its tables and main operators. */
-function matching({ store, run }: StoredRun, ids: readonly number[], search: string): number[] {
+/** By its id, its call site or its query's, or one of its tables and main operators. */
+function matching(stored: StoredRun, ids: readonly number[], search: string): number[] {
+  const { store, run } = stored;
   const [matches, wantedId] = [matcherOf(search), idIn(search, 'stage')];
-  const texts = store.pairs<number, string>(
-    'SELECT stage_id, concat_ws(char(10), name, work) FROM sw_stages INDEXED BY sw_stage_listing WHERE run = ?',
+  const scopes = [...callSitesByQuery(stored)].flatMap(([scope, callSite]) =>
+    matches(callSite) ? scope : [],
+  );
+  // Loops repeat a few texts, and SQLite gathers their stages faster than it hands over each row.
+  const byText = store.pairs<string, string>(
+    `SELECT concat_ws(char(10), name, work), json_group_array(stage_id) FROM sw_stages INDEXED BY sw_stage_listing
+     WHERE run = ? GROUP BY 1`,
     run,
   );
-  return ids.filter((id) => String(id) === wantedId || matches(texts.get(id)));
+  const found = new Set([
+    ...[...byText].flatMap(([text, stages]) => (matches(text) ? (JSON.parse(stages) as number[]) : [])),
+    ...store.column<number>(
+      'SELECT stage_id FROM sw_stages INDEXED BY sw_stages_by_scope WHERE run = ? AND scope IN (SELECT value FROM json_each(?))',
+      ...[run, JSON.stringify(scopes)],
+    ),
+  ]);
+  return ids.filter((id) => String(id) === wantedId || found.has(id));
 }

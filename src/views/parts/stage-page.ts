@@ -1,7 +1,7 @@
 /** One stage: what it ran, and how its work was spread over tasks and executors. */
 import { readFacts } from '../../history/facts/query.js';
-import { openFindingsOfScope } from '../../history/runs/findings.js';
-import { APPLICATION_SCOPE, type StoredRun } from '../../history/scope.js';
+import { openFindingsAbout } from '../../history/runs/findings.js';
+import type { StoredRun } from '../../history/scope.js';
 import { tallyFindings } from '../../model/findings/cost.js';
 import { readFailedAttempts } from '../failures/attempts.js';
 import { readExecutorList } from '../lists/executors.js';
@@ -23,7 +23,7 @@ export function readStagePage(stored: StoredRun, id: number): StagePage {
   const scopes = scope === null ? [] : [scope];
   const filter = { stage: id, sort: 'taskTime', search: '', page: 1 } as const;
   const { run, executors, prunedTasks } = readExecutorList(stored, filter, MAX_EXECUTORS);
-  const findings = [...scopes, APPLICATION_SCOPE].flatMap((each) => openFindingsOfScope(stored, each));
+  const findings = scopes.flatMap((each) => openFindingsAbout(stored, each));
   const facts = scopes.flatMap((each) => readFacts(stored, each).stages).filter((stage) => stage.id === id);
   const operators = scopes.flatMap((each) => readCostliestOperators(stored, each, Infinity));
   const hasInputBytes = fileBytes === null;

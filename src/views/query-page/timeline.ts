@@ -1,11 +1,13 @@
 import { shorten } from '../../base/format.js';
 import { sum } from '../../base/statistics.js';
 import type { StoredRun } from '../../history/scope.js';
+import { endOf } from '../../model/account/core-timeline.js';
 import type { QueryFacts } from '../../model/facts/query-facts.js';
 import { stageLabelOf } from '../../model/facts/stage-label.js';
+import { isAnonymous } from '../../spark/events/call-sites.js';
 import type { StageBar, Timeline } from '../schemas/charts.js';
 import type { Span } from '../schemas/common.js';
-import { endOf, gapsIn, inOrder, merged } from '../run-page/spans.js';
+import { gapsIn, inOrder, merged } from '../spans.js';
 
 const MAX_STAGES = 30;
 /** A chart is too narrow to show more spans apart. */
@@ -56,7 +58,10 @@ export function readTimeline(
     ms,
     stages: inOrder(bars).map((bar) => {
       const stage = facts.stages.find(({ id }) => id === bar.id);
-      return { ...bar, label: (stage && stageLabelOf(stage)) ?? shorten(bar.label, 200) };
+      return {
+        ...bar,
+        label: (stage && stageLabelOf(stage)) ?? (isAnonymous(bar.label) ? '' : shorten(bar.label, 200)),
+      };
     }),
     otherStages: { count: others.length, spans: merged(others, ms / MAX_SPANS) },
     gaps: {

@@ -5,6 +5,7 @@ import { readExecutorList } from '../lists/executors.js';
 import { readQueryLine, sortQueries } from '../lists/queries.js';
 import { stageLineReader } from '../lists/stage-line.js';
 import { sortStages } from '../lists/stages.js';
+import type { ShortList } from '../paging.js';
 import { readQueryDetail } from '../query-page/query-page.js';
 import { listQueries } from '../runs/queries.js';
 import type { Failures } from '../schemas/failures.js';
@@ -86,7 +87,10 @@ function namedIn({ details, failures, problemKinds, breakdown, costliestOperator
     ),
   ];
   return {
-    queries: new Set([...details.map(({ id }) => id), ...places.map(({ query }) => String(query))]),
+    queries: new Set([
+      ...details.flatMap(({ id, outerQuery }) => [id, outerQuery ?? id]),
+      ...places.map(({ query }) => String(query)),
+    ]),
     stages: new Set(places.map(({ stage }) => stage)),
   };
 }
@@ -95,7 +99,7 @@ function costliestAnd<Item, Line>(
   costliestFirst: readonly Item[],
   isWanted: (item: Item) => boolean,
   lineOf: (item: Item) => Line,
-): { count: number; shown: Line[] } {
+): ShortList<Line> {
   const wanted = costliestFirst
     .slice(MAX_ROWS)
     .filter(isWanted)

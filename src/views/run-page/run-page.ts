@@ -19,7 +19,7 @@ import { barOf, findQuery, listQueries, type ListedQuery } from '../runs/queries
 import type { RunPage } from '../schemas/run-page.js';
 import { readCores } from './cores.js';
 import { readCostliest } from './costliest.js';
-import { inOrder } from './spans.js';
+import { inOrder } from '../spans.js';
 
 const MAX_FINDINGS = 30;
 const MAX_WARNINGS = 20;
@@ -29,7 +29,7 @@ const MAX_PLACES = 10;
 /** A query that takes less than this share of the longest query's time says little about the run. */
 const MINOR_SHARE = 0.05;
 
-export interface Charted {
+interface Charted {
   /** The one query to show in detail, instead of those that matter most. */
   readonly query?: string;
   /** How many of those to show. */

@@ -1,6 +1,6 @@
 /** The list of a run's queries, from which every view picks those that it shows. */
 import { UserError } from '../../base/user-error.js';
-import { IS_OPEN } from '../../history/runs/findings.js';
+import { openFindingsAbout, SUBJECT } from '../../history/runs/findings.js';
 import { nameOfScope, plainJobOfScope, scopeOfName, type StoredRun } from '../../history/scope.js';
 import type { Span } from '../schemas/common.js';
 import type { QueryBar } from '../schemas/run-lists.js';
@@ -15,10 +15,13 @@ export interface ListedQuery extends QueryBar {
 /** SQL executions and Spark jobs outside SQL, in order of start. Where a time is missing, the nearest known one is used. */
 export function listQueries(stored: StoredRun): ListedQuery[] {
   const { store, run } = stored;
-  const scopesIn = (sql: string): Set<number> =>
-    new Set(store.column<number>(`SELECT scope FROM ${sql}`, run));
-  const withJobs = scopesIn('sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = ? GROUP BY scope');
-  const withFindings = scopesIn("sw_findings INDEXED BY sw_worst_findings WHERE run = ? AND status = 'open'");
+  const scopesIn = (sql: string): Set<number> => new Set(store.column<number>(sql, run));
+  const withJobs = scopesIn(
+    'SELECT scope FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = ? GROUP BY scope',
+  );
+  const withFindings = scopesIn(
+    `SELECT ${SUBJECT} FROM sw_findings f INDEXED BY sw_worst_findings WHERE run = ? AND status = 'open'`,
+  );
   const origin = originOfRun(stored);
   const rows = rowsOf(stored, -Infinity, Infinity);
   const recorded = new Set(rows.map(({ scope }) => scope));
@@ -34,14 +37,12 @@ export function findQuery(stored: StoredRun, id: string): ListedQuery {
   const scope = scopeOf(stored, id);
   const [row] = scope === undefined ? [] : rowsOf(stored, scope, scope);
   if (!row) throw new UserError(`The run has no query ${id}.`);
-  const has = (sql: string): boolean =>
-    store.get(`SELECT 1 FROM ${sql} AND run = ? AND scope = ?`, run, scope) !== undefined;
-  return listed(
-    row,
-    originOfRun(stored),
-    has('sw_jobs INDEXED BY sw_jobs_by_scope WHERE true'),
-    has(`sw_findings WHERE ${IS_OPEN}`),
+  const job = store.get(
+    'SELECT 1 FROM sw_jobs INDEXED BY sw_jobs_by_scope WHERE run = ? AND scope = ?',
+    run,
+    scope,
   );
+  return listed(row, originOfRun(stored), job !== undefined, openFindingsAbout(stored, row.scope).length > 0);
 }
 
 function scopeOf({ store, run }: StoredRun, id: string): number | undefined {

@@ -61,7 +61,9 @@ const QUERY_GROUP = z.strictObject({
     .describe('`last` failed, and the application has not gone on since. `cancelled` includes a shut-down'),
   title: TITLE,
   callSite: CALL_SITE,
-  error: QUOTED_ERROR.nullable().describe("The latest query's error. Only the first 50 groups have it"),
+  error: QUOTED_ERROR.nullable().describe(
+    "The latest query's error. After the first 50 groups, its text is only the start of its message",
+  ),
   queries: z.array(QUERY_ID).describe('The queries and Spark jobs, in order of id'),
 });
 export type QueryGroup = TypeOf<typeof QUERY_GROUP>;
@@ -93,7 +95,7 @@ export const FAILED_ATTEMPTS = z
       'Other attempts of the same stages, which Spark no longer needed. They are not failures',
     ),
     pruned: COUNT.describe(
-      'Attempts whose errors and executors retention has removed. The list of one executor leaves them out',
+      "Those of `count` whose errors and executors retention has removed. An executor's count leaves them out",
     ),
     omittedStages: COUNT.describe('Other stage attempts with failed tasks, which these figures leave out'),
   })

@@ -51,7 +51,10 @@ export const STAGE_LINE = SPAN.extend({
   id: z.int().describe("Spark's stage id"),
   query: QUERY_ID.nullable().describe('The query or the Spark job outside SQL that ran it'),
   label: z.string().nullable().describe('Its tables and main operators'),
-  callSite: z.string().nullable().describe("Spark's name for the stage"),
+  callSite: z
+    .string()
+    .nullable()
+    .describe("The line of the job's own code, or else Spark's name for the stage if that says anything"),
   status: STATUS.describe('That of its last attempt'),
   attempts: COUNT.describe('How often Spark submitted it'),
   hasFindings: z.boolean().describe('A finding names this stage'),
@@ -118,6 +121,7 @@ const QUERY_FILTER = z.strictObject({
   ...PAGED,
   sort: sortOf(QUERY_SORTS),
   finding: z.string().optional().describe('Only the queries with a finding of this fingerprint'),
+  inside: z.string().optional().describe('Only the queries that ran inside the query with this id'),
   status: STATUS.optional().describe('Only the queries with this status'),
 });
 export type QueryFilter = TypeOf<typeof QUERY_FILTER>;

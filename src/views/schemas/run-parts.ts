@@ -11,6 +11,7 @@ import { PLAN_GRAPH } from './plan-graph.js';
 import {
   EXECUTOR_LINE,
   PRUNED_TASKS,
+  QUERY_ID,
   QUERY_LINE,
   RUN_CONTEXT,
   STAGE_LINE,
@@ -26,6 +27,10 @@ export const QUERY_DETAIL = QUERY_LINE.extend({
   origin: ORIGIN.describe('Where the query came from'),
   error: z.string().nullable().describe('Why the query failed'),
   vendorPlan: z.boolean().describe('The plan has joins or exchanges of an engine that is not supported'),
+  outerQuery: QUERY_ID.nullable().describe('The outermost query that it ran inside. Spark says so since 3.4'),
+  innerQueries: shortListOf(QUERY_LINE).describe(
+    'The queries that ran inside it, costliest first. Their stages and costs are their own',
+  ),
   stages: shortListOf(STAGE_LINE).describe('Costliest first'),
   timeline: TIMELINE.describe('When its stages ran'),
   taskSizes: z.array(TASK_SIZES).describe('For stages with findings, then for those with most core time'),

@@ -33,7 +33,7 @@ describeWithBrowser('the charts of cores', (newTab) => {
     const links = new RunLinks('r', new Set(), new Links('/'));
     const charts = [
       coreTimeline(timeline, links),
-      sizeCurve(simulation, { currency: 'EUR', heldCoreHour: 1 }),
+      sizeCurve(simulation, { currency: 'EUR', heldCoreHour: 1 }, 'succeeded'),
     ];
     const { page, complaints } = await newTab();
     await page.setContent(pageOf({ title: 'Cores' }, [html`<h1>Cores</h1>`, charts]));

@@ -86,26 +86,28 @@ describe('the curve', () => {
       "Today's size of 8 cores is enough: more would save next to no time, and on 4 the run would take 100 s (+100%)",
     ],
   ])('says what it means: %#', (today, sentence) => {
-    expect(textOf(sizeCurve(on(runs[today]), null))).toContain(sentence);
+    expect(textOf(sizeCurve(on(runs[today]), null, 'succeeded'))).toContain(sentence);
   });
 
   test('does not advise more cores for a small gain', () => {
-    const text = textOf(sizeCurve({ ...on(runs[1]), enough: { ...runs[2], wallMs: 46_000 } }, null));
+    const text = textOf(
+      sizeCurve({ ...on(runs[1]), enough: { ...runs[2], wallMs: 46_000 } }, null, 'succeeded'),
+    );
     expect(text).toContain(
       "More cores than today's 8 would save little: on 16 the run would take 46 s (-8%)",
     );
   });
 
   test('gives money where the run has a price', () => {
-    const text = textOf(sizeCurve(on(runs[2]), { currency: 'EUR', heldCoreHour: 9 }));
+    const text = textOf(sizeCurve(on(runs[2]), { currency: 'EUR', heldCoreHour: 9 }, 'succeeded'));
     expect(text).toContain('and cost 1.00 EUR (-49%)');
     expect(text).toContain('16 cores today49 s13.1 min1.96 EUR');
   });
 
   test('says in a line why there is none', () => {
     const refused = { ...on(runs[0]), runs: [], enough: null, cannotModel: 'It ran no task.' };
-    expect(textOf(sizeCurve(refused, null))).toContain('cannot model this run. It ran no task.');
-    expect(textOf(sizeCurve(null, null))).toContain('shufflewatch simulate');
+    expect(textOf(sizeCurve(refused, null, 'succeeded'))).toContain('cannot model this run. It ran no task.');
+    expect(textOf(sizeCurve(null, null, 'succeeded'))).toContain('shufflewatch simulate');
   });
 });
 

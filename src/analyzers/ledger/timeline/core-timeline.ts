@@ -1,6 +1,6 @@
 /** Puts a run's schedule on a time axis, in a size that does not grow with the run. */
 import { lengthOf } from '../../../base/steps.js';
-import type { CoreTimeline } from '../../../model/account/core-timeline.js';
+import type { CoreTimeline, QueryLanes } from '../../../model/account/core-timeline.js';
 import type { Schedule } from '../../../model/account/schedule.js';
 import type { ApplicationFacts } from '../../../model/facts/application-facts.js';
 import { isEstimated } from '../ledger.js';
@@ -10,7 +10,7 @@ import { lossesOf } from './losses.js';
 import { queryLanesOf } from './query-lanes.js';
 import { timedQueriesOf } from './timed-queries.js';
 
-export interface TimelineOptions {
+interface TimelineOptions {
   /** The ids of the queries that a finding names. */
   readonly withFindings: ReadonlySet<string>;
   /** The timeline up to the moment at which the run's books were closed. The result goes on from it. */
@@ -35,8 +35,16 @@ export function coreTimelineOf(
     estimated: closed?.estimated === true || isEstimated(schedule),
     isPartial: closed?.isPartial ?? application.closedUntil !== undefined,
     areas: areasOf(schedule, origin, closed?.areas),
-    queries: queryLanesOf(queries, ms, closed?.queries),
+    queries: queryLanesOf(queries, ms, closed && markedAnew(closed.queries, withFindings)),
     gaps: gapsOf(schedule, origin, closed?.gaps),
     losses: lossesOf(application, origin, closed?.losses),
+  };
+}
+
+/** As a run goes on, a finding about the whole application can come to name another query. */
+function markedAnew({ lanes, others }: QueryLanes, withFindings: ReadonlySet<string>): QueryLanes {
+  return {
+    lanes: lanes.map((lane) => lane.map((query) => ({ ...query, hasFindings: withFindings.has(query.id) }))),
+    others,
   };
 }

@@ -2,7 +2,7 @@ import { sum } from '../../../base/statistics.js';
 import { nameOfPlainJob, type DriverGap, type DriverGaps } from '../../../model/account/core-timeline.js';
 import type { Schedule, ScheduledStage } from '../../../model/account/schedule.js';
 
-export const MOST_GAPS = 30;
+const MOST_GAPS = 30;
 
 /** The periods after the start-up in which no stage ran. They add up to the ledger's `driver` line. */
 export function gapsOf({ periods, readyAt }: Schedule, origin: number, earlier?: DriverGaps): DriverGaps {

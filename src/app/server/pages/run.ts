@@ -47,6 +47,7 @@ export const queries = definePage({
   parameters: LIST.extend({
     sort: oneOf(QUERY_SORTS).default('cost'),
     finding: TEXT,
+    inside: TEXT,
     status: oneOf(STATUSES).optional(),
   }),
   read: (store, { run, ...filter }) => readQueryList(locateRun(store, run), filter),

@@ -1,5 +1,6 @@
-/** Bars on a time axis: a query's stages, and a run's queries. */
+/** Bars on a time axis: a query's stages. */
 import { formatMs, formatShare, plural } from '../../../base/format.js';
+import { endOf } from '../../../model/account/core-timeline.js';
 import type { Status } from '../../../model/facts/status.js';
 import type { StageBar, Timeline } from '../../../views/schemas/charts.js';
 import type { Span } from '../../../views/schemas/common.js';
@@ -22,6 +23,7 @@ interface Lane {
 const FEW_SPANS = 30;
 /** A wait is drawn only if it exceeds this share of the query. It never covers the stage's whole bar. */
 const VISIBLE_WAIT = 0.02;
+const NOTABLE_MARGIN = 0.1;
 
 /** @param query The id of the query, whose list of stages has those that the chart leaves out. */
 export function stageTimeline(timeline: Timeline, links: RunLinks, query: string): Html {
@@ -39,9 +41,22 @@ export function stageTimeline(timeline: Timeline, links: RunLinks, query: string
   }
   return html`${chart(lanes, ms)}
     <p class="caption">
-      ${driverSentence(timeline)}
+      ${marginSentences(timeline)} ${driverSentence(timeline)}
       ${lanes.some(({ wait }) => wait) && 'The grey part of a bar is the time that the stage waited for its first task.'}
     </p>`;
+}
+
+/** The time before the first stage and after the last is no gap between jobs, and can be most of a query. */
+function marginSentences({ ms, stages, otherStages }: Timeline): string {
+  const spans = [...stages, ...otherStages.spans];
+  const beforeMs = Math.min(...spans.map(({ startMs }) => startMs));
+  const afterMs = ms - Math.max(...spans.map(endOf));
+  return [
+    beforeMs > NOTABLE_MARGIN * ms && `${formatMs(beforeMs)} passed before the first stage began.`,
+    afterMs > NOTABLE_MARGIN * ms && `${formatMs(afterMs)} passed after the last stage ended.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function driverSentence({ ms, gaps, replans }: Timeline): string {

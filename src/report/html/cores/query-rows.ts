@@ -1,7 +1,7 @@
 /** The queries, as bars in lanes. */
 import { formatCount, formatMs, plural } from '../../../base/format.js';
 import { sum } from '../../../base/statistics.js';
-import type { MergedQueries, TimedQuery } from '../../../model/account/core-timeline.js';
+import { plainJobOfName, type MergedQueries, type TimedQuery } from '../../../model/account/core-timeline.js';
 import type { CoreTimeline } from '../../../views/schemas/core-timeline.js';
 import { html, type Content, type Html } from '../html.js';
 import { linked, percent, queryName } from '../parts.js';
@@ -67,7 +67,12 @@ function queryBar(query: TimedQuery, y: number, totalMs: number, links: RunLinks
   const kind = kindOf(query);
   const took = status === 'succeeded' ? formatMs(ms) : `${status} after ${formatMs(ms)}`;
   const title = `${queryName(id)}, ${took}${hasFindings ? ', with a finding' : ''}${label && `: ${label}`}`;
-  const texts = [`${queryName(id)} · ${formatMs(ms)}`, queryName(id), `#${id}`];
+  const job = plainJobOfName(id);
+  const texts = [
+    `${queryName(id)} · ${formatMs(ms)}`,
+    queryName(id),
+    job === undefined ? `Q${id}` : `Job ${job}`,
+  ];
   return mark(`query-bar ${kind}`, title, links.query(id), bar(placeOf(query, totalMs), y, texts, sign));
 }
 

@@ -1,6 +1,7 @@
 /** What `simulate` predicts: the run's duration and cost on other numbers of cores. */
 import { formatCount, formatMs, formatShare, plural } from '../../../base/format.js';
 import { NEARLY_FASTEST } from '../../../model/account/simulation.js';
+import type { RunOutcome } from '../../../model/facts/status.js';
 import { amountOf, formatMoney, type Rate } from '../../../model/money.js';
 import type { Simulation, SizedRun } from '../../../views/schemas/simulation.js';
 import { changeText } from '../../terminal/simulation.js';
@@ -11,10 +12,10 @@ import { roleOf, sizePlot, type Measure, type Sizes } from './size-plot.js';
 /** Where a larger size saves less than this share of the time, the sentence must not read as advice to grow. */
 const SMALL_GAIN = 0.15;
 
-export function sizeCurve(simulation: Simulation | null, price: Rate | null): Content {
+export function sizeCurve(simulation: Simulation | null, price: Rate | null, outcome: RunOutcome): Content {
   return html`<section id="sizes" class="sizes">
     <h2>On more or fewer cores</h2>
-    ${simulation?.enough ? curve(simulation, simulation.enough, price) : excuse(simulation)}
+    ${simulation?.enough ? curve(simulation, simulation.enough, price, outcome) : excuse(simulation)}
   </section>`;
 }
 
@@ -37,7 +38,7 @@ function changeOf(run: SizedRun, today: SizedRun, figure: Figure): string {
   return text === 'none' ? 'no change' : text;
 }
 
-function curve(simulation: Simulation, enough: SizedRun, price: Rate | null): Html {
+function curve(simulation: Simulation, enough: SizedRun, price: Rate | null, outcome: RunOutcome): Html {
   const { runs, measured, replayed, notes } = simulation;
   const sizes = { runs, today: measured.cores, enough: enough.cores };
   const duration: Measure = {
@@ -53,13 +54,17 @@ function curve(simulation: Simulation, enough: SizedRun, price: Rate | null): Ht
   };
   return html`<p>${meaningOf(simulation, enough, price)}</p>
     <div class="size-plots">${sizePlot(sizes, duration)}${sizePlot(sizes, held)}</div>
+    <p class="caption">
+      Each figure is a replay of the run's tasks. At today's size the replay takes
+      ${formatMs(replayed.wallMs)}, and the run took ${formatMs(measured.wallMs)}.
+      ${outcome !== 'succeeded' && 'Work that the run did not get to is left out.'}
+    </p>
     <details>
       <summary>The figures, and what they assume</summary>
       ${table(runs, columnsOf(sizes, replayed, price), { label: 'The run on other numbers of cores' })}
       <p class="caption">
-        Each figure is a replay of the run's tasks. Unchanged, the replay takes ${formatMs(replayed.wallMs)},
-        and the run took ${formatMs(measured.wallMs)}. A size is enough if more cores save no more than about
-        ${formatShare(NEARLY_FASTEST)} of the time. Tasks are taken not to slow each other. ${notes.join(' ')}
+        A size is enough if more cores save no more than about ${formatShare(NEARLY_FASTEST)} of the time.
+        Tasks are taken not to slow each other. ${notes.join(' ')}
       </p>
     </details>`;
 }

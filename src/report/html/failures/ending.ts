@@ -1,5 +1,6 @@
 /** What ended a run: the sentence, the root error, and where it arose. */
 import { plural, shorten } from '../../../base/format.js';
+import { plainJobOfName } from '../../../model/account/core-timeline.js';
 import type { Ending, Failures } from '../../../views/schemas/failures.js';
 import { html, type Content, type Html } from '../html.js';
 import { linked } from '../parts.js';
@@ -39,11 +40,9 @@ export function endingOf(ending: Ending, links: RunLinks): Html {
 
 function placeOf(ending: Ending, links: RunLinks): Content {
   const { query, description, stage, stoppedStage, executors, callSite } = ending;
+  const job = plainJobOfName(query ?? '');
   const facts: (readonly [string, Content])[] = [
-    [
-      query?.startsWith('job-') ? 'Spark job' : 'Query',
-      query && linked(links.query(query), query.replace('job-', '')),
-    ],
+    [job === undefined ? 'Query' : 'Spark job', query && linked(links.query(query), job ?? query)],
     ['Stage', stage !== null && linked(links.stage(stage), stage)],
     ['Stopped in stage', stoppedStage !== null && linked(links.stage(stoppedStage), stoppedStage)],
     [

@@ -26,7 +26,7 @@ export function folded(label: Content, text: string): Html {
 }
 
 /** A line up to this long is shown whole, and wraps. */
-const MAX_UNFOLDED_LENGTH = 120;
+const MAX_UNFOLDED_LENGTH = 200;
 
 /** For a list: one line, which opens to the whole text. */
 export function errorLine(error: QuotedError | null): Content {

@@ -1,14 +1,11 @@
 /** Lists of queries, stages and executors, as parts of a sentence. */
 import { formatCount } from '../../../base/format.js';
+import { plainJobOfName } from '../../../model/account/core-timeline.js';
+import type { ShortList } from '../../../views/paging.js';
 import type { ExecutorName } from '../../../views/schemas/failures.js';
 import { html, type Content } from '../html.js';
 import { linked, nameOf } from '../parts.js';
 import type { RunLinks } from '../run-links.js';
-
-interface ShortList<Item> {
-  readonly count: number;
-  readonly shown: readonly Item[];
-}
 
 /** A longer list leaves the hosts out. */
 const MOST_WITH_HOSTS = 20;
@@ -43,17 +40,15 @@ export const executorsNamed = (list: ShortList<ExecutorName>, links: RunLinks, m
   executorList(list, links, most),
 ];
 
-const JOB = 'job-';
-
 /** As in "queries 3, 7–950; Spark job 12". Neighbours that have no address share a range. */
 export function queryList(ids: readonly string[], links: RunLinks, most: number): Content {
   const listed = ids.slice(0, most);
   const kinds = [
-    { prefix: '', names: ['query', 'queries'], own: listed.filter((id) => !id.startsWith(JOB)) },
-    { prefix: JOB, names: ['Spark job', 'Spark jobs'], own: listed.filter((id) => id.startsWith(JOB)) },
+    { names: ['query', 'queries'], own: listed.filter((id) => plainJobOfName(id) === undefined) },
+    { names: ['Spark job', 'Spark jobs'], own: listed.filter((id) => plainJobOfName(id) !== undefined) },
   ].filter(({ own }) => own.length > 0);
-  return kinds.map(({ prefix, names: [one, many], own }, index) => {
-    const numbers = own.map((id) => ({ number: Number(id.slice(prefix.length)), address: links.query(id) }));
+  return kinds.map(({ names: [one, many], own }, index) => {
+    const numbers = own.map((id) => ({ number: plainJobOfName(id) ?? Number(id), address: links.query(id) }));
     const more = index === kinds.length - 1 ? ids.length - listed.length : 0;
     return [index > 0 && '; ', own.length === 1 ? one : many, ' ', series(inRanges(numbers), more)];
   });

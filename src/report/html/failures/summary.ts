@@ -1,5 +1,6 @@
 /** The card at the top of a run's page. */
 import { listOf, plural } from '../../../base/format.js';
+import { plainJobOfName } from '../../../model/account/core-timeline.js';
 import type { Failures } from '../../../views/schemas/failures.js';
 import { hasFailures, lostExecutorsIn, queriesIn } from '../../failure-words.js';
 import { html, type Content } from '../html.js';
@@ -43,7 +44,7 @@ function countsOf(failures: Failures): string {
   const { queries, attempts } = failures;
   const failed = queries.groups.filter(({ fate }) => fate !== 'cancelled');
   const [executors, isWhole] = [lostExecutorsIn(failures), queriesIn(queries.groups) === queries.count];
-  const areJobs = failed.every((group) => group.queries.every((id) => id.startsWith('job-')));
+  const areJobs = failed.every((group) => group.queries.every((id) => plainJobOfName(id) !== undefined));
   const counts = [
     !isWhole && plural(queries.count, 'failed or cancelled query', 'failed or cancelled queries'),
     isWhole &&

@@ -1,17 +1,13 @@
 import { formatCount } from '../../../base/format.js';
+import type { ShortList } from '../../../views/paging.js';
 import { html, type Content } from '../html.js';
 import type { Parameters } from '../links.js';
 import type { ListName, RunLinks } from '../run-links.js';
 import type { TableOptions } from '../table.js';
 
-interface ShortList {
-  readonly count: number;
-  readonly shown: readonly unknown[];
-}
-
 /** For a table of a list's first rows: its titles lead to the whole list in their order, and so does a line below it. */
 export function shortened(
-  { count, shown }: ShortList,
+  { count, shown }: ShortList<unknown>,
   name: ListName,
   links: RunLinks,
   filter: Parameters = {},

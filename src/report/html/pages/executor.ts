@@ -23,6 +23,7 @@ export function executorPage(
     executor;
   const links = new RunLinks(run.runId, new Set(), server);
   const [title, label] = [executorTitle(id), 'Its tasks by stage'];
+  const hasEnded = run.outcome === 'succeeded' || run.outcome === 'failed';
   const columns: Column<StageRow>[] = [
     { title: 'Stage', kind: 'wide', cell: ({ stage }) => stageSubject(stage, links) },
     ...taskColumns<StageRow>((row) => row.tasks),
@@ -33,7 +34,8 @@ export function executorPage(
       host && nameOf(host),
       cores !== null && plural(cores, 'core'),
       life && `added after ${formatMs(life.startMs)}`,
-      life && (removal ? `${removal} after ${formatMs(life.startMs + life.ms)}` : 'stayed to the end'),
+      life && removal && `${removal} after ${formatMs(life.startMs + life.ms)}`,
+      life && !removal && (hasEnded ? 'stayed to the end' : 'still there at the latest event'),
     ]),
     removedReason &&
       html`<pre

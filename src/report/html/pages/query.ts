@@ -15,7 +15,7 @@ export function queryPage({ run, query, failedAttempts, findings }: QueryPage, s
   const title = queryName(query.id);
   return partPage({ run, title, path: ['queries', query.id] }, server, links, [
     html`<h1>${title} ${badge(query.status)}</h1>`,
-    queryIntroduction(query, run),
+    queryIntroduction(query, run, links),
     failedTasks(failedAttempts, links),
     findingCards(findings, run, links),
     html`<h2 class="unseen">Plan and charts</h2>`,

@@ -1,5 +1,6 @@
 /** A run as one file that works offline. */
 import { formatCount, formatMs, shorten } from '../../../base/format.js';
+import type { ShortList } from '../../../views/paging.js';
 import type { RunReport } from '../../../views/run-page/report.js';
 import type { QueryDetail } from '../../../views/schemas/run-parts.js';
 import { allFailures } from '../failures/list.js';
@@ -92,8 +93,9 @@ function draw(report: RunReport, charted: readonly QueryDetail[]): string {
         ${
           queries.count > charted.length &&
           html`<p class="caption">
-            ${charted.length} of ${formatCount(queries.count)} queries are charted: those that failed, have
-            the largest findings or cost most. To chart another, run
+            ${charted.length} of ${formatCount(queries.count)} queries
+            ${charted.length === 1 ? 'is charted' : 'are charted: those that failed, have the largest findings or cost most'}.
+            To chart another, run
             <code>shufflewatch report ${run.runId} --query ID</code>.
           </p>`
         }
@@ -103,12 +105,7 @@ function draw(report: RunReport, charted: readonly QueryDetail[]): string {
 }
 
 /** A long table scrolls in a frame of its own, so that what follows it stays near. */
-function list(
-  name: ListName,
-  title: string,
-  { count, shown }: { count: number; shown: readonly unknown[] },
-  table: Content,
-): Content {
+function list(name: ListName, title: string, { count, shown }: ShortList<unknown>, table: Content): Content {
   return (
     count > 0 &&
     html`<section id="${name}">
@@ -135,6 +132,6 @@ function chartedQuery(query: QueryDetail, { run }: RunReport, links: RunLinks, i
       ${status !== 'succeeded' && badge(status)}
       <span class="muted">${formatMs(ms)} · ${shorten(callSite ?? label, 80)}</span>
     </summary>
-    ${queryIntroduction(query, whole)} ${queryCharts(query, whole, links)}
+    ${queryIntroduction(query, whole, links)} ${queryCharts(query, whole, links)}
   </details>`;
 }

@@ -2,6 +2,7 @@
 import { formatCount } from '../../../base/format.js';
 import { LINE_NAMES } from '../../../model/account/opening.js';
 import { ROWS_PER_PAGE } from '../../../views/lists/listing.js';
+import type { ShortList } from '../../../views/paging.js';
 import type {
   ExecutorList,
   ProblemList,
@@ -24,17 +25,18 @@ import { RunLinks, type ListName } from '../run-links.js';
 import { pager, searchForm } from '../table.js';
 
 export function queryListPage({ run, queries, ...filter }: QueryList, server: Links): string {
-  const { finding, status, sort } = filter;
+  const { finding, inside, status, sort } = filter;
   const list = new ListPage('queries', run, filter, server);
   const only = [
     finding !== undefined && html`those with ${linked(list.links.finding(finding), 'one problem')}`,
+    inside !== undefined && html`those inside ${linked(list.links.query(inside), queryName(inside))}`,
     status !== undefined && `those with the status "${status}"`,
   ];
   return list.draw({ title: 'Queries', search: 'Id, SQL, table or line of code', only, rows: queries }, [
     list.lineLinks(),
     lineOf(sort) &&
       html`<p class="caption">A query's part of a line includes the driver's gap before the query.</p>`,
-    queryTable(queries.shown, list.options()),
+    queryTable(queries.shown, list.options(queries)),
   ]);
 }
 
@@ -47,7 +49,7 @@ export function stageListPage({ run, stages, ...filter }: StageList, server: Lin
   ];
   return list.draw({ title: 'Stages', search: 'Id, table, operator or line of code', only, rows: stages }, [
     list.lineLinks(),
-    stageTable(stages.shown, { ...list.options(), ofOneQuery: query !== undefined }),
+    stageTable(stages.shown, { ...list.options(stages), ofOneQuery: query !== undefined }),
   ]);
 }
 
@@ -59,7 +61,7 @@ export function executorListPage(
   const list = new ListPage('executors', run, filter, server);
   const only = [stage !== undefined && html`the tasks of ${stageName(stage, list.links)}`];
   return list.draw({ title: 'Executors', search: 'Id, host or "lost"', only, rows: executors }, [
-    executorTable(executors.shown, { ...list.options(), ofOneStage: stage !== undefined }),
+    executorTable(executors.shown, { ...list.options(executors), ofOneStage: stage !== undefined }),
     prunedNotice(prunedTasks),
   ]);
 }
@@ -79,7 +81,7 @@ interface Heading {
   readonly search: string;
   /** Each filter that is on, in words. */
   readonly only: readonly Content[];
-  readonly rows: { readonly count: number; readonly shown: readonly unknown[] };
+  readonly rows: ShortList<unknown>;
 }
 
 class ListPage {
@@ -98,13 +100,13 @@ class ListPage {
     this.links = new RunLinks(run.runId, new Set(), server);
   }
 
-  options(): Listed<unknown> {
+  options({ count }: ShortList<unknown>): Listed<unknown> {
     const { name, links, run, filter } = this;
     return {
       label: name,
       links,
       price: run.price,
-      isPaged: true,
+      isPaged: count > ROWS_PER_PAGE,
       sortedBy: filter.sort ?? '',
       sortLink: (sort) => this.#with({ sort }),
     };

@@ -36,6 +36,6 @@ function chartedQuery(query: QueryDetail, { ledger, price }: RunPage, links: Run
   const whole = { heldCoreMs: ledger?.heldCoreMs ?? null, price };
   return html`<section class="query" id="${ANCHORS.query(id)}">
     <h2>${linked(links.query(id), queryName(id))} ${status !== 'succeeded' && badge(status)}</h2>
-    ${queryIntroduction(query, whole)} ${queryCharts(query, whole, links, { withTable: false })}
+    ${queryIntroduction(query, whole, links)} ${queryCharts(query, whole, links, { withTable: false })}
   </section>`;
 }

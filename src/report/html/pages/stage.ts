@@ -14,7 +14,7 @@ import { bytesColumn, timeColumn, withoutEmpty } from '../lists/columns.js';
 import { executorName, executorTable, prunedNotice } from '../lists/executors.js';
 import { operatorTable } from '../lists/operators.js';
 import { shortened } from '../lists/shortened.js';
-import { badge, byline, figures, knownFigures, linked, queryName } from '../parts.js';
+import { badge, byline, figures, knownFigures, linked, queryName, withShortPath } from '../parts.js';
 import { failedTasks } from '../run/failed-tasks.js';
 import { findingCards } from '../run/findings.js';
 import { partPage } from '../run/frame.js';
@@ -98,7 +98,7 @@ function introduction({ run, stage }: StagePage, links: RunLinks): Content {
     byline([
       query !== null && linked(links.query(query), queryName(query)),
       label,
-      callSite,
+      callSite && withShortPath(callSite),
       `started after ${formatMs(startMs)}`,
     ]),
     figures([

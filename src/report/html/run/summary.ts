@@ -1,5 +1,5 @@
 /** The part of a run's page that the server and a report file share. */
-import { formatCount, plural } from '../../../base/format.js';
+import { formatCount, plural, shorten } from '../../../base/format.js';
 import { describeNames } from '../../../model/identity/orchestrators.js';
 import type { RunPage } from '../../../views/schemas/run-page.js';
 import { sizeCurve } from '../cores/size-curve.js';
@@ -18,7 +18,7 @@ export function runSummary(run: RunPage, links: RunLinks): Content {
     failureSummary(run.failures, links),
     verdictCard(run, links),
     coreTimeline(run.timeline, links),
-    sizeCurve(run.simulation, run.price),
+    sizeCurve(run.simulation, run.price, run.outcome),
     findingsSection(run, links),
   ];
 }
@@ -30,6 +30,7 @@ function heading(run: RunPage, links: RunLinks): Html {
     <p class="outcome ${outcome}">
       ${outcome === 'unknown' && 'Outcome: '}${openingLines(run).get('Outcome')}
     </p>
+    ${incompleteNotice(run)}
     ${byline([
       timeOf(run.startedAt),
       nameOf(attempt === null ? appId : `${appId} attempt ${attempt}`),
@@ -49,4 +50,13 @@ function heading(run: RunPage, links: RunLinks): Html {
       executors: run.executors > 0 ? formatCount(run.executors) : undefined,
     })}
   </header>`;
+}
+
+/** The warnings begin with what the log lacks. That a live run lacks its end goes without saying. */
+function incompleteNotice({ complete, outcome, warnings: [lack] }: RunPage): Content {
+  return (
+    !complete &&
+    outcome !== 'running' &&
+    html`<p class="caption">The figures may be incomplete. ${shorten(lack ?? '', 300)}</p>`
+  );
 }

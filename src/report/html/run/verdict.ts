@@ -66,7 +66,8 @@ function held({ price, ledger }: RunPage, heldCoreMs: number): string {
 function changes(run: RunPage, links: RunLinks): Html {
   const { problemKinds, findings, ledger, price } = run;
   const worthIt = problemKinds.filter(
-    (kind) => kind.problems.shown.some(isFailure) || savingText(kind, ledger),
+    (kind) =>
+      kind.problems.shown.some((problem) => problem.fatal ?? isFailure(problem)) || savingText(kind, ledger),
   );
   const shown = worthIt.slice(0, MAX_CHANGES);
   const together =

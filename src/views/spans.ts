@@ -1,7 +1,5 @@
-import { endOf } from '../../model/account/core-timeline.js';
-import type { Span } from '../schemas/common.js';
-
-export { endOf };
+import { endOf } from '../model/account/core-timeline.js';
+import type { Span } from './schemas/common.js';
 
 /** Joins spans that overlap or lie at most `toleranceMs` apart. The result is in order of start. */
 export function merged(spans: readonly Span[], toleranceMs = 0): Span[] {
