@@ -17,9 +17,9 @@ import { readRunCounts, readRunHeading, readWarnings } from '../runs/heading.js'
 import { withMoney } from '../runs/priced.js';
 import { barOf, findQuery, listQueries, type ListedQuery } from '../runs/queries.js';
 import type { RunPage } from '../schemas/run-page.js';
+import { inOrder } from '../spans.js';
 import { readCores } from './cores.js';
 import { readCostliest } from './costliest.js';
-import { inOrder } from '../spans.js';
 
 const MAX_FINDINGS = 30;
 const MAX_WARNINGS = 20;

@@ -7,6 +7,7 @@ import { allFailures } from '../failures/list.js';
 import { saysItAll } from '../failures/summary.js';
 import { html, type Content, type Html } from '../html.js';
 import { executorTable, prunedNotice } from '../lists/executors.js';
+import type { Listed } from '../lists/listed.js';
 import { queryTable } from '../lists/queries.js';
 import { stageTable } from '../lists/stages.js';
 import { page } from '../page.js';
@@ -59,7 +60,7 @@ function linksOf(
 function draw(report: RunReport, charted: readonly QueryDetail[]): string {
   const { run, queries, stages, executors, prunedTasks } = report;
   const links = linksOf(report, charted);
-  const listed = (name: ListName) => ({
+  const listed = (name: ListName): Listed<unknown> => ({
     label: name,
     search: `Search ${name}`,
     sortedBy: 'cost',
