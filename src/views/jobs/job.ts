@@ -10,11 +10,11 @@ import { totalAmount } from '../../model/money.js';
 import { isoTime } from '../iso-time.js';
 import { RUNS_PER_PAGE, shortList } from '../paging.js';
 import { readRunLine } from '../runs/line.js';
+import { readPreviousRun } from '../runs/previous-run.js';
 import { readFixesOfJob } from '../savings/savings.js';
 import type { JobPage, JobProblem, JobRun } from '../schemas/jobs.js';
 import type { RunLine } from '../schemas/run.js';
 import type { FixLine } from '../schemas/savings.js';
-import { readPreviousRun } from './previous-run.js';
 
 const MAX_PROBLEMS = 20;
 const MAX_FIXES = 20;

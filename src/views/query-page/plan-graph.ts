@@ -2,8 +2,8 @@
 import { operatorCostsOf, positionOf } from '../../analyzers/operators/costs.js';
 import { rowsOut } from '../../analyzers/operators/rows.js';
 import { groupBy, sum } from '../../base/statistics.js';
-import { openFindingsOfScope } from '../../history/runs/findings.js';
-import { APPLICATION_SCOPE, type StoredRun } from '../../history/scope.js';
+import { openFindingsAbout } from '../../history/runs/findings.js';
+import type { StoredRun } from '../../history/scope.js';
 import type { QueryFacts, StageFacts } from '../../model/facts/query-facts.js';
 import { worstFirst, type Finding } from '../../model/findings/finding.js';
 import { operatorsAndOutputOf } from '../../spark/plan/fragments.js';
@@ -16,11 +16,7 @@ import { adaptationsOf, roleOf, subjectOf, textOf } from './plan-words.js';
 
 /** Null for a query without a plan, and for a job outside SQL. */
 export function readPlanGraph(stored: StoredRun, query: number, facts: QueryFacts): PlanGraph | null {
-  // What the run failed of is a finding of the application, which still names a query and an operator.
-  const ofApplication = openFindingsOfScope(stored, APPLICATION_SCOPE).filter(
-    (each) => each.query === facts.id,
-  );
-  return planGraphOf(facts, [...openFindingsOfScope(stored, query), ...ofApplication]);
+  return planGraphOf(facts, openFindingsAbout(stored, query));
 }
 
 export function planGraphOf(facts: QueryFacts, findings: readonly Finding[]): PlanGraph | null {
