@@ -2,7 +2,7 @@
 
 -- Both are set when the stage's query is judged: its tables and main operators, and StageFacts.fileBytes.
 ALTER TABLE sw_stages ADD COLUMN work TEXT;
-ALTER TABLE sw_stages ADD COLUMN file_bytes INTEGER;
+ALTER TABLE sw_stages ADD COLUMN file_bytes REAL;
 
 -- The rows of these two tables hold plans and profiles. A query that repeats these expressions reads only the index.
 CREATE INDEX sw_stage_listing ON sw_stages (

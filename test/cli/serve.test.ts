@@ -63,7 +63,7 @@ test('a bad request is answered with its cause, under the same content policy, a
     expect(await response.text()).toContain(cause);
     expect(response.headers.get('content-type')).toContain(path.startsWith('/api/') ? 'json' : 'html');
     expect(response.headers.get('content-security-policy')).toMatch(
-      /^default-src 'none'; style-src 'sha256-[^']+'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'$/,
+      /^default-src 'none'; style-src 'sha256-[^']+'; script-src 'sha256-[^']+'; require-trusted-types-for 'script'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'$/,
     );
   }
   expect(readFileSync(cli.db).equals(before)).toBe(true);
