@@ -77,6 +77,7 @@ function questions(
     '30,000 queries: its queries, searched': page(`/runs/${loop}/queries?sort=tail&search=collect`),
     '30,000 queries: its stages': page(`/runs/${loop}/stages?page=900`),
     '30,000 queries: its stages, searched': page(`/runs/${loop}/stages?sort=spill&search=sort`),
+    '30,000 queries: its stages, by line of code': page(`/runs/${loop}/stages?search=collect`),
     '30,000 queries: its executors': page(`/runs/${loop}/executors`),
     '30,000 queries: its executor': page(`/runs/${loop}/executors/driver`),
     '30,000 queries: its failures': page(`/runs/${loop}/failures`),

@@ -31,7 +31,7 @@ export function operatorTable(
       cell: (operator) => [operatorName(operator, links), ' ', !ofOneStage && where(operator)],
     },
     {
-      title: 'Core time',
+      title: 'Task time',
       sort: 'cost',
       kind: 'number',
       cell: (operator) => html`<b>${operatorTime(operator)}</b>`,

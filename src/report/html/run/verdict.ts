@@ -121,7 +121,7 @@ function costliestStage(
 function costliestOperator({ costliestOperators: [operator] }: RunPage, links: RunLinks): Content {
   return (
     operator &&
-    html`${operatorName(operator, links)} in query ${operator.query} took ${operatorTime(operator)} of core
+    html`${operatorName(operator, links)} in query ${operator.query} took ${operatorTime(operator)} of task
     time.`
   );
 }

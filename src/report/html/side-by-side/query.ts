@@ -113,7 +113,7 @@ function stages({ stages: all }: QueryPair, links: DiffLinks, rest: string | und
     shown.length > 0 && table(shown, columns, { label: 'Stages' }),
     shown.length < all.length &&
       html`<p class="caption">
-        These are the ${shown.length} stages whose core time changed most.
+        These are the ${shown.length} stages whose task time changed most.
         ${linked(rest, `All ${formatCount(all.length)} stages`)}
       </p>`,
   ];
