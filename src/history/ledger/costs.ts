@@ -75,15 +75,12 @@ export function readStageCost(
   return { callSite: row?.callSite ?? null, holding: holdingOf(row) };
 }
 
-/** By stage id, over all attempts. */
-export function amountsByStage(
-  { store, run }: StoredRun,
-  measure: Measure,
-  scope?: number,
-): Map<number, number> {
+/** The ids of the stages that have entries, largest first over all their attempts. */
+export function stagesByAmount({ store, run }: StoredRun, measure: Measure, scope?: number): number[] {
   const ids = scope === undefined ? [] : scope >= 0 ? [scope] : [null, plainJobOfScope(scope)];
-  return store.pairs(
-    `SELECT stage_id, sum(${amountIn(measure)}) FROM sw_ledger_entries WHERE run = @run AND ${KEY_BEGINS} GROUP BY stage_id`,
+  return store.column(
+    `SELECT stage_id FROM sw_ledger_entries WHERE run = @run AND ${KEY_BEGINS}
+     GROUP BY stage_id ORDER BY sum(${amountIn(measure)}) DESC, stage_id`,
     { run, start: ['stage', ...ids].join() },
   );
 }

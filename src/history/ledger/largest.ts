@@ -2,7 +2,7 @@
 import { LINES, linesOf, type LedgerPart, type Line, type Lines } from '../../model/account/ledger.js';
 import type { StoredRun } from '../scope.js';
 import { columnOf, SUMS } from './columns.js';
-import { amountsByQuery, amountsByStage } from './costs.js';
+import { amountsByQuery, stagesByAmount } from './costs.js';
 
 export interface Largest {
   readonly byLine: Lines<Line, LargestOfLine>;
@@ -33,15 +33,11 @@ export function readLargest(stored: StoredRun): Largest {
 }
 
 function findLargest(stored: StoredRun): Largest {
-  const keysOf = (amounts: ReadonlyMap<number, number>): number[] =>
-    [...amounts]
-      .sort(([, a], [, b]) => b - a)
-      .slice(0, MOST_SHOWN)
-      .map(([key]) => key);
+  const queries = [...amountsByQuery(stored, 'cost')].sort(([, a], [, b]) => b - a);
   return {
     byLine: findByLine(stored),
-    stages: keysOf(amountsByStage(stored, 'cost')),
-    scopes: keysOf(amountsByQuery(stored, 'cost')),
+    stages: stagesByAmount(stored, 'cost').slice(0, MOST_SHOWN),
+    scopes: queries.slice(0, MOST_SHOWN).map(([scope]) => scope),
   };
 }
 

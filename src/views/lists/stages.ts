@@ -1,10 +1,10 @@
 /** A run's stages, sorted and searched. */
-import { amountsByStage, callSitesByQuery } from '../../history/ledger/costs.js';
+import { callSitesByQuery, stagesByAmount } from '../../history/ledger/costs.js';
 import type { StoredRun } from '../../history/scope.js';
 import { readRunContext } from '../runs/context.js';
 import { findQuery } from '../runs/queries.js';
 import type { StageFilter, StageList } from '../schemas/run-lists.js';
-import { idIn, matcherOf, pageOf, ranked, ROWS_PER_PAGE } from './listing.js';
+import { idIn, matcherOf, pageOf, ROWS_PER_PAGE } from './listing.js';
 import { stageLineReader } from './stage-line.js';
 
 /** Each expression is one of the index `sw_stage_listing`, so that no stage's row is read. */
@@ -40,8 +40,9 @@ export function sortStages(stored: StoredRun, sort: StageFilter['sort'], scope?:
   if (isFigure(sort)) return by(sort);
   const ids = store.column<number>(`SELECT stage_id ${from} ORDER BY stage_id`, { run, scope });
   if (sort === 'start') return ids;
-  const amounts = amountsByStage(stored, sort, scope);
-  return amounts.size > 0 ? ranked(ids, (id) => amounts.get(id)) : by('taskTime');
+  const costed = stagesByAmount(stored, sort, scope);
+  if (costed.length === 0) return by('taskTime');
+  return costed.length < ids.length ? [...new Set([...costed, ...ids])] : costed;
 }
 
 function ranOn({ store, run }: StoredRun, ids: readonly number[], executor: string): number[] {
@@ -66,7 +67,7 @@ function matching(stored: StoredRun, ids: readonly number[], search: string): nu
   const found = new Set([
     ...[...byText].flatMap(([text, stages]) => (matches(text) ? (JSON.parse(stages) as number[]) : [])),
     ...store.column<number>(
-      'SELECT stage_id FROM sw_stages INDEXED BY sw_stages_by_scope WHERE run = ? AND scope IN (SELECT value FROM json_each(?))',
+      'SELECT stage_id FROM sw_stages INDEXED BY sw_stage_listing WHERE run = ? AND scope IN (SELECT value FROM json_each(?))',
       ...[run, JSON.stringify(scopes)],
     ),
   ]);
