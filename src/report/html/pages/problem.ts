@@ -14,7 +14,7 @@ export function problemPage({ run, problem, monthly, queries }: ProblemPage, ser
   const { sortLink, rest } = shortened(queries, 'queries', links, { finding: fingerprint });
   const [title, label] = [titleOf(problem), 'Queries that have it'];
   return partPage({ run, title, path: ['findings', fingerprint] }, server, links, [
-    html`<h1>${title}</h1>
+    html`<h1 class="unseen">${title}</h1>
       <h2 class="unseen">The finding</h2>`,
     findingCard(problem, { price: run.price, monthly }, links, { isOpen: true }),
     queries.count > 0 &&

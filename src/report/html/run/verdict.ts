@@ -98,7 +98,9 @@ function change(kind: ProblemKind, { ledger, price }: RunPage, links: RunLinks):
     ${count > 1 && html`<span class="muted">in ${plural(count, 'place')}</span>`}
     ${saving && html`<b>Saves ${kind.upperBound ? 'up to' : 'about'} ${saving}.</b>`}
     <p>${shorten(largest.summary, MAX_TEXT_LENGTH)}</p>
-    <p><span class="fix">Fix:</span> ${shorten(largest.remedy.text, MAX_TEXT_LENGTH)}</p>
+    <p>
+      ${linked(links.finding(largest.fingerprint), 'Fix:')} ${shorten(largest.remedy.text, MAX_TEXT_LENGTH)}
+    </p>
   </li>`;
 }
 
