@@ -1,8 +1,8 @@
 import type { Clock } from '../base/clock.js';
 import { listOf } from '../base/format.js';
 import { MINUTE_MS } from '../base/time-spans.js';
+import { readLedger } from '../history/ledger/ledgers.js';
 import { readBill } from '../history/money/bill.js';
-import { readLedger } from '../history/runs/ledgers.js';
 import { talliesOf } from '../history/runs/problems.js';
 import { isComplete, readRunInfo, readRunOutcome, revisionOf } from '../history/runs/run-info.js';
 import type { StoredRun } from '../history/scope.js';

@@ -21,8 +21,8 @@ import { locateRun } from '../../src/views/runs/locate.js';
 import { newCli } from '../support/cli.js';
 import { analyzeEvents, eventsOf, logPath } from '../support/corpus.js';
 import { SERIES } from '../support/series.js';
-import { copyOfFixture, FIXTURE_FOLDER, releasedHistory } from '../support/stored-histories.js';
 import { htmlOf } from '../support/site.js';
+import { copyOfFixture, FIXTURE_FOLDER, releasedHistory } from '../support/stored-histories.js';
 
 const FIXTURES = readdirSync(FIXTURE_FOLDER).filter((name) => name.endsWith('.db.zstd'));
 

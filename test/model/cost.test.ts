@@ -17,8 +17,8 @@ import { locateRun } from '../../src/views/runs/locate.js';
 import { readRunSummary } from '../../src/views/runs/summary.js';
 import { scenario, textOf } from '../alerts/scenario.js';
 import { eventsIn } from '../support/corpus.js';
-import { copyOfFixture } from '../support/stored-histories.js';
 import { htmlOf } from '../support/site.js';
+import { copyOfFixture } from '../support/stored-histories.js';
 
 const REPEATED = fileURLToPath(
   new URL('../fixtures/field/pipelines/computed-four-times.zstd', import.meta.url),

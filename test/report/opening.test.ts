@@ -11,8 +11,8 @@ import { readRunPage } from '../../src/views/run-page/run-page.js';
 import { readRunDetails } from '../../src/views/runs/details.js';
 import { analyzeEvents, eventsOf } from '../support/corpus.js';
 import { pruneLater } from '../support/pruning.js';
-import { halfWasted, partsOfRun, type Step } from '../support/wasteful-runs.js';
 import { htmlOf } from '../support/site.js';
+import { halfWasted, partsOfRun, type Step } from '../support/wasteful-runs.js';
 
 function analyzed(steps: readonly Step[], options = {}) {
   const store = Store.open(':memory:');

@@ -7,7 +7,7 @@ import { RUNS_PER_PAGE } from '../../src/views/paging.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { readPreviousRun } from '../../src/views/runs/previous-run.js';
 import { readSavings } from '../../src/views/savings/savings.js';
-import { JOB_PAGE } from '../../src/views/schemas/jobs.js';
+import { JOB_PAGE } from '../../src/views/schemas/pages/jobs.js';
 import { FIXED, ONE_A_SECOND, onDay, pipelineWith, SLOW } from '../money/runs.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 

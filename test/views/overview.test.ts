@@ -15,7 +15,7 @@ import { OVERVIEW_LISTS } from '../../src/views/overview/choices.js';
 import { readOverview } from '../../src/views/overview/overview.js';
 import { RUNS_PER_PAGE, JOBS_PER_PAGE } from '../../src/views/paging.js';
 import { readFixesOfJob, readSavings } from '../../src/views/savings/savings.js';
-import { OVERVIEW } from '../../src/views/schemas/overview.js';
+import { OVERVIEW } from '../../src/views/schemas/pages/overview.js';
 import { FIXED, SLOW } from '../money/runs.js';
 import { editing } from '../support/changes.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';

@@ -8,7 +8,7 @@ import { readCondition } from '../../src/spark/plan/dialects/apache-spark/syntax
 import { planGraphOf, readPlanGraph } from '../../src/views/query-page/plan-graph.js';
 import { MAX_PLAN_NODES } from '../../src/views/query-page/plan-limit.js';
 import { locateRun } from '../../src/views/runs/locate.js';
-import { PLAN_GRAPH } from '../../src/views/schemas/plan-graph.js';
+import { PLAN_GRAPH } from '../../src/views/schemas/pages/plan-graph.js';
 import { analyzeEvents, eventsOf, newPipeline } from '../support/corpus.js';
 import { op, query } from '../support/facts.js';
 import { findingOn, ran, unionOfJoins } from '../support/plan-graphs.js';

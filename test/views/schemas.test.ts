@@ -11,14 +11,24 @@ import { readRunList } from '../../src/views/runs/list.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { readSimulation } from '../../src/views/runs/simulation.js';
 import { RUN_COMPARISON } from '../../src/views/schemas/comparison.js';
-import { JOB_PAGE } from '../../src/views/schemas/jobs.js';
-import { OVERVIEW } from '../../src/views/schemas/overview.js';
-import { RUN_DETAILS } from '../../src/views/schemas/run-details.js';
 import { FAILURES_PAGE } from '../../src/views/schemas/failures.js';
-import { EXECUTOR_LIST, PROBLEM_LIST, QUERY_LIST, STAGE_LIST } from '../../src/views/schemas/run-lists.js';
-import { EXECUTOR_PAGE, PROBLEM_PAGE, QUERY_PAGE, STAGE_PAGE } from '../../src/views/schemas/run-parts.js';
-import { SIDE_BY_SIDE } from '../../src/views/schemas/side-by-side.js';
-import { RUN_PAGE } from '../../src/views/schemas/run-page.js';
+import { JOB_PAGE } from '../../src/views/schemas/pages/jobs.js';
+import { OVERVIEW } from '../../src/views/schemas/pages/overview.js';
+import {
+  EXECUTOR_LIST,
+  PROBLEM_LIST,
+  QUERY_LIST,
+  STAGE_LIST,
+} from '../../src/views/schemas/pages/run-lists.js';
+import { RUN_PAGE } from '../../src/views/schemas/pages/run-page.js';
+import {
+  EXECUTOR_PAGE,
+  PROBLEM_PAGE,
+  QUERY_PAGE,
+  STAGE_PAGE,
+} from '../../src/views/schemas/pages/run-parts.js';
+import { SIDE_BY_SIDE } from '../../src/views/schemas/pages/side-by-side.js';
+import { RUN_DETAILS } from '../../src/views/schemas/run-details.js';
 import { RUN_LIST } from '../../src/views/schemas/run.js';
 import { SAVINGS } from '../../src/views/schemas/savings.js';
 import { ACTIVE_SILENCES, QUARANTINE } from '../../src/views/schemas/service.js';

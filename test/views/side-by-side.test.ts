@@ -11,7 +11,7 @@ import { EVENT } from '../../src/spark/events/event-names.js';
 import { readRunComparison } from '../../src/views/runs/comparison.js';
 import { locateRun } from '../../src/views/runs/locate.js';
 import { listQueries } from '../../src/views/runs/queries.js';
-import { SIDE_BY_SIDE } from '../../src/views/schemas/side-by-side.js';
+import { SIDE_BY_SIDE } from '../../src/views/schemas/pages/side-by-side.js';
 import { PAIRS_PER_PAGE } from '../../src/views/side-by-side/query-pairs.js';
 import { readRunQueries } from '../../src/views/side-by-side/run-queries.js';
 import { FIXED, ONE_A_SECOND, onDay, pairOf, pipelineWith, SLOW } from '../money/runs.js';

@@ -5,12 +5,22 @@ import { Store } from '../../src/history/store.js';
 import { reportPage } from '../../src/report/html/pages/report.js';
 import { readRunReport } from '../../src/views/run-page/report.js';
 import { FAILURES_PAGE } from '../../src/views/schemas/failures.js';
-import { JOB_PAGE } from '../../src/views/schemas/jobs.js';
-import { OVERVIEW } from '../../src/views/schemas/overview.js';
-import { EXECUTOR_LIST, PROBLEM_LIST, QUERY_LIST, STAGE_LIST } from '../../src/views/schemas/run-lists.js';
-import { RUN_PAGE } from '../../src/views/schemas/run-page.js';
-import { EXECUTOR_PAGE, PROBLEM_PAGE, QUERY_PAGE, STAGE_PAGE } from '../../src/views/schemas/run-parts.js';
-import { SIDE_BY_SIDE } from '../../src/views/schemas/side-by-side.js';
+import { JOB_PAGE } from '../../src/views/schemas/pages/jobs.js';
+import { OVERVIEW } from '../../src/views/schemas/pages/overview.js';
+import {
+  EXECUTOR_LIST,
+  PROBLEM_LIST,
+  QUERY_LIST,
+  STAGE_LIST,
+} from '../../src/views/schemas/pages/run-lists.js';
+import { RUN_PAGE } from '../../src/views/schemas/pages/run-page.js';
+import {
+  EXECUTOR_PAGE,
+  PROBLEM_PAGE,
+  QUERY_PAGE,
+  STAGE_PAGE,
+} from '../../src/views/schemas/pages/run-parts.js';
+import { SIDE_BY_SIDE } from '../../src/views/schemas/pages/side-by-side.js';
 import { analyzeEvents, eventsIn, eventsOf, newPipeline } from '../support/corpus.js';
 import { pruneLater } from '../support/pruning.js';
 import { rerun } from '../support/runs.js';

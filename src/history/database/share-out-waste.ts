@@ -10,8 +10,7 @@ import type { Database } from 'better-sqlite3';
 import { groupBy, sum } from '../../base/statistics.js';
 import type { Cost, Finding } from '../../model/findings/finding.js';
 
-const MEASURES = ['coreMs', 'wallMs'] as const;
-type Measure = (typeof MEASURES)[number];
+type Measure = 'coreMs' | 'wallMs';
 
 /** How long something took. Null where the log does not tell. */
 type Taken = Readonly<Record<Measure, number | null>>;

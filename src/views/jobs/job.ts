@@ -1,8 +1,8 @@
 /** What a job's page shows: one page of its runs, the problems that they had, and the job's fixes. */
 import { groupBy } from '../../base/statistics.js';
 import { UserError } from '../../base/user-error.js';
+import { readLedger } from '../../history/ledger/ledgers.js';
 import { storedPriceList } from '../../history/money/rates.js';
-import { readLedger } from '../../history/runs/ledgers.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { Store } from '../../history/store.js';
 import { totalWaste } from '../../model/findings/cost.js';
@@ -12,7 +12,7 @@ import { RUNS_PER_PAGE, shortList } from '../paging.js';
 import { readRunLine } from '../runs/line.js';
 import { readPreviousRun } from '../runs/previous-run.js';
 import { readFixesOfJob } from '../savings/savings.js';
-import type { JobPage, JobProblem, JobRun } from '../schemas/jobs.js';
+import type { JobPage, JobProblem, JobRun } from '../schemas/pages/jobs.js';
 import type { RunLine } from '../schemas/run.js';
 import type { FixLine } from '../schemas/savings.js';
 

@@ -1,12 +1,12 @@
 /** A run's executors, sorted and searched. */
-import { readLedger } from '../../history/runs/ledgers.js';
+import { readLedger } from '../../history/ledger/ledgers.js';
 import type { StoredRun } from '../../history/scope.js';
 import { durationOf } from '../../model/account/ledger.js';
 import { isRelease } from '../../spark/events/failures.js';
 import { readRunContext } from '../runs/context.js';
 import { readRunHeading } from '../runs/heading.js';
 import { originOfRun } from '../runs/queries.js';
-import type { ExecutorFilter, ExecutorLine, ExecutorList, TaskTotals } from '../schemas/run-lists.js';
+import type { ExecutorFilter, ExecutorLine, ExecutorList, TaskTotals } from '../schemas/pages/run-lists.js';
 import { idIn, matcherOf, pageOf, ranked, ROWS_PER_PAGE } from './listing.js';
 import { countPrunedTasks, readTaskTotals } from './task-totals.js';
 

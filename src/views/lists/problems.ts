@@ -13,9 +13,9 @@ import { shortList } from '../paging.js';
 import { readRunContext } from '../runs/context.js';
 import { withMoney } from '../runs/priced.js';
 import type { Problem } from '../schemas/finding.js';
-import type { ProblemFilter, ProblemList } from '../schemas/run-lists.js';
-import type { ProblemKind } from '../schemas/run-page.js';
-import type { ProblemPage } from '../schemas/run-parts.js';
+import type { ProblemFilter, ProblemList } from '../schemas/pages/run-lists.js';
+import type { ProblemKind } from '../schemas/pages/run-page.js';
+import type { ProblemPage } from '../schemas/pages/run-parts.js';
 import { matcherOf, pageOf, ROWS_PER_PAGE } from './listing.js';
 import { readQueryList } from './queries.js';
 

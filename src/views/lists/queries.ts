@@ -4,7 +4,7 @@ import { SUBJECT } from '../../history/runs/findings.js';
 import type { StoredRun } from '../../history/scope.js';
 import { readRunContext } from '../runs/context.js';
 import { barOf, findQuery, listQueries, type ListedQuery } from '../runs/queries.js';
-import type { QueryFilter, QueryLine, QueryList } from '../schemas/run-lists.js';
+import type { QueryFilter, QueryLine, QueryList } from '../schemas/pages/run-lists.js';
 import { idIn, matcherOf, pageOf, ranked, ROWS_PER_PAGE } from './listing.js';
 import { readInnerScopes } from './nesting.js';
 

@@ -13,8 +13,8 @@ import {
 } from '../../model/facts/stage-profile.js';
 import { isAnonymous } from '../../spark/events/call-sites.js';
 import { originOfRun } from '../runs/queries.js';
-import type { StageLine } from '../schemas/run-lists.js';
-import type { StageAttempt } from '../schemas/run-parts.js';
+import type { StageLine } from '../schemas/pages/run-lists.js';
+import type { StageAttempt } from '../schemas/pages/run-parts.js';
 
 interface StoredAttempt extends StageAttempt {
   readonly scope: number | null;

@@ -3,7 +3,7 @@ import { callSitesByQuery, stagesByAmount } from '../../history/ledger/costs.js'
 import type { StoredRun } from '../../history/scope.js';
 import { readRunContext } from '../runs/context.js';
 import { findQuery } from '../runs/queries.js';
-import type { StageFilter, StageList } from '../schemas/run-lists.js';
+import type { StageFilter, StageList } from '../schemas/pages/run-lists.js';
 import { idIn, matcherOf, pageOf, ROWS_PER_PAGE } from './listing.js';
 import { stageLineReader } from './stage-line.js';
 

@@ -1,6 +1,6 @@
 /** Sums over task rows. They cover only the rows that retention has kept. */
 import type { StoredRun } from '../../history/scope.js';
-import type { TaskTotals } from '../schemas/run-lists.js';
+import type { TaskTotals } from '../schemas/pages/run-lists.js';
 
 /** By executor. */
 export function readTaskTotals(

@@ -2,7 +2,7 @@ import { groupBy } from '../../base/statistics.js';
 import { talliesOf } from '../../history/runs/problems.js';
 import { isFailure } from '../../model/findings/cost.js';
 import { isoTime } from '../iso-time.js';
-import type { FailedRun, FailingJob } from '../schemas/overview.js';
+import type { FailedRun, FailingJob } from '../schemas/pages/overview.js';
 import { HELD, inMoney, WITH_LEDGERS, WITH_RATES, type Selection } from './selection.js';
 
 const MOST_FAILING_JOBS = 3;

@@ -1,7 +1,7 @@
 import { readBill } from '../../history/money/bill.js';
 import { readHeadlines, readRunLine } from '../runs/line.js';
 import type { Headline } from '../schemas/finding.js';
-import type { JobLine } from '../schemas/overview.js';
+import type { JobLine } from '../schemas/pages/overview.js';
 import type { Selection } from './selection.js';
 import type { JobTotals } from './totals.js';
 

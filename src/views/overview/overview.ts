@@ -1,11 +1,12 @@
 /** What the front page shows: what a period's runs held, wasted and saved, by job, owner or rule, and which failed. */
 import type { Store } from '../../history/store.js';
 import { isoTime } from '../iso-time.js';
-import type { Overview } from '../schemas/overview.js';
+import { pageOf } from '../lists/listing.js';
+import { JOBS_PER_PAGE } from '../paging.js';
+import type { Overview } from '../schemas/pages/overview.js';
 import { DEFAULT_CHOICES, type OverviewFilter } from './choices.js';
 import { listFailures, readFailedRun, readFailingJobs } from './failed-runs.js';
 import { readJobLine } from './job-lines.js';
-import { pageOf } from './ranking.js';
 import { readRuleLines } from './rule-lines.js';
 import { select } from './selection.js';
 import { countJobs, readOwnerLines, readSavedByPrunedJobs, readTotal, readTotalsByJob } from './totals.js';
@@ -17,6 +18,7 @@ export function readOverview(store: Store, filter: OverviewFilter, now: number):
   const { total, shown } =
     list === 'jobs' ? readTotalsByJob(selection, sort, page) : { total: readTotal(selection), shown: [] };
   const failures = listFailures(selection);
+  const shownPage = { page, size: JOBS_PER_PAGE };
   return {
     days: selection.days,
     since: isoTime(since),
@@ -27,14 +29,9 @@ export function readOverview(store: Store, filter: OverviewFilter, now: number):
     savedByPrunedJobsCoreMs: readSavedByPrunedJobs(selection),
     failingJobs: readFailingJobs(selection, failures),
     jobs: { count: countJobs(selection), shown: shown.map((job) => readJobLine(selection, job)) },
-    owners: list === 'owners' ? pageOf(readOwnerLines(selection, sort), page) : null,
-    rules: list === 'rules' ? pageOf(readRuleLines(selection, sort), page) : null,
+    owners: list === 'owners' ? pageOf(readOwnerLines(selection, sort), shownPage, (line) => line) : null,
+    rules: list === 'rules' ? pageOf(readRuleLines(selection, sort), shownPage, (line) => line) : null,
     failures:
-      list === 'failures'
-        ? {
-            count: failures.length,
-            shown: pageOf(failures, page).shown.map((each) => readFailedRun(selection, each)),
-          }
-        : null,
+      list === 'failures' ? pageOf(failures, shownPage, (each) => readFailedRun(selection, each)) : null,
   };
 }

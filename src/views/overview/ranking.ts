@@ -1,5 +1,4 @@
-import { JOBS_PER_PAGE } from '../paging.js';
-import type { PeriodTotals } from '../schemas/overview.js';
+import type { PeriodTotals } from '../schemas/pages/overview.js';
 import type { OverviewSort } from './choices.js';
 
 type Figure = keyof PeriodTotals;
@@ -29,8 +28,3 @@ export function orderOf(sort: OverviewSort, name: string, figures: readonly stri
     .map((each) => `coalesce(${each}, 0) DESC`);
   return [...(sort === 'name' ? [`lower(${name})`] : terms), name].join(', ');
 }
-
-export const pageOf = <Line>(lines: readonly Line[], page: number): { count: number; shown: Line[] } => ({
-  count: lines.length,
-  shown: lines.slice((page - 1) * JOBS_PER_PAGE, page * JOBS_PER_PAGE),
-});

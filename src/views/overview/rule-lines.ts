@@ -1,6 +1,6 @@
 import { RULES } from '../../analyzers/rules/index.js';
 import { SAVED_MONEY } from '../savings/savings.js';
-import type { RuleLine } from '../schemas/overview.js';
+import type { RuleLine } from '../schemas/pages/overview.js';
 import type { OverviewSort } from './choices.js';
 import { orderOf } from './ranking.js';
 import { inMoney, WASTED, WITH_RATES, type Selection } from './selection.js';

@@ -4,7 +4,7 @@
  */
 import { JOBS_PER_PAGE } from '../paging.js';
 import { SAVED_MONEY } from '../savings/savings.js';
-import type { JobLine, OwnerLine, PeriodTotals } from '../schemas/overview.js';
+import type { JobLine, OwnerLine, PeriodTotals } from '../schemas/pages/overview.js';
 import type { OverviewSort } from './choices.js';
 import { orderOf } from './ranking.js';
 import { HELD, inMoney, WASTED, WITH_LEDGERS, WITH_RATES, type Selection } from './selection.js';

@@ -6,7 +6,7 @@ import { pageOf } from '../lists/listing.js';
 import { stageLineReader } from '../lists/stage-line.js';
 import { countPrunedTasks, readTaskTotals } from '../lists/task-totals.js';
 import { readRunContext } from '../runs/context.js';
-import type { ExecutorPage } from '../schemas/run-parts.js';
+import type { ExecutorPage } from '../schemas/pages/run-parts.js';
 
 const MAX_STAGES = 10;
 

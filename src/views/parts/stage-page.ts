@@ -11,7 +11,7 @@ import { readTaskSizes } from '../query-page/task-sizes.js';
 import { readCostliestOperators } from '../runs/operators.js';
 import { withMoney } from '../runs/priced.js';
 import { originOfRun } from '../runs/queries.js';
-import type { StagePage } from '../schemas/run-parts.js';
+import type { StagePage } from '../schemas/pages/run-parts.js';
 import { readLongestTasks, readSpreads } from './stage-tasks.js';
 
 const MAX_EXECUTORS = 10;

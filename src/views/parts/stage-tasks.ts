@@ -1,6 +1,6 @@
 /** Figures about the successful tasks of one stage. SQLite works them out, so that no task row becomes an object. */
 import type { StoredRun } from '../../history/scope.js';
-import { TASK_METRICS, type Spread, type TaskLine, type TaskMetric } from '../schemas/run-parts.js';
+import { TASK_METRICS, type Spread, type TaskLine, type TaskMetric } from '../schemas/pages/run-parts.js';
 
 const MAX_TASKS = 10;
 const TASKS = 'sw_tasks WHERE run = ? AND stage_id = ? AND end_reason IS NULL';

@@ -10,7 +10,7 @@ import { operatorsAndOutputOf } from '../../spark/plan/fragments.js';
 import { keyOf } from '../../spark/plan/kinds.js';
 import type { Operator } from '../../spark/plan/operator.js';
 import { nodesOf } from '../../spark/plan/tree.js';
-import type { PlanGraph, PlanNode, PlanStage } from '../schemas/plan-graph.js';
+import type { PlanGraph, PlanNode, PlanStage } from '../schemas/pages/plan-graph.js';
 import { withinLimit } from './plan-limit.js';
 import { adaptationsOf, roleOf, subjectOf, textOf } from './plan-words.js';
 

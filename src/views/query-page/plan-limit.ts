@@ -1,5 +1,5 @@
 /** Shortens a very large plan to the parts that matter. What lies between two such parts becomes one node. */
-import type { PlanNode, PlanStage } from '../schemas/plan-graph.js';
+import type { PlanNode, PlanStage } from '../schemas/pages/plan-graph.js';
 
 export const MAX_PLAN_NODES = 600;
 /** These stay even where the rest of their stage is cheap. */

@@ -15,7 +15,7 @@ import {
 import type { Condition, Exchange, Join, Operator, ShuffleRead } from '../../spark/plan/operator.js';
 import { testsOf } from '../../spark/plan/predicates.js';
 import { readPrintedLines } from '../../spark/plan/printed-lines.js';
-import type { PlanOperator } from '../schemas/plan-graph.js';
+import type { PlanOperator } from '../schemas/pages/plan-graph.js';
 
 const MAX_SUBJECT_LENGTH = 120;
 const MAX_TEXT_LENGTH = 300;

@@ -17,7 +17,7 @@ import { sortStages } from '../lists/stages.js';
 import { readRunContext } from '../runs/context.js';
 import { withMoney } from '../runs/priced.js';
 import { findQuery, type ListedQuery } from '../runs/queries.js';
-import type { QueryDetail, QueryPage } from '../schemas/run-parts.js';
+import type { QueryDetail, QueryPage } from '../schemas/pages/run-parts.js';
 import { readPlanGraph } from './plan-graph.js';
 import { shufflesOf } from './shuffles.js';
 import { readTaskSizes } from './task-sizes.js';

@@ -6,7 +6,7 @@ import { isShuffle, isShuffleRead } from '../../spark/plan/kinds.js';
 import type { Shuffle as Exchange } from '../../spark/plan/operator.js';
 import { nodesOf } from '../../spark/plan/tree.js';
 import { shortList } from '../paging.js';
-import type { Shuffle, Shuffles } from '../schemas/charts.js';
+import type { Shuffle, Shuffles } from '../schemas/pages/charts.js';
 
 const MAX_SHUFFLES = 12;
 const MAX_KEYS_LENGTH = 200;

@@ -2,7 +2,7 @@ import { maxBy } from '../../base/statistics.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { StageFacts } from '../../model/facts/query-facts.js';
 import { FLOWS, hasTasksWithoutBytes, type Flow, type FlowName } from '../../model/facts/stage-profile.js';
-import type { TaskCluster, TaskSizes } from '../schemas/charts.js';
+import type { TaskCluster, TaskSizes } from '../schemas/pages/charts.js';
 
 const USUAL_CHARTS = 3;
 const MAX_CHARTS = 6;

@@ -5,8 +5,8 @@ import { endOf } from '../../model/account/core-timeline.js';
 import type { QueryFacts } from '../../model/facts/query-facts.js';
 import { stageLabelOf } from '../../model/facts/stage-label.js';
 import { isAnonymous } from '../../spark/events/call-sites.js';
-import type { StageBar, Timeline } from '../schemas/charts.js';
 import type { Span } from '../schemas/common.js';
+import type { StageBar, Timeline } from '../schemas/pages/charts.js';
 import { gapsIn, inOrder, merged } from '../spans.js';
 
 const MAX_STAGES = 30;

@@ -10,7 +10,7 @@ import {
   readTimelineContext,
 } from '../../history/ledger/core-charts.js';
 import { APPLICATION_SCOPE, isStale, type StoredRun } from '../../history/scope.js';
-import type { CoreTimeline } from '../schemas/core-timeline.js';
+import type { CoreTimeline } from '../schemas/pages/core-timeline.js';
 import type { Simulation } from '../schemas/simulation.js';
 
 /**

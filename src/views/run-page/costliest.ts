@@ -6,7 +6,7 @@ import { stageLineReader } from '../lists/stage-line.js';
 import { sortStages } from '../lists/stages.js';
 import { readCostliestOperatorsOfRun } from '../runs/operators.js';
 import type { ListedQuery } from '../runs/queries.js';
-import type { RunPage } from '../schemas/run-page.js';
+import type { RunPage } from '../schemas/pages/run-page.js';
 
 const MOST_SHOWN = 5;
 

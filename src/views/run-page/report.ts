@@ -9,8 +9,8 @@ import type { ShortList } from '../paging.js';
 import { readQueryDetail } from '../query-page/query-page.js';
 import { listQueries } from '../runs/queries.js';
 import type { Failures } from '../schemas/failures.js';
-import type { ExecutorList, QueryList, StageList } from '../schemas/run-lists.js';
-import type { RunPage } from '../schemas/run-page.js';
+import type { ExecutorList, QueryList, StageList } from '../schemas/pages/run-lists.js';
+import type { RunPage } from '../schemas/pages/run-page.js';
 import { readRunPage } from './run-page.js';
 
 export interface RunReport

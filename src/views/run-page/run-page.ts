@@ -1,7 +1,7 @@
 /** What a run's page shows. Every list has a limit, and says how much it leaves out. */
 import { maxBy } from '../../base/statistics.js';
+import { readLedger } from '../../history/ledger/ledgers.js';
 import { readBill } from '../../history/money/bill.js';
-import { readLedger } from '../../history/runs/ledgers.js';
 import { readWaste, talliesOf } from '../../history/runs/problems.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { Finding } from '../../model/findings/finding.js';
@@ -16,7 +16,7 @@ import { readRunCounts, readRunHeading, readWarnings } from '../runs/heading.js'
 import { readPreviousRun } from '../runs/previous-run.js';
 import { withMoney } from '../runs/priced.js';
 import { barOf, findQuery, listQueries, type ListedQuery } from '../runs/queries.js';
-import type { RunPage } from '../schemas/run-page.js';
+import type { RunPage } from '../schemas/pages/run-page.js';
 import { inOrder } from '../spans.js';
 import { readCores } from './cores.js';
 import { readCostliest } from './costliest.js';

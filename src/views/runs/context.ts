@@ -1,7 +1,7 @@
+import { readLedger } from '../../history/ledger/ledgers.js';
 import { readRate } from '../../history/money/rates.js';
-import { readLedger } from '../../history/runs/ledgers.js';
 import type { StoredRun } from '../../history/scope.js';
-import type { RunContext } from '../schemas/run-lists.js';
+import type { RunContext } from '../schemas/pages/run-lists.js';
 import { readRunHeading } from './heading.js';
 
 export function readRunContext(stored: StoredRun): RunContext {

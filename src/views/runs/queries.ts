@@ -3,7 +3,7 @@ import { UserError } from '../../base/user-error.js';
 import { openFindingsAbout, SUBJECT } from '../../history/runs/findings.js';
 import { nameOfScope, plainJobOfScope, scopeOfName, type StoredRun } from '../../history/scope.js';
 import type { Span } from '../schemas/common.js';
-import type { QueryBar } from '../schemas/run-lists.js';
+import type { QueryBar } from '../schemas/pages/run-lists.js';
 
 export interface ListedQuery extends QueryBar {
   readonly scope: number;

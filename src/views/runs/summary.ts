@@ -1,6 +1,6 @@
+import { readLedger } from '../../history/ledger/ledgers.js';
 import { readBill } from '../../history/money/bill.js';
 import { openFindings } from '../../history/runs/findings.js';
-import { readLedger } from '../../history/runs/ledgers.js';
 import type { StoredRun } from '../../history/scope.js';
 import type { RunSummary } from '../schemas/run.js';
 import { readRunCounts, readRunHeading, readWarnings } from './heading.js';

@@ -20,7 +20,7 @@ export function pairOf<Item extends z.ZodType>(
   });
 }
 
-export const SETTING_CHANGE = pairOf(z.string())
+const SETTING_CHANGE = pairOf(z.string())
   .extend({ key: z.string().describe("The setting's name") })
   .meta({ id: 'SettingChange', description: 'A Spark setting whose value differs between two runs.' });
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ENDING_KINDS } from '../../model/facts/setbacks.js';
 import { RUN_OUTCOMES } from '../../model/facts/status.js';
 import { COUNT, MS, PAGE, shortListOf, type TypeOf } from './common.js';
-import { QUERY_ID, RUN_CONTEXT } from './run-lists.js';
+import { QUERY_ID, RUN_CONTEXT } from './pages/run-lists.js';
 
 const TITLE = z
   .string()

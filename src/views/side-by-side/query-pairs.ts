@@ -3,7 +3,7 @@ import { UserError } from '../../base/user-error.js';
 import { nameOfScope, scopeOfName, type StoredRun } from '../../history/scope.js';
 import { mostChangedFirst, type Pair } from '../../model/comparison.js';
 import { mapPair } from '../../model/identity/pair-up.js';
-import type { QueryChoice, SideBySide } from '../schemas/side-by-side.js';
+import type { QueryChoice, SideBySide } from '../schemas/pages/side-by-side.js';
 import type { PairedRuns } from './pairs.js';
 import type { RunQuery } from './run-queries.js';
 

@@ -1,15 +1,15 @@
 /** What the page of two runs shows. Unlike `diff`, it reads plans, stages and findings only for what is on the page. */
 import { ledgerChange } from '../../analyzers/compare/gate.js';
+import { readLedger } from '../../history/ledger/ledgers.js';
 import { readBill } from '../../history/money/bill.js';
 import { readRunInput } from '../../history/runs/input.js';
-import { readLedger } from '../../history/runs/ledgers.js';
 import { talliesOf } from '../../history/runs/problems.js';
 import type { StoredRun } from '../../history/scope.js';
 import { matched } from '../../model/comparison.js';
 import { shortList } from '../paging.js';
 import { readRunHeading, readWarnings } from '../runs/heading.js';
 import { withMoney } from '../runs/priced.js';
-import type { ComparedRun, ProblemPair, QueryChoice, SideBySide } from '../schemas/side-by-side.js';
+import type { ComparedRun, ProblemPair, QueryChoice, SideBySide } from '../schemas/pages/side-by-side.js';
 import { pairProblems, pairRuns } from './pairs.js';
 import { readQueryPairs } from './query-pairs.js';
 

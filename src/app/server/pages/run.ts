@@ -21,7 +21,7 @@ import { readStagePage } from '../../../views/parts/stage-page.js';
 import { readQueryPage } from '../../../views/query-page/query-page.js';
 import { readRunPage } from '../../../views/run-page/run-page.js';
 import { locateRun } from '../../../views/runs/locate.js';
-import { EXECUTOR_SORTS, QUERY_SORTS, STAGE_SORTS } from '../../../views/schemas/run-lists.js';
+import { EXECUTOR_SORTS, QUERY_SORTS, STAGE_SORTS } from '../../../views/schemas/pages/run-lists.js';
 import { definePage, oneOf, PAGE_NUMBER, SEARCH } from '../page-type.js';
 
 const OF_RUN = z.object({ run: z.string() });

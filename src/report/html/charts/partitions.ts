@@ -1,5 +1,5 @@
 import { formatBytes, formatCount } from '../../../base/format.js';
-import type { Shuffle, Shuffles } from '../../../views/schemas/charts.js';
+import type { Shuffle, Shuffles } from '../../../views/schemas/pages/charts.js';
 import { html, type Html } from '../html.js';
 import { meter } from '../parts.js';
 

@@ -4,7 +4,7 @@
  */
 import { formatBytes, formatRatio, plural } from '../../../base/format.js';
 import type { FlowName } from '../../../model/facts/stage-profile.js';
-import type { TaskSize, TaskSizes } from '../../../views/schemas/charts.js';
+import type { TaskSize, TaskSizes } from '../../../views/schemas/pages/charts.js';
 import { html, type Html } from '../html.js';
 import { percent } from '../parts.js';
 

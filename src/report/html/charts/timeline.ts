@@ -2,8 +2,8 @@
 import { formatMs, formatShare, plural } from '../../../base/format.js';
 import { endOf } from '../../../model/account/core-timeline.js';
 import type { Status } from '../../../model/facts/status.js';
-import type { StageBar, Timeline } from '../../../views/schemas/charts.js';
 import type { Span } from '../../../views/schemas/common.js';
+import type { StageBar, Timeline } from '../../../views/schemas/pages/charts.js';
 import { html, type Content, type Html } from '../html.js';
 import { linked, spanRect } from '../parts.js';
 import type { RunLinks } from '../run-links.js';

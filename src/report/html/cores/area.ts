@@ -1,6 +1,6 @@
 /** The cores that were held, and in front of them those that were busy. */
 import { formatCount } from '../../../base/format.js';
-import type { CoreTimeline } from '../../../views/schemas/core-timeline.js';
+import type { CoreTimeline } from '../../../views/schemas/pages/core-timeline.js';
 import { html, type Content, type Html } from '../html.js';
 
 /** The paths' own units. They are stretched to the chart. */

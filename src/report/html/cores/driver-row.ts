@@ -1,7 +1,7 @@
 /** The start-up, and the gaps in which only the driver worked. */
 import { formatMs } from '../../../base/format.js';
 import { endOf } from '../../../model/account/core-timeline.js';
-import type { CoreTimeline } from '../../../views/schemas/core-timeline.js';
+import type { CoreTimeline } from '../../../views/schemas/pages/core-timeline.js';
 import { html, type Content } from '../html.js';
 import { percent, queryName } from '../parts.js';
 import type { RunLinks } from '../run-links.js';

@@ -2,7 +2,7 @@
 import { formatCount, formatMs, plural } from '../../../base/format.js';
 import { sum } from '../../../base/statistics.js';
 import { plainJobOfName, type MergedQueries, type TimedQuery } from '../../../model/account/core-timeline.js';
-import type { CoreTimeline } from '../../../views/schemas/core-timeline.js';
+import type { CoreTimeline } from '../../../views/schemas/pages/core-timeline.js';
 import { html, type Content, type Html } from '../html.js';
 import { linked, percent, queryName } from '../parts.js';
 import type { RunLinks } from '../run-links.js';

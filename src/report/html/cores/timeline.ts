@@ -2,7 +2,7 @@
 import { formatCount, formatMs, plural } from '../../../base/format.js';
 import { sum } from '../../../base/statistics.js';
 import { shareText } from '../../../model/account/opening.js';
-import type { CoreTimeline } from '../../../views/schemas/core-timeline.js';
+import type { CoreTimeline } from '../../../views/schemas/pages/core-timeline.js';
 import { timeAxis } from '../charts/time-axis.js';
 import { html, type Content, type Html } from '../html.js';
 import { swatch } from '../ledger-bar.js';

@@ -1,7 +1,7 @@
 /** The bars of a job's trend: one for each run, in a chart of its ledger and in one of its duration. */
 import { formatMs, plural } from '../../../base/format.js';
 import { LINE_NAMES, shareText } from '../../../model/account/opening.js';
-import type { JobRun } from '../../../views/schemas/jobs.js';
+import type { JobRun } from '../../../views/schemas/pages/jobs.js';
 import { html, type Content, type Html } from '../html.js';
 import { STACKED_LINES } from '../ledger-bar.js';
 import type { Links } from '../links.js';

@@ -2,7 +2,7 @@
 import { median } from '../../../base/statistics.js';
 import { totalWaste } from '../../../model/findings/cost.js';
 import { formatMoney, inCurrency, totalAmount, totalText } from '../../../model/money.js';
-import type { JobPage } from '../../../views/schemas/jobs.js';
+import type { JobPage } from '../../../views/schemas/pages/jobs.js';
 import type { Html } from '../html.js';
 import { DASH, durationOrDash, figures } from '../parts.js';
 

@@ -1,7 +1,7 @@
 /** The marks in a job's trend where a fix landed, and where its problem came back. */
 import { formatMs } from '../../../base/format.js';
 import { formatMoney, inCurrency } from '../../../model/money.js';
-import type { JobRun } from '../../../views/schemas/jobs.js';
+import type { JobRun } from '../../../views/schemas/pages/jobs.js';
 import { html, type Content, type Html } from '../html.js';
 import { percent } from '../parts.js';
 import { fixAnchor, marksOf, type FixMark, type NumberedFix } from './fixes.js';

@@ -1,7 +1,7 @@
 /** A job's fixes: where each landed, what it saved against what was predicted, and where its problem came back. */
 import { formatCount, formatMs, listOf } from '../../../base/format.js';
 import { titleOf } from '../../../model/findings/report.js';
-import type { JobFix, JobPage, JobRun } from '../../../views/schemas/jobs.js';
+import type { JobFix, JobPage, JobRun } from '../../../views/schemas/pages/jobs.js';
 import { outcomeText } from '../../terminal/savings.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';

@@ -1,5 +1,5 @@
 import { formatCount } from '../../../base/format.js';
-import type { JobPage } from '../../../views/schemas/jobs.js';
+import type { JobPage } from '../../../views/schemas/pages/jobs.js';
 import { html, type Content } from '../html.js';
 import type { Links } from '../links.js';
 import { durationOrDash, headline, timeOf } from '../parts.js';

@@ -1,7 +1,7 @@
 /** The table of a job's runs, and the form that compares any two of them. */
 import { formatMs } from '../../../base/format.js';
 import { shareText } from '../../../model/account/opening.js';
-import type { JobPage, JobRun } from '../../../views/schemas/jobs.js';
+import type { JobPage, JobRun } from '../../../views/schemas/pages/jobs.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { badge, DASH, durationOrDash, moneyOrDash, timeOf, verdict } from '../parts.js';

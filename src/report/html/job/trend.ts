@@ -1,7 +1,7 @@
 /** A job over time. Each run is one column through the marks of fixes, its ledger, its duration and two buttons that pick it. */
 import type { CoreLine } from '../../../model/account/ledger.js';
 import { LINE_NAMES } from '../../../model/account/opening.js';
-import type { JobPage, JobRun } from '../../../views/schemas/jobs.js';
+import type { JobPage, JobRun } from '../../../views/schemas/pages/jobs.js';
 import { html, type Content, type Html } from '../html.js';
 import { STACKED_LINES, swatch } from '../ledger-bar.js';
 import type { Links } from '../links.js';

@@ -1,5 +1,5 @@
 import { formatCount, formatMs, plural, shorten } from '../../../base/format.js';
-import type { ExecutorLine, TaskTotals } from '../../../views/schemas/run-lists.js';
+import type { ExecutorLine, TaskTotals } from '../../../views/schemas/pages/run-lists.js';
 import { html, type Content, type Html } from '../html.js';
 import { DASH, linked, nameOf } from '../parts.js';
 import type { RunLinks } from '../run-links.js';

@@ -1,6 +1,6 @@
 import { shorten } from '../../../base/format.js';
 import type { Problem } from '../../../views/schemas/finding.js';
-import type { RunContext } from '../../../views/schemas/run-lists.js';
+import type { RunContext } from '../../../views/schemas/pages/run-lists.js';
 import { html, type Html } from '../html.js';
 import { DASH, headline, linked } from '../parts.js';
 import { placeOf } from '../run/finding-card.js';

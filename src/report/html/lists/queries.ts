@@ -1,6 +1,6 @@
 import { formatMs } from '../../../base/format.js';
 import type { Status } from '../../../model/facts/status.js';
-import type { QueryLine } from '../../../views/schemas/run-lists.js';
+import type { QueryLine } from '../../../views/schemas/pages/run-lists.js';
 import { html, type Content, type Html } from '../html.js';
 import { badge, linked, queryName, withShortPath } from '../parts.js';
 import { table, type Column } from '../table.js';

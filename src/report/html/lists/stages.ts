@@ -1,5 +1,5 @@
 import { formatCount, plural } from '../../../base/format.js';
-import type { StageLine } from '../../../views/schemas/run-lists.js';
+import type { StageLine } from '../../../views/schemas/pages/run-lists.js';
 import type { Content, Html } from '../html.js';
 import { linked, queryName } from '../parts.js';
 import type { RunLinks } from '../run-links.js';

@@ -1,6 +1,6 @@
 /** The overview's links keep what the reader has chosen, and change one thing. */
 import { DEFAULT_CHOICES } from '../../../views/overview/choices.js';
-import type { Overview } from '../../../views/schemas/overview.js';
+import type { Overview } from '../../../views/schemas/pages/overview.js';
 import type { Links, Parameters } from '../links.js';
 
 export type Address = (changes?: Parameters) => string;

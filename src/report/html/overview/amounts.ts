@@ -1,7 +1,7 @@
 /** The overview's amounts: money where there is a price, and always core time. */
 import { formatShare } from '../../../base/format.js';
 import { formatHours, formatMoney, inCurrency } from '../../../model/money.js';
-import type { PeriodTotals } from '../../../views/schemas/overview.js';
+import type { PeriodTotals } from '../../../views/schemas/pages/overview.js';
 
 export interface Amount {
   readonly coreMs: number | null;

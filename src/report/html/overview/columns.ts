@@ -7,7 +7,7 @@ import type {
   OwnerLine,
   PeriodTotals,
   RuleLine,
-} from '../../../views/schemas/overview.js';
+} from '../../../views/schemas/pages/overview.js';
 import { html, type Content, type Html } from '../html.js';
 import { DASH, durationOrDash, meter } from '../parts.js';
 import type { Column } from '../table.js';

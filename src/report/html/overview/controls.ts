@@ -1,7 +1,7 @@
 /** What chooses the overview's period, filters and list. All are links and plain forms. */
 import { formatCount, plural } from '../../../base/format.js';
 import { OVERVIEW_LISTS, type OverviewList } from '../../../views/overview/choices.js';
-import type { Overview } from '../../../views/schemas/overview.js';
+import type { Overview } from '../../../views/schemas/pages/overview.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links, Parameters } from '../links.js';
 import { nameOf, timeOf } from '../parts.js';

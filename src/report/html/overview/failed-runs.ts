@@ -1,6 +1,6 @@
 import { plural, shorten } from '../../../base/format.js';
 import { titleOf } from '../../../model/findings/report.js';
-import type { FailedRun, Overview } from '../../../views/schemas/overview.js';
+import type { FailedRun, Overview } from '../../../views/schemas/pages/overview.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { durationOrDash, nameOf, timeOf } from '../parts.js';

@@ -1,6 +1,6 @@
 /** The tables by job, by owner and by rule. */
 import { formatCount, plural } from '../../../base/format.js';
-import type { JobLine, Overview, OwnerLine, RuleLine } from '../../../views/schemas/overview.js';
+import type { JobLine, Overview, OwnerLine, RuleLine } from '../../../views/schemas/pages/overview.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { DASH, headline, nameOf, timeOf, verdict } from '../parts.js';

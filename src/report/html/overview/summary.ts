@@ -1,7 +1,7 @@
 /** The period's totals, and what they leave out. */
 import { formatCount, formatMs, plural } from '../../../base/format.js';
 import { totalText } from '../../../model/money.js';
-import type { Overview } from '../../../views/schemas/overview.js';
+import type { Overview } from '../../../views/schemas/pages/overview.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Address } from './address.js';
 import { heldOf, savedOf, wastedOf, wastedShareOf, wordsFor } from './amounts.js';

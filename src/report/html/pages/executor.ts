@@ -1,5 +1,5 @@
 import { formatBytes, formatCount, formatMs, plural } from '../../../base/format.js';
-import type { ExecutorPage } from '../../../views/schemas/run-parts.js';
+import type { ExecutorPage } from '../../../views/schemas/pages/run-parts.js';
 import { html } from '../html.js';
 import type { Links } from '../links.js';
 import { withoutEmpty } from '../lists/columns.js';

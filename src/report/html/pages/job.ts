@@ -1,6 +1,6 @@
 import { plural } from '../../../base/format.js';
 import { RUNS_PER_PAGE } from '../../../views/paging.js';
-import type { JobPage } from '../../../views/schemas/jobs.js';
+import type { JobPage } from '../../../views/schemas/pages/jobs.js';
 import { html } from '../html.js';
 import { jobFigures } from '../job/figures.js';
 import { fixList, numberedFixes } from '../job/fixes.js';

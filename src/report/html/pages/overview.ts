@@ -1,5 +1,5 @@
 import { JOBS_PER_PAGE } from '../../../views/paging.js';
-import type { Overview } from '../../../views/schemas/overview.js';
+import type { Overview } from '../../../views/schemas/pages/overview.js';
 import { html, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { addressOf, type Address } from '../overview/address.js';

@@ -1,5 +1,5 @@
 import { titleOf } from '../../../model/findings/report.js';
-import type { ProblemPage } from '../../../views/schemas/run-parts.js';
+import type { ProblemPage } from '../../../views/schemas/pages/run-parts.js';
 import { html } from '../html.js';
 import type { Links } from '../links.js';
 import { queryTable } from '../lists/queries.js';

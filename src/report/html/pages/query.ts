@@ -1,4 +1,4 @@
-import type { QueryPage } from '../../../views/schemas/run-parts.js';
+import type { QueryPage } from '../../../views/schemas/pages/run-parts.js';
 import { html } from '../html.js';
 import type { Links } from '../links.js';
 import { badge, queryName } from '../parts.js';

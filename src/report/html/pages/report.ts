@@ -2,7 +2,7 @@
 import { formatCount, formatMs, shorten } from '../../../base/format.js';
 import type { ShortList } from '../../../views/paging.js';
 import type { RunReport } from '../../../views/run-page/report.js';
-import type { QueryDetail } from '../../../views/schemas/run-parts.js';
+import type { QueryDetail } from '../../../views/schemas/pages/run-parts.js';
 import { allFailures } from '../failures/list.js';
 import { saysItAll } from '../failures/summary.js';
 import { html, type Content, type Html } from '../html.js';

@@ -9,7 +9,7 @@ import type {
   QueryList,
   RunContext,
   StageList,
-} from '../../../views/schemas/run-lists.js';
+} from '../../../views/schemas/pages/run-lists.js';
 import { html, type Content, type Html } from '../html.js';
 import { STACKED_LINES, swatch } from '../ledger-bar.js';
 import type { Links, Parameters } from '../links.js';

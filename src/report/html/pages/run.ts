@@ -1,5 +1,5 @@
-import type { RunPage } from '../../../views/schemas/run-page.js';
-import type { QueryDetail } from '../../../views/schemas/run-parts.js';
+import type { RunPage } from '../../../views/schemas/pages/run-page.js';
+import type { QueryDetail } from '../../../views/schemas/pages/run-parts.js';
 import { html, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { page } from '../page.js';

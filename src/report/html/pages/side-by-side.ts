@@ -1,6 +1,6 @@
 /** Two runs side by side. A later page, a search and a single query leave out what is about the runs as a whole. */
 import { plural } from '../../../base/format.js';
-import type { SideBySide } from '../../../views/schemas/side-by-side.js';
+import type { SideBySide } from '../../../views/schemas/pages/side-by-side.js';
 import { hasChanged } from '../../changes.js';
 import { html, type Html } from '../html.js';
 import type { Links } from '../links.js';

@@ -5,7 +5,7 @@ import type {
   StagePage,
   TaskLine,
   TaskMetric,
-} from '../../../views/schemas/run-parts.js';
+} from '../../../views/schemas/pages/run-parts.js';
 import { taskSizeChart, taskSizeGuide } from '../charts/task-sizes.js';
 import { errorText } from '../failures/error.js';
 import { html, type Content, type Html } from '../html.js';

@@ -1,7 +1,7 @@
 /** Draws one box. Its `title` has the details, which the page's script shows below the graph. */
 import { formatMs, plural } from '../../../base/format.js';
 import { titleOf } from '../../../model/findings/report.js';
-import type { PlanGraph, PlanOperator } from '../../../views/schemas/plan-graph.js';
+import type { PlanGraph, PlanOperator } from '../../../views/schemas/pages/plan-graph.js';
 import { html, type Content, type Html } from '../html.js';
 import { linked } from '../parts.js';
 import { ANCHORS, type RunLinks } from '../run-links.js';

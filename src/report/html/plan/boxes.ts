@@ -1,6 +1,6 @@
 /** The boxes of a plan's graph. An operator that only hands rows on shares the box of its input, unless it matters. */
 import { groupBy } from '../../../base/statistics.js';
-import type { PlanGraph, PlanNode, PlanOperator } from '../../../views/schemas/plan-graph.js';
+import type { PlanGraph, PlanNode, PlanOperator } from '../../../views/schemas/pages/plan-graph.js';
 
 export interface Box {
   readonly node: PlanNode;

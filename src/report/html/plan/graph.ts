@@ -1,6 +1,6 @@
 /** The plan as a drawing, in a frame that scrolls. Unlike the charts, it keeps its size on any screen. */
 import { formatCount, formatMs, listOf, plural } from '../../../base/format.js';
-import type { PlanStage } from '../../../views/schemas/plan-graph.js';
+import type { PlanStage } from '../../../views/schemas/pages/plan-graph.js';
 import { html, type Content, type Html } from '../html.js';
 import { linked } from '../parts.js';
 import { ANCHORS } from '../run-links.js';

@@ -1,6 +1,6 @@
 /** The ways into a graph: its costliest operators, those with findings, and those that AQE changed. */
 import { plural } from '../../../base/format.js';
-import type { PlanOperator } from '../../../views/schemas/plan-graph.js';
+import type { PlanOperator } from '../../../views/schemas/pages/plan-graph.js';
 import { html, type Content, type Html } from '../html.js';
 import { headline, linked, meter } from '../parts.js';
 import { ANCHORS } from '../run-links.js';

@@ -1,7 +1,7 @@
 /** All that a page shows of a query's plan: the ways in, the graph, and the text. */
 import { formatCount, formatMs, plural } from '../../../base/format.js';
 import type { Status } from '../../../model/facts/status.js';
-import type { PlanGraph } from '../../../views/schemas/plan-graph.js';
+import type { PlanGraph } from '../../../views/schemas/pages/plan-graph.js';
 import { html, type Content } from '../html.js';
 import { ANCHORS, type RunLinks } from '../run-links.js';
 import { costliestOf, operatorsOf, startOf } from './boxes.js';

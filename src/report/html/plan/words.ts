@@ -1,7 +1,7 @@
 /** The wording that the graph and the list above it share. */
 import { formatBytes, formatCount, formatMs, plural } from '../../../base/format.js';
 import { shareText } from '../../../model/account/opening.js';
-import type { PlanGraph, PlanOperator } from '../../../views/schemas/plan-graph.js';
+import type { PlanGraph, PlanOperator } from '../../../views/schemas/pages/plan-graph.js';
 
 const MAGNITUDES = ['', 'K', 'M', 'B', 'T'];
 

@@ -2,7 +2,7 @@
 import { formatCount, formatMs, plural } from '../../../base/format.js';
 import { describeOrigin } from '../../../model/findings/place.js';
 import { isCallSite } from '../../../spark/events/call-sites.js';
-import type { QueryDetail } from '../../../views/schemas/run-parts.js';
+import type { QueryDetail } from '../../../views/schemas/pages/run-parts.js';
 import { partitionChart } from '../charts/partitions.js';
 import { taskSizeChart, taskSizeGuide } from '../charts/task-sizes.js';
 import { stageTimeline } from '../charts/timeline.js';

@@ -1,5 +1,5 @@
 /** The queries, stages and operators of a run that cost most. */
-import type { RunPage } from '../../../views/schemas/run-page.js';
+import type { RunPage } from '../../../views/schemas/pages/run-page.js';
 import { html, type Content } from '../html.js';
 import { operatorTable } from '../lists/operators.js';
 import { queryTable } from '../lists/queries.js';

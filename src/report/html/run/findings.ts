@@ -4,7 +4,7 @@ import { savingText } from '../../../model/account/opening.js';
 import { titleOf } from '../../../model/findings/report.js';
 import type { Bill } from '../../../model/money.js';
 import type { Problem } from '../../../views/schemas/finding.js';
-import type { ProblemKind, RunPage } from '../../../views/schemas/run-page.js';
+import type { ProblemKind, RunPage } from '../../../views/schemas/pages/run-page.js';
 import { html, type Content, type Html } from '../html.js';
 import { linked } from '../parts.js';
 import { ANCHORS, type RunLinks } from '../run-links.js';

@@ -1,5 +1,5 @@
 /** What the pages of one run have in common. */
-import type { RunContext } from '../../../views/schemas/run-lists.js';
+import type { RunContext } from '../../../views/schemas/pages/run-lists.js';
 import { html, type Content, type Html } from '../html.js';
 import type { Links, Parameters } from '../links.js';
 import { page } from '../page.js';

@@ -2,7 +2,7 @@ import { formatMs } from '../../../base/format.js';
 import type { Holding } from '../../../model/account/ledger.js';
 import { LINE_NAMES, shareText } from '../../../model/account/opening.js';
 import { amountOf } from '../../../model/money.js';
-import type { RunContext } from '../../../views/schemas/run-lists.js';
+import type { RunContext } from '../../../views/schemas/pages/run-lists.js';
 import { html, type Content } from '../html.js';
 import { ledgerBar, STACKED_LINES, swatch } from '../ledger-bar.js';
 import { knownFigures, moneyOrDash } from '../parts.js';

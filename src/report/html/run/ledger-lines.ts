@@ -6,7 +6,7 @@ import type { LedgerPart } from '../../../model/account/ledger.js';
 import { LINE_NAMES, partText, shareText } from '../../../model/account/opening.js';
 import { formatMoney, moneyOf, type Rate } from '../../../model/money.js';
 import type { LedgerLine } from '../../../views/schemas/ledger.js';
-import type { RunPage } from '../../../views/schemas/run-page.js';
+import type { RunPage } from '../../../views/schemas/pages/run-page.js';
 import { html, type Content, type Html } from '../html.js';
 import { swatch } from '../ledger-bar.js';
 import { linked, withShortPath } from '../parts.js';

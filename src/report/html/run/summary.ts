@@ -1,7 +1,7 @@
 /** The part of a run's page that the server and a report file share. */
 import { formatCount, plural, shorten } from '../../../base/format.js';
 import { describeNames } from '../../../model/identity/orchestrators.js';
-import type { RunPage } from '../../../views/schemas/run-page.js';
+import type { RunPage } from '../../../views/schemas/pages/run-page.js';
 import { sizeCurve } from '../cores/size-curve.js';
 import { coreTimeline } from '../cores/timeline.js';
 import { failureSummary } from '../failures/summary.js';

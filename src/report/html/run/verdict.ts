@@ -3,7 +3,7 @@ import { formatMs, plural, shorten } from '../../../base/format.js';
 import { openingOf, savingText, shareText } from '../../../model/account/opening.js';
 import { isFailure } from '../../../model/findings/cost.js';
 import { formatMoney, moneyOf } from '../../../model/money.js';
-import type { ProblemKind, RunPage } from '../../../views/schemas/run-page.js';
+import type { ProblemKind, RunPage } from '../../../views/schemas/pages/run-page.js';
 import { html, type Content, type Html } from '../html.js';
 import { ledgerBar } from '../ledger-bar.js';
 import { operatorName, operatorTime } from '../lists/operators.js';

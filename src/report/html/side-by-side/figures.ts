@@ -2,7 +2,7 @@
 import { formatBytes, formatCount, formatMs } from '../../../base/format.js';
 import { CORE_LINES } from '../../../model/account/ledger.js';
 import { formatMoney, inCurrency } from '../../../model/money.js';
-import type { ComparedRun, SideBySide } from '../../../views/schemas/side-by-side.js';
+import type { ComparedRun, SideBySide } from '../../../views/schemas/pages/side-by-side.js';
 import {
   canSplitCoreTime,
   changeWithShare,

@@ -1,4 +1,4 @@
-import type { SideBySide } from '../../../views/schemas/side-by-side.js';
+import type { SideBySide } from '../../../views/schemas/pages/side-by-side.js';
 import type { Links, Parameters } from '../links.js';
 import { RunLinks } from '../run-links.js';
 

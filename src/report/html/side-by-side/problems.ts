@@ -2,7 +2,7 @@
 import { formatCount, shorten } from '../../../base/format.js';
 import { describeOrigin } from '../../../model/findings/place.js';
 import { titleOf } from '../../../model/findings/report.js';
-import type { ProblemPair, SideBySide } from '../../../views/schemas/side-by-side.js';
+import type { ProblemPair, SideBySide } from '../../../views/schemas/pages/side-by-side.js';
 import { priced, wasteText } from '../../changes.js';
 import { html, type Content, type Html } from '../html.js';
 import { badge, byline, linked } from '../parts.js';

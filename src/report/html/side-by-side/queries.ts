@@ -1,6 +1,6 @@
 /** The list of both runs' queries, or the one query that was asked for. */
 import { formatCount } from '../../../base/format.js';
-import type { SideBySide } from '../../../views/schemas/side-by-side.js';
+import type { SideBySide } from '../../../views/schemas/pages/side-by-side.js';
 import { PAIRS_PER_PAGE } from '../../../views/side-by-side/query-pairs.js';
 import { html, type Html } from '../html.js';
 import { hiddenFields, pager, searchForm } from '../table.js';

@@ -2,7 +2,7 @@
 import { formatCount, formatMs, listOf, shorten } from '../../../base/format.js';
 import type { Pair, StageSummary } from '../../../model/comparison.js';
 import { mapPair } from '../../../model/identity/pair-up.js';
-import type { QueryPair } from '../../../views/schemas/side-by-side.js';
+import type { QueryPair } from '../../../views/schemas/pages/side-by-side.js';
 import { hasChanged, newOrGone } from '../../changes.js';
 import { changeWithShare } from '../../ledger-changes.js';
 import { joinText, queryFacts, STAGE_FIGURES } from '../../query-changes.js';

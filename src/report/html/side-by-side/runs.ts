@@ -1,6 +1,6 @@
 /** Which two runs are compared, and the way to others. */
 import { formatMs, plural, shorten } from '../../../base/format.js';
-import type { ComparedRun, SideBySide } from '../../../views/schemas/side-by-side.js';
+import type { ComparedRun, SideBySide } from '../../../views/schemas/pages/side-by-side.js';
 import { html, type Html } from '../html.js';
 import type { Links } from '../links.js';
 import { badge, byline, nameOf, timeOf } from '../parts.js';

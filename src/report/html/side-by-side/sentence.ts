@@ -4,7 +4,7 @@ import { maxBy } from '../../../base/statistics.js';
 import { durationOf } from '../../../model/account/ledger.js';
 import { shareText } from '../../../model/account/opening.js';
 import type { RunOutcome } from '../../../model/facts/status.js';
-import type { ComparedRun, SideBySide } from '../../../views/schemas/side-by-side.js';
+import type { ComparedRun, SideBySide } from '../../../views/schemas/pages/side-by-side.js';
 import { coreRows, moneyChange } from '../../ledger-changes.js';
 
 /** A smaller change reads as "about as much". The tables below the sentence have the exact figures. */

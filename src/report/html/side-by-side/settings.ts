@@ -1,6 +1,6 @@
 import { plural, shorten } from '../../../base/format.js';
 import type { SettingChange } from '../../../model/comparison.js';
-import type { SideBySide } from '../../../views/schemas/side-by-side.js';
+import type { SideBySide } from '../../../views/schemas/pages/side-by-side.js';
 import { html, type Content, type Html } from '../html.js';
 
 const MAX_VALUE_LENGTH = 300;

@@ -1,11 +1,11 @@
 /** A run's queries, stages and executors, as its lists show them. */
 import { z } from 'zod';
-import { LINES } from '../../model/account/ledger.js';
-import { BYTES, COUNT, MS, PAGE, shortListOf, SPAN, STATUS, type TypeOf } from './common.js';
-import { PROBLEM } from './finding.js';
-import { HOLDING } from './ledger.js';
-import { BILL_FIELDS } from './money.js';
-import { RUN_HEADING } from './run-heading.js';
+import { LINES } from '../../../model/account/ledger.js';
+import { BYTES, COUNT, MS, PAGE, shortListOf, SPAN, STATUS, type TypeOf } from '../common.js';
+import { PROBLEM } from '../finding.js';
+import { HOLDING } from '../ledger.js';
+import { BILL_FIELDS } from '../money.js';
+import { RUN_HEADING } from '../run-heading.js';
 
 export const RUN_CONTEXT = RUN_HEADING.pick({
   runId: true,

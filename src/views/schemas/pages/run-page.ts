@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { COUNT, MS, shortListOf, WASTE, type TypeOf } from './common.js';
+import { COUNT, MS, shortListOf, WASTE, type TypeOf } from '../common.js';
+import { FAILURES } from '../failures.js';
+import { HEADLINE, PROBLEM } from '../finding.js';
+import { BREAKDOWN, LEDGER_FIELDS } from '../ledger.js';
+import { BILL_FIELDS } from '../money.js';
+import { OPERATOR_LINE } from '../operator.js';
+import { RUN_HEADING } from '../run-heading.js';
+import { RUN_COUNTS, WARNINGS } from '../run.js';
+import { SIMULATION } from '../simulation.js';
 import { CORE_TIMELINE } from './core-timeline.js';
-import { FAILURES } from './failures.js';
-import { HEADLINE, PROBLEM } from './finding.js';
-import { BREAKDOWN, LEDGER_FIELDS } from './ledger.js';
-import { BILL_FIELDS } from './money.js';
-import { OPERATOR_LINE } from './operator.js';
-import { RUN_HEADING } from './run-heading.js';
 import { QUERY_BAR, QUERY_LINE, STAGE_LINE } from './run-lists.js';
 import { QUERY_DETAIL } from './run-parts.js';
-import { RUN_COUNTS, WARNINGS } from './run.js';
-import { SIMULATION } from './simulation.js';
 
 const PROBLEM_KIND = HEADLINE.omit({ fingerprint: true })
   .extend({

@@ -11,10 +11,10 @@ import {
 } from '../../model/account/ledger.js';
 import type { LedgerSummary } from '../../model/account/opening.js';
 import { largeUnexplainedOf, type Unexplained } from '../../model/account/unexplained.js';
-import { columnOf } from '../ledger/columns.js';
-import { storeQueryCosts } from '../ledger/costs.js';
-import { storeLargest } from '../ledger/largest.js';
 import type { StoredRun } from '../scope.js';
+import { columnOf } from './columns.js';
+import { storeQueryCosts } from './costs.js';
+import { storeLargest } from './largest.js';
 
 type AmountOf = (amounts: Ledger | LedgerEntry) => number;
 

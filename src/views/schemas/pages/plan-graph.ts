@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { BYTES, COUNT, MS, STATUS, type TypeOf } from './common.js';
-import { FINDING } from './finding.js';
-import { OPERATOR_LINE } from './operator.js';
+import { BYTES, COUNT, MS, STATUS, type TypeOf } from '../common.js';
+import { FINDING } from '../finding.js';
+import { OPERATOR_LINE } from '../operator.js';
 
 const ABOVE = z.int().nullable().describe('The index in `nodes` of the node above it. Null for the root');
 

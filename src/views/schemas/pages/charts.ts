@@ -1,7 +1,7 @@
 /** The data behind the charts of one query. */
 import { z } from 'zod';
-import { FLOWS } from '../../model/facts/stage-profile.js';
-import { BYTES, COUNT, MS, shortListOf, SPAN, STATUS, type TypeOf } from './common.js';
+import { FLOWS } from '../../../model/facts/stage-profile.js';
+import { BYTES, COUNT, MS, shortListOf, SPAN, STATUS, type TypeOf } from '../common.js';
 
 const STAGE_ID = z.int().describe("Spark's stage id");
 

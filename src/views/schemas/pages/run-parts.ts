@@ -1,12 +1,12 @@
 /** The pages of one query, stage, executor or problem. */
 import { z } from 'zod';
+import { BYTES, COUNT, MS, shortListOf, SPAN, STATUS, TIME, type TypeOf } from '../common.js';
+import { FAILED_ATTEMPTS } from '../failures.js';
+import { PROBLEM } from '../finding.js';
+import { BILL_FIELDS } from '../money.js';
+import { OPERATOR_LINE } from '../operator.js';
+import { ORIGIN } from '../place.js';
 import { SHUFFLES, TASK_SIZES, TIMELINE } from './charts.js';
-import { BYTES, COUNT, MS, shortListOf, SPAN, STATUS, TIME, type TypeOf } from './common.js';
-import { FAILED_ATTEMPTS } from './failures.js';
-import { PROBLEM } from './finding.js';
-import { BILL_FIELDS } from './money.js';
-import { OPERATOR_LINE } from './operator.js';
-import { ORIGIN } from './place.js';
 import { PLAN_GRAPH } from './plan-graph.js';
 import {
   EXECUTOR_LINE,

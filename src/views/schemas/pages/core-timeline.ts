@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { COUNT, MS, SPAN, STATUS, type TypeOf } from './common.js';
+import { COUNT, MS, SPAN, STATUS, type TypeOf } from '../common.js';
 
 const QUERY_ID = z.string();
 

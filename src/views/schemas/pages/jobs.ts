@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { COUNT, PAGE, shortListOf, TIME, type TypeOf } from './common.js';
-import { HEADLINE } from './finding.js';
-import { LEDGER_FIELDS } from './ledger.js';
-import { RUN_HEADING } from './run-heading.js';
-import { RUN_LINE } from './run.js';
-import { SAVINGS } from './savings.js';
+import { COUNT, PAGE, shortListOf, TIME, type TypeOf } from '../common.js';
+import { HEADLINE } from '../finding.js';
+import { LEDGER_FIELDS } from '../ledger.js';
+import { RUN_HEADING } from '../run-heading.js';
+import { RUN_LINE } from '../run.js';
+import { SAVINGS } from '../savings.js';
 
 const { job, owner, runId } = RUN_HEADING.shape;
 

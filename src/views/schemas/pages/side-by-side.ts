@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { COUNT, PAGE, shortListOf, type TypeOf } from './common.js';
-import { LEDGER_CHANGE, pairOf, QUERY_COMPARISON, RUN_COMPARISON } from './comparison.js';
-import { FINDING } from './finding.js';
-import { LEDGER_FIELDS } from './ledger.js';
-import { BILL_FIELDS } from './money.js';
-import { QUERY_TOTALS } from './query.js';
-import { RUN_HEADING } from './run-heading.js';
-import { WARNINGS } from './run.js';
+import { COUNT, PAGE, shortListOf, type TypeOf } from '../common.js';
+import { LEDGER_CHANGE, pairOf, QUERY_COMPARISON, RUN_COMPARISON } from '../comparison.js';
+import { FINDING } from '../finding.js';
+import { LEDGER_FIELDS } from '../ledger.js';
+import { BILL_FIELDS } from '../money.js';
+import { QUERY_TOTALS } from '../query.js';
+import { RUN_HEADING } from '../run-heading.js';
+import { WARNINGS } from '../run.js';
 
 const COMPARED_RUN = z
   .strictObject({

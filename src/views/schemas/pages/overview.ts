@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { OVERVIEW_LISTS, OVERVIEW_SORTS } from '../overview/choices.js';
-import { COUNT, MS, PAGE, shortListOf, TIME, WASTE, type TypeOf } from './common.js';
-import { FINDING, HEADLINE } from './finding.js';
-import { AMOUNT, CURRENCY, MONTHLY } from './money.js';
-import { RUN_HEADING } from './run-heading.js';
-import { RUN_LINE } from './run.js';
+import { OVERVIEW_LISTS, OVERVIEW_SORTS } from '../../overview/choices.js';
+import { COUNT, MS, PAGE, shortListOf, TIME, WASTE, type TypeOf } from '../common.js';
+import { FINDING, HEADLINE } from '../finding.js';
+import { AMOUNT, CURRENCY, MONTHLY } from '../money.js';
+import { RUN_HEADING } from '../run-heading.js';
+import { RUN_LINE } from '../run.js';
 
 const { job, owner } = RUN_HEADING.shape;
 
