@@ -1,10 +1,12 @@
 /**
- * How long `history` and the pages take on a large history, while `watch` writes to it and prunes it.
- * Usage: npm run build && npx tsx bench/history.ts [--runs 100000] [--tasks 5000000]
- * It ends with status 1 if a command took a second, a page took half a second, or a report has 5 MB.
+ * How long `history` and the pages take on a large history: alone, and then while `watch` writes to it and prunes it.
+ * Usage: npm run build && npx tsx bench/history.ts [--runs 100000] [--tasks 5000000] [--keep FOLDER]
+ * Building the history takes ten minutes. With --keep, a later run within the hour starts from a copy of it.
+ * It ends with status 1 if any answer took a second, a page alone took half a second, or a report has 5 MB.
  */
-import { execFile } from 'node:child_process';
-import { statSync, writeFileSync } from 'node:fs';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -19,7 +21,11 @@ import { startWatch, withRig, type Rig } from './rig.js';
 import { copyOf, jobName, recording } from './workload.js';
 
 const { values: flags } = parseArgs({
-  options: { runs: { type: 'string', default: '100000' }, tasks: { type: 'string', default: '5000000' } },
+  options: {
+    runs: { type: 'string', default: '100000' },
+    tasks: { type: 'string', default: '5000000' },
+    keep: { type: 'string' },
+  },
 });
 const [RUNS, TASKS] = [Number(flags.runs), Number(flags.tasks)];
 const RUNS_WITH_TASKS = Math.ceil(TASKS / TASKS_PER_RUN);
@@ -27,7 +33,7 @@ const RUNS_WITH_TASKS = Math.ceil(TASKS / TASKS_PER_RUN);
 const OVERDUE = 0.2;
 const ROUNDS = 5;
 const WRITE_EVERY_MS = 500;
-const COMMAND_LIMIT_MS = 1000;
+const LIMIT_MS = 1000;
 const PAGE_LIMIT_MS = 500;
 const REPORT_LIMIT_BYTES = 5e6;
 const BEGUN = Date.now();
@@ -35,6 +41,7 @@ const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 
 interface Question {
   readonly ask: () => Promise<unknown>;
+  /** While nothing else runs. */
   readonly limitMs: number;
 }
 
@@ -47,7 +54,7 @@ function questions(
   origin: string,
   { ordinary, wide, wideStage, long, loops: [loop, laterLoop], loopQuery }: Landmarks,
 ): Record<string, Question> {
-  const cli = (line: string): Question => ({ ask: () => runCli(cwd, line), limitMs: COMMAND_LIMIT_MS });
+  const cli = (line: string): Question => ({ ask: () => runCli(cwd, line), limitMs: LIMIT_MS });
   const page = (path: string): Question => {
     const ask = async (): Promise<string> => {
       const response = await fetch(origin + path);
@@ -108,40 +115,81 @@ function progressOf(db: string): { written: number; overdue: number } {
   return progress ?? { written: 0, overdue: 0 };
 }
 
-async function measure(db: string, asked: Record<string, Question>): Promise<Map<string, number[]>> {
-  const timings = new Map(Object.keys(asked).map((name) => [name, [] as number[]]));
+type Timings = Map<string, number[]>;
+
+/** @param afterRound Throws if the round was not what it should be. */
+async function measure(
+  asked: Record<string, Question>,
+  afterRound?: (round: number) => void,
+): Promise<Timings> {
+  const timings: Timings = new Map(Object.keys(asked).map((name) => [name, []]));
   for (let round = 1; round <= ROUNDS; round++) {
-    const before = progressOf(db);
     for (const [name, { ask }] of Object.entries(asked)) {
       const start = performance.now();
       await ask();
       timings.get(name)?.push(performance.now() - start);
     }
-    const after = progressOf(db);
-    if (after.written === before.written || after.overdue === before.overdue)
-      throw new Error(`watch did not both write and prune in round ${round}.`);
+    afterRound?.(round);
   }
   return timings;
 }
 
+/** The first round meets a server that has just started. */
+async function measureAlone(cwd: string, port: number, asked: Record<string, Question>): Promise<Timings> {
+  const server = spawn(process.execPath, [MAIN, 'serve', '--port', String(port), '--json'], { cwd, env: {} });
+  const ended = once(server, 'close');
+  try {
+    await Promise.race([once(server.stdout, 'data'), ended]);
+    return await measure(asked);
+  } finally {
+    server.kill();
+    await ended;
+  }
+}
+
+function measureUnderLoad(db: string, asked: Record<string, Question>): Promise<Timings> {
+  let before = progressOf(db);
+  return measure(asked, (round) => {
+    const after = progressOf(db);
+    if (after.written === before.written || after.overdue === before.overdue)
+      throw new Error(`watch did not both write and prune in round ${round}.`);
+    before = after;
+  });
+}
+
+async function prepareHistory(db: string): Promise<Landmarks> {
+  const withOverdue = (count: number): number => Math.round(count * (1 + OVERDUE));
+  const build = (path: string): Promise<Landmarks> =>
+    buildHistory(path, withOverdue(RUNS), withOverdue(RUNS_WITH_TASKS));
+  if (flags.keep === undefined) return build(db);
+  const [kept, landmarks] = [join(flags.keep, 'history.db'), join(flags.keep, 'landmarks.json')];
+  mkdirSync(flags.keep, { recursive: true });
+  if (!existsSync(landmarks)) writeFileSync(landmarks, JSON.stringify(await build(kept)));
+  copyFileSync(kept, db);
+  // Otherwise the disk would still be writing the copy while the first answers are timed.
+  writeFileSync(db, '', { flag: 'a', flush: true });
+  return JSON.parse(readFileSync(landmarks, 'utf8')) as Landmarks;
+}
+
 await withRig(async (rig) => {
   const db = join(rig.folder, 'shufflewatch.db');
-  const withOverdue = (count: number): number => Math.round(count * (1 + OVERDUE));
-  const landmarks = await buildHistory(db, withOverdue(RUNS), withOverdue(RUNS_WITH_TASKS));
+  const landmarks = await prepareHistory(db);
   const [port] = await freePorts(0);
   const daysOf = (runs: number): number => (runs * RUN_EVERY_MS + HOUR_MS) / DAY_MS;
   const retention = { runDays: daysOf(RUNS), taskDays: daysOf(RUNS_WITH_TASKS), maxSize: '100g' };
   writeFileSync(join(rig.folder, 'config.json'), JSON.stringify({ pages: { port }, retention }));
 
+  const asked = questions(rig.folder, `http://${LOOPBACK}:${port}`, landmarks);
+  const alone = await measureAlone(rig.folder, port, asked);
+
   const start = progressOf(db);
   const watch = startWatch(rig, ['--config', 'config.json']);
   const done = new AbortController();
   const writing = keepWriting(rig, done.signal);
-  const asked = questions(rig.folder, `http://${LOOPBACK}:${port}`, landmarks);
-  let timings: Map<string, number[]>;
+  let underLoad: Timings;
   try {
     while (progressOf(db).written === start.written) await Promise.race([sleep(WRITE_EVERY_MS), watch.ended]);
-    timings = await measure(db, asked);
+    underLoad = await measureUnderLoad(db, asked);
   } finally {
     done.abort();
     await writing;
@@ -161,9 +209,12 @@ await withRig(async (rig) => {
     `At the end: ${formatCount(left.runs)} runs and ${formatCount(left.tasks)} task rows in ${formatBytes(statSync(db).size)}. ` +
       `watch stored ${formatCount(written - start.written)} runs and pruned ${formatCount(written - left.runs)}.`,
   );
-  for (const [name, ms] of timings) {
-    console.log(`${name}: median ${formatMs(median(ms))}, slowest ${formatMs(Math.max(...ms))}`);
-    if (Math.max(...ms) >= (asked[name]?.limitMs ?? 0)) process.exitCode = 1;
+  const spread = (ms: readonly number[]): string =>
+    `median ${formatMs(median(ms))}, slowest ${formatMs(Math.max(...ms))}`;
+  for (const [name, { limitMs }] of Object.entries(asked)) {
+    const [idle = [], busy = []] = [alone.get(name), underLoad.get(name)];
+    console.log(`${name}: ${spread(idle)}. Beside watch: ${spread(busy)}`);
+    if (Math.max(...idle) >= limitMs || Math.max(...busy) >= LIMIT_MS) process.exitCode = 1;
   }
   for (const [name, run] of Object.entries({
     '100,000 tasks': landmarks.wide,

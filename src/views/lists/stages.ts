@@ -59,17 +59,14 @@ function matching(stored: StoredRun, ids: readonly number[], search: string): nu
     matches(callSite) ? scope : [],
   );
   // Loops repeat a few texts, and SQLite gathers their stages faster than it hands over each row.
-  const byText = store.pairs<string, string>(
-    `SELECT concat_ws(char(10), name, work), json_group_array(stage_id) FROM sw_stages INDEXED BY sw_stage_listing
-     WHERE run = ? GROUP BY 1`,
-    run,
+  const groups = store.many<{ text: string; isOfMatch: number; stages: string }>(
+    `SELECT concat_ws(char(10), name, work) AS text, scope IN (SELECT value FROM json_each(?)) AS isOfMatch,
+       json_group_array(stage_id) AS stages
+     FROM sw_stages INDEXED BY sw_stage_listing WHERE run = ? GROUP BY 1, 2`,
+    ...[JSON.stringify(scopes), run],
   );
-  const found = new Set([
-    ...[...byText].flatMap(([text, stages]) => (matches(text) ? (JSON.parse(stages) as number[]) : [])),
-    ...store.column<number>(
-      'SELECT stage_id FROM sw_stages INDEXED BY sw_stage_listing WHERE run = ? AND scope IN (SELECT value FROM json_each(?))',
-      ...[run, JSON.stringify(scopes)],
-    ),
-  ]);
-  return ids.filter((id) => String(id) === wantedId || found.has(id));
+  const isFound = ({ text, isOfMatch }: (typeof groups)[number]): boolean => isOfMatch === 1 || matches(text);
+  const found = new Set(groups.filter(isFound).flatMap(({ stages }) => JSON.parse(stages) as number[]));
+  const wanted = /^\d+$/.test(wantedId) ? Number(wantedId) : undefined;
+  return ids.filter((id) => id === wanted || found.has(id));
 }

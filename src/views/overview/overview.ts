@@ -9,14 +9,22 @@ import { listFailures, readFailedRun, readFailingJobs } from './failed-runs.js';
 import { readJobLine } from './job-lines.js';
 import { readRuleLines } from './rule-lines.js';
 import { select } from './selection.js';
-import { countJobs, readOwnerLines, readSavedByPrunedJobs, readTotal, readTotalsByJob } from './totals.js';
+import {
+  countJobs,
+  readOwnerLines,
+  readSavedByPrunedJobs,
+  readTotal,
+  readTotalsByJob,
+  totalOfOwners,
+} from './totals.js';
 
 export function readOverview(store: Store, filter: OverviewFilter, now: number): Overview {
   const { list = DEFAULT_CHOICES.list, sort = DEFAULT_CHOICES.sort, page } = filter;
   const selection = select(store, filter, now);
   const { since, until, ...filters } = selection.parameters;
-  const { total, shown } =
-    list === 'jobs' ? readTotalsByJob(selection, sort, page) : { total: readTotal(selection), shown: [] };
+  const byJob = list === 'jobs' ? readTotalsByJob(selection, sort, page) : undefined;
+  const byOwner = list === 'owners' ? readOwnerLines(selection, sort) : undefined;
+  const total = byJob?.total ?? (byOwner ? totalOfOwners(byOwner) : readTotal(selection));
   const failures = listFailures(selection);
   const shownPage = { page, size: JOBS_PER_PAGE };
   return {
@@ -28,8 +36,11 @@ export function readOverview(store: Store, filter: OverviewFilter, now: number):
     ...total,
     savedByPrunedJobsCoreMs: readSavedByPrunedJobs(selection),
     failingJobs: readFailingJobs(selection, failures),
-    jobs: { count: countJobs(selection), shown: shown.map((job) => readJobLine(selection, job)) },
-    owners: list === 'owners' ? pageOf(readOwnerLines(selection, sort), shownPage, (line) => line) : null,
+    jobs: {
+      count: countJobs(selection),
+      shown: byJob?.shown.map((job) => readJobLine(selection, job)) ?? [],
+    },
+    owners: byOwner ? pageOf(byOwner, shownPage, (line) => line) : null,
     rules: list === 'rules' ? pageOf(readRuleLines(selection, sort), shownPage, (line) => line) : null,
     failures:
       list === 'failures' ? pageOf(failures, shownPage, (each) => readFailedRun(selection, each)) : null,

@@ -2,6 +2,7 @@
  * A period's totals: in all, by job and by owner. SQL ranks the jobs too, since a history whose runs each have a name of
  * their own has as many jobs as runs.
  */
+import { totalAmount } from '../../model/money.js';
 import { JOBS_PER_PAGE } from '../paging.js';
 import { SAVED_MONEY } from '../savings/savings.js';
 import type { JobLine, OwnerLine, PeriodTotals } from '../schemas/pages/overview.js';
@@ -35,17 +36,18 @@ const columns = (sqlOf: (amounts: readonly [string, string], name: string) => st
     .join(', ');
 
 /** A total that can be unknown stays null until something has it. The others start from 0. */
-const SUMS = columns((amounts, name) => `${amounts.includes('NULL') ? 'sum' : 'total'}(${name})`);
+const canBeUnknown = (amounts: readonly string[]): boolean => amounts.includes('NULL');
+const SUMS = columns((amounts, name) => `${canBeUnknown(amounts) ? 'sum' : 'total'}(${name})`);
 
 /** Savings outlast runs, so a job can have savings and no run. It has no page, and is not listed. */
 const IS_LISTED = 'EXISTS (SELECT 1 FROM sw_runs WHERE job = sw_savings.job)';
 
-/** A subquery with a row for each run and each saving of the selection. */
+/** A subquery with a row for each saving, and one for the runs of each job and owner. In that order they need no sort. */
 function entries({ runs, savings, parameters }: Selection): string {
   const waste = parameters.rule === null ? 'sw_waste w ON' : 'sw_rule_waste w ON w.rule = @rule AND';
-  return `(SELECT job, owner, true AS isListed, ${columns(([ofRun]) => ofRun)}
+  return `(SELECT job, owner, true AS isListed, ${columns(([ofRun]) => `sum(${ofRun})`)}
     FROM sw_runs r INDEXED BY sw_runs_by_owner LEFT JOIN ${waste} w.run = r.run ${WITH_LEDGERS} ${WITH_RATES}
-    WHERE ${runs}
+    WHERE ${runs} GROUP BY owner, job
     UNION ALL SELECT job, owner, ${IS_LISTED}, ${columns(([, ofSaving]) => ofSaving)}
     FROM sw_savings INDEXED BY sw_savings_by_job WHERE ${savings})`;
 }
@@ -88,6 +90,15 @@ export function readOwnerLines(selection: Selection, sort: OverviewSort): OwnerL
      ORDER BY ${orderOf(sort, 'owner', FIGURES)}`,
     selection.parameters,
   );
+}
+
+/** Every run and saving has one line, so these add up to the total without another pass over the runs. */
+export function totalOfOwners(lines: readonly OwnerLine[]): PeriodTotals {
+  const totals = Object.entries(AMOUNTS).map(([name, amounts]) => {
+    const total = totalAmount(lines.map((line) => line[name as keyof PeriodTotals]));
+    return [name, total ?? (canBeUnknown(amounts) ? null : 0)];
+  });
+  return Object.fromEntries(totals) as PeriodTotals;
 }
 
 export function countJobs({ store, runs, savings, parameters }: Selection): number {
