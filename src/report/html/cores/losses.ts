@@ -46,7 +46,11 @@ export function lossTable(timeline: CoreTimeline, links: RunLinks): Content {
       ${table(
         losses,
         [
-          { title: 'Executor', cell: (loss) => linked(links.executor(loss.executor), nameOf(loss)) },
+          {
+            title: 'Executor',
+            kind: 'wide',
+            cell: (loss) => linked(links.executor(loss.executor), nameOf(loss)),
+          },
           { title: 'Lost after', kind: 'number', cell: ({ atMs }) => formatMs(atMs) },
           { title: 'Reason', kind: 'wide', cell: ({ reason }) => reason ?? DASH },
         ],
