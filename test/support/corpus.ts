@@ -1,6 +1,7 @@
 /** Recordings of real Spark, and a way to put them, changed or not, through the pipeline. */
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import Database from 'better-sqlite3';
 import { terminalChannel } from '../../src/app/channels.js';
 import { Pipeline } from '../../src/app/pipeline.js';
 import { Store } from '../../src/history/store.js';
@@ -27,8 +28,18 @@ export async function eventsIn(path: string) {
   return events.filter((event) => event.Event !== EVENT.logRead);
 }
 
+let emptyHistory: Buffer | undefined;
+
+/** Running the migrations takes longer than most tests, so each history is a copy of one that has had them. */
+function newHistory() {
+  emptyHistory ??= Store.open(':memory:').database.serialize();
+  const store = new Store(new Database(emptyHistory));
+  store.run('UPDATE sw_identity SET id = lower(hex(randomblob(6)))');
+  return store;
+}
+
 export function newPipeline(channel = terminalChannel(() => {})) {
-  return new Pipeline(Store.open(':memory:'), channel);
+  return new Pipeline(newHistory(), channel);
 }
 
 export function envelopesOf(events) {
